@@ -1,0 +1,119 @@
+import type { Probe } from '../presence/probe.ts';
+import type { Meta, SessionEvent, Todo } from '../session/events.ts';
+import type { Presence } from '../session/presence.ts';
+import type { Session } from '../session/session.ts';
+import type { FileInfo, Machine, Source } from '../source/source.ts';
+import type { Json } from '../transcript/json.ts';
+
+/** All that fleetwatch knows of one vendor. `State` is plain JSON data, since checkpoints hold it. */
+export interface Adapter<State = unknown> {
+  /** The name in flags and JSON, and of the vendor's command. */
+  vendor: string;
+  /** The variable that moves the agent's home. */
+  homeVariable: string;
+  /** The agent's home, for a user or a process with this `HOME` and environment. */
+  home(user: Pick<Machine, 'home' | 'env'>): string;
+  /** The folders below the home that are walked and watched, the one with the transcripts first. */
+  folders: readonly string[];
+  /** Names the transcript at this home-relative path; `undefined` for any other file. */
+  identify(path: string): TranscriptName | undefined;
+  /** Whether the first record of a file that the user named is this vendor's. */
+  recognises(record: Json): boolean;
+  /** The state in which a transcript's first record is read. It may look at the files around it. */
+  open(transcript: { id: string; path: string }, source: Source): State | Promise<State>;
+  /** Turns one record into events, changing `state` in place. It may meet any JSON object, and may start in mid-file. */
+  read(record: Json, state: State): SessionEvent[];
+  /** Whether a line that opens so gives no events and leaves the state alone, so that it need not be parsed. */
+  skips?(opening: string): boolean;
+  /** Says what the side files, processes and panes know. It runs after every change, so it must be cheap. */
+  observe(scene: Scene<State>): Promise<Observation>;
+  /** The tmux pane options that `observe` wants in `Pane.options`. */
+  paneOptions?: readonly string[];
+  /** The command that reopens a session, run in its folder. */
+  resume?(id: string): string[];
+  /** Reads the event stream that the agent prints when a script runs it. */
+  headless?: () => Promise<RecordReader>;
+}
+
+export type RecordReader<State = unknown> = Pick<Adapter<State>, 'recognises' | 'open' | 'read' | 'skips'>;
+
+export interface TranscriptName {
+  /** The session's id. */
+  id: string;
+  /** What a `base` event calls this file, if not `id`. */
+  name?: string;
+  /** Of several files with one id, the one that sorts last by this is the session's. */
+  rank?: string;
+  /** The parent's id, where the path shows that this is a subagent. */
+  parent?: string;
+  /** One JSON document, rewritten whole, rather than appended lines. */
+  rewritten?: boolean;
+}
+
+/** One agent home, as `observe` sees it. */
+export interface Scene<State = unknown> {
+  home: string;
+  machine: Machine;
+  /** The host's clock. */
+  now: number;
+  /** The sessions being followed: the recent ones, those that `observe` last said are open, and their relatives. */
+  sessions: readonly Followed<State>[];
+  /** Every transcript in the home, followed or not, by session id. */
+  transcripts: ReadonlyMap<string, FileInfo>;
+  files: SideFiles;
+  probe: Probe;
+  /** Where fleetwatch's hooks write on this host. */
+  hooksFolder: string;
+}
+
+export interface Followed<State = unknown> {
+  /** As `identify` gave it. */
+  id: string;
+  file: FileInfo;
+  session: Readonly<Session>;
+  state: Readonly<State>;
+}
+
+/** The files beside the transcripts, by absolute path. Each answer is kept until its file changes. */
+export interface SideFiles {
+  /** The files directly inside one of the watched folders or below; `undefined` if there is no such folder. */
+  inside(folder: string): readonly FileInfo[] | undefined;
+  text(path: string): Promise<string | undefined>;
+  /** While a rewritten file is torn, its last whole value. */
+  json(path: string): Promise<unknown>;
+  /** Folds an appended file of JSON lines, reading only new bytes. */
+  fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined>;
+}
+
+export interface Reducer<Value> {
+  start(): Value;
+  step(value: Value, record: Json): void;
+  /** Begin this near the end of a long file. */
+  lastBytes?: number;
+}
+
+export interface Observation {
+  /**
+   * By session id. An id that is not followed yet gets followed, or, with no transcript, a row of its own. A subagent
+   * that is left out shares its parent's holder.
+   */
+  sessions: Map<string, Sighting>;
+  /** What holds for each session that is left out. */
+  others: Presence;
+  /** Some session's state could change with no file written and no process started or ended, so look again soon. */
+  unsettled?: boolean;
+}
+
+export interface Sighting {
+  presence?: Presence;
+  /** What the side files know. It overrules the transcript. */
+  facts?: Facts;
+  /** The file is no session, such as an empty one that a resume left behind. */
+  hidden?: boolean;
+}
+
+export interface Facts extends Meta {
+  todos?: Todo[];
+  lastPrompt?: string;
+  contextTokens?: number;
+}

@@ -1,0 +1,6 @@
+// Ink 8 calls this, and Node 20 lacks it.
+(Promise as Partial<PromiseConstructor>).withResolvers ??= <T>(): PromiseWithResolvers<T> => {
+  const resolvers: Partial<PromiseWithResolvers<T>> = {};
+  resolvers.promise = new Promise<T>((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
+  return resolvers as PromiseWithResolvers<T>;
+};

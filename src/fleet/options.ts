@@ -1,0 +1,29 @@
+import type { Adapter } from '../adapters/adapter.ts';
+import type { Source } from '../source/source.ts';
+
+export interface FleetOptions {
+  hosts: readonly HostSpec[];
+  adapters: readonly Adapter[];
+  /** How far back to look, in ms; `Infinity` for all. A live session shows whatever its age. */
+  since: number;
+  /** Where checkpoints are kept; absent to keep none. */
+  cacheFolder?: string;
+  /** For sessions whose process cannot be seen: the silence, in ms, after which a call is in doubt and a session is over. */
+  patience?: { doubtAfter?: number; doneAfter?: number };
+  /** How often processes are looked at, in ms. */
+  refreshEvery?: number;
+  /** Leaves out the sessions that ran in this folder. */
+  ignoreFolder?: string;
+  now: () => number;
+}
+
+export interface HostSpec {
+  name: string;
+  /** What `ssh` is given; absent for this machine. */
+  target?: string;
+  source: Source;
+  /** By vendor, the homes to read in place of the usual one. */
+  homes?: Readonly<Record<string, readonly string[]>>;
+  /** In place of `$XDG_STATE_HOME/fleetwatch/hooks` on that host. */
+  hooksFolder?: string;
+}

@@ -1,0 +1,56 @@
+import type { FileInfo } from '../source/source.ts';
+
+/**
+ * A host's processes, locks and panes. Asking is cheap: an answer is fetched on first use, shared by all adapters,
+ * and kept until a `refresh` finds that it may have changed.
+ */
+export interface Probe {
+  /** This user's live processes, oldest first; `undefined` where they cannot be seen. */
+  processes(): Promise<Process[] | undefined>;
+  /** A process that has gone or cannot be inspected is left out. */
+  details(processes: readonly Process[]): Promise<Map<number, ProcessDetails>>;
+  /** The paths that each process has open. */
+  openFiles(processes: readonly Process[]): Promise<Map<number, string[]>>;
+  /** The pid that holds each file's lock, by path, found without touching the lock; `undefined` if locks are hidden. */
+  lockHolders(files: readonly FileInfo[]): Promise<Map<string, number> | undefined>;
+  /** The panes of all this user's tmux servers. It spawns, so ask only when some agent is alive. */
+  panes(): Promise<Pane[]>;
+  /** What a pane shows now: the last resort, for a session in doubt. */
+  paneText(pane: Pane): Promise<string | undefined>;
+  /**
+   * Looks again at the process table, and resolves to whether it differs. If it does, or with `'all'`, the answers that
+   * can change unseen (locks, open files, panes and their text) are forgotten.
+   */
+  refresh(scope: 'processes' | 'all'): Promise<boolean>;
+}
+
+export interface Process {
+  pid: number;
+  parentPid: number;
+  argv: string[];
+  /** Epoch ms. */
+  startedAt: number;
+  /** Field 22 of `/proc/<pid>/stat`, on Linux. */
+  startTicks?: string;
+  /** Its controlling terminal, such as `/dev/pts/3`. */
+  tty?: string;
+}
+
+export interface ProcessDetails {
+  cwd: string | undefined;
+  env: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Pane {
+  /** The tmux server's socket. */
+  socket: string;
+  /** Such as `%3`. */
+  id: string;
+  /** Such as `pay:2.1`. */
+  address: string;
+  windowName: string;
+  tty: string;
+  title: string;
+  /** The values of the pane options that the probe was told to read, such as `@codex-session`. */
+  options: Readonly<Record<string, string>>;
+}

@@ -1,0 +1,117 @@
+import type { LineRange } from '../shell/command.ts';
+
+/** What every vendor's records become. Text is whole here; the fold clips it. */
+export type SessionEvent = EventBody & {
+  /** Epoch ms on the host's clock; absent where the record has no time. */
+  at?: number;
+  /** Copied from another session. It sets the prompt, reply and plan, and counts towards nothing. */
+  inherited?: boolean;
+  /** Where the record lies. Set by the reader, not by adapters. */
+  place?: Place;
+};
+
+type EventBody =
+  | ({ kind: 'meta' } & Meta)
+  /** The session's past is the first `bytes` of another transcript: its own earlier one, or else a parent's. */
+  | { kind: 'base'; name: string; bytes: number; own: boolean }
+  | { kind: 'prompt' | 'reply'; text: string }
+  | { kind: 'call'; id: string; action: Action; asks?: Asks; reason?: string }
+  /** The call was let through and began. */
+  | { kind: 'started'; id: string }
+  /** Output of a call that is still running, as a poll returns it. The result carries only the rest. */
+  | { kind: 'output'; id: string; output: string }
+  | { kind: 'result'; id: string; outcome: Outcome; exitCode?: number; output: string }
+  /** For agents that log their approval prompts. */
+  | { kind: 'approval'; id: string; phase: 'asked' | 'resolved' }
+  | { kind: 'compaction' }
+  | { kind: 'plan'; todos: Todo[] }
+  /** Tokens not reported before. `request` marks the first report of a model request, and gives its whole input. */
+  | { kind: 'usage'; tokens: Tokens; model?: string; request?: { contextTokens: number } }
+  | { kind: 'limits'; limits: RateLimit[] }
+  /** The agent's own figure for the whole session so far. */
+  | { kind: 'cost'; usd: number }
+  | { kind: 'turn'; phase: TurnPhase; error?: string }
+  /** A kind of record that the adapter has never heard of. */
+  | { kind: 'unknown'; type: string };
+
+export type EventOf<Kind extends SessionEvent['kind']> = SessionEvent & { kind: Kind };
+
+export interface Place {
+  path: string;
+  offset: number;
+  length: number;
+}
+
+/** A later value replaces an earlier one; `undefined` replaces nothing. */
+export interface Meta {
+  /** Only where the file's name does not give the whole id. */
+  id?: string;
+  cwd?: string;
+  model?: string;
+  branch?: string;
+  title?: string;
+  /** The session that spawned this subagent. */
+  parent?: string;
+  forkedFrom?: string;
+  /** The agent CLI's version. */
+  version?: string;
+  approvalMode?: string;
+  contextWindow?: number;
+  /** Run by a script, with nobody at a terminal. */
+  headless?: boolean;
+  /** The names of the tools that the model was offered. */
+  tools?: string[];
+}
+
+export type Action =
+  /** `command` is what a person would type, with no `bash -lc` around it. Paths are absolute or relative to the session's folder. */
+  | { type: 'shell'; command: string; cwd?: string }
+  | { type: 'read'; path: string; lines?: LineRange }
+  | { type: 'edit'; changes: FileEdit[] }
+  | { type: 'search'; query: string; path?: string }
+  | { type: 'web'; mode: 'search' | 'fetch'; target: string }
+  | { type: 'mcp'; server: string; tool: string; input: unknown }
+  | { type: 'delegate'; task: string }
+  /** Blocks the turn until it is answered. A question that does not block is a reply. */
+  | { type: 'question'; questions: Question[] }
+  /** A plan that blocks the turn until it is approved. */
+  | { type: 'proposal'; text: string }
+  | { type: 'other'; name: string; input: unknown };
+
+export interface FileEdit {
+  change: 'add' | 'update' | 'delete';
+  path: string;
+  movedTo?: string;
+  /** Lines that open with `+`, `-`, a space or `@@`. */
+  diff: string;
+}
+
+export interface Question {
+  text: string;
+  options: string[];
+}
+
+/** How likely a call is to stop for approval. Absent where it cannot. */
+export type Asks = 'likely' | 'possibly';
+export type Outcome = 'ok' | 'failed' | 'declined';
+export type TurnPhase = 'started' | 'completed' | 'interrupted' | 'failed';
+
+export interface Todo {
+  text: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+/** `input` includes `cached` and `cacheWrite`; `output` includes `reasoning`. What a vendor does not record is absent. */
+export interface Tokens {
+  input?: number;
+  cached?: number;
+  cacheWrite?: number;
+  output?: number;
+  reasoning?: number;
+}
+
+export interface RateLimit {
+  usedPercent: number;
+  windowMinutes?: number;
+  resetsAt?: number;
+}

@@ -1,0 +1,94 @@
+import type { Action, Asks, Meta, Outcome, Place, RateLimit, Todo, Tokens, TurnPhase } from './events.ts';
+import type { ReadLedger } from './reads/ledger.ts';
+
+/** All that is kept of one transcript: plain JSON data of bounded size. Times are on the host's clock. */
+export interface Session {
+  meta: Meta;
+  startedAt?: number;
+  lastEventAt?: number;
+  /** The latest turn. A prompt or a call opens one, so an adapter need only say when it ends. */
+  turn?: Turn;
+  lastPrompt?: string;
+  lastReply?: string;
+  todos: Todo[];
+  /** Calls with no result yet, oldest first. One may outlive its turn. */
+  openCalls: OpenCall[];
+  /** The latest entries, oldest first, of `entryCount` in all. */
+  timeline: Entry[];
+  entryCount: number;
+  reads: ReadLedger;
+  usage: Usage;
+  /** By absolute path. */
+  changedFiles: Record<string, ChangedFile>;
+  commits: Commit[];
+  compactions: number;
+  interruptions: number;
+  badLines: number;
+  unknownRecords: Record<string, number>;
+}
+
+export interface Turn {
+  phase: TurnPhase;
+  /** Counts turns from 1. */
+  number: number;
+  /** When it entered this phase. */
+  at?: number;
+  error?: string;
+}
+
+export interface OpenCall {
+  id: string;
+  action: Action;
+  at?: number;
+  /** The number of the turn that made it. */
+  turn: number;
+  asks?: Asks;
+  reason?: string;
+  /** What the transcript itself says: a prompt is up, or the call was let through. */
+  stage?: 'asked' | 'started';
+  /** Output returned by polls so far. */
+  outputBytes: number;
+}
+
+/** One line of the timeline. Its text is clipped; `place` leads to the rest. */
+export interface Entry {
+  kind: 'prompt' | 'reply' | 'compaction' | 'interrupted' | 'failed' | Action['type'];
+  text: string;
+  at?: number;
+  place?: Place;
+  call?: CallEntry;
+}
+
+export interface CallEntry {
+  id: string;
+  /** Absent while the call is open. */
+  outcome?: Outcome;
+  exitCode?: number;
+  /** The first line that says what went wrong. */
+  error?: string;
+  endedAt?: number;
+  resultPlace?: Place;
+  added?: number;
+  removed?: number;
+}
+
+export interface Usage {
+  byModel: Record<string, { tokens: Tokens; requests: number }>;
+  /** The input of the latest request. */
+  contextTokens?: number;
+  limits?: { windows: RateLimit[]; at?: number };
+  /** The agent's own figure, dropped once later usage outdates it. */
+  costUsd?: number;
+}
+
+export interface ChangedFile {
+  change: 'add' | 'update' | 'delete';
+  movedTo?: string;
+  added: number;
+  removed: number;
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+}

@@ -1,0 +1,79 @@
+/** The only door to a machine. Calls take batches, since over SSH each one is a round trip. */
+export interface Source {
+  /** Connects if need be. After an `Unreachable`, calling it again reconnects. */
+  connect(): Promise<Machine>;
+  /** The regular files at any depth below each folder, through symlinks. A missing folder gives `undefined`. */
+  walk(folders: readonly string[]): Promise<(FileInfo[] | undefined)[]>;
+  /** The names directly inside each folder. A missing or unreadable folder gives `undefined`. */
+  list(folders: readonly string[]): Promise<(string[] | undefined)[]>;
+  /** Anything but a regular file gives `undefined`. */
+  stat(paths: readonly string[]): Promise<(FileInfo | undefined)[]>;
+  /** Each range's bytes, fewer only at the file's end, or why they cannot be read. Never blocks on a FIFO. */
+  read(ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]>;
+  /** Where each symlink points. */
+  readLinks(paths: readonly string[]): Promise<(string | undefined)[]>;
+  /** Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. */
+  run(commands: readonly (readonly string[])[]): Promise<CommandResult[]>;
+  /** Reports how the files at any depth below `folders` come to differ from `known`. The folders need not exist yet. */
+  watch(folders: readonly string[], known: readonly FileInfo[], onChange: (changes: FileChange[]) => void): Watch;
+  close(): void;
+}
+
+export interface Machine {
+  /** `uname -s` in lower case: `linux`, `darwin`. */
+  platform: string;
+  uid: number;
+  home: string;
+  env: Readonly<Record<string, string | undefined>>;
+  /** How far its clock runs ahead of ours, in ms. Every time that a `Source` gives is on the machine's own clock. */
+  clockOffset: number;
+  /** The most bytes worth asking for in one read: a long one holds up the calls behind it. */
+  readSize: number;
+}
+
+export interface FileInfo {
+  path: string;
+  size: number;
+  modifiedAt: number;
+  /** Changes when another file takes the path. */
+  inode: string;
+}
+
+export interface ByteRange {
+  path: string;
+  offset: number;
+  length: number;
+}
+
+export interface CommandResult {
+  /** 127 where the program is missing. */
+  status: number;
+  stdout: string;
+}
+
+export interface FileChange {
+  path: string;
+  /** `undefined` once the file is gone. */
+  file: FileInfo | undefined;
+}
+
+export interface Watch {
+  /** Why changes are found by polling, where notifications were expected. */
+  readonly pollingBecause: string | undefined;
+  stop(): void;
+}
+
+export type OutageCause = 'timeout' | 'unknown-name' | 'refused' | 'key-refused' | 'host-key' | 'no-shell' | 'lost';
+
+/** The only error with which a `Source` call rejects. */
+export class Unreachable extends Error {
+  readonly reason: OutageCause;
+  /** What ssh itself said, if anything. */
+  readonly detail: string;
+
+  constructor(reason: OutageCause, message: string, detail = '') {
+    super(message);
+    this.reason = reason;
+    this.detail = detail;
+  }
+}

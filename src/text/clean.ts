@@ -1,0 +1,19 @@
+import { stripVTControlCharacters } from 'node:util';
+
+// Controls other than tab and newline, and the marks that reorder or break a line unseen.
+const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Untrusted text with nothing in it that a terminal would act on. Tabs and newlines stay. */
+export function clean(text: string): string {
+  return stripVTControlCharacters(text).replace(UNSAFE, (mark) => (mark === '\u2028' || mark === '\u2029' ? '\n' : ''));
+}
+
+/** The same, on one line. */
+export function oneLine(text: string): string {
+  return clean(text).replace(/\s+/g, ' ').trim();
+}
+
+/** At most `length` UTF-16 units, in a string of its own: a slice would keep the whole original alive. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : Buffer.from(`${text.slice(0, length - 1).replace(/\p{Cs}$/u, '')}…`).toString();
+}

@@ -1,0 +1,4 @@
+import fc from 'fast-check';
+import '../../src/cli/polyfills.ts';
+
+fc.configureGlobal({ seed: 20_261_225 });
