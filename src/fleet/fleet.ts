@@ -1,0 +1,23 @@
+import type { Place, SessionEvent } from '../session/events.ts';
+import type { FleetState, SessionState } from './state.ts';
+
+/** The store that everything subscribes to. Its functions need no `this`. */
+export interface Fleet {
+  /** The same object until something changes. */
+  state: () => FleetState;
+  subscribe: (listener: () => void) => () => void;
+  /** Resolves once every host has been read in full, or is down. */
+  settled: () => Promise<void>;
+  /** Reads this session's history before the others'. */
+  focus: (key: string) => void;
+  /** Looks this far back from now on, in ms. */
+  setSince: (since: number) => void;
+  /** Looks again at everything, and retries the hosts that are down. */
+  refresh: () => void;
+  /** Every event of a session, whole and in order. */
+  events: (state: SessionState) => AsyncIterable<SessionEvent>;
+  /** The whole events of the record that a timeline entry came from. */
+  eventsAt: (state: SessionState, place: Place) => Promise<SessionEvent[]>;
+  /** Saves checkpoints and closes the sources. */
+  close: () => void;
+}
