@@ -1,0 +1,53 @@
+import { posix } from 'node:path';
+import type { Process, ProcessDetails } from '../../presence/probe.ts';
+import type { Adapter, Scene } from '../adapter.ts';
+import { argumentsTo, type Program } from './program.ts';
+
+/** One running copy of a vendor's CLI, however many processes it takes. */
+export interface Agent extends ProcessDetails {
+  /** The process that does the work: the last of `chain`. */
+  process: Process;
+  /** The launcher, then each process that it handed the same arguments to. */
+  chain: Process[];
+  /** What follows the command's name. */
+  args: string[];
+}
+
+type Launch = Pick<Agent, 'process' | 'chain' | 'args'>;
+
+/** The program's running copies whose own home is the one watched, oldest first; `undefined` if processes are hidden. */
+export async function findAgents(
+  scene: Pick<Scene, 'home' | 'machine' | 'probe'>,
+  program: Program & Pick<Adapter, 'home'>,
+): Promise<Agent[] | undefined> {
+  const processes = await scene.probe.processes();
+  if (!processes) return undefined;
+  const launches = findLaunches(processes, program);
+  if (launches.length === 0) return [];
+
+  const details = await scene.probe.details(launches.map(({ process }) => process));
+  return launches.flatMap((launch) => {
+    const found = details.get(launch.process.pid);
+    if (!found) return [];
+    const home = program.home({ home: found.env.HOME ?? scene.machine.home, env: found.env });
+    return posix.resolve(found.cwd ?? '/', home) === posix.resolve(scene.home) ? [{ ...launch, ...found }] : [];
+  });
+}
+
+function findLaunches(processes: readonly Process[], program: Program): Launch[] {
+  const launches: Launch[] = [];
+  for (const process of processes) {
+    const args = argumentsTo(program, process.argv);
+    if (!args) continue;
+    const launcher = launches.find(
+      (launch) => launch.chain.some(({ pid }) => pid === process.parentPid) && launch.args.join(' ') === args.join(' '),
+    );
+    if (!launcher) launches.push({ process, chain: [process], args });
+    // A second such child is a fork that has not yet become the command that it will run.
+    else if (launcher.process.pid === process.parentPid) {
+      launcher.chain.push(process);
+      launcher.process = process;
+    }
+  }
+  return launches;
+}
