@@ -1,0 +1,6 @@
+/** How long a command may run. */
+export const COMMAND_SECONDS = 2;
+
+/** Exit statuses, as a shell gives them. */
+export const MISSING_PROGRAM = 127;
+export const KILLED = 137;

@@ -1,0 +1,27 @@
+import { userInfo } from 'node:os';
+import { listFolder, readLink, readRange, statFile } from './local/files.ts';
+import { runCommand } from './local/run.ts';
+import { walkFolder } from './local/walk.ts';
+import type { Machine, Source } from './source.ts';
+
+/** This machine. Its file calls are synchronous, which costs a fraction of a trip through Node's thread pool. */
+export function localSource(env: Machine['env']): Source {
+  return {
+    connect: async () => ({
+      platform: process.platform,
+      uid: process.getuid?.() ?? -1,
+      home: env.HOME || userInfo().homedir,
+      env,
+      clockOffset: 0,
+      readSize: 1024 * 1024,
+    }),
+    walk: (folders) => Promise.all(folders.map(walkFolder)),
+    list: async (folders) => folders.map(listFolder),
+    stat: async (paths) => paths.map(statFile),
+    read: async (ranges) => ranges.map(readRange),
+    readLinks: async (paths) => paths.map(readLink),
+    run: (commands) => Promise.all(commands.map((command) => runCommand(command, env))),
+    watch: () => ({ pollingBecause: undefined, stop: () => {} }),
+    close: () => {},
+  };
+}

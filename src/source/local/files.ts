@@ -1,0 +1,73 @@
+import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
+import type { Stats } from 'node:fs';
+import type { ByteRange, FileInfo } from '../source.ts';
+
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+export function statPath(path: string): Stats | undefined {
+  return orNothing(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+export function statFile(path: string): FileInfo | undefined {
+  const stats = statPath(path);
+  return stats?.isFile() ? fileInfo(path, stats) : undefined;
+}
+
+export function fileInfo(path: string, stats: Stats): FileInfo {
+  // Overlay and network file systems use all 64 bits of an inode number.
+  const inode = Number.isSafeInteger(stats.ino) ? stats.ino : orNothing(() => statSync(path, { bigint: true }).ino);
+  return { path, size: stats.size, modifiedAt: Math.floor(stats.mtimeMs), inode: String(inode) };
+}
+
+export function listFolder(folder: string): string[] | undefined {
+  return orNothing(() => readdirSync(folder));
+}
+
+export function readLink(path: string): string | undefined {
+  return orNothing(() => readlinkSync(path));
+}
+
+export function readRange({ path, offset, length }: ByteRange): Buffer | Error {
+  let file: number | undefined;
+  try {
+    // Without O_NONBLOCK, opening a FIFO waits for a writer.
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
+    const stats = fstatSync(file);
+    if (!stats.isFile()) return new Error('not a regular file');
+    if (stats.size === 0) return readUnsized(file, offset, length);
+    return fill(Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset))), file, offset);
+  } catch (error) {
+    return error as Error;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+/** The files in `/proc` claim to be empty, and only reading them tells their size. */
+function readUnsized(file: number, offset: number, length: number): Buffer {
+  const parts: Buffer[] = [];
+  for (let done = 0; done < length; done += scratch.length) {
+    const part = fill(scratch.subarray(0, length - done), file, offset + done);
+    parts.push(Buffer.from(part));
+    if (part.length < scratch.length) break;
+  }
+  return Buffer.concat(parts);
+}
+
+function fill(buffer: Buffer, file: number, offset: number): Buffer {
+  let filled = 0;
+  while (filled < buffer.length) {
+    const count = readSync(file, buffer, filled, buffer.length - filled, offset + filled);
+    if (count === 0) break;
+    filled += count;
+  }
+  return buffer.subarray(0, filled);
+}
+
+function orNothing<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch {
+    return undefined;
+  }
+}

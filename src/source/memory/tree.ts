@@ -1,0 +1,94 @@
+import { basename, dirname, join, resolve } from 'node:path/posix';
+import type { FileInfo } from '../source.ts';
+
+const MAX_LINKS = 40;
+
+export interface FileNode {
+  kind: 'file';
+  bytes: Buffer;
+  modifiedAt: number;
+  inode: string;
+  readable: boolean;
+}
+
+interface FolderNode {
+  kind: 'folder';
+  entries: Map<string, Node>;
+  readable: boolean;
+}
+
+type Node = FileNode | FolderNode | { kind: 'link'; target: string };
+
+/** Files, folders and symlinks, by absolute path. */
+export class MemoryTree {
+  readonly #root = emptyFolder();
+
+  /** What a path leads to, through symlinks. */
+  find(path: string, linksLeft = MAX_LINKS): FileNode | FolderNode | undefined {
+    const names = path.split('/').filter(Boolean);
+    let node: FileNode | FolderNode = this.#root;
+    for (const [depth, name] of names.entries()) {
+      const next: Node | undefined = node.kind === 'folder' && node.readable ? node.entries.get(name) : undefined;
+      if (!next || linksLeft === 0) return undefined;
+      if (next.kind === 'link') {
+        return this.find(resolve('/', ...names.with(depth, next.target)), linksLeft - 1);
+      }
+      node = next;
+    }
+    return node;
+  }
+
+  file(path: string): FileNode | undefined {
+    const node = this.find(path);
+    return node?.kind === 'file' ? node : undefined;
+  }
+
+  stat(path: string): FileInfo | undefined {
+    const file = this.file(path);
+    return file && { path, size: file.bytes.length, modifiedAt: file.modifiedAt, inode: file.inode };
+  }
+
+  list(path: string): string[] | undefined {
+    const folder = this.#folder(path);
+    return folder?.readable ? [...folder.entries.keys()] : undefined;
+  }
+
+  walk(path: string, ancestors: readonly FolderNode[] = []): FileInfo[] | undefined {
+    const folder = this.#folder(path);
+    if (!folder || ancestors.includes(folder)) return undefined;
+    return (this.list(path) ?? [])
+      .map((name) => join(path, name))
+      .flatMap((child) => this.stat(child) ?? this.walk(child, [...ancestors, folder]) ?? []);
+  }
+
+  readLink(path: string): string | undefined {
+    const folder = this.#folder(dirname(path));
+    const node = folder?.readable ? folder.entries.get(basename(path)) : undefined;
+    return node?.kind === 'link' ? node.target : undefined;
+  }
+
+  put(path: string, node: Node): void {
+    this.makeFolder(dirname(path)).entries.set(basename(path), node);
+  }
+
+  remove(path: string): void {
+    this.#folder(dirname(path))?.entries.delete(basename(path));
+  }
+
+  makeFolder(path: string): FolderNode {
+    const existing = this.#folder(resolve('/', path));
+    if (existing) return existing;
+    const folder = emptyFolder();
+    this.put(path, folder);
+    return folder;
+  }
+
+  #folder(path: string): FolderNode | undefined {
+    const node = this.find(path);
+    return node?.kind === 'folder' ? node : undefined;
+  }
+}
+
+function emptyFolder(): FolderNode {
+  return { kind: 'folder', entries: new Map(), readable: true };
+}
