@@ -1,0 +1,79 @@
+import { spawn } from '@lydell/node-pty';
+import unicode from '@xterm/addon-unicode11';
+import xterm from '@xterm/headless';
+
+export interface TerminalOptions {
+  env: Record<string, string | undefined>;
+  cwd?: string;
+  columns?: number;
+  rows?: number;
+}
+
+/** Runs a program in a real pseudo-terminal, and shows what a person would see there. */
+export function openTerminal([program, ...args]: string[], { env, cwd, columns = 120, rows = 30 }: TerminalOptions) {
+  const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
+  emulator.loadAddon(new unicode.Unicode11Addon());
+  emulator.unicode.activeVersion = '11';
+  const child = spawn(program!, args, { name: 'xterm-256color', cols: columns, rows, cwd, env });
+  const watchers = new Set<() => void>();
+  let output = '';
+  let running = true;
+
+  child.onData((data) => {
+    output += data;
+    emulator.write(data, () => watchers.forEach((watcher) => watcher()));
+  });
+  const exited = new Promise<{ exitCode: number; signal?: number }>((resolve) => {
+    child.onExit((ending) => {
+      running = false;
+      emulator.write('', () => resolve(ending));
+    });
+  });
+
+  function screen() {
+    const buffer = emulator.buffer.active;
+    const row = (y: number) => buffer.getLine(buffer.viewportY + y)?.translateToString(true, 0, emulator.cols) ?? '';
+    return Array.from({ length: emulator.rows }, (_, y) => row(y).trimEnd()).join('\n');
+  }
+
+  /** Resolves, with the screen, as soon as the output makes it match. */
+  function waitFor(wanted: string | RegExp | ((screen: string) => boolean), timeout = 30_000) {
+    const matches = (text: string) =>
+      typeof wanted === 'string' ? text.includes(wanted) : wanted instanceof RegExp ? wanted.test(text) : wanted(text);
+    return new Promise<string>((resolve, reject) => {
+      const timer = setTimeout(() => {
+        watchers.delete(watcher);
+        reject(new Error(`The screen never showed ${String(wanted)}:\n${screen()}`));
+      }, timeout);
+      function watcher() {
+        const text = screen();
+        if (!matches(text)) return;
+        clearTimeout(timer);
+        watchers.delete(watcher);
+        resolve(text);
+      }
+      watchers.add(watcher);
+      watcher();
+    });
+  }
+
+  return {
+    pid: child.pid,
+    emulator,
+    exited,
+    screen,
+    waitFor,
+    /** Every byte written so far, escape sequences included. */
+    output: () => output,
+    type: (keys: string) => child.write(keys),
+    resize(newColumns: number, newRows: number) {
+      emulator.resize(newColumns, newRows);
+      child.resize(newColumns, newRows);
+    },
+    /** Closes the terminal's side, as closing its window does. */
+    hangUp: () => (child as unknown as { destroy(): void }).destroy(),
+    kill(signal = 'SIGKILL') {
+      if (running) child.kill(signal);
+    },
+  };
+}
