@@ -1,0 +1,68 @@
+import { isSameDay } from 'date-fns/isSameDay';
+import { lightFormat } from 'date-fns/lightFormat';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+// Coarse, so that an idle screen rarely changes.
+const AGES = [
+  { below: MINUTE, step: 10 * SECOND, unit: SECOND, suffix: 's' },
+  { below: HOUR, step: MINUTE, unit: MINUTE, suffix: 'm' },
+  { below: 2 * DAY, step: HOUR, unit: HOUR, suffix: 'h' },
+  { below: 1000 * DAY, step: DAY, unit: DAY, suffix: 'd' },
+];
+const YEARS = { step: 365 * DAY, unit: 365 * DAY, suffix: 'y' };
+
+/** The time of one frame. It notes when the first of its answers will change, so that nothing need wake before then. */
+export class Clock {
+  readonly now: number;
+  changesAt: number;
+
+  constructor(now: number) {
+    this.now = now;
+    this.changesAt = now - (now % MINUTE) + MINUTE;
+  }
+
+  age(since: number): string {
+    const elapsed = Math.max(0, this.now - since);
+    const { step, unit, suffix } = AGES.find(({ below }) => elapsed < below) ?? YEARS;
+    const shown = elapsed - (elapsed % step);
+    this.isBefore(since + shown + step);
+    return shown === 0 ? 'now' : `${shown / unit}${suffix}`;
+  }
+
+  ago(since: number): string {
+    const age = this.age(since);
+    return age === 'now' ? 'just now' : `${age} ago`;
+  }
+
+  countdown(to: number): string {
+    const seconds = Math.max(0, Math.ceil((to - this.now) / SECOND));
+    if (seconds > 0) this.isBefore(to - (seconds - 1) * SECOND);
+    return duration(seconds * SECOND);
+  }
+
+  isBefore(moment: number): boolean {
+    if (this.now < moment) this.changesAt = Math.min(this.changesAt, moment);
+    return this.now < moment;
+  }
+
+  /** The time of day, after the date unless that is today's. */
+  moment(at: number): string {
+    return isSameDay(at, this.now) ? timeOfDay(at) : format(at, 'yyyy-MM-dd HH:mm');
+  }
+}
+
+export const timeOfDay = (at: number): string => format(at, 'HH:mm');
+
+// A transcript can hold any number where a time should be.
+const format = (at: number, pattern: string): string =>
+  Number.isNaN(new Date(at).getTime()) ? '' : lightFormat(at, pattern);
+
+export function duration(ms: number): string {
+  if (ms < 2 * MINUTE) return `${Math.round(ms / SECOND)}s`;
+  if (ms < 2 * HOUR) return `${Math.round(ms / MINUTE)}m`;
+  return ms < 2 * DAY ? `${Math.round(ms / HOUR)}h` : `${Math.round(ms / DAY)}d`;
+}

@@ -1,0 +1,69 @@
+import wrapAnsi from 'wrap-ansi';
+import { clean } from '../text/clean.ts';
+import { cut, faint, fit, gap, span, type Line, type Style } from './line.ts';
+
+/** Text of any length, which wraps. */
+export interface Passage {
+  text: string;
+  style?: Style;
+  /** Stands in a column to the left. */
+  label?: string;
+}
+
+const LABEL_WIDTH = 15;
+/** Below this, a label takes a line of its own. */
+const LABELLED_WIDTH = 58;
+
+/** Every character of `text`, in lines of at most `width` cells. A line that wraps keeps its indent. */
+export function wrap(text: string, width: number, style?: Style): Line[] {
+  return clean(text)
+    .replaceAll('\t', '    ')
+    .split('\n')
+    .flatMap((whole) => {
+      const piece = span(whole, style);
+      if (piece.width <= width) return [[piece]];
+      const indent = Math.min(whole.length - whole.trimStart().length, Math.floor(width / 2));
+      const rows = wrapAnsi(whole.trimStart(), Math.max(2, width - indent), { hard: true }).split('\n');
+      return rows.map((row) => cut([gap(indent), span(row, style)], width));
+    });
+}
+
+export function layOut(passages: readonly Passage[], width: number): Line[] {
+  return passages.flatMap(({ text, style, label }) => {
+    if (label === undefined) return wrap(text, width, style);
+    if (width < LABELLED_WIDTH) return [...(label ? [[faint(label)]] : []), ...wrap(text, width, style)];
+    return wrap(text, width - LABEL_WIDTH, style).map((line, index) => labelled(index === 0 ? label : '', line));
+  });
+}
+
+export const labelled = (label: string, line: Line): Line => [...fit([faint(label)], LABEL_WIDTH), ...line];
+
+export const besideLabel = (width: number): number => width - LABEL_WIDTH;
+
+/** At most `height` lines. The last says how much is hidden, since the unseen end of a command may be what matters. */
+export function excerpt(text: string, width: number, height: number, style?: Style): Line[] {
+  const lines = wrap(text.slice(0, (width + 1) * (height + 1)), width, style);
+  const hiddenBy = (shown: readonly Line[]): number => Math.max(1, ink(text) - ink(shown.flat().map(textOf).join('')));
+  if (lines.length <= height && text.length <= (width + 1) * (height + 1)) return lines;
+  const shown = lines.slice(0, height);
+  const last = cut([...(shown.pop() ?? []), span('…', style)], width - ` +${text.length} chars`.length);
+  return [...shown, cut([...last, faint(` +${hiddenBy([...shown, last.slice(0, -1)])} chars`)], width)];
+}
+
+const textOf = (piece: { text: string }): string => piece.text;
+
+/** Wrapping moves spaces about, so only the other characters are counted. */
+const ink = (text: string): number => text.replace(/\s+/g, '').length;
+
+/** Short items, side by side on as few lines as they need. */
+export function flow(items: readonly string[], width: number): Line[] {
+  const rows: string[] = [];
+  for (const item of items) {
+    const longer = `${rows.at(-1)}   ${item}`;
+    if (rows.length > 0 && span(longer).width <= width) rows[rows.length - 1] = longer;
+    else rows.push(item);
+  }
+  return rows.flatMap((row) => wrap(row, width, 'faint'));
+}
+
+export const indented = (lines: readonly Line[], by = 1): Line[] => lines.map((line) => [gap(by), ...line]);
