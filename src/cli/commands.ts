@@ -1,0 +1,124 @@
+import { Argument, Option } from 'commander';
+import type { Handler } from './context.ts';
+import { type Flags, fleetFlags, watchFlags } from './flags.ts';
+import { parsePort, parseSince, parseTimeout } from './values.ts';
+
+export interface CommandSpec {
+  summary: string;
+  operands?: Argument[];
+  options?: Option[];
+  /** Flags that hold unless they are given, whatever the environment and the config file say. */
+  defaults?: Flags;
+  /** Everything from its first operand on is an operand. */
+  passThrough?: boolean;
+  /** A command's code is loaded only when it runs. */
+  load: (flags: Flags, interactive: boolean) => Promise<Handler>;
+}
+
+const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
+const timeout = (what: string): Option => new Option('--timeout <time>', `${what}: 30s, 5m`).argParser(parseTimeout);
+const noRedact = (): Option => new Option('--no-redact', 'leave keys and tokens unmasked');
+
+export const rootCommand: CommandSpec = {
+  summary: 'A terminal dashboard for many coding agents: who needs you, for what, and what everyone else is doing',
+  options: [
+    new Option('--once', 'print the table and exit; the default when stdout is no terminal'),
+    new Option('--json', 'print the sessions as JSON and exit'),
+    new Option('--export-json', 'the same as --json').implies({ json: true }),
+    new Option('--follow', 'with --json, print one row a line as each changes')
+      .conflicts('once')
+      .implies({ json: true }),
+    new Option('--popup', 'for tmux display-popup: quit after going to a pane').conflicts(['once', 'json']),
+    ...watchFlags(),
+    ...fleetFlags(),
+  ],
+  async load({ follow, json, once }, interactive) {
+    if (follow) return (await import('./commands/follow.ts')).follow;
+    if (json) return (await import('./commands/json.ts')).json;
+    if (once || !interactive) return (await import('./commands/once.ts')).once;
+    return (await import('./commands/dashboard.ts')).dashboard;
+  },
+};
+
+export const commands: Readonly<Record<string, CommandSpec>> = {
+  show: {
+    summary: "print one session's details",
+    operands: [sessionId()],
+    options: [new Option('--json', 'print its row as JSON'), ...fleetFlags()],
+    load: async ({ json }) =>
+      json ? (await import('./commands/json.ts')).jsonRow : (await import('./commands/show.ts')).show,
+  },
+  next: {
+    summary: 'go to the tmux pane that has waited longest; repeat for the others',
+    options: fleetFlags(),
+    load: async () => (await import('./commands/next.ts')).next,
+  },
+  status: {
+    summary: 'print one line for a status bar',
+    options: [new Option('--tmux', "add tmux's colours"), ...fleetFlags()],
+    load: async () => (await import('./commands/status.ts')).status,
+  },
+  wait: {
+    summary: 'block while a session is active; exit 0 (finished), 10 (waiting), 11 (error) or 124 (timed out)',
+    operands: [sessionId()],
+    options: [timeout('give up after this long'), new Option('--json', 'print its row at the end'), ...fleetFlags()],
+    load: async () => (await import('./commands/wait.ts')).wait,
+  },
+  audit: {
+    summary: 'report what agents read, and how much of it was a repeat',
+    operands: [new Argument('[paths...]', "transcripts or folders to read in place of the agents' own")],
+    options: [
+      new Option('--project <name>', 'count only this project'),
+      new Option('--unclear', 'list the commands whose target file is unclear'),
+      new Option('--json', 'print the figures as JSON'),
+      ...fleetFlags('30d'),
+    ],
+    defaults: { since: parseSince('30d') },
+    load: async () => (await import('./commands/audit.ts')).audit,
+  },
+  export: {
+    summary: "print a session's whole record",
+    operands: [new Argument('<session>', 'an id, a transcript file, or - for stdin')],
+    options: [
+      new Option('--format <format>', 'what to print').choices(['stream-json', 'markdown']).default('stream-json'),
+      noRedact(),
+      ...fleetFlags(),
+    ],
+    load: async () => (await import('./commands/export.ts')).exportSession,
+  },
+  run: {
+    summary: 'run a headless agent, and print its record as stream-json',
+    operands: [new Argument('<command...>', 'the job and its arguments, after --')],
+    options: [timeout('end the job after this long'), noRedact()],
+    passThrough: true,
+    load: async () => (await import('./commands/run.ts')).run,
+  },
+  serve: {
+    summary: 'serve the sessions over HTTP on 127.0.0.1',
+    options: [
+      new Option('--port <number>', 'where to listen; 0, the default, picks a free port').argParser(parsePort),
+      ...watchFlags(),
+      ...fleetFlags(),
+    ],
+    load: async () => (await import('./commands/serve.ts')).serve,
+  },
+  hooks: {
+    summary: 'manage the optional hooks that help where processes cannot be seen',
+    operands: [new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status'])],
+    load: async () => (await import('./commands/hooks.ts')).hooks,
+  },
+  doctor: {
+    summary: 'say where fleetwatch looked, what it found and what is missing',
+    options: fleetFlags(),
+    load: async () => (await import('./commands/doctor.ts')).doctor,
+  },
+  schema: {
+    summary: "print the JSON Schema of --json's rows",
+    load: async () => (await import('./commands/schema.ts')).schema,
+  },
+  completions: {
+    summary: "print a shell's completion script",
+    operands: [new Argument('<shell>', 'which shell').choices(['bash', 'zsh', 'fish'])],
+    load: async () => (await import('./commands/completions.ts')).completions,
+  },
+};

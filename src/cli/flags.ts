@@ -1,0 +1,54 @@
+import { Option } from 'commander';
+import { parseHosts, parseSince, parseVendors, type Remote, VENDORS } from './values.ts';
+
+/** Every flag as parsed, with lengths of time in ms. Those that the config file can also set are in `Settings`. */
+export interface Flags {
+  since?: number;
+  vendors?: string[];
+  host?: Remote[];
+  local?: boolean;
+  demo?: boolean;
+  cache?: boolean;
+  model?: boolean;
+  summarizeAll?: boolean;
+  notify?: boolean;
+  once?: boolean;
+  json?: boolean;
+  follow?: boolean;
+  popup?: boolean;
+  project?: string;
+  unclear?: boolean;
+  format?: 'stream-json' | 'markdown';
+  redact?: boolean;
+  timeout?: number;
+  tmux?: boolean;
+  port?: number;
+}
+
+/** The flags of every command that reads sessions. */
+export function fleetFlags(usualSince = '3d'): Option[] {
+  return [
+    new Option('--since <time>', `how far back to look: 90m, 12h, 3d or all (default: ${usualSince})`).argParser(
+      parseSince,
+    ),
+    new Option('--vendors <list>', `which agents to read: ${VENDORS.join(',')}`).argParser(parseVendors),
+    new Option(
+      '--hosts, --host <host>',
+      'also read machines over ssh: name or name=user@target; repeat it, or use commas',
+    ).argParser(parseHosts),
+    new Option('--local', 'read this machine, whatever the config file says').hideHelp(),
+    new Option('--no-local', 'leave out this machine'),
+    new Option('--demo', 'read a made-up fleet'),
+    new Option('--no-cache', 'neither read nor write the cache'),
+    new Option('--no-model', 'run no summary command'),
+  ].map((option) => option.helpGroup('Sessions:'));
+}
+
+/** The flags of the commands that keep watching. */
+export function watchFlags(): Option[] {
+  return [
+    new Option('--notify', 'raise a notice for each new request, error or finish'),
+    new Option('--no-notify', 'raise none, whatever the config file says'),
+    new Option('--summarize-all', 'have the summary command describe every session'),
+  ];
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { homedir } from 'node:os';
+import { describeFailure, EXIT, Failure } from './failure.ts';
+import { runProgram } from './program.ts';
+
+const { stdout, stderr } = process;
+
+function fail(error: unknown): number {
+  stderr.write(describeFailure(error));
+  return error instanceof Failure ? error.exitCode : EXIT.failed;
+}
+
+function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => stream.write('', resolve));
+}
+
+function interrupted(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, resolve);
+  });
+}
+
+stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader that has had enough (`| head`) or a terminal that has hung up is no failure.
+  if (error.code === 'EPIPE' || (error.code === 'EIO' && stdout.isTTY)) process.exit(EXIT.ok);
+  process.exit(fail(new Failure(`cannot write the output: ${error.message}`)));
+});
+stderr.on('error', () => {});
+process.on('uncaughtException', (error) => {
+  // Said last, once the exit handlers have left the alternate screen.
+  process.exitCode = EXIT.failed;
+  process.on('exit', () => fail(error));
+  process.exit();
+});
+
+const exitCode = await runProgram(process.argv.slice(2), {
+  // Opening stdin costs time that most commands need not spend.
+  get stdin() {
+    return process.stdin;
+  },
+  stdout,
+  stderr,
+  env: process.env,
+  home: homedir(),
+  now: Date.now,
+  interrupted,
+}).catch(fail);
+
+await Promise.all([flushed(stdout), flushed(stderr)]);
+process.exit(exitCode);

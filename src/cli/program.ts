@@ -1,0 +1,60 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { commands, type CommandSpec, rootCommand } from './commands.ts';
+import { createContext, type Surroundings } from './context.ts';
+import { EXIT, Failure } from './failure.ts';
+import type { Flags } from './flags.ts';
+
+type Choose = (spec: CommandSpec, flags: Flags, operands: string[]) => void;
+
+/** Runs the command that the arguments name, and resolves to its exit code. */
+export async function runProgram(args: readonly string[], surroundings: Surroundings): Promise<number> {
+  let chosen: Parameters<Choose> | undefined;
+  const program = buildProgram(surroundings, (...choice) => (chosen = choice));
+  try {
+    program.parse(commandFirst(args), { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== EXIT.ok) throw new Failure(error.message.replace(/^error: /, ''), EXIT.usage);
+  }
+  if (!chosen) return EXIT.ok;
+
+  const [spec, flags, operands] = chosen;
+  const context = await createContext(surroundings, { ...spec.defaults, ...flags });
+  const handler = await spec.load(flags, surroundings.stdout.isTTY);
+  return handler(context, operands);
+}
+
+function buildProgram({ stdout }: Surroundings, choose: Choose): Command {
+  const program = new Command('fleetwatch')
+    .version(version, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .helpCommand('help [command]', "print a command's help")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: () => {} });
+  for (const [name, spec] of Object.entries(commands)) {
+    define(program.command(name).passThroughOptions(spec.passThrough ?? false), spec, choose);
+  }
+  define(program.allowExcessArguments(), rootCommand, (spec, flags, [word]) => {
+    if (word !== undefined) program.error(`unknown command '${word}': fleetwatch --help lists them`);
+    choose(spec, flags, []);
+  });
+  return program;
+}
+
+function define(command: Command, spec: CommandSpec, choose: Choose): void {
+  for (const operand of spec.operands ?? []) command.addArgument(operand);
+  for (const option of spec.options ?? []) command.addOption(option);
+  command.description(spec.summary).action(() => choose(spec, command.opts<Flags>(), command.args));
+}
+
+/** Moves the command's name to the front, so that its flags may stand on either side of it. */
+function commandFirst(args: readonly string[]): string[] {
+  const options = [rootCommand, ...Object.values(commands)].flatMap((spec) => spec.options ?? []);
+  const takesValue = (arg?: string): boolean =>
+    arg !== undefined && options.some(({ required, long, short }) => required && (arg === long || arg === short));
+  const at = args.findIndex((arg, index) => arg === '--' || !(arg.startsWith('-') || takesValue(args[index - 1])));
+  const name = args[at];
+  return name !== undefined && Object.hasOwn(commands, name) ? [name, ...args.toSpliced(at, 1)] : [...args];
+}
