@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto';
+import { resolvePath } from '../../shell/paths.ts';
+import type { Action } from '../events.ts';
+
+/** The commands that have only failed since the latest edit, the latest last. */
+export type Failures = [fingerprint: string, times: number][];
+
+type Command = Action & { type: 'shell' };
+
+const MAX_FAILURES = 16;
+
+export function timesFailed(failures: Failures, command: Command, cwd: string | undefined): number {
+  if (failures.length === 0) return 0;
+  const key = fingerprint(command, cwd);
+  return failures.find(([other]) => other === key)?.[1] ?? 0;
+}
+
+/** Notes how a command ended, and gives the number of times in a row that it has failed. */
+export function noteRun(failures: Failures, command: Command, cwd: string | undefined, failed: boolean): number {
+  if (!failed && failures.length === 0) return 0;
+  const key = fingerprint(command, cwd);
+  const index = failures.findIndex(([other]) => other === key);
+  const before = index < 0 ? 0 : (failures.splice(index, 1)[0]?.[1] ?? 0);
+  if (!failed) return 0;
+  if (failures.push([key, before + 1]) > MAX_FAILURES) failures.shift();
+  return before + 1;
+}
+
+function fingerprint({ command, cwd: own }: Command, cwd: string | undefined): string {
+  const text = `${own ? resolvePath(own, cwd) : cwd}\n${command}`;
+  return text.length <= 200 ? text : createHash('sha256').update(text).digest('base64');
+}

@@ -1,0 +1,46 @@
+import type { Slices } from './slices.ts';
+
+/** One file's reads in one session. */
+export interface FileReads extends Slices {
+  path: string;
+  reads: number;
+  /** How many of the reads were of less than the whole file. */
+  partial: number;
+  bytes: number;
+  /** How many of the reads showed only lines that had been read before, unchanged. */
+  repeats: number;
+  repeatBytes: number;
+  /** One more than its repeats since the session's latest edit. */
+  streak: number;
+  /** The ledger's step at its latest read, and at its latest change. */
+  readStep: number;
+  changeStep: number;
+}
+
+const MAX_FILES = 2000;
+
+/** Most read first, then by path. */
+export function byReads(a: { path: string; reads: number }, b: { path: string; reads: number }): number {
+  return b.reads - a.reads || (a.path < b.path ? -1 : Number(a.path > b.path));
+}
+
+/** Adds a file that has no reads yet. When the list is full, the oldest of the least read makes room. */
+export function addFile(files: FileReads[], path: string): FileReads {
+  if (files.length >= MAX_FILES) {
+    const coldest = files.reduce((a, b) => ((a.reads - b.reads || a.readStep - b.readStep) <= 0 ? a : b));
+    files.splice(files.indexOf(coldest), 1);
+  }
+  const counts = { reads: 0, partial: 0, bytes: 0, repeats: 0, repeatBytes: 0, streak: 0, readStep: 0, changeStep: 0 };
+  const file = { path, ...counts, slices: [] };
+  files.push(file);
+  return file;
+}
+
+/** Moves a file that has just been read up to its place. */
+export function promote(files: FileReads[], file: FileReads): void {
+  let index = files.indexOf(file);
+  for (let above = files[index - 1]; above && byReads(file, above) < 0; above = files[index - 1]) {
+    files[index--] = above;
+  }
+  files[index] = file;
+}

@@ -1,0 +1,36 @@
+import { parse } from 'unbash';
+import { MAX_COMMAND_LENGTH } from './limits.ts';
+import { quoteArgv } from './quote.ts';
+import { programName, toWord } from './words.ts';
+
+const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh', 'ash']);
+
+/** What a person would type: `ls` for `["/bin/bash", "-lc", "ls"]`, and for the string `/bin/bash -lc 'ls'`. */
+export function typedCommand(command: string | readonly string[]): string {
+  const argv = typeof command === 'string' ? wrapperArgv(command) : command;
+  const script = argv.length - 1 === scriptIndex(argv) ? argv.at(-1) : undefined;
+  return script ?? (typeof command === 'string' ? command : quoteArgv(command));
+}
+
+/** Where the script is in the argv of a shell that was given `-c`. */
+export function scriptIndex(argv: readonly string[]): number | undefined {
+  if (!SHELLS.has(programName(argv[0] ?? ''))) return undefined;
+  let runsScript = false;
+  for (let index = 1; index < argv.length; index++) {
+    const word = argv[index] ?? '';
+    if (!/^[-+]\S+$/.test(word)) return runsScript ? index : undefined;
+    runsScript ||= /^-[a-z]*$/.test(word) && word.includes('c');
+    if (/^[-+][a-z]*o$/i.test(word)) index++;
+  }
+  return undefined;
+}
+
+/** The words of a line that only starts a shell; none for any other line, so that nothing that it does is hidden. */
+function wrapperArgv(line: string): string[] {
+  if (line.length > MAX_COMMAND_LENGTH || !/^\s*\S{0,200}sh\s+-/.test(line)) return [];
+  const { commands, errors } = parse(line);
+  const only = commands.length === 1 && !errors?.length && !commands[0]?.background ? commands[0]?.command : undefined;
+  if (only?.type !== 'Command' || !only.name || only.prefix.length > 0 || only.redirects.length > 0) return [];
+  const words = [only.name, ...only.args].map(toWord);
+  return words.every((word) => word.known) ? words.map((word) => word.text) : [];
+}
