@@ -1,0 +1,430 @@
+// What is true of Codex sessions, each truth read first from the agent's own screen.
+// By default a shared daemon runs the turns, and a terminal is only a view of one of its threads.
+import {
+  DIRECT,
+  ESCALATED,
+  ask,
+  awaitAgents,
+  cell,
+  codex,
+  delegate,
+  diff,
+  fail,
+  hang,
+  js,
+  poll,
+  remark,
+  run,
+  say,
+  shell,
+  steps,
+  think,
+  tool,
+  usageLimit,
+} from '../agents/codex.mjs';
+
+const cwd = '/home/dev/shop';
+const row = (state, more) => ({
+  vendor: 'codex',
+  state,
+  cwd,
+  ...(state !== 'waiting' && state !== 'error' && { needs: null }),
+  ...more,
+});
+const ALONE = { args: ['--no-daemon'] };
+const WORKING = /• esc to interrupt/;
+const INTERRUPTED = /Conversation interrupted/;
+const asksToRun = (command) => new RegExp(`Would you like to run[^]*\\$ ${command}[^]*Press enter to confirm`);
+const runs = (command) => new RegExp(`Running ${command}[^]*• esc to interrupt`);
+
+/** Writes a silent script that runs until the returned function is called. */
+function slowScript(stage, name) {
+  stage.write(`shop/${name}`, `until [ -e ${name}.over ]; do sleep 0.5; done\n`);
+  return () => stage.write(`shop/${name}.over`, '');
+}
+
+/** Starts an agent and sends its first prompt. */
+async function start(stage, prompt, replies, more) {
+  const agent = await codex(stage, { cwd, ...more });
+  await agent.prompt(prompt, replies);
+  return agent;
+}
+
+export default {
+  async 'plain-turn'(stage) {
+    const last = { last_user: 'Explain the checkout flow', last_agent: 'It has three steps.' };
+    const agent = await start(stage, last.last_user, [[think('A short answer will do.'), say(last.last_agent)]], {
+      stock: true,
+    });
+    await agent.finishes(last.last_agent);
+    await stage.moment('idle', [row('idle', last)]);
+    await agent.quit();
+    await stage.moment('quit', [row('done', last)]);
+  },
+
+  async 'no-prompt-yet'(stage) {
+    await codex(stage, { cwd });
+    await stage.moment('opened', [row('idle')]);
+  },
+
+  // Inside a cell, the plan is on disk only as JavaScript source.
+  async 'plan-in-cell'(stage) {
+    const todos = (...statuses) =>
+      ['Design the table', 'Write the endpoint', 'Document it'].map((text, at) => ({ text, status: statuses[at] }));
+    const [early, late] = [
+      todos('completed', 'in_progress', 'pending'),
+      todos('completed', 'completed', 'in_progress'),
+    ];
+    const agent = await start(stage, 'Add gift cards to the shop', [
+      cell(js('update_plan', steps(early))),
+      say('The table is designed.'),
+    ]);
+    await agent.finishes('The table is designed.');
+    await agent.details(/✔ Design the table[^]*□ Write the endpoint[^]*□ Document it/);
+    await stage.moment('idle', [row('idle', { todos: early })]);
+    await agent.prompt('Carry on', [cell(js('update_plan', steps(late))), hang]);
+    await agent.details(/✔ Write the endpoint[^]*□ Document it[^]*esc to interrupt/);
+    await stage.moment('working', [row('active', { todos: late })]);
+  },
+
+  async 'plan-direct'(stage) {
+    const todos = [
+      { text: 'Find the leak', status: 'completed' },
+      { text: 'Patch the pool', status: 'in_progress' },
+      { text: 'Run the soak test', status: 'pending' },
+    ];
+    const replies = [
+      tool('update_plan', steps([{ text: 'Look around', status: 'in_progress' }])),
+      tool('update_plan', steps(todos)),
+      hang,
+    ];
+    const agent = await start(stage, 'Fix the connection leak', replies, DIRECT);
+    await agent.details(/✔ Find the leak[^]*□ Patch the pool[^]*esc to interrupt/);
+    await stage.moment('working', [row('active', { todos })]);
+  },
+
+  async reads(stage) {
+    const [cart, tax] = [`${cwd}/cart.js`, `${cwd}/lib/tax.js`];
+    for (const name of ['cart.js', 'lib/tax.js']) stage.write(`shop/${name}`, '// a line\n'.repeat(30));
+    const agent = await start(stage, 'Review the cart code', [
+      cell(shell('cat cart.js'), shell('ls lib')),
+      cell(shell("sed -n '10,15p' cart.js")),
+      cell(shell("nl -ba cart.js | sed -n '1,5p'"), shell('head -n 3 tax.js', { workdir: `${cwd}/lib` })),
+      say('The cart looks right.'),
+    ]);
+    await agent.finishes('The cart looks right.');
+    await agent.details(/head -n 3 tax\.js/);
+    await stage.moment('idle', [row('idle', { hotspots: { [cart]: 3, [tax]: 1 } })]);
+  },
+
+  // A direct call and its completion record describe the same read.
+  async 'reads-direct'(stage) {
+    stage.write('shop/cart.js', '// a line\n'.repeat(3));
+    const replies = [
+      tool('exec_command', { cmd: 'cat cart.js' }),
+      tool('exec_command', { cmd: `tail -n 2 ${cwd}/cart.js` }),
+      say('Nothing odd.'),
+    ];
+    const agent = await start(stage, 'Skim the cart code', replies, DIRECT);
+    await agent.finishes('Nothing odd.');
+    await agent.details(/cat cart\.js[^]*tail -n 2/);
+    await stage.moment('idle', [row('idle', { hotspots: { [`${cwd}/cart.js`]: 2 } })]);
+  },
+
+  // The rollout is the same, byte for byte, before and after the approval.
+  async 'command-approval'(stage) {
+    const end = slowScript(stage, 'migrate.sh');
+    const last_user = 'Migrate the database';
+    const agent = await start(stage, last_user, [
+      [remark('Migrating now.'), run('sh migrate.sh', ESCALATED)],
+      say('Migrated.'),
+    ]);
+    await agent.sees(asksToRun('sh migrate.sh'));
+    await stage.moment('pending', [
+      row('waiting', { last_user, last_agent: 'Migrating now.', needs: 'sh migrate.sh' }),
+    ]);
+    await agent.choose('Enter');
+    await agent.sees(runs('sh migrate.sh'));
+    await stage.moment('approved', [row('active', { last_user, doing: 'sh migrate.sh' })]);
+    end();
+    await agent.finishes('Migrated.');
+    await stage.moment('finished', [row('idle', { last_user, last_agent: 'Migrated.' })]);
+  },
+
+  async 'approval-without-daemon'(stage) {
+    slowScript(stage, 'deploy.sh');
+    const last_user = 'Deploy the shop';
+    const replies = [tool('exec_command', { cmd: 'sh deploy.sh', yield_time_ms: 30_000, ...ESCALATED }), poll(300_000)];
+    const agent = await start(stage, last_user, replies, { args: [...ALONE.args, ...DIRECT.args] });
+    await agent.sees(asksToRun('sh deploy.sh'));
+    await stage.moment('pending', [row('waiting', { last_user, needs: 'sh deploy.sh' })]);
+    await agent.choose('Enter');
+    await agent.sees(runs('sh deploy.sh'));
+    await stage.moment('approved', [row('active', { last_user, doing: 'sh deploy.sh' })]);
+  },
+
+  async 'patch-approval'(stage) {
+    stage.write('shop/prices.toml', 'vat = 19\n');
+    const replies = [cell(js('apply_patch', diff('prices.toml', 'vat = 19', 'vat = 21'))), hang];
+    const agent = await start(stage, 'Raise the VAT rate', replies, { config: 'sandbox_mode = "read-only"' });
+    await agent.sees(/Would you like to make the following edits[^]*prices\.toml/);
+    await stage.moment('pending', [row('waiting', { needs: 'prices.toml' })]);
+    await agent.choose('Enter');
+    await agent.sees(WORKING);
+    await stage.moment('applied', [row('active')]);
+  },
+
+  async 'approval-denied'(stage) {
+    const last_user = 'Publish the package';
+    const agent = await start(stage, last_user, [run('sh publish.sh', ESCALATED)]);
+    await agent.sees(asksToRun('sh publish.sh'));
+    await agent.choose('Escape');
+    await agent.sees(INTERRUPTED);
+    await stage.moment('denied', [row('idle', { last_user })]);
+  },
+
+  // Esc ends the turn and leaves the command running.
+  async 'allowed-command'(stage) {
+    slowScript(stage, 'build.sh');
+    const last_user = 'Build the release';
+    const agent = await start(stage, last_user, [run('sh build.sh')]);
+    await agent.sees(runs('sh build.sh'));
+    await stage.moment('running', [row('active', { last_user, doing: 'sh build.sh' })]);
+    agent.press('Escape');
+    await agent.sees(/Conversation interrupted[^]*1 background terminal running/);
+    await stage.moment('interrupted', [row('idle', { last_user })]);
+  },
+
+  async 'polled-command'(stage) {
+    const end = slowScript(stage, 'test.sh');
+    const replies = [
+      tool('exec_command', { cmd: 'sh test.sh', yield_time_ms: 250 }),
+      [remark('Still going.'), poll(300_000)],
+      say('All green.'),
+    ];
+    const agent = await start(stage, 'Run the tests', replies, DIRECT);
+    await agent.sees(/Still going[^]*esc to interrupt/);
+    await stage.moment('polling', [row('active', { doing: 'sh test.sh' })]);
+    end();
+    await agent.finishes('All green.');
+    await stage.moment('finished', [row('idle', { last_agent: 'All green.' })]);
+  },
+
+  // A cell that outlasts its yield has an output already; `wait` is then the open call.
+  async 'yielded-cell'(stage) {
+    slowScript(stage, 'index.sh');
+    const long = cell('// @exec: {"yield_time_ms": 500}', shell('sh index.sh', { yield_time_ms: 30_000 }));
+    const wait = tool('wait', (request) => ({ cell_id: request.match(/cell ID (\w+)/)[1], yield_time_ms: 300_000 }));
+    const agent = await start(stage, 'Rebuild the search index', [long, [remark('It takes a while.'), wait]]);
+    await agent.sees(/It takes a while[^]*esc to interrupt/);
+    await stage.moment('waiting-on-cell', [row('active', { doing: 'sh index.sh' })]);
+  },
+
+  async 'slow-model'(stage) {
+    const last_user = 'Think hard about caching';
+    const agent = await start(stage, last_user, [hang]);
+    await agent.sees(WORKING);
+    await stage.moment('silent', [row('active', { last_user })]);
+    await agent.choose('Escape');
+    await agent.sees(INTERRUPTED);
+    await stage.moment('interrupted', [row('idle', { last_user })]);
+  },
+
+  // The blocking question exists only in plan mode.
+  async question(stage) {
+    const last_user = 'Set up the storage layer';
+    const agent = await codex(stage, { cwd });
+    await agent.say('/plan');
+    await agent.sees(/for Plan mode/);
+    await agent.prompt(last_user, [ask('Which database?', 'Postgres', 'SQLite'), hang]);
+    await agent.sees(/Which database\?[^]*enter to submit/);
+    await stage.moment('asked', [row('waiting', { last_user, needs: 'Which database?' })]);
+    await agent.choose('Enter');
+    await agent.sees(/answer: Postgres[^]*• esc to interrupt/);
+    await stage.moment('answered', [row('active', { last_user })]);
+  },
+
+  // Outside plan mode the model asks and works on, so the question may show in `needs` but blocks nothing.
+  async 'question-in-passing'(stage) {
+    slowScript(stage, 'seed.sh');
+    const question = tool('request_user_input_async', {
+      questions: [{ title: 'Which currency?', options: ['Euro', 'Yen'] }],
+    });
+    const agent = await start(stage, 'Seed the price list', [question, run('sh seed.sh')]);
+    await agent.sees(/Which currency\?/);
+    await agent.sees(runs('sh seed.sh'));
+    await stage.moment('working-on', [{ vendor: 'codex', state: 'active', cwd, doing: 'sh seed.sh' }]);
+  },
+
+  async 'api-error'(stage) {
+    const agent = await start(stage, 'Summarise the orders', [
+      fail(500, { type: 'server_error', message: 'Internal server error' }),
+    ]);
+    await agent.sees(/■ We’re currently experiencing high demand/);
+    await stage.moment('failed', [row('error', { last_user: 'Summarise the orders' })]);
+    await agent.prompt('Try again', [say('Twelve orders.')]);
+    await agent.finishes('Twelve orders.');
+    await stage.moment('recovered', [row('idle', { last_user: 'Try again', last_agent: 'Twelve orders.' })]);
+  },
+
+  async 'usage-limit'(stage) {
+    const agent = await start(stage, 'Summarise the refunds', [usageLimit]);
+    await agent.sees(/hit your usage limit/);
+    await stage.moment('limited', [row('error', { last_user: 'Summarise the refunds' })]);
+  },
+
+  async 'killed-running'(stage) {
+    slowScript(stage, 'build.sh');
+    const agent = await start(stage, 'Build the release', [run('sh build.sh')], ALONE);
+    await agent.sees(runs('sh build.sh'));
+    await agent.kill();
+    await stage.moment('killed', [row('done', { last_user: 'Build the release' })]);
+  },
+
+  // Resuming writes nothing, so the open call of the dead turn stays the rollout's last word.
+  async 'killed-waiting'(stage) {
+    const last_user = 'Publish the package';
+    const agent = await start(stage, last_user, [run('sh publish.sh', ESCALATED)], ALONE);
+    await agent.sees(asksToRun('sh publish.sh'));
+    await agent.kill();
+    await stage.moment('killed', [row('done', { last_user })]);
+    const again = await codex(stage, { cwd, args: ['resume', '--last'] });
+    await again.sees(INTERRUPTED);
+    await stage.moment('resumed', [row('idle', { last_user })]);
+  },
+
+  // The daemon carries a turn on without its terminal; a second terminal shows afterwards what was true.
+  async 'terminal-gone'(stage) {
+    const end = slowScript(stage, 'build.sh');
+    const last_user = 'Build and publish';
+    const agent = await start(stage, last_user, [run('sh build.sh'), run('sh publish.sh', ESCALATED)]);
+    await agent.sees(runs('sh build.sh'));
+    await agent.quit();
+    await agent.sees(/Any running work continues/);
+    await stage.moment('still-running', [row('active', { last_user, doing: 'sh build.sh' })]);
+    end();
+    const again = await codex(stage, { cwd, args: ['resume', '--last'], ready: asksToRun('sh publish.sh') });
+    await again.kill();
+    await stage.moment('still-pending', [row('waiting', { last_user, needs: 'sh publish.sh' })]);
+    await codex(stage, { cwd, args: ['resume', '--last'], ready: asksToRun('sh publish.sh') });
+  },
+
+  async exec(stage) {
+    const end = slowScript(stage, 'count.sh');
+    const last_user = 'Count the products';
+    const script = { [last_user]: [run('sh count.sh'), say('There are 42.')] };
+    const agent = await codex(stage, { cwd, args: ['exec', '--skip-git-repo-check', last_user], script });
+    await agent.sees(/'sh count\.sh' in /);
+    await stage.moment('running', [row('active', { last_user, doing: 'sh count.sh' })]);
+    end();
+    await agent.sees(/There are 42\.[^]*\[exited 0\]/);
+    await stage.moment('exited', [row('done', { last_user, last_agent: 'There are 42.' })]);
+  },
+
+  async resume(stage) {
+    const first = await start(stage, 'Name the new product', [say('Call it Pebble.')]);
+    await first.finishes('Call it Pebble.');
+    await first.quit();
+    const second = await codex(stage, { cwd, args: ['resume', '--last'] });
+    await second.sees(/Call it Pebble/);
+    await stage.moment('reopened', [row('idle', { last_user: 'Name the new product', last_agent: 'Call it Pebble.' })]);
+    await second.prompt('Rename it everywhere', [run('sh rename.sh', ESCALATED)]);
+    await second.sees(asksToRun('sh rename.sh'));
+    await stage.moment('pending', [row('waiting', { last_user: 'Rename it everywhere', needs: 'sh rename.sh' })]);
+  },
+
+  // A fork's rollout points at its parent's and copies nothing.
+  async fork(stage) {
+    const before = { last_user: 'Sketch the search page', last_agent: 'A box and a list.' };
+    const first = await start(stage, before.last_user, [say(before.last_agent)]);
+    await first.finishes(before.last_agent);
+    await first.quit();
+    const second = await codex(stage, { cwd, args: ['fork', '--last'] });
+    await second.sees(/Thread forked from[^]*A box and a list/);
+    await stage.moment('forked', [row('done', before), row('idle', before)]);
+    await second.prompt('Try a grid instead', [say('A box and a grid.')]);
+    await second.finishes('A box and a grid.');
+    await stage.moment('diverged', [row('done', before), row('idle', { last_user: 'Try a grid instead' })]);
+  },
+
+  // /new leaves one thread and starts another in the same terminal.
+  async new(stage) {
+    const agent = await start(stage, 'Describe the old logo', [say('A blue fish.')]);
+    await agent.finishes('A blue fish.');
+    await agent.say('/new');
+    await agent.sees(/^(?![^]*(A blue fish|Scripted work))[^]*GPT-\S+ \w+ · /);
+    const old = row('done', { last_user: 'Describe the old logo' });
+    await stage.moment('fresh', [old, row('idle')]);
+    await agent.prompt('Draw a new logo', [run('sh draw.sh', ESCALATED)]);
+    await agent.sees(asksToRun('sh draw.sh'));
+    await stage.moment('pending', [old, row('waiting', { last_user: 'Draw a new logo', needs: 'sh draw.sh' })]);
+  },
+
+  // Both are turns of their own, with messages that neither the user nor the agent said.
+  async 'compact-and-bang'(stage) {
+    const last = { last_user: 'What is the returns policy?', last_agent: 'Thirty days.' };
+    const agent = await start(stage, last.last_user, [say(last.last_agent), say('Policies were discussed.')]);
+    await agent.finishes(last.last_agent);
+    await agent.say('/compact');
+    await agent.finishes('Context compacted');
+    await stage.moment('compacted', [row('idle', last)]);
+    await agent.say('!echo hello');
+    await agent.finishes('You ran echo hello');
+    await stage.moment('bang', [row('idle', last)]);
+  },
+
+  async 'subagent-awaited'(stage) {
+    const end = slowScript(stage, 'audit.sh');
+    const last_user = 'Have someone check our packages';
+    const child = delegate('audit', 'Audit the dependencies', [run('sh audit.sh', ESCALATED), say('No advisories.')]);
+    const agent = await start(stage, last_user, [child, awaitAgents, say('The packages are fine.')]);
+    await agent.sees(asksToRun('sh audit.sh'));
+    await stage.moment('child-pending', [row('waiting', { last_user, subagents: 1, needs: 'sh audit.sh' })]);
+    await agent.choose('Enter');
+    await agent.sees(WORKING);
+    await stage.moment('child-running', [row('active', { last_user, subagents: 1 })]);
+    end();
+    await agent.finishes('The packages are fine.');
+    await stage.moment('child-finished', [row('idle', { last_user, last_agent: 'The packages are fine.' })]);
+  },
+
+  // The parent's own turn is over, and its terminal still shows the child's request.
+  async 'subagent-left-running'(stage) {
+    const last_user = 'Have someone look for dead links';
+    const child = delegate('crawl', 'Crawl the docs', [run('sh crawl.sh', ESCALATED)], { fork_turns: 'none' });
+    const agent = await start(stage, last_user, [child, say('It is under way.')]);
+    await agent.sees(/It is under way/);
+    await agent.sees(asksToRun('sh crawl.sh'));
+    await stage.moment('child-pending', [row('waiting', { last_user, subagents: 1, needs: 'sh crawl.sh' })]);
+  },
+
+  async 'two-in-one-folder'(stage) {
+    const end = slowScript(stage, 'build.sh');
+    const builder = await start(stage, 'Build the release', [run('sh build.sh'), say('Built.')]);
+    await builder.sees(runs('sh build.sh'));
+    const publisher = await start(stage, 'Publish the package', [run('sh publish.sh', ESCALATED)]);
+    await publisher.sees(asksToRun('sh publish.sh'));
+    const [built, published] = [{ last_user: 'Build the release' }, { last_user: 'Publish the package' }];
+    await stage.moment('both-open', [
+      row('active', { ...built, doing: 'sh build.sh' }),
+      row('waiting', { ...published, needs: 'sh publish.sh' }),
+    ]);
+    end();
+    await builder.finishes('Built.');
+    await publisher.choose('Escape');
+    await publisher.sees(INTERRUPTED);
+    await publisher.quit();
+    await stage.moment('newer-quit', [row('idle', built), row('done', published)]);
+  },
+
+  async 'odd-folder'(stage) {
+    const odd = '/home/dev/my.shop-v2/new site 商店';
+    const last_user = '请解释一下 this layout';
+    stage.write('my.shop-v2/new site 商店/首页.html', '<main></main>\n');
+    const agent = await start(stage, last_user, [cell(shell('cat 首页.html')), say('两栏布局')], { cwd: odd });
+    await agent.finishes('两栏布局');
+    await stage.moment('idle', [
+      row('idle', { cwd: odd, last_user, last_agent: '两栏布局', hotspots: { [`${odd}/首页.html`]: 1 } }),
+    ]);
+  },
+};

@@ -1,0 +1,61 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { adapters } from '../../src/adapters/index.ts';
+import { loadFleet } from '../../src/fleet/open.ts';
+import { toRows } from '../../src/fleet/row.ts';
+import { simulate, type SimulatedPane, type SimulatedProcess } from '../../src/presence/simulate.ts';
+import { MemorySource } from '../../src/source/memory.ts';
+import { unpack } from '../live/snapshot/pack.mjs';
+
+const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');
+const THREE_DAYS = 3 * 24 * 60 * 60 * 1000;
+
+/** What the live tests saw at one moment. Without `processes` there is no /proc, and without `panes` no tmux. */
+export interface Moment {
+  name: string;
+  now: number;
+  truths: Record<string, unknown>[];
+  env: Record<string, string>;
+  folders: string[];
+  files: { path: string; modifiedAt: number; content: string }[];
+  processes?: SimulatedProcess[];
+  locks?: Record<string, number>;
+  panes?: SimulatedPane[];
+}
+
+function momentsOf(scenario: string): Moment[] {
+  return unpack(readFileSync(join(SNAPSHOTS, `${scenario}.json`), 'utf8'));
+}
+
+/** Every moment's `vendor/scenario/moment`. */
+export function momentNames(): string[] {
+  const files = readdirSync(SNAPSHOTS, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.json'));
+  const scenarios = files.map((file) => file.replace(/\.json$/, '')).sort();
+  return scenarios.flatMap((scenario) => momentsOf(scenario).map(({ name }) => `${scenario}/${name}`));
+}
+
+/** A copy of its own, free to alter. */
+export function loadMoment(name: string): Moment {
+  const [vendor, scenario, wanted] = name.split('/');
+  const moment = momentsOf(`${vendor}/${scenario}`).find((each) => each.name === wanted);
+  if (!moment) throw new Error(`no snapshot holds ${name}`);
+  return moment;
+}
+
+export async function sourceAt(moment: Moment): Promise<MemorySource> {
+  const source = new MemorySource({ home: moment.env.HOME, env: moment.env, uid: 0, now: () => moment.now });
+  for (const folder of moment.folders) source.makeFolder(folder);
+  for (const { path, content, modifiedAt } of moment.files) source.write(path, content, modifiedAt);
+  await simulate(source, moment);
+  return source;
+}
+
+/** The rows that `--json` would print at a moment, once `alter` has changed it in place. */
+export async function replay(name: string, alter: (moment: Moment) => unknown = () => {}) {
+  const moment = loadMoment(name);
+  alter(moment);
+  const hosts = [{ name: 'local', source: await sourceAt(moment) }];
+  const fleet = await loadFleet({ hosts, adapters, since: THREE_DAYS, now: () => moment.now });
+  fleet.close();
+  return toRows(fleet.state().sessions);
+}
