@@ -1,40 +1,60 @@
 import type { FileChange, FileInfo } from './source.ts';
 
-/** The files as a watch last reported them. It turns what is seen now into changes. */
+/** The files as a watch last reported them. It is told what is there now, and reports the difference. */
 export class KnownFiles {
   readonly #files: Map<string, FileInfo>;
+  #onChange: ((changes: FileChange[]) => void) | undefined;
 
-  constructor(files: readonly FileInfo[]) {
+  constructor(files: readonly FileInfo[], onChange: (changes: FileChange[]) => void) {
     this.#files = new Map(files.map((file) => [file.path, file]));
+    this.#onChange = onChange;
   }
 
   all(): FileInfo[] {
     return [...this.#files.values()];
   }
 
-  /** Takes in how one path looks now. */
-  update(path: string, file: FileInfo | undefined): FileChange[] {
-    if (isSame(this.#files.get(path), file)) return [];
-    if (file) this.#files.set(path, file);
-    else this.#files.delete(path);
-    return [{ path, file }];
+  /** The paths below `folder`, or all of them, the last modified first. */
+  newestFirst(folder = '/'): string[] {
+    const files = this.all().filter((file) => isBelow(folder, file.path));
+    return files.sort((a, b) => b.modifiedAt - a.modifiedAt).map((file) => file.path);
   }
 
-  /** Takes in everything that is below `folder` now. */
-  replace(folder: string, files: readonly FileInfo[]): FileChange[] {
+  matches({ path, file }: FileChange): boolean {
+    const known = this.#files.get(path);
+    return known?.size === file?.size && known?.modifiedAt === file?.modifiedAt && known?.inode === file?.inode;
+  }
+
+  /** Takes in how some paths look now. */
+  update(sightings: readonly FileChange[]): void {
+    const changes = sightings.filter((sighting) => !this.matches(sighting));
+    for (const { path, file } of changes) {
+      if (file) this.#files.set(path, file);
+      else this.#files.delete(path);
+    }
+    if (changes.length > 0) this.#onChange?.(changes);
+  }
+
+  /** Takes in all that a walk found below `folder`. */
+  replace(folder: string, files: readonly FileInfo[] = []): void {
+    this.update(this.differences(folder, files));
+  }
+
+  differences(folder: string, files: readonly FileInfo[] = []): FileChange[] {
     const present = new Set(files.map((file) => file.path));
     const gone = [...this.#files.keys()].filter((path) => isBelow(folder, path) && !present.has(path));
     return [
-      ...gone.flatMap((path) => this.update(path, undefined)),
-      ...files.flatMap((file) => this.update(file.path, file)),
-    ];
+      ...gone.map((path) => ({ path, file: undefined })),
+      ...files.map((file) => ({ path: file.path, file })),
+    ].filter((sighting) => !this.matches(sighting));
+  }
+
+  /** Nothing is reported after this, even by a look that is still under way. */
+  silence(): void {
+    this.#onChange = undefined;
   }
 }
 
 export function isBelow(folder: string, path: string): boolean {
   return path.startsWith(folder) && (folder.endsWith('/') || path[folder.length] === '/');
-}
-
-function isSame(a: FileInfo | undefined, b: FileInfo | undefined): boolean {
-  return a?.size === b?.size && a?.modifiedAt === b?.modifiedAt && a?.inode === b?.inode;
 }

@@ -2,10 +2,12 @@ import { userInfo } from 'node:os';
 import { listFolder, readLink, readRange, statFile } from './local/files.ts';
 import { runCommand } from './local/run.ts';
 import { walkFolder } from './local/walk.ts';
-import type { Machine, Source } from './source.ts';
+import { LocalWatch } from './local/watch.ts';
+import type { Machine, Source, Watch } from './source.ts';
 
 /** This machine. Its file calls are synchronous, which costs a fraction of a trip through Node's thread pool. */
 export function localSource(env: Machine['env']): Source {
+  const watches: Watch[] = [];
   return {
     connect: async () => ({
       platform: process.platform,
@@ -21,7 +23,13 @@ export function localSource(env: Machine['env']): Source {
     read: async (ranges) => ranges.map(readRange),
     readLinks: async (paths) => paths.map(readLink),
     run: (commands) => Promise.all(commands.map((command) => runCommand(command, env))),
-    watch: () => ({ pollingBecause: undefined, stop: () => {} }),
-    close: () => {},
+    watch(folders, known, onChange) {
+      const watch = new LocalWatch(folders, known, onChange);
+      watches.push(watch);
+      return watch;
+    },
+    close() {
+      for (const watch of watches.splice(0)) watch.stop();
+    },
   };
 }

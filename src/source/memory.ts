@@ -2,6 +2,7 @@ import { MISSING_PROGRAM } from './commands.ts';
 import { KnownFiles } from './known.ts';
 import { MemoryTree, type FileNode } from './memory/tree.ts';
 import type { ByteRange, CommandResult, FileChange, FileInfo, Machine, Source, Unreachable, Watch } from './source.ts';
+import { unreadable } from './unreadable.ts';
 
 type Content = string | Uint8Array;
 
@@ -88,8 +89,8 @@ export class MemorySource implements Source {
   read(ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]> {
     return this.#each(ranges, ({ path, offset, length }) => {
       const file = this.#tree.file(path);
-      if (!file) return new Error('no such file');
-      return file.readable ? Buffer.from(file.bytes.subarray(offset, offset + length)) : new Error('permission denied');
+      if (!file) return unreadable(this.#tree.find(path) ? 'EISDIR' : 'ENOENT');
+      return file.readable ? Buffer.from(file.bytes.subarray(offset, offset + length)) : unreadable('EACCES');
     });
   }
 
@@ -103,10 +104,9 @@ export class MemorySource implements Source {
 
   /** Changes made together are reported together, in a microtask. */
   watch(folders: readonly string[], known: readonly FileInfo[], onChange: (changes: FileChange[]) => void): Watch {
-    const files = new KnownFiles(known);
+    const files = new KnownFiles(known, onChange);
     const report = (): void => {
-      const changes = folders.flatMap((folder) => files.replace(folder, this.#tree.walk(folder) ?? []));
-      if (changes.length > 0) onChange(changes);
+      for (const folder of folders) files.replace(folder, this.#tree.walk(folder));
     };
     this.#watches.add(report);
     this.#changed();

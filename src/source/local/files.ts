@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import type { Stats } from 'node:fs';
 import type { ByteRange, FileInfo } from '../source.ts';
+import { unreadable } from '../unreadable.ts';
 
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
@@ -33,11 +34,11 @@ export function readRange({ path, offset, length }: ByteRange): Buffer | Error {
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
     file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
     const stats = fstatSync(file);
-    if (!stats.isFile()) return new Error('not a regular file');
+    if (!stats.isFile()) return unreadable('EISDIR');
     if (stats.size === 0) return readUnsized(file, offset, length);
     return fill(Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset))), file, offset);
   } catch (error) {
-    return error as Error;
+    return unreadable((error as NodeJS.ErrnoException).code);
   } finally {
     if (file !== undefined) closeSync(file);
   }

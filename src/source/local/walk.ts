@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FileInfo } from '../source.ts';
 import { fileInfo, listFolder, statPath } from './files.ts';
@@ -16,7 +17,7 @@ export async function walkFolder(root: string): Promise<FileInfo[] | undefined> 
   if (!rootStats?.isDirectory()) return undefined;
 
   const files: FileInfo[] = [];
-  const folders: Folder[] = [{ path: root, stats: rootStats }];
+  const folders: Folder[] = [{ path: root, stats: rootStats, parent: folderAbove(root) }];
   for (let folder = folders.pop(); folder; folder = folders.pop()) {
     const prefix = folder.path.endsWith('/') ? folder.path : `${folder.path}/`;
     for (const name of listFolder(folder.path) ?? []) {
@@ -31,6 +32,13 @@ export async function walkFolder(root: string): Promise<FileInfo[] | undefined> 
     }
   }
   return files;
+}
+
+/** A symlink to a folder above the root is a loop too, and following it would walk the whole home. */
+function folderAbove(child: string): Folder | undefined {
+  const path = dirname(child);
+  const stats = path === child ? undefined : statPath(path);
+  return stats && { path, stats, parent: folderAbove(path) };
 }
 
 function isLoop(stats: Stats, ancestor: Folder | undefined): boolean {

@@ -1,0 +1,87 @@
+import { resolve } from 'node:path';
+import { KnownFiles } from '../known.ts';
+import { poll } from '../poll.ts';
+import type { FileChange, FileInfo, Watch } from '../source.ts';
+import { statFile, statPath } from './files.ts';
+import { networkFileSystem } from './network.ts';
+import { catchUp, Notifications } from './notifications.ts';
+
+const CHECK_ROOTS_EVERY = 1000;
+/** A process that was stopped for this long may have overflowed its queue of notifications. */
+const LONG_PAUSE = 10_000;
+
+const LIMITS = new Map([
+  ['ENOSPC', 'the limit on inotify watches is reached (fs.inotify.max_user_watches)'],
+  ['EMFILE', 'the limit on inotify instances or open files is reached (fs.inotify.max_user_instances)'],
+]);
+
+interface Root {
+  path: string;
+  /** Which folder is at the path: `undefined` before the first look, and empty while there is none. */
+  identity?: string;
+  notifications?: Notifications;
+}
+
+/** Watches by notifications where it can, and otherwise polls. */
+export class LocalWatch implements Watch {
+  pollingBecause: string | undefined;
+
+  readonly #roots: Root[];
+  readonly #known: KnownFiles;
+  readonly #onChange: (changes: FileChange[]) => void;
+  readonly #timer = setInterval(() => this.#checkRoots(), CHECK_ROOTS_EVERY);
+  readonly #firstCheck = setImmediate(() => this.#checkRoots());
+  #checkedAt = Date.now();
+  #stopPolling: (() => void) | undefined;
+
+  constructor(folders: readonly string[], known: readonly FileInfo[], onChange: (changes: FileChange[]) => void) {
+    this.#roots = folders.map((folder) => ({ path: resolve(folder) }));
+    this.#known = new KnownFiles(known, onChange);
+    this.#onChange = onChange;
+    for (const folder of folders) {
+      const kind = networkFileSystem(folder);
+      if (kind) this.#pollInstead(`${folder} is on ${kind}`);
+    }
+  }
+
+  stop(): void {
+    clearImmediate(this.#firstCheck);
+    clearInterval(this.#timer);
+    for (const root of this.#roots) root.notifications?.stop();
+    this.#known.silence();
+    this.#stopPolling?.();
+  }
+
+  /** Nothing announces that a folder above a root was moved or relinked, and a stat is cheaper than watching the home. */
+  #checkRoots(): void {
+    const wasPaused = Date.now() - this.#checkedAt > LONG_PAUSE;
+    this.#checkedAt = Date.now();
+    for (const root of this.#roots) {
+      const stats = statPath(root.path);
+      const identity = stats?.isDirectory() ? `${stats.dev}:${stats.ino}` : '';
+      if (identity === root.identity && !wasPaused) continue;
+      root.identity = identity;
+      root.notifications?.stop();
+      root.notifications = identity ? new Notifications(root.path, this.#known) : undefined;
+      if (root.notifications) void root.notifications.start((error) => this.#failed(error));
+      else this.#known.replace(root.path, []);
+    }
+  }
+
+  #failed({ code = '' }: NodeJS.ErrnoException): void {
+    const limit = LIMITS.get(code);
+    if (limit) this.#pollInstead(limit);
+  }
+
+  #pollInstead(reason: string): void {
+    if (this.pollingBecause) return;
+    this.stop();
+    this.pollingBecause = reason;
+    this.#stopPolling = poll(this.#known.all(), this.#onChange, {
+      glance: async (recent, known) => known.update(recent.map((path) => ({ path, file: statFile(path) }))),
+      search: async (known) => {
+        for (const root of this.#roots) await catchUp(root.path, known);
+      },
+    });
+  }
+}

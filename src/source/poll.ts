@@ -1,0 +1,47 @@
+import { KnownFiles } from './known.ts';
+import { Unreachable, type FileChange, type FileInfo } from './source.ts';
+
+/** Just under a second, which leaves time to read an append and show it within one. */
+const GLANCE_EVERY = 900;
+const GLANCES_PER_SEARCH = 5;
+const RECENT_FILES = 100;
+
+/** The two ways to look for changes. Each tells `known` what it saw. */
+export interface Looks {
+  /** Cheap: only at the files that changed last. */
+  glance(recent: readonly string[], known: KnownFiles): Promise<void>;
+  /** Thorough: at every file. */
+  search(known: KnownFiles): Promise<void>;
+}
+
+/** Finds changes where nothing announces them, until the returned function is called or the machine is lost. */
+export function poll(files: readonly FileInfo[], onChange: (changes: FileChange[]) => void, looks: Looks): () => void {
+  const known = new KnownFiles(files, (changes) => {
+    if (changes.some(({ path, file }) => !file || !recent.includes(path))) recent = mostRecent();
+    onChange(changes);
+  });
+  const mostRecent = (): string[] => known.newestFirst().slice(0, RECENT_FILES);
+  let recent = mostRecent();
+  let glances = 0;
+  let isLooking = false;
+
+  async function look(): Promise<void> {
+    isLooking = true;
+    try {
+      await looks.glance(recent, known);
+      if (glances++ % GLANCES_PER_SEARCH === 0) await looks.search(known);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      stop();
+    }
+    isLooking = false;
+  }
+
+  function stop(): void {
+    clearInterval(timer);
+    known.silence();
+  }
+
+  const timer = setInterval(() => void (isLooking || look()), GLANCE_EVERY);
+  return stop;
+}
