@@ -1,0 +1,38 @@
+// What the files beside a transcript add to it.
+import type { Todo } from '../../session/events.ts';
+import { asObject, asText } from '../../transcript/json.ts';
+import type { Facts, Followed, Scene, Sighting } from '../adapter.ts';
+import { todosFrom } from '../shared/actions.ts';
+import type { ClaudeState } from './state.ts';
+
+const TASK_FILE = /\/(\d+)\.json$/;
+/** Before 2.1, each launch briefed a few subagents with this word, to fill the API's cache. */
+const WARM_UP = 'Warmup';
+
+export async function sideFacts(
+  scene: Scene<ClaudeState>,
+  followed: Followed<ClaudeState>,
+): Promise<Sighting | undefined> {
+  const { id, file, state, session } = followed;
+  if (state.isSubagent)
+    return state.meta.title === WARM_UP ? { hidden: true } : { facts: await subagentFacts(scene, file.path) };
+  // Some files hold only a title, a summary or a snapshot.
+  if (session.meta.cwd === undefined && session.entryCount + session.badLines === 0) return { hidden: true };
+  const todos = state.tasks.length > 0 ? await currentTasks(scene, id) : [];
+  return todos.length > 0 ? { facts: { todos } } : undefined;
+}
+
+async function subagentFacts({ files }: Scene, transcript: string): Promise<Facts> {
+  const meta = asObject(await files.json(transcript.replace(/\.jsonl$/, '.meta.json')));
+  return { title: asText(meta.description), parent: asText(meta.parentAgentId) };
+}
+
+/** Subagents change the list too, and their parent's transcript does not show it. */
+async function currentTasks({ home, files }: Scene, id: string): Promise<Todo[]> {
+  const numberOf = (path: string): number => Number(TASK_FILE.exec(path)?.[1]);
+  const paths = (files.inside(`${home}/tasks/${id}`) ?? [])
+    .map(({ path }) => path)
+    .filter((path) => TASK_FILE.test(path));
+  const tasks = await Promise.all(paths.sort((a, b) => numberOf(a) - numberOf(b)).map((path) => files.json(path)));
+  return todosFrom(tasks, 'subject');
+}

@@ -1,0 +1,22 @@
+import { asText } from '../../transcript/json.ts';
+import type { Adapter } from '../adapter.ts';
+import { home, identify } from './layout.ts';
+import { observe } from './observe.ts';
+import { isKnownType, read, skips } from './read.ts';
+import { startState, type ClaudeState } from './state.ts';
+
+export const claude: Adapter<ClaudeState> = {
+  vendor: 'claude',
+  homeVariable: 'CLAUDE_CONFIG_DIR',
+  home,
+  folders: ['projects', 'sessions', 'tasks'],
+  identify,
+  recognises: (record) =>
+    isKnownType(record.type) &&
+    asText(record.sessionId ?? record.messageId ?? record.leafUuid ?? record.agentId) !== undefined,
+  open: startState,
+  read,
+  skips,
+  observe,
+  resume: (id) => ['claude', '--resume', id],
+};

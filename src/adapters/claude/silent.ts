@@ -1,0 +1,57 @@
+// What a process that gives no status is doing.
+import type { Pane } from '../../presence/probe.ts';
+import type { Followed, Scene } from '../adapter.ts';
+import type { Asker } from './asking.ts';
+import type { Holder } from './holders.ts';
+import { reportOfPane, startupDialog } from './screen.ts';
+import { about, type Report } from './signal.ts';
+
+export interface Guess {
+  report?: Report;
+  /** The answer could change unseen. */
+  unsettled: boolean;
+}
+
+/** Time enough to draw a dialog or write a status file. */
+const STARTS_WITHIN = 5000;
+/** Time enough for an allowed call to end or start its command, unless it uses the network. */
+const LOCAL_CALL_WITHIN = 3000;
+const REMOTE_CALL_WITHIN = 12_000;
+
+export async function beforeFirstPrompt(
+  scene: Scene,
+  { process, file }: Holder,
+  pane: Pane | undefined,
+): Promise<Guess> {
+  if (file) return { unsettled: false };
+  const starting = scene.now - process.startedAt < STARTS_WITHIN;
+  if (pane) {
+    const report = await startupDialog(pane, scene.probe);
+    // Where no status file is ever written, nothing marks the answer.
+    return { report, unsettled: starting || report !== undefined };
+  }
+  const because = 'it has written no status file, as at a trust or login prompt';
+  const message = 'answer a dialog at start-up';
+  return {
+    report: starting ? undefined : { activity: 'blocked', because, message, doubtful: true },
+    unsettled: starting,
+  };
+}
+
+export async function afterFirstPrompt(
+  scene: Scene,
+  family: readonly Followed[],
+  pane: Pane | undefined,
+  askers: Asker[],
+): Promise<Guess> {
+  if (!family.some(({ session }) => session.turn?.phase === 'started')) return { unsettled: false };
+  if (pane) return { report: await reportOfPane(pane, scene.probe, askers[0]), unsettled: true };
+
+  const asker = askers.find(({ call }) => call.asks);
+  if (!asker) return { unsettled: false };
+  const { action, at = 0 } = asker.call;
+  const patience = action.type === 'web' || action.type === 'mcp' ? REMOTE_CALL_WITHIN : LOCAL_CALL_WITHIN;
+  if (scene.now - at < patience) return { unsettled: true };
+  const because = 'it gives no status, and a call that can need approval shows no sign of running';
+  return { report: about(asker, { activity: 'blocked', because, doubtful: true }), unsettled: false };
+}
