@@ -1,3 +1,8 @@
 import type { Adapter } from './adapter.ts';
+import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
+import { copilot } from './copilot/index.ts';
+import { gemini } from './gemini/index.ts';
+import { grok } from './grok/index.ts';
 
-export const adapters: readonly Adapter[] = [];
+export const adapters: readonly Adapter[] = [codex, claude, gemini, grok, copilot];

@@ -1,4 +1,5 @@
 import type { Adapter } from '../adapters/adapter.ts';
+import type { Patience } from '../session/decide.ts';
 import type { Source } from '../source/source.ts';
 
 export interface FleetOptions {
@@ -6,10 +7,11 @@ export interface FleetOptions {
   adapters: readonly Adapter[];
   /** How far back to look, in ms; `Infinity` for all. A live session shows whatever its age. */
   since: number;
+  /** Sessions whose id starts so are shown whatever their age. */
+  pinned?: string;
   /** Where checkpoints are kept; absent to keep none. */
   cacheFolder?: string;
-  /** For sessions whose process cannot be seen: the silence, in ms, after which a call is in doubt and a session is over. */
-  patience?: { doubtAfter?: number; doneAfter?: number };
+  patience?: Partial<Patience>;
   /** How often processes are looked at, in ms. */
   refreshEvery?: number;
   /** Leaves out the sessions that ran in this folder. */

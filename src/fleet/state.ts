@@ -28,8 +28,6 @@ export interface SessionState {
   complete: boolean;
   /** Its host is out of reach, and this is how it was last seen. */
   stale: boolean;
-  /** What was left unread, and why: a cut archive, a line past the limit. */
-  warning?: string;
 }
 
 export interface FleetState {

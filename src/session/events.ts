@@ -32,7 +32,9 @@ type EventBody =
   | { kind: 'cost'; usd: number }
   | { kind: 'turn'; phase: TurnPhase; error?: string }
   /** A kind of record that the adapter has never heard of. */
-  | { kind: 'unknown'; type: string };
+  | { kind: 'unknown'; type: string }
+  /** Bytes that the reader could not use. `warning` says why, where a count of bad lines would not. */
+  | { kind: 'damage'; warning?: string };
 
 export type EventOf<Kind extends SessionEvent['kind']> = SessionEvent & { kind: Kind };
 

@@ -24,6 +24,8 @@ export interface Session {
   compactions: number;
   interruptions: number;
   badLines: number;
+  /** What was left unread, and why: a cut archive, a line past the limit. */
+  warning?: string;
   unknownRecords: Record<string, number>;
 }
 
@@ -33,6 +35,8 @@ export interface Turn {
   number: number;
   /** When it entered this phase. */
   at?: number;
+  /** When something was last said or done in it. */
+  activeAt?: number;
   error?: string;
 }
 

@@ -1,0 +1,125 @@
+import { emptySession } from '../session/fold.ts';
+import type { Session } from '../session/session.ts';
+import { Unreadable } from '../transcript/faults.ts';
+import type { Backlog } from './backlog.ts';
+import type { Checkpoints } from './checkpoints.ts';
+import { canResume, isSameFile, readEnds, type Reading, readWhole, resume } from './reading.ts';
+import type { Library, Transcript } from './transcript.ts';
+
+/** More new bytes than this are history, and wait their turn. */
+const LIVE_BYTES = 512 * 1024;
+
+export interface FollowerTools {
+  library: Library;
+  checkpoints: Checkpoints | undefined;
+  /** Absent for a single look, which reads everything whole at once. */
+  backlog: Backlog | undefined;
+  onChange: () => void;
+}
+
+/** Keeps one session's fold up with its file. While a long history is read, the file's ends stand in for it. */
+export class Follower {
+  transcript: Transcript;
+  /** Counts changes, since the fold changes in place. */
+  version = 0;
+  unreadable: string | undefined;
+  readonly #tools: FollowerTools;
+  #shown: Reading | undefined;
+  /** The fold from the file's start, which may lag behind `#shown`. */
+  #whole: Reading | undefined;
+  #catchingUp: Promise<void> | undefined;
+  #isQueued = false;
+  #isSaved = true;
+
+  constructor(transcript: Transcript, tools: FollowerTools) {
+    this.transcript = transcript;
+    this.#tools = tools;
+  }
+
+  get reading(): Reading | undefined {
+    return this.#shown;
+  }
+
+  get session(): Session {
+    return this.#shown?.session ?? emptySession();
+  }
+
+  get isComplete(): boolean {
+    return this.#shown === this.#whole;
+  }
+
+  /** Resolves once what is shown reflects the file as it is now known. */
+  catchUp(): Promise<void> {
+    return (this.#catchingUp ??= this.#catchUp().finally(() => (this.#catchingUp = undefined)));
+  }
+
+  save(): void {
+    if (this.#isSaved || !this.#whole || this.#catchingUp) return;
+    this.#tools.checkpoints?.save(this.#whole);
+    this.#isSaved = true;
+  }
+
+  async #catchUp(): Promise<void> {
+    for (let done: Transcript | undefined; done !== this.transcript;) {
+      done = this.transcript;
+      if (this.#shown && isSameFile(this.#shown.file, done.file)) break;
+      await this.#guard(this.#advance(done));
+    }
+    if (!this.isComplete) this.#queueHistory();
+  }
+
+  async #advance(transcript: Transcript): Promise<void> {
+    const { library, checkpoints, backlog } = this.#tools;
+    const start = this.#shown ?? (this.#whole = checkpoints?.load(transcript.file.path));
+    this.#isSaved &&= start !== undefined && isSameFile(start.file, transcript.file);
+    if (!backlog) return void (this.#shown = this.#whole = await readWhole(library, transcript, start));
+
+    const resumable = start && canResume(start, transcript);
+    const isNear = resumable && transcript.file.size - start.file.size <= LIVE_BYTES;
+    if (isNear && (await resume(library, transcript, start))) return void (this.#shown = start);
+    if (!resumable || isNear) this.#whole = undefined;
+    const { reading, isWhole } = await readEnds(library, transcript);
+    // A document caught in mid-rewrite is no reason to blank the row.
+    if (transcript.rewritten && reading.session.badLines > 0 && this.#shown) return void (this.#whole = this.#shown);
+    this.#shown = reading;
+    if (isWhole) this.#whole = reading;
+  }
+
+  #queueHistory(): void {
+    if (this.#isQueued) return;
+    this.#isQueued = true;
+    this.#tools.backlog?.add(this, async (pause) => {
+      const { library } = this.#tools;
+      let reading = this.#whole;
+      this.#whole = undefined;
+      const readHistory = async (): Promise<void> => {
+        do {
+          reading = await readWhole(library, this.transcript, reading, pause);
+          await this.#catchingUp;
+        } while (!isSameFile(reading.file, this.transcript.file));
+        this.#shown = this.#whole = reading;
+        this.#isSaved = false;
+        this.save();
+      };
+      await this.#guard(readHistory())
+        .catch((error: unknown) => {
+          // The link dropped: keep the offset for when it returns.
+          this.#whole ??= reading?.cursor.offset ? reading : undefined;
+          throw error;
+        })
+        .finally(() => (this.#isQueued = false));
+    });
+  }
+
+  async #guard(work: Promise<void>): Promise<void> {
+    try {
+      await work;
+      this.unreadable = undefined;
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      this.unreadable = error.message;
+    }
+    this.version++;
+    this.#tools.onChange();
+  }
+}

@@ -1,0 +1,144 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Adapter, Followed, Observation, Scene, Sighting } from '../adapters/adapter.ts';
+import type { FileChange } from '../source/source.ts';
+import { Catalog } from './catalog.ts';
+import { Follower, type FollowerTools } from './follower.ts';
+import type { Library, Transcript } from './transcript.ts';
+
+/** Which sessions are wanted, live ones aside. */
+export interface Window {
+  /** On the host's clock. */
+  from: number;
+  pinned?: string;
+}
+
+/** A subagent's file can be written a little after its parent's last record. */
+const SUBAGENT_LAG = 3_600_000;
+
+/** One agent home on one host: the sessions followed in it, and what its adapter last observed. */
+export class Home {
+  readonly adapter: Adapter;
+  readonly path: string;
+  readonly catalog: Catalog;
+  readonly library: Library;
+  readonly followers = new Map<string, Follower>();
+  observation: Observation = {
+    sessions: new Map(),
+    others: { holder: 'unknown', because: 'no process has been looked at yet' },
+  };
+  hasBeenObserved = false;
+  readonly #tools: FollowerTools;
+
+  constructor(
+    adapter: Adapter,
+    path: string,
+    tools: Omit<FollowerTools, 'library'> & Omit<Library, 'reader' | 'find'>,
+  ) {
+    this.adapter = adapter;
+    this.path = path;
+    this.catalog = new Catalog(adapter, path);
+    const { source, readSize } = tools;
+    this.library = { source, readSize, reader: adapter, find: (name) => this.catalog.find(name) };
+    this.#tools = { ...tools, library: this.library };
+  }
+
+  /** The follower that must catch up, or whether the set of sessions may have changed. */
+  notice(change: FileChange): Follower | boolean {
+    const id = this.catalog.apply(change);
+    if (id === undefined) return false;
+    const [follower, transcript] = [this.followers.get(id), this.catalog.sessions.get(id)];
+    if (!follower || !transcript) return true;
+    follower.transcript = transcript;
+    return follower;
+  }
+
+  /** Starts and stops following sessions, and gives the new followers. */
+  reconcile(window: Window): Follower[] {
+    const wanted = this.#wanted(window);
+    for (const [id, follower] of this.followers) {
+      if (wanted.has(id)) continue;
+      this.#tools.backlog?.drop(follower);
+      this.followers.delete(id);
+    }
+    const fresh = [...wanted.values()].filter(({ id }) => !this.followers.has(id));
+    return fresh.map((transcript) => {
+      const follower = new Follower(transcript, this.#tools);
+      this.followers.set(transcript.id, follower);
+      return follower;
+    });
+  }
+
+  /** Whether some open session, or a followed one's parent, is not followed yet. */
+  get lacksFollowers(): boolean {
+    const lacks = (id: string | undefined): boolean =>
+      id !== undefined && !this.followers.has(id) && this.catalog.sessions.has(id);
+    for (const [id, sighting] of this.observation.sessions) if (isOpen(sighting) && lacks(id)) return true;
+    for (const id of this.followers.keys()) if (lacks(this.parentOf(id))) return true;
+    return false;
+  }
+
+  parentOf(id: string): string | undefined {
+    const parent =
+      this.observation.sessions.get(id)?.facts?.parent ?? this.followers.get(id)?.reading?.session.meta.parent;
+    return this.catalog.sessions.get(id)?.parent ?? parent;
+  }
+
+  async observe(setting: Omit<Scene, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {
+    const sessions: Followed[] = [];
+    for (const [id, { reading, transcript }] of this.followers)
+      if (reading)
+        sessions.push({
+          id,
+          file: transcript.file,
+          session: reading.session,
+          state: reading.state as Followed['state'],
+        });
+    return this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.files });
+  }
+
+  /** Keeps the objects that have not changed, so that rows made from them can be kept too. */
+  accept(next: Observation): void {
+    const kept = <Value>(before: Value | undefined, after: Value): Value =>
+      isDeepStrictEqual(before, after) ? (before as Value) : after;
+    const sessions = new Map<string, Sighting>();
+    for (const [id, sighting] of next.sessions) sessions.set(id, kept(this.observation.sessions.get(id), sighting));
+    this.hasBeenObserved = true;
+    this.observation = { ...next, sessions, others: kept(this.observation.others, next.others) };
+  }
+
+  #wanted({ from, pinned }: Window): Map<string, Transcript> {
+    const { sessions } = this.catalog;
+    const wanted = new Map<string, Transcript>();
+    const want = (id: string | undefined): void => {
+      const transcript = id === undefined ? undefined : sessions.get(id);
+      if (!transcript || wanted.has(transcript.id)) return;
+      wanted.set(transcript.id, transcript);
+      want(this.parentOf(transcript.id));
+    };
+    const spans = [...this.followers].flatMap(([id, { session }]) => (isPinned(id, pinned) ? [session] : []));
+    // Only its own first record names some subagents' parent, so for a pinned session all of its time are read.
+    const duringPinned = (at: number): boolean =>
+      spans.some(({ startedAt = Infinity, lastEventAt = 0 }) => at >= startedAt && at <= lastEventAt + SUBAGENT_LAG);
+    for (const { id, file } of sessions.values())
+      if (file.modifiedAt >= from || isPinned(id, pinned) || duringPinned(file.modifiedAt)) want(id);
+    for (const [id, sighting] of this.observation.sessions) if (isOpen(sighting)) want(id);
+    for (const { id, parent } of sessions.values()) if (parent !== undefined && wanted.has(parent)) want(id);
+    return wanted;
+  }
+}
+
+export function isOpen(sighting: Sighting | undefined): boolean {
+  const presence = sighting?.presence;
+  return (
+    presence !== undefined &&
+    presence.holder !== 'nobody' &&
+    (presence.holder !== 'unknown' || presence.signal !== undefined)
+  );
+}
+
+/** A file's name may hold only the start of its session's id. */
+export function isPinned(id: string, pinned: string | undefined): boolean {
+  if (pinned === undefined) return false;
+  const length = Math.min(id.length, pinned.length);
+  return id.slice(0, length).toLowerCase() === pinned.slice(0, length).toLowerCase();
+}

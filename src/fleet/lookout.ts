@@ -1,0 +1,129 @@
+import { setImmediate } from 'node:timers/promises';
+import type { FileChange, Source, Watch } from '../source/source.ts';
+import type { Backlog } from './backlog.ts';
+import type { Follower } from './follower.ts';
+import type { Scout } from './scout.ts';
+import { Throttle } from './throttle.ts';
+
+/** With a look's own time, a kill or an approval shows within a second. */
+const TICK = 700;
+const LOOK_GAP = 50;
+/** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
+const TICKS_AFTER_CHANGE = 2;
+const RECONSIDER_EVERY = 60_000;
+
+export interface LookoutTools {
+  source: Source;
+  scout: Scout;
+  backlog: Backlog;
+  tick: number | undefined;
+  onNews: () => void;
+  onError: (error: unknown) => void;
+}
+
+/** Decides when a scout looks, for as long as one connection lasts: at once after a change, and else as seldom as it can. */
+export class Lookout {
+  readonly #tools: LookoutTools;
+  readonly #looks = new Throttle(LOOK_GAP, () => this.lookNow());
+  readonly #behind = new Set<Follower>();
+  #watch: Watch | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #isStarted = false;
+  #isStopped = false;
+  #ticksSinceChange = 0;
+  #reconsideredAt = performance.now();
+
+  constructor(tools: LookoutTools) {
+    this.#tools = tools;
+  }
+
+  get pollingBecause(): string | undefined {
+    return this.#watch?.pollingBecause;
+  }
+
+  /** Resolves once every session has been shown, if only by its ends. */
+  async start(): Promise<void> {
+    const { source, scout, backlog } = this.#tools;
+    for (const follower of await scout.rescan()) this.#behind.add(follower);
+    await this.#look();
+    if (this.#isStopped) return;
+    this.#watch = source.watch(scout.index.roots, scout.index.all(), (changes) => this.#notice(changes));
+    this.#isStarted = true;
+    backlog.hold(false);
+    this.#scheduleTick();
+  }
+
+  lookSoon(): void {
+    if (this.#isStarted) this.#looks.ask();
+  }
+
+  lookNow(): Promise<void> {
+    return this.#guard(this.#look());
+  }
+
+  async refresh(): Promise<void> {
+    const { scout } = this.#tools;
+    await this.#guard(
+      Promise.all([scout.rescan(), scout.probe.refresh('all')]).then(([followers]) => {
+        for (const follower of followers) this.#behind.add(follower);
+      }),
+    );
+    this.lookSoon();
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#tools.backlog.hold(true);
+    this.#looks.stop();
+    this.#watch?.stop();
+    clearTimeout(this.#timer);
+  }
+
+  #notice(changes: FileChange[]): void {
+    for (const follower of this.#tools.scout.notice(changes)) this.#behind.add(follower);
+    this.#ticksSinceChange = 0;
+    this.lookSoon();
+  }
+
+  async #look(): Promise<void> {
+    const { scout, onNews } = this.#tools;
+    const behind = [...this.#behind];
+    this.#behind.clear();
+    await Promise.all(behind.map((follower) => follower.catchUp()));
+    await scout.look(async () => {
+      if (!this.#isStopped) onNews();
+      await setImmediate();
+    });
+  }
+
+  #scheduleTick(): void {
+    if (this.#isStopped) return;
+    this.#timer = setTimeout(
+      () => void this.#guard(this.#tick()).then(() => this.#scheduleTick()),
+      this.#tools.tick ?? TICK,
+    );
+  }
+
+  async #tick(): Promise<void> {
+    const { scout } = this.#tools;
+    const looksAtPanes = scout.isUnsettled || this.#ticksSinceChange++ < TICKS_AFTER_CHANGE;
+    const changes = await Promise.all([
+      scout.probe.refresh(looksAtPanes ? 'all' : 'processes'),
+      scout.sideFiles.poll(),
+    ]);
+    const isDue = performance.now() - this.#reconsideredAt > RECONSIDER_EVERY;
+    if (isDue) {
+      this.#reconsideredAt = performance.now();
+      scout.reconsider();
+    }
+    // A change of permissions is no change of size or time, so an unreadable file is simply tried again.
+    for (const { followers } of scout.homes)
+      for (const follower of followers.values()) if (follower.unreadable) this.#behind.add(follower);
+    if (looksAtPanes || isDue || changes.includes(true) || scout.dependsOnClock || this.#behind.size > 0)
+      this.lookSoon();
+  }
+
+  async #guard(work: Promise<void>): Promise<void> {
+    await work.catch((error: unknown) => this.#isStopped || this.#tools.onError(error));
+  }
+}

@@ -1,0 +1,63 @@
+import { posix } from 'node:path';
+import type { Source } from '../source/source.ts';
+import { batched } from './batched.ts';
+
+/** What a linked worktree's `.git` file says: its repository is `name/.git`, `name.git` or `name/.bare`. */
+const WORKTREE_LINK = /^gitdir: *(.*?)(?:\/\.bare|\/?\.git)?\/worktrees\/[^/\r\n]+\/?\s*$/;
+
+/** Names the project of each folder on one host: its git repository's name, else its own. */
+export class Projects {
+  readonly #userHome: string;
+  readonly #names = new Map<string, string>();
+  readonly #repositories = new Map<string, Promise<string | undefined>>();
+  readonly #repositoryAt: (folder: string) => Promise<string | undefined>;
+
+  constructor(source: Source, userHome: string) {
+    this.#userHome = userHome;
+    this.#repositoryAt = batched((folders) => findRepositories(source, folders));
+  }
+
+  /** The folder's own name until `learn` has looked. */
+  nameOf(cwd: string): string {
+    return this.#names.get(cwd) ?? cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;
+  }
+
+  async learn(folders: readonly (string | undefined)[]): Promise<void> {
+    const unknown = new Set(folders.filter((cwd) => cwd !== undefined).filter((cwd) => !this.#names.has(cwd)));
+    await Promise.all([...unknown].map((cwd) => this.#learn(cwd)));
+  }
+
+  async #learn(cwd: string): Promise<void> {
+    const candidates = posix.isAbsolute(cwd) && !cwd.includes('\0') ? this.#candidates(cwd) : [];
+    const found = await Promise.all(candidates.map((folder) => this.#lookAt(folder)));
+    this.#names.set(cwd, found.find(Boolean) ?? this.nameOf(cwd));
+  }
+
+  /** The folder and those above it, short of the user's home: a dotfiles repository there would swallow every project. */
+  #candidates(cwd: string): string[] {
+    const folders: string[] = [];
+    for (let folder = posix.resolve(cwd); folder !== '/' && folder !== this.#userHome; folder = posix.dirname(folder))
+      folders.push(folder);
+    return folders;
+  }
+
+  #lookAt(folder: string): Promise<string | undefined> {
+    const repository = this.#repositories.get(folder) ?? this.#repositoryAt(folder);
+    this.#repositories.set(folder, repository);
+    return repository;
+  }
+}
+
+async function findRepositories(source: Source, folders: readonly string[]): Promise<(string | undefined)[]> {
+  const marks = folders.map((folder) => `${folder}/.git`);
+  const [listings, links] = await Promise.all([
+    source.list(marks),
+    source.read(marks.map((path) => ({ path, offset: 0, length: 4096 }))),
+  ]);
+  return folders.map((folder, at) => {
+    const link = links[at];
+    if (!listings[at] && !Buffer.isBuffer(link)) return undefined;
+    const repository = Buffer.isBuffer(link) ? WORKTREE_LINK.exec(link.toString())?.[1] : undefined;
+    return posix.basename(posix.resolve(folder, repository ?? '.'));
+  });
+}

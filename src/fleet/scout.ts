@@ -1,0 +1,214 @@
+import type { Observation } from '../adapters/adapter.ts';
+import { createProbe } from '../presence/index.ts';
+import type { Probe } from '../presence/probe.ts';
+import { USUAL_PATIENCE } from '../session/decide.ts';
+import type { FileChange, Machine } from '../source/source.ts';
+import type { Backlog } from './backlog.ts';
+import { Checkpoints } from './checkpoints.ts';
+import { FileIndex } from './file-index.ts';
+import type { Follower } from './follower.ts';
+import type { Located } from './history.ts';
+import { Home } from './home.ts';
+import { HomeStates, type Viewpoint } from './home-states.ts';
+import { homesOn, hooksFolderOn } from './host-files.ts';
+import type { FleetOptions, HostSpec } from './options.ts';
+import { Projects } from './projects.ts';
+import { SideFileCache } from './side-files.ts';
+import type { HomeState, SessionState } from './state.ts';
+
+/** Sessions are opened this many at a time, newest first: about a screenful. */
+const WAVE = 50;
+/** A longer chunk would hold up a key. */
+const LIVE_READ_SIZE = 256 * 1024;
+
+/** Finds out what there is to know on one connected host. It keeps no timers: it looks when it is told to. */
+export class Scout {
+  readonly homes: readonly Home[];
+  readonly index: FileIndex;
+  readonly checkpoints: Checkpoints | undefined;
+  probe!: Probe;
+  sideFiles!: SideFileCache;
+  #projects!: Projects;
+  #machine!: Machine;
+  readonly #host: HostSpec;
+  readonly #options: FleetOptions;
+  readonly #builders: readonly HomeStates[];
+  #needsReconciling = true;
+
+  constructor(
+    host: HostSpec,
+    machine: Machine,
+    options: FleetOptions,
+    live?: { backlog: Backlog; onChange: () => void },
+  ) {
+    this.#host = host;
+    this.#options = options;
+    this.checkpoints =
+      options.cacheFolder === undefined ? undefined : new Checkpoints(options.cacheFolder, host.target ?? '');
+    const readSize = live ? Math.min(machine.readSize, LIVE_READ_SIZE) : machine.readSize;
+    const tools = {
+      source: host.source,
+      readSize,
+      checkpoints: this.checkpoints,
+      backlog: undefined,
+      onChange: () => {},
+      ...live,
+    };
+    this.homes = homesOn(host, machine, options.adapters).map(({ adapter, path }) => new Home(adapter, path, tools));
+    this.#builders = this.homes.map((home) => new HomeStates(home));
+    const folders = this.homes.flatMap(({ adapter, path }) => adapter.folders.map((folder) => `${path}/${folder}`));
+    this.index = new FileIndex([...folders, hooksFolderOn(host, machine)]);
+    this.reconnected(machine);
+  }
+
+  /** Drops what was learnt of processes and side files, and keeps the transcripts' offsets. */
+  reconnected(machine: Machine): void {
+    const { source } = this.#host;
+    this.#machine = machine;
+    this.probe = createProbe(
+      source,
+      machine,
+      this.#options.adapters.flatMap(({ paneOptions = [] }) => paneOptions),
+      this.#options.now,
+    );
+    this.sideFiles = new SideFileCache(source, machine.readSize, this.index);
+    this.#projects = new Projects(source, machine.home);
+  }
+
+  /** Walks the folders anew. Resolves to the followers that must catch up. */
+  async rescan(): Promise<Follower[]> {
+    this.#needsReconciling = true;
+    return this.#route(await this.index.rescan(this.#host.source));
+  }
+
+  /** The followers that must catch up. */
+  notice(changes: readonly FileChange[]): Follower[] {
+    for (const change of changes) this.index.apply(change);
+    return this.#route(changes);
+  }
+
+  /** Sessions may have come into the window of time, or left it. */
+  reconsider(): void {
+    this.#needsReconciling = true;
+  }
+
+  /** Opens the sessions that should be followed and are not, and observes. `onWave` is told of each screenful. */
+  async look(onWave?: () => Promise<void>): Promise<void> {
+    let hasOpened;
+    do {
+      const fresh = this.#reconcile();
+      hasOpened = fresh.length > 0;
+      do {
+        await Promise.all(fresh.splice(0, WAVE).map((follower) => follower.catchUp()));
+        if (onWave || fresh.length === 0) await Promise.all(this.homes.map((home) => this.#observe(home)));
+        await onWave?.();
+      } while (fresh.length > 0);
+      // A session that was just read may name relatives.
+      this.#needsReconciling ||=
+        (hasOpened && this.#options.pinned !== undefined) || this.homes.some((home) => home.lacksFollowers);
+    } while (this.#needsReconciling);
+  }
+
+  get isUnsettled(): boolean {
+    return this.homes.some(({ observation }) => observation.unsettled);
+  }
+
+  /** Whether time alone could change some row's state. */
+  get dependsOnClock(): boolean {
+    return this.#builders.some((builder) => builder.dependsOnClock);
+  }
+
+  sessions(): SessionState[] {
+    const view = this.#viewpoint();
+    return this.#builders.flatMap((builder) => builder.build(view));
+  }
+
+  locate(key: string): Located | undefined {
+    return this.#builders.map((builder) => builder.locate(key)).find(Boolean);
+  }
+
+  describeHomes(shown: readonly SessionState[]): HomeState[] {
+    const count = (states: readonly SessionState[]): number =>
+      states.reduce((sum, { transcript, subagents }) => sum + (transcript ? 1 : 0) + count(subagents), 0);
+    return this.homes.map(({ adapter: { vendor, folders }, path, catalog }) => {
+      const folder = `${path}/${folders[0]}`;
+      const transcripts = catalog.sessions.size;
+      const older = transcripts - count(shown.filter((state) => state.home === path && state.vendor === vendor));
+      return { vendor, home: path, folder, exists: this.index.has(folder), transcripts, older };
+    });
+  }
+
+  saveCheckpoints(): void {
+    for (const { followers } of this.homes) for (const follower of followers.values()) follower.save();
+    this.checkpoints?.prune(this.#options.now());
+  }
+
+  #route(changes: readonly FileChange[]): Follower[] {
+    const behind = new Set<Follower>();
+    for (const change of changes) {
+      if (!change.file) this.sideFiles.forget(change.path);
+      for (const home of this.homes) {
+        const effect = home.notice(change);
+        if (typeof effect === 'boolean') this.#needsReconciling ||= effect;
+        else behind.add(effect);
+      }
+    }
+    return [...behind];
+  }
+
+  #reconcile(): Follower[] {
+    if (!this.#needsReconciling) return [];
+    this.#needsReconciling = false;
+    const view = this.#viewpoint();
+    const modifiedAt = (follower: Follower): number => follower.transcript.file.modifiedAt;
+    return this.homes.flatMap((home) => home.reconcile(view)).sort((a, b) => modifiedAt(b) - modifiedAt(a));
+  }
+
+  async #observe(home: Home): Promise<void> {
+    const machine = this.#machine;
+    const observe = (): Promise<Observation> => {
+      const now = this.#options.now() + machine.clockOffset;
+      return home.observe({
+        machine,
+        now,
+        files: this.sideFiles,
+        probe: this.probe,
+        hooksFolder: hooksFolderOn(this.#host, machine),
+      });
+    };
+    let observation = await observe();
+    // A new wait raises an alarm, so it must not rest on a look at the panes that is older than the transcript.
+    if (home.hasBeenObserved && hasNewWait(home.observation, observation)) {
+      await this.probe.refresh('all');
+      observation = await observe();
+    }
+    const folders = [...observation.sessions.values()].map(({ facts }) => facts?.cwd);
+    for (const { reading } of home.followers.values()) folders.push(reading?.session.meta.cwd);
+    await this.#projects.learn(folders);
+    home.accept(observation);
+  }
+
+  #viewpoint(): Viewpoint {
+    const { since, pinned, patience, ignoreFolder } = this.#options;
+    const { clockOffset } = this.#machine;
+    const now = this.#options.now() + clockOffset;
+    const { doubtAfter = USUAL_PATIENCE.doubtAfter, doneAfter = USUAL_PATIENCE.doneAfter } = patience ?? {};
+    const [host, projects] = [this.#host.name, this.#projects];
+    return {
+      host,
+      now,
+      from: now - since,
+      pinned,
+      clockOffset,
+      patience: { doubtAfter, doneAfter },
+      projects,
+      ignoreFolder,
+    };
+  }
+}
+
+function hasNewWait(before: Observation, after: Observation): boolean {
+  const isBlocked = ({ sessions }: Observation, id: string): boolean =>
+    sessions.get(id)?.presence?.signal?.activity === 'blocked';
+  return [...after.sessions.keys()].some((id) => isBlocked(after, id) && !isBlocked(before, id));
+}

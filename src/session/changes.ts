@@ -1,0 +1,48 @@
+import { posix } from 'node:path';
+import { clip } from '../text/clean.ts';
+import type { Action, EventOf, FileEdit } from './events.ts';
+import type { Session } from './session.ts';
+import { tally } from './tally.ts';
+import { ENTRY_LENGTH } from './timeline.ts';
+
+const MOST_FILES = 1000;
+const MOST_COMMITS = 100;
+const MAKES_COMMIT = /\b(commit|cherry-pick|revert)\b/;
+/** What git prints: `[main (root-commit) 1a2b3c4] Subject`. */
+const COMMIT_LINE = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
+
+export function countChangedLines(edits: readonly FileEdit[]): { added: number; removed: number } {
+  const count = { added: 0, removed: 0 };
+  for (const { diff } of edits) {
+    let start = 0;
+    do {
+      if (diff[start] === '+') count.added++;
+      else if (diff[start] === '-') count.removed++;
+      start = diff.indexOf('\n', start) + 1;
+    } while (start > 0);
+  }
+  return count;
+}
+
+/** Notes the files and commits that a finished call left behind. */
+export function recordChanges(session: Session, action: Action, result: EventOf<'result'>): void {
+  if (action.type === 'edit' && result.outcome === 'ok') for (const edit of action.changes) recordEdit(session, edit);
+  // A commit stands even where a later command on the same line failed.
+  if (action.type === 'shell' && action.command.includes('git') && MAKES_COMMIT.test(action.command))
+    for (const [, hash = '', subject = ''] of result.output.matchAll(COMMIT_LINE)) {
+      session.commits.push(structuredClone({ hash, subject: clip(subject, ENTRY_LENGTH) }));
+      if (session.commits.length > MOST_COMMITS) session.commits.shift();
+    }
+}
+
+function recordEdit(session: Session, edit: FileEdit): void {
+  const absolute = (path: string): string =>
+    session.meta.cwd === undefined || posix.isAbsolute(path) ? path : posix.join(session.meta.cwd, path);
+  const { added, removed } = countChangedLines([edit]);
+  tally(session.changedFiles, absolute(edit.path), MOST_FILES, (before) => ({
+    change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
+    movedTo: edit.movedTo === undefined ? before?.movedTo : absolute(edit.movedTo),
+    added: (before?.added ?? 0) + added,
+    removed: (before?.removed ?? 0) + removed,
+  }));
+}

@@ -1,0 +1,125 @@
+import { clip } from '../text/clean.ts';
+import { closeCall, findOpenCall, openCall } from './calls.ts';
+import type { EventOf, Meta, SessionEvent } from './events.ts';
+import { emptyLedger, recordCompaction } from './reads/ledger.ts';
+import type { Session } from './session.ts';
+import { tally } from './tally.ts';
+import { addEntry } from './timeline.ts';
+import { changeTurn, continueTurn } from './turn.ts';
+import { addUsage } from './usage.ts';
+
+const MESSAGE_LENGTH = 8000;
+const TODO_LENGTH = 500;
+const MOST_TODOS = 200;
+
+export function emptySession(): Session {
+  return {
+    meta: {},
+    todos: [],
+    openCalls: [],
+    timeline: [],
+    entryCount: 0,
+    reads: emptyLedger(),
+    usage: { byModel: {} },
+    changedFiles: {},
+    commits: [],
+    compactions: 0,
+    interruptions: 0,
+    badLines: 0,
+    unknownRecords: {},
+  };
+}
+
+/** The one fold. It changes `session` in place. */
+export function applyEvent(session: Session, event: SessionEvent): void {
+  remember(session, event);
+  if (event.inherited) return;
+  if (event.at !== undefined && event.kind !== 'unknown') {
+    session.startedAt = Math.min(session.startedAt ?? Infinity, event.at);
+    session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
+  }
+  continueTurn(session, event);
+  record(session, event);
+}
+
+/** The part of the past that a fork takes with it. */
+function remember(session: Session, event: SessionEvent): void {
+  if (event.kind === 'prompt') session.lastPrompt = clip(event.text, MESSAGE_LENGTH);
+  else if (event.kind === 'reply') session.lastReply = clip(event.text, MESSAGE_LENGTH);
+  else if (event.kind === 'plan')
+    session.todos = event.todos
+      .slice(0, MOST_TODOS)
+      .map(({ text, status }) => ({ text: clip(text, TODO_LENGTH), status }));
+}
+
+function record(session: Session, event: SessionEvent): void {
+  switch (event.kind) {
+    case 'meta':
+      return mergeMeta(session.meta, event);
+    case 'prompt':
+    case 'reply':
+      return addEntry(session, event.kind, event.text, event);
+    case 'call':
+      return openCall(session, event);
+    case 'started':
+    case 'approval':
+    case 'output':
+      return advanceCall(session, event);
+    case 'result':
+      return closeCall(session, event);
+    case 'compaction':
+      session.compactions++;
+      recordCompaction(session.reads, event.at);
+      return addEntry(session, 'compaction', '', event);
+    case 'usage':
+    case 'limits':
+    case 'cost':
+      return addUsage(session, event);
+    case 'turn':
+      return changeTurn(session, event);
+    case 'unknown':
+      return countUnknown(session, event.type);
+    case 'damage':
+      session.badLines++;
+      session.warning = event.warning ?? session.warning;
+      return;
+    case 'base':
+    case 'plan':
+      return;
+  }
+}
+
+const META_FIELDS = [
+  'id',
+  'cwd',
+  'model',
+  'branch',
+  'title',
+  'parent',
+  'forkedFrom',
+  'version',
+  'approvalMode',
+  'contextWindow',
+  'headless',
+  'tools',
+] as const satisfies readonly (keyof Meta)[];
+
+export function mergeMeta(meta: Meta, news: Meta): void {
+  for (const field of META_FIELDS) {
+    const value = news[field];
+    if (value !== undefined)
+      (meta as Record<string, unknown>)[field] = typeof value === 'string' ? clip(value, MESSAGE_LENGTH) : value;
+  }
+}
+
+function advanceCall(session: Session, event: EventOf<'started' | 'approval' | 'output'>): void {
+  const call = findOpenCall(session, event.id);
+  if (!call) return;
+  call.stage = event.kind === 'approval' && event.phase === 'asked' ? 'asked' : 'started';
+  if (event.kind === 'output') call.outputBytes += Buffer.byteLength(event.output);
+}
+
+function countUnknown(session: Session, type: string): void {
+  const name = clip(type, 60);
+  tally(session.unknownRecords, name, 50, (count = 0) => count + 1);
+}

@@ -1,0 +1,10 @@
+/** Updates one entry of a table whose keys come from a transcript. Past `limit` keys, new ones are dropped. */
+export function tally<Value>(
+  table: Record<string, Value>,
+  key: string,
+  limit: number,
+  update: (value: Value | undefined) => Value,
+): void {
+  if (Object.hasOwn(table, key)) table[key] = update(table[key]);
+  else if (key !== '__proto__' && Object.keys(table).length < limit) table[key] = update(undefined);
+}

@@ -1,0 +1,85 @@
+const LF = 0x0a;
+const SEAL_BYTES = 160;
+export const LONGEST_LINE = 100 * 2 ** 20;
+
+/** How far a file has been read: plain data. */
+export interface Cursor {
+  offset: number;
+  /** The bytes just before `offset`, as latin1. If they differ, the file was rewritten. */
+  seal: string;
+  /** `offset` lies inside a line that is to be passed over. */
+  midLine?: boolean;
+}
+
+export interface Line {
+  offset: number;
+  /** Absent for a line past the limit. */
+  bytes?: Buffer;
+}
+
+/** Splits bytes on LF alone, holding at most one line, and moves a cursor past each line that it hands out. */
+export class LineSplitter {
+  readonly #cursor: Cursor;
+  #pending: Buffer[] = [];
+  #pendingLength = 0;
+
+  constructor(cursor: Cursor) {
+    this.#cursor = cursor;
+  }
+
+  push(chunk: Buffer): Line[] {
+    const lines: Line[] = [];
+    let start = 0;
+    let last: Buffer | undefined;
+    for (let end = chunk.indexOf(LF); end >= 0; start = end + 1, end = chunk.indexOf(LF, start)) {
+      const { offset, midLine } = this.#cursor;
+      last = this.#take(chunk.subarray(start, end + 1));
+      if (!midLine) lines.push({ offset, bytes: last.length > LONGEST_LINE ? undefined : last });
+      this.#cursor.midLine = undefined;
+    }
+    if (last) this.#seal(last);
+    if (start < chunk.length) this.#hold(chunk.subarray(start), lines);
+    return lines;
+  }
+
+  /** The last line, which has no LF yet. */
+  rest(): Required<Line> | undefined {
+    if (this.#pendingLength === 0) return undefined;
+    const bytes = Buffer.concat(this.#pending);
+    this.#pending = [bytes];
+    return { offset: this.#cursor.offset, bytes };
+  }
+
+  /** Moves past the last line, once it has proved whole. */
+  acceptRest(): void {
+    this.#seal(this.#take(Buffer.alloc(0)));
+  }
+
+  #hold(piece: Buffer, lines: Line[]): void {
+    if (!this.#cursor.midLine && this.#pendingLength + piece.length <= LONGEST_LINE) {
+      this.#pending.push(piece);
+      this.#pendingLength += piece.length;
+      return;
+    }
+    if (!this.#cursor.midLine) lines.push({ offset: this.#cursor.offset });
+    this.#cursor.midLine = true;
+    this.#advance(piece);
+    this.#seal(piece);
+  }
+
+  #take(end: Buffer): Buffer {
+    const line = this.#pendingLength === 0 ? end : Buffer.concat([...this.#pending, end]);
+    this.#advance(end);
+    return line;
+  }
+
+  #advance(end: Buffer): void {
+    this.#cursor.offset += this.#pendingLength + end.length;
+    if (this.#pendingLength > 0) this.#pending = [];
+    this.#pendingLength = 0;
+  }
+
+  #seal(bytes: Buffer): void {
+    this.#cursor.seal = bytes.toString('latin1', Math.max(0, bytes.length - SEAL_BYTES));
+  }
+}

@@ -1,0 +1,84 @@
+import { isObject, type Json, parseJson } from './json.ts';
+import { type Cursor, type Line, LineSplitter, LONGEST_LINE } from './lines.ts';
+
+const OPENING_BYTES = 256;
+const CLOSING_BRACE = 0x7d;
+const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
+const MOST_SALVAGE_TRIES = 16;
+
+/** One line's worth: a record, damage, or both where a whole record follows a torn one. */
+export interface Parsed {
+  offset: number;
+  length: number;
+  record?: Json;
+  damage?: { warning?: string };
+}
+
+type Skips = (opening: string) => boolean;
+
+/** The records of JSON lines, a chunk's worth at a time. A last line with no LF counts once it parses. */
+export async function* readRecords(
+  chunks: AsyncIterable<Buffer>,
+  cursor: Cursor,
+  skips?: Skips,
+): AsyncGenerator<Parsed[]> {
+  const splitter = new LineSplitter(cursor);
+  for await (const chunk of chunks) {
+    const batch: Parsed[] = [];
+    for (const line of splitter.push(chunk)) {
+      const parsed = parseLine(line, skips);
+      if (parsed) batch.push(parsed);
+    }
+    yield batch;
+  }
+  const rest = splitter.rest();
+  const last = rest && closesObject(rest.bytes) ? parseLine(rest) : undefined;
+  if (!last?.record || last.damage) return;
+  splitter.acceptRest();
+  yield [last];
+}
+
+/** `undefined` for a line that is blank or cannot matter. */
+export function parseLine({ offset, bytes }: Line, skips?: Skips): Parsed | undefined {
+  if (!bytes)
+    return { offset, length: 0, damage: { warning: `a line over ${LONGEST_LINE / 2 ** 20} MiB was left out` } };
+  if (skips?.(bytes.toString('latin1', 0, OPENING_BYTES)) && closesObject(bytes) && gluedStart(bytes, 0) < 0)
+    return undefined;
+  const length = contentLength(bytes);
+  const text = bytes.toString();
+  const value = parseJson(text);
+  if (isObject(value)) return { offset, length, record: value };
+
+  // A crash can leave NULs, and an editor a byte order mark, which `trim` takes for a space.
+  const tidied = text.replaceAll('\0', '').trim();
+  if (tidied === '') return undefined;
+  const record = parseJson(tidied);
+  return isObject(record) ? { offset, length, record } : { offset, length, record: salvage(bytes), damage: {} };
+}
+
+/** A writer that died in mid-line leaves the next record on the same line. */
+function salvage(bytes: Buffer): Json | undefined {
+  let start = gluedStart(bytes, 0);
+  for (let tries = 0; start > 0 && tries < MOST_SALVAGE_TRIES; tries++, start = gluedStart(bytes, start)) {
+    const record = parseJson(bytes.toString('utf8', start));
+    if (isObject(record)) return record;
+  }
+  return undefined;
+}
+
+/** The next object to open where no nested one could, or -1. */
+function gluedStart(bytes: Buffer, after: number): number {
+  let start = bytes.indexOf('{"', after + 1);
+  while (start > 0 && BEFORE_NESTED_OBJECT.includes(bytes[start - 1] ?? 0)) start = bytes.indexOf('{"', start + 1);
+  return start;
+}
+
+function contentLength(bytes: Buffer): number {
+  let length = bytes.length;
+  while (length > 0 && (bytes[length - 1] ?? 0) <= 0x20) length--;
+  return length;
+}
+
+function closesObject(bytes: Buffer): boolean {
+  return bytes[contentLength(bytes) - 1] === CLOSING_BRACE;
+}

@@ -1,0 +1,47 @@
+import { Decompress } from 'fzstd';
+import { CutShort } from './faults.ts';
+
+const MOST_BYTES = 16 * 2 ** 30;
+/** Transcripts shrink some tenfold. Anything is let through up to `ALWAYS_ALLOWED`. */
+const MOST_GROWTH = 1000;
+const ALWAYS_ALLOWED = 256 * 2 ** 20;
+/** The zstd program's own default limit. */
+const LARGEST_WINDOW = 128 * 2 ** 20;
+/** Four bytes can stand for a block of 128 KiB, so input goes in by small steps. */
+const STEP = 1024;
+
+/** fzstd allots whatever window a frame asks for, and says so only here. */
+interface Decoder {
+  s?: { w?: Uint8Array };
+}
+
+/** The content of any number of zstd frames. */
+export async function* decompress(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const blocks: Buffer[] = [];
+  let [taken, given] = [0, 0];
+  const decoder: Decompress = new Decompress((block) => {
+    if (((decoder as unknown as Decoder).s?.w?.length ?? 0) > LARGEST_WINDOW)
+      throw new CutShort('its zstd window is over 128 MiB');
+    given += block.length;
+    if (given > MOST_BYTES || given > Math.max(ALWAYS_ALLOWED, taken * MOST_GROWTH))
+      throw new CutShort(`it decompresses to over 16 GiB or ${MOST_GROWTH} times its size, and the rest was left out`);
+    if (block.length > 0) blocks.push(Buffer.from(block.buffer, block.byteOffset, block.length));
+  });
+
+  function* feed(bytes: Uint8Array, isLast: boolean): Generator<Buffer> {
+    let fault: CutShort | undefined;
+    try {
+      taken += bytes.length;
+      decoder.push(bytes, isLast);
+    } catch (error) {
+      fault = error instanceof CutShort ? error : new CutShort('the compressed file is cut short or damaged');
+    }
+    yield* blocks.splice(0);
+    if (fault) throw fault;
+  }
+
+  for await (const chunk of chunks)
+    for (let at = 0; at < chunk.length; at += STEP)
+      for (const block of feed(chunk.subarray(at, at + STEP), false)) yield block;
+  yield* feed(new Uint8Array(0), true);
+}

@@ -1,0 +1,27 @@
+import { adapters } from '../../src/adapters/index.ts';
+import { loadFleet } from '../../src/fleet/open.ts';
+import { toRows } from '../../src/fleet/row.ts';
+import { MemorySource } from '../../src/source/memory.ts';
+
+export function optionsFor(source, more = {}) {
+  return { hosts: [{ name: 'local', source }], adapters, since: Infinity, now: Date.now, ...more };
+}
+
+/** A machine with these files, named from the user's home. */
+export function sourceWith(files, more = {}) {
+  const source = new MemorySource(more);
+  for (const [path, content] of Object.entries(files)) source.write(`${source.machine.home}/${path}`, content);
+  return source;
+}
+
+export async function statesOn(source, more) {
+  const fleet = await loadFleet(optionsFor(source, more));
+  fleet.close();
+  return fleet.state().sessions;
+}
+
+export async function rowsOn(source, more) {
+  return toRows(await statesOn(source, more));
+}
+
+export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
