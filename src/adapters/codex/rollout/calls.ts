@@ -1,0 +1,67 @@
+import type { SessionEvent } from '../../../session/events.ts';
+import { asObject, asText, type Json, parseJson } from '../../../transcript/json.ts';
+import { todosFrom } from '../../shared/actions.ts';
+import { approvalOf } from './approvals.ts';
+import { answerCell, openCell } from './cells.ts';
+import { parseAnswer } from './outputs.ts';
+import { drop, keep, type Poll, type Rollout } from './state.ts';
+import { actionOf, fullName } from './tools.ts';
+import { applyAnswer, findCall, findProcess, track } from './tracking.ts';
+
+const MOST_POLLS = 64;
+
+export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
+  const id = asText(call.call_id ?? call.id) ?? '';
+  const name = call.type === 'local_shell_call' ? 'shell' : fullName(asText(call.name) ?? '', asText(call.namespace));
+  const input = call.input ?? call.action ?? parseJson(asText(call.arguments)) ?? call.arguments;
+  const args = asObject(input);
+  rollout.usage.answered = true;
+  rollout.turn.ended = false;
+
+  const poll = (target: Omit<Poll, 'id'> = {}): SessionEvent[] => {
+    keep(rollout.polls, { id, ...target }, MOST_POLLS);
+    return [];
+  };
+  if (name === 'exec' && typeof input === 'string') return openCell(id, input, rollout);
+  if (name === 'write_stdin') return poll({ process: handleOf(args.session_id) });
+  if (name === 'wait' && args.cell_id !== undefined) return poll({ cell: handleOf(args.cell_id) });
+  if (name === 'update_plan') return [...poll(), ...planFrom(args)];
+  // These block nothing, and an item repeats their words as a reply.
+  if (name === 'request_user_input_async' || name === 'send_message_to_user_async') return poll();
+
+  const action = actionOf(name, input);
+  track(rollout, { id, type: action.type, answerDue: true });
+  return [{ kind: 'call', id, action, ...approvalOf(action, input, rollout.settings) }];
+}
+
+function planFrom({ plan }: Json): SessionEvent[] {
+  return Array.isArray(plan) ? [{ kind: 'plan', todos: todosFrom(plan, 'step') }] : [];
+}
+
+function handleOf(value: unknown): string | undefined {
+  return typeof value === 'number' ? String(value) : asText(value);
+}
+
+export function readCallOutput(answer: Json, rollout: Rollout): SessionEvent[] {
+  const id = asText(answer.call_id) ?? '';
+  // A cell's `notify` sends extra outputs, which carry the tool's name.
+  if (answer.name === 'exec' && typeof answer.output === 'string' && !answer.output.startsWith('Script ')) return [];
+  const cell = rollout.cells.find((open) => open.id === id);
+  if (cell) return answerCell(cell, answer.output, rollout);
+  const poll = rollout.polls.find((open) => open.id === id);
+  if (poll) return answerPoll(poll, answer.output, rollout);
+
+  const call = findCall(rollout, id) ?? (rollout.opened ? undefined : { id, type: 'other' as const });
+  return call ? applyAnswer(call, parseAnswer(answer.output)) : [];
+}
+
+/** A poll that itself fails says nothing of what it polled. */
+function answerPoll(poll: Poll, content: unknown, rollout: Rollout): SessionEvent[] {
+  drop(rollout.polls, poll);
+  const cell = rollout.cells.findLast(({ handle }) => handle !== undefined && handle === poll.cell);
+  if (cell) return answerCell(cell, content, rollout, 'poll');
+  const call = findProcess(rollout, poll.process);
+  if (!call) return [];
+  const answer = parseAnswer(content);
+  return 'outcome' in answer && answer.exitCode === undefined ? [] : applyAnswer(call, answer);
+}

@@ -1,0 +1,134 @@
+// The records that Codex writes when a call ends: items, or in older rollouts the events that they replaced.
+import { posix } from 'node:path';
+import { unescape } from 'node:querystring';
+import type { Action, SessionEvent } from '../../../session/events.ts';
+import { asNumber, asObject, asText, type Json } from '../../../transcript/json.ts';
+import { takePlan } from './cells.ts';
+import { type Ending, exited, unsuccessful } from './outputs.ts';
+import { recordedEdits } from './patch.ts';
+import type { Rollout, TrackedCall } from './state.ts';
+import { fingerprint, textOf } from './text.ts';
+import { commandAction, fullName, searchAction } from './tools.ts';
+import { findCall, findProcess, keyOf, settle, track } from './tracking.ts';
+import { ending as turnEnding } from './turns.ts';
+
+/** A longer output may have been cut before the model saw it. */
+const SURELY_WHOLE = 1000;
+
+export function commandEnded(item: Json, rollout: Rollout): SessionEvent[] {
+  if (item.source === 'unified_exec_interaction' || item.status === 'in_progress') return [];
+  const output = asText(item.aggregated_output) || streamsOf(item);
+  const code = asNumber(item.exit_code);
+  const ending =
+    code === undefined || item.status === 'declined'
+      ? byStatus(item.status === 'completed', output)
+      : exited(code, output);
+  return ended(item, commandAction(item.command, pathOf(asText(item.cwd))), ending, rollout);
+}
+
+export function patchEnded(item: Json, rollout: Rollout): SessionEvent[] {
+  const applied = item.success === undefined ? (item.status ?? 'completed') === 'completed' : item.success === true;
+  return ended(
+    item,
+    { type: 'edit', changes: recordedEdits(item.changes) },
+    byStatus(applied, streamsOf(item)),
+    rollout,
+  );
+}
+
+export function mcpCallEnded(item: Json, rollout: Rollout): SessionEvent[] {
+  const { server, tool, arguments: input } = asObject(item.invocation ?? item);
+  const action: Action = { type: 'mcp', server: asText(server) ?? '', tool: asText(tool) ?? '', input };
+  return ended(item, action, mcpEnding(item), rollout);
+}
+
+export function mcpEnding(item: Json): Ending {
+  const { Ok, Err } = asObject(item.result);
+  const result = asObject(Ok ?? item.result);
+  const error = asText(Err ?? asObject(item.error).message);
+  if (error !== undefined) return unsuccessful(error);
+  const structured = result.structuredContent ?? result.structured_content;
+  const output = textOf(result.content) || (structured ? JSON.stringify(structured) : '');
+  return { outcome: item.status === 'failed' || result.isError === true ? 'failed' : 'ok', output };
+}
+
+export function dynamicCallEnded(item: Json, rollout: Rollout): SessionEvent[] {
+  const name = fullName(asText(item.tool) ?? '', asText(item.namespace));
+  const ending = byStatus(
+    item.success !== false && item.status !== 'failed',
+    asText(item.error) ?? textOf(item.content_items),
+  );
+  return ended(item, { type: 'other', name, input: item.arguments }, ending, rollout);
+}
+
+export function searchEnded(item: Json, rollout: Rollout): SessionEvent[] {
+  return searched(item, 'search-item', rollout);
+}
+
+export function searchCalled(call: Json, rollout: Rollout): SessionEvent[] {
+  return searched(call, 'search-call', rollout);
+}
+
+/** A search is written twice, in either order, and the model's record of it may have no id. */
+function searched(search: Json, of: 'search-item' | 'search-call', rollout: Rollout): SessionEvent[] {
+  const action = searchAction(search);
+  const { echo } = rollout;
+  const text = fingerprint(action.target);
+  const isEcho = echo && echo.of !== of && echo.of !== 'prompt' && (echo.text === text || !echo.text || !text);
+  rollout.echo = isEcho ? undefined : { of, text };
+  if (isEcho) return [];
+  const id = asText(search.call_id ?? search.id) ?? `search-${(rollout.searches = (rollout.searches ?? 0) + 1)}`;
+  return ended({ id }, action, byStatus(search.status !== 'failed', ''), rollout);
+}
+
+function ended(item: Json, action: Action, ending: Ending, rollout: Rollout): SessionEvent[] {
+  const id = asText(item.call_id ?? item.id) ?? '';
+  const byUser = item.source === 'user_shell';
+  const known = findCall(rollout, id) ?? (byUser ? undefined : findInCells(action, asText(item.process_id), rollout));
+  const call = known ?? track(rollout, { id, type: action.type, cell: byUser ? undefined : rollout.cells.at(-1)?.id });
+  const events: SessionEvent[] = known ? [] : [{ kind: 'call', id, action }];
+  const answerDue =
+    call.answerDue || rollout.polls.some(({ process }) => process !== undefined && process === call.process);
+  call.itemised = true;
+
+  if (item.status === 'declined' && ending.output === '') call.refused = !call.settled;
+  else if (!(action.type === 'shell' && answerDue && ending.output.length > SURELY_WHOLE))
+    events.push(...settle(call, { ...ending, output: ending.output.slice(call.shown) }));
+  if (ending.outcome === 'ok' || ending.exitCode !== undefined) events.push(...takePlan(call));
+  // A command can end after its turn, and does not open another.
+  return !known && rollout.turn.ended ? [...events, turnEnding(rollout)] : events;
+}
+
+function findInCells(action: Action, process: string | undefined, rollout: Rollout): TrackedCall | undefined {
+  const polled = findProcess(rollout, process);
+  if (polled && !polled.itemised) return polled;
+  const key = keyOf(action);
+  const waiting = rollout.calls.filter(
+    (call) => call.cell !== undefined && !call.itemised && call.type === action.type,
+  );
+  const open = waiting.filter(({ settled }) => !settled);
+  const inOpenCell = (call: TrackedCall): boolean => rollout.cells.some(({ id }) => id === call.cell);
+  const inSameFolder = ({ cwd = '.' }: TrackedCall): boolean =>
+    action.type !== 'shell' || posix.resolve(rollout.settings.cwd ?? '/', cwd) === action.cwd;
+  const alike = open.filter((call) => call.key === key);
+  return (
+    alike.find((call) => inOpenCell(call) && inSameFolder(call)) ??
+    alike.find(inSameFolder) ??
+    alike[0] ??
+    // A hook may have rewritten the call, but a cell that was read whole makes no others.
+    open.find((call) => rollout.cells.some(({ id, opaque }) => id === call.cell && !opaque)) ??
+    (rollout.cells.some(({ opaque }) => opaque) ? undefined : waiting.findLast((call) => call.key === key))
+  );
+}
+
+function byStatus(succeeded: boolean, output: string): Ending {
+  return succeeded ? { outcome: 'ok', output } : unsuccessful(output);
+}
+
+function streamsOf({ stdout, stderr }: Json): string {
+  return (asText(stdout) ?? '') + (asText(stderr) ?? '');
+}
+
+function pathOf(place: string | undefined): string | undefined {
+  return place?.startsWith('file://') ? unescape(place.slice('file://'.length)) : place;
+}

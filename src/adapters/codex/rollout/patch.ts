@@ -1,0 +1,34 @@
+import type { FileEdit } from '../../../session/events.ts';
+import { asObject, asText } from '../../../transcript/json.ts';
+import { diffOf } from '../../shared/actions.ts';
+
+const MARKER =
+  /^[ \t]*\*\*\* (?:(Add|Update|Delete) File: (.+)|Move to: (.+)|End Patch|End of File)[ \t]*$(?:\r?\n)?/gm;
+const CHANGES = { Add: 'add', Update: 'update', Delete: 'delete' } as const;
+
+/** The edits in `apply_patch`'s own format. */
+export function parsePatch(patch: string): FileEdit[] {
+  const edits: FileEdit[] = [];
+  // Inside an update, a line that opens with a space is context, even if it looks like a marker.
+  const markers = [...patch.matchAll(MARKER)].filter((marker, index) => index === 0 || marker[0].startsWith('*'));
+  for (const [index, marker] of markers.entries()) {
+    const [line, verb, path, destination] = marker;
+    if (path) edits.push({ change: CHANGES[verb as keyof typeof CHANGES], path: path.trim(), diff: '' });
+    const edit = edits.at(-1);
+    if (!edit || line.includes('*** End Patch')) break;
+    if (destination) edit.movedTo = destination.trim();
+    edit.diff += patch.slice(marker.index + line.length, markers[index + 1]?.index);
+  }
+  return edits.map((edit) => ({ ...edit, diff: edit.diff.replace(/\r?\n$/, '') }));
+}
+
+/** The edits as an item records them, by absolute path. */
+export function recordedEdits(changes: unknown): FileEdit[] {
+  return Object.entries(asObject(changes)).map(([path, value]) => {
+    const { type, content, unified_diff, move_path } = asObject(value);
+    if (type === 'add') return { change: type, path, diff: diffOf('', asText(content) ?? '') };
+    if (type === 'delete') return { change: type, path, diff: diffOf(asText(content) ?? '', '') };
+    const diff = (asText(unified_diff) ?? '').replace(/\n*(\nMoved to: .*)?$/, '');
+    return { change: 'update', path, movedTo: asText(move_path), diff };
+  });
+}

@@ -1,0 +1,71 @@
+// A call is described up to three times: by the model, by an item, and by the answer. It opens once and ends once.
+import { posix } from 'node:path';
+import type { Action, SessionEvent } from '../../../session/events.ts';
+import type { Answer, Ending } from './outputs.ts';
+import type { Rollout, TrackedCall } from './state.ts';
+import { fingerprint } from './text.ts';
+
+const MOST_CALLS = 256;
+/** Ended calls are remembered for a while, so that a late record is known for a repeat. */
+const MOST_SETTLED = 16;
+
+export function track({ calls }: Rollout, call: TrackedCall): TrackedCall {
+  calls.push(call);
+  const oldest = calls.length > MOST_SETTLED ? calls.findIndex(({ settled }) => settled) : -1;
+  if (oldest >= 0 && calls.length - oldest > MOST_SETTLED) calls.splice(oldest, 1);
+  else if (calls.length > MOST_CALLS) calls.shift();
+  return call;
+}
+
+export function findCall({ calls }: Rollout, id: string | undefined): TrackedCall | undefined {
+  return calls.findLast((call) => call.id === id);
+}
+
+export function findProcess({ calls }: Rollout, process: string | undefined): TrackedCall | undefined {
+  return process === undefined ? undefined : calls.findLast((call) => call.process === process);
+}
+
+export function settle(call: TrackedCall, ending: Ending): SessionEvent[] {
+  if (call.settled) return [];
+  // Esc at an approval declines the call without a word, and aborts the turn.
+  const outcome = call.refused && ending.output.includes('aborted by user') ? 'declined' : ending.outcome;
+  call.settled = true;
+  // A command that ran and failed returns to its script. Anything else that fails is thrown.
+  call.threw = outcome !== 'ok' && ending.exitCode === undefined;
+  call.refused = undefined;
+  return [{ kind: 'result', id: call.id, ...ending, outcome }];
+}
+
+export function applyAnswer(call: TrackedCall, answer: Answer): SessionEvent[] {
+  call.answerDue = undefined;
+  if ('outcome' in answer) return settle(call, answer);
+  call.process = answer.process;
+  if (call.settled) return [];
+  call.shown = (call.shown ?? 0) + answer.output.length;
+  return [{ kind: 'output', id: call.id, output: answer.output }];
+}
+
+/** What a call in a cell's source and its item have in common. */
+export function keyOf(action: Action): string {
+  switch (action.type) {
+    case 'shell':
+      return fingerprint(action.command);
+    case 'edit':
+      return fingerprint(
+        action.changes
+          .map(({ path }) => posix.basename(path))
+          .sort()
+          .join(),
+      );
+    case 'mcp':
+      return asIdentifier(action.server + action.tool);
+    case 'other':
+      return asIdentifier(action.name);
+    default:
+      return '';
+  }
+}
+
+function asIdentifier(name: string): string {
+  return fingerprint(name.replace(/[\W_]/g, '').toLowerCase());
+}

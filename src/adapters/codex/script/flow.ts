@@ -1,0 +1,46 @@
+/** Which calls a script is sure to make, unless it throws first. */
+export interface Flow {
+  calls: ScriptCall[];
+  /** False inside a branch that may not be taken, and after one that may have left. */
+  certain: boolean;
+  /** How far out the furthest jump seen so far goes. */
+  jump?: 'loop' | 'function' | 'script';
+  /** What the function being followed returns. */
+  returned?: unknown;
+  stepsLeft: number;
+  /** False once `tools` is used in a way that hides which tool is called. */
+  whole: boolean;
+}
+
+export interface ScriptCall {
+  name: string;
+  /** Plain data, with `UNKNOWN` for each part that the script computes. */
+  input: unknown;
+  certain: boolean;
+}
+
+const REACH = [undefined, 'loop', 'function', 'script'];
+
+/** Follows code that may not run. */
+export function perhaps(flow: Flow, follow: () => void): void {
+  const { certain } = flow;
+  flow.certain = false;
+  follow();
+  flow.certain = certain && !flow.jump;
+}
+
+export function jumpOutOf(flow: Flow, what: NonNullable<Flow['jump']>): void {
+  if (REACH.indexOf(what) > REACH.indexOf(flow.jump)) flow.jump = what;
+  flow.certain = false;
+}
+
+/** Follows a loop or a function, after which its own jumps no longer matter. */
+export function within(flow: Flow, what: 'loop' | 'function', follow: () => void): void {
+  const { certain, jump } = flow;
+  flow.jump = undefined;
+  follow();
+  const inner = flow.jump as Flow['jump'];
+  flow.jump = jump;
+  flow.certain = certain;
+  if (inner && REACH.indexOf(inner) > REACH.indexOf(what)) jumpOutOf(flow, inner);
+}

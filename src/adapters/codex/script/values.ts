@@ -1,0 +1,66 @@
+// The values that can be told from a script's source alone.
+import type { Function as FunctionNode } from 'acorn';
+
+/** Whatever only running the script would tell. */
+export const UNKNOWN = Symbol('unknown');
+
+/** Each name's box is shared by the scopes below, so an assignment is seen by all. */
+export type Scope = Map<string, { value: unknown }>;
+
+export class Closure {
+  readonly node: FunctionNode;
+  readonly scope: Scope;
+
+  constructor(node: FunctionNode, scope: Scope) {
+    this.node = node;
+    this.scope = scope;
+  }
+}
+
+const LONGEST_TEXT = 2 ** 22;
+const MOST_PARTS = 5000;
+
+/** Lists and objects that the script has changed since it spelled them out. */
+const spoiled = new WeakSet<object>();
+
+export function spoil(value: unknown): void {
+  if (typeof value === 'object' && value !== null) spoiled.add(value);
+}
+
+export function isData(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !(value instanceof Closure) && !spoiled.has(value);
+}
+
+export function listOf(value: unknown): unknown[] | undefined {
+  return isData(value) && Array.isArray(value) && value.length <= MOST_PARTS ? value : undefined;
+}
+
+export function isPrimitive(value: unknown): value is string | number | boolean | null | undefined {
+  return value === null || ['string', 'number', 'boolean', 'undefined'].includes(typeof value);
+}
+
+export function memberOf(owner: unknown, key: unknown): unknown {
+  if (!isData(owner) || !isPrimitive(key)) return UNKNOWN;
+  if (Object.hasOwn(owner, String(key))) return owner[String(key)];
+  return Array.isArray(owner) ? UNKNOWN : undefined;
+}
+
+export function joined(parts: readonly unknown[], separator = ''): unknown {
+  if (!parts.every(isPrimitive)) return UNKNOWN;
+  const texts = parts.map(String);
+  const length = texts.reduce((total, text) => total + text.length + separator.length, 0);
+  return length > LONGEST_TEXT ? UNKNOWN : texts.join(separator);
+}
+
+/** A value as it stands now, as plain data with `UNKNOWN` for each part that cannot be told. */
+export function snapshot(value: unknown, budget = { parts: MOST_PARTS }): unknown {
+  if (--budget.parts < 0) return UNKNOWN;
+  if (!isData(value)) return isPrimitive(value) ? value : UNKNOWN;
+  if (Array.isArray(value)) return value.map((item) => snapshot(item, budget));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, snapshot(item, budget)]));
+}
+
+/** Whether a snapshot has no unknown part. */
+export function isKnown(value: unknown): boolean {
+  return isData(value) ? Object.values(value).every(isKnown) : value !== UNKNOWN;
+}
