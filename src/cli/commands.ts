@@ -1,5 +1,6 @@
 import { Argument, Option } from 'commander';
 import type { Handler } from './context.ts';
+import { EXIT, Failure } from './failure.ts';
 import { type Flags, fleetFlags, watchFlags } from './flags.ts';
 import { parsePort, parseSince, parseTimeout } from './values.ts';
 
@@ -32,9 +33,12 @@ export const rootCommand: CommandSpec = {
     ...watchFlags(),
     ...fleetFlags(),
   ],
-  async load({ follow, json, once }, interactive) {
+  async load({ follow, json, once, notify }, interactive) {
     if (follow) return (await import('./commands/follow.ts')).follow;
+    if (notify && (json ?? once))
+      throw new Failure('--notify keeps watching: drop --once, or add --follow to --json', EXIT.usage);
     if (json) return (await import('./commands/json.ts')).json;
+    if (notify && !interactive) return (await import('./commands/notify.ts')).notify;
     if (once || !interactive) return (await import('./commands/once.ts')).once;
     return (await import('./commands/dashboard.ts')).dashboard;
   },

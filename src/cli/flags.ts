@@ -11,7 +11,9 @@ export interface Flags {
   cache?: boolean;
   model?: boolean;
   summarizeAll?: boolean;
+  summaryCommand?: string;
   notify?: boolean;
+  notifyCommand?: string;
   once?: boolean;
   json?: boolean;
   follow?: boolean;
@@ -49,6 +51,10 @@ export function watchFlags(): Option[] {
   return [
     new Option('--notify', 'raise a notice for each new request, error or finish'),
     new Option('--no-notify', 'raise none, whatever the config file says'),
-    new Option('--summarize-all', 'have the summary command describe every session'),
-  ];
+    new Option('--notify-command <command>', 'run this for each notice, with the row as JSON on stdin').implies({
+      notify: true,
+    }),
+    new Option('--summary-command <command>', 'summarise the sessions that need attention with this model command'),
+    new Option('--summarize-all', 'summarise every session'),
+  ].map((option) => option.helpGroup('Notices and summaries:'));
 }

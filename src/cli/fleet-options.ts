@@ -1,3 +1,4 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { adapters } from '../adapters/index.ts';
 import type { FleetOptions, HostSpec } from '../fleet/options.ts';
@@ -16,9 +17,16 @@ export async function fleetOptions(settings: Settings, context: Context): Promis
     patience,
     refreshEvery,
     cacheFolder: cache && !demo ? context.folders.cache : undefined,
-    ignoreFolder: join(context.folders.state, 'summarizer'),
+    ignoreFolder: summaryFolder(settings, context),
     now: context.now,
   };
+}
+
+/** The summary command runs in a folder of its own, by which its sessions are known. Agents record the real path. */
+function summaryFolder({ summary }: Settings, { folders }: Context): string | undefined {
+  const folder = join(folders.state, 'summarizer');
+  if (summary) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return existsSync(folder) ? realpathSync(folder) : undefined;
 }
 
 function localHost({ local, homes, hooksFolder }: Settings, { env }: Context): HostSpec[] {

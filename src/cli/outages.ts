@@ -1,3 +1,4 @@
+import type { Fleet } from '../fleet/fleet.ts';
 import type { HostState } from '../fleet/state.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
@@ -7,4 +8,19 @@ export function reportOutages(context: Context, hosts: readonly Pick<HostState, 
   const down = hosts.flatMap(({ name, outage }) => (outage ? [{ name, ...outage }] : []));
   for (const { name, message, detail } of down) context.warn(`${name} is down: ${message}${detail && ` (${detail})`}`);
   return down.length > 0 ? EXIT.hostDown : EXIT.ok;
+}
+
+/** For a command that keeps watching: says so once when a host goes down, and once when it is back. */
+export function warnOfOutages(context: Context, fleet: Pick<Fleet, 'state' | 'subscribe'>): void {
+  const down = new Set<string>();
+  function look(): void {
+    for (const host of fleet.state().hosts) {
+      if (host.link === 'up' && down.delete(host.name)) context.warn(`${host.name} is back`);
+      if (host.link !== 'down' || down.has(host.name)) continue;
+      down.add(host.name);
+      reportOutages(context, [host]);
+    }
+  }
+  look();
+  fleet.subscribe(look);
 }

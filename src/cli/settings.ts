@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { adapters } from '../adapters/index.ts';
 import type { FleetOptions } from '../fleet/options.ts';
+import type { Protocol } from '../notify/protocols.ts';
 import type { Config } from './config.ts';
 import type { Surroundings } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
@@ -17,9 +20,9 @@ export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'ref
   homes: Record<string, string[]>;
   hooksFolder?: string;
   /** Absent while notices are off. */
-  notify?: Omit<NonNullable<Config['notify']>, 'enabled'>;
+  notify?: { command?: string; via?: Protocol };
   /** Absent while summaries are off. */
-  summary?: { command: string[]; all: boolean };
+  summary?: { command: string; all: boolean };
   configFile: string;
 }
 
@@ -28,7 +31,7 @@ export async function resolveSettings(
   { env, home }: Pick<Surroundings, 'env' | 'home'>,
   configFile: string,
 ): Promise<Settings> {
-  const file: Config = existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile, home) : {};
+  const file: Config = existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
 
   function variable<Value>(name: string, parse: (text: string) => Value): Value | undefined {
     const text = env[`FLEETWATCHER_${name}`]?.trim();
@@ -45,7 +48,9 @@ export async function resolveSettings(
     const cause = flags.local === false ? '--no-local' : `${configFile}: local = false`;
     throw new Failure(`${cause} leaves nothing to read: name a machine with --host`, EXIT.usage);
   }
-  const summaryCommand = flags.model === false || env.FLEETWATCHER_NO_MODEL ? undefined : file.summary?.command;
+  const summaryCommand =
+    flags.model === false || env.FLEETWATCHER_NO_MODEL ? undefined : (flags.summaryCommand ?? file.summary?.command);
+  const notices = { command: flags.notifyCommand ?? file.notify?.command, via: file.notify?.via };
 
   return {
     since: flags.since ?? variable('MAX_AGE', parseSeconds) ?? file.since ?? parseSince('3d'),
@@ -54,12 +59,30 @@ export async function resolveSettings(
     local,
     demo: flags.demo ?? false,
     cache: flags.cache ?? true,
-    homes: file.homes ?? {},
-    hooksFolder: file.hooks_folder,
+    homes: agentHomes(file, { env, home }),
+    hooksFolder: file.hooks_folder && expand(file.hooks_folder, home),
     patience: { doubtAfter: variable('ACTIVE_WINDOW', parseSeconds), doneAfter: variable('DONE_AFTER', parseSeconds) },
     refreshEvery: variable('REFRESH', parseSeconds),
-    notify: (flags.notify ?? file.notify?.enabled) ? (file.notify ?? {}) : undefined,
-    summary: summaryCommand && { command: summaryCommand, all: flags.summarizeAll ?? file.summary?.all ?? false },
+    notify: (flags.notify ?? file.notify?.enabled) ? notices : undefined,
+    summary: summaryCommand
+      ? { command: summaryCommand, all: flags.summarizeAll ?? file.summary?.all ?? false }
+      : undefined,
     configFile,
   };
+}
+
+function agentHomes({ agents = {} }: Config, user: Pick<Surroundings, 'env' | 'home'>): Settings['homes'] {
+  const homes: Settings['homes'] = {};
+  for (const adapter of adapters) {
+    const agent = agents[adapter.vendor];
+    if (!agent) continue;
+    const moved = user.env[adapter.homeVariable] ? undefined : agent.home;
+    const paths = [moved ?? adapter.home(user), ...(agent.extra_homes ?? [])];
+    homes[adapter.vendor] = [...new Set(paths.map((path) => expand(path, user.home)))];
+  }
+  return homes;
+}
+
+function expand(path: string, home: string): string {
+  return resolve(path.startsWith('~') ? join(home, path.slice(1)) : path);
 }

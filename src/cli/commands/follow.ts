@@ -1,6 +1,24 @@
+import type { Row } from '../../fleet/row-schema.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { whileWatching } from '../watching.ts';
 
-export async function follow(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('follow is not built yet');
+/** A reader that keeps the latest line of each session must not be left with a wait that has gone. */
+const FAREWELL = {
+  state: 'done',
+  needs: null,
+  certain: true,
+  evidence: 'It is no longer listed.',
+} satisfies Partial<Row>;
+
+export function follow(context: Context): Promise<number> {
+  return whileWatching(context, async ({ feed, until }) => {
+    for await (const { changed, removed } of feed.changes(until)) {
+      const unfinished = removed.filter(({ row }) => row.state !== 'done');
+      const lines = [
+        ...unfinished.map(({ row }) => JSON.stringify({ ...row, ...FAREWELL })),
+        ...changed.map(({ json }) => json),
+      ];
+      await context.print(lines.map((line) => `${line}\n`).join(''));
+    }
+  });
 }

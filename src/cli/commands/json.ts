@@ -1,14 +1,28 @@
+import { findSession } from '../../fleet/find.ts';
+import { loadFleet } from '../../fleet/open.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../outages.ts';
+import { rowsOf } from '../rows.ts';
+import { onlySession } from '../session.ts';
+import { summariseOnce } from '../summaries.ts';
 
 export async function json(context: Context): Promise<number> {
-  const { loadFleet } = await import('../../fleet/open.ts').catch((error: Error) => Promise.reject(error));
-  const { toRows } = await import('../../fleet/row.ts').catch((error: Error) => Promise.reject(error));
-  const fleet = await loadFleet(await context.fleetOptions());
-  const { sessions, hosts } = fleet.state();
-  await context.print(`${JSON.stringify(await toRows(sessions), null, 2)}\n`);
+  const options = await context.fleetOptions();
+  const fleet = await loadFleet(options);
   fleet.close();
+  const { sessions, hosts } = fleet.state();
+  const rows = await rowsOf(sessions, await summariseOnce(context, options, sessions));
+  await context.print(`${JSON.stringify(rows, null, 2)}\n`);
   return reportOutages(context, hosts);
 }
 
-export const jsonRow = json;
+/** `show ID --json`. */
+export async function jsonRow(context: Context, [id = '']: string[]): Promise<number> {
+  const options = await context.fleetOptions();
+  const { fleet } = await findSession(options, id);
+  fleet.close();
+  const sessions = [onlySession(context, fleet.state(), id)];
+  const [row] = await rowsOf(sessions, await summariseOnce(context, options, sessions));
+  await context.print(`${JSON.stringify(row, null, 2)}\n`);
+  return reportOutages(context, fleet.state().hosts);
+}

@@ -1,6 +1,41 @@
+import { loadFleet } from '../../fleet/open.ts';
+import { readState, writeState } from '../../seen/state-file.ts';
+import { asNumber } from '../../transcript/json.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { reportOutages } from '../outages.ts';
+import { readSeen, stateFile } from '../seen.ts';
+import { statusLine } from '../status-line.ts';
 
-export async function status(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('status is not built yet');
+/** Runs that follow each other this closely count as one watch, as a status bar's do. */
+const LONGEST_GAP = 5 * 60_000;
+
+export async function status(context: Context): Promise<number> {
+  const seen = readSeen(context, watchingSince(context));
+  const options = await context.fleetOptions();
+  const fleet = await loadFleet(options);
+  const { sessions, hosts } = fleet.state();
+
+  seen.witness(sessions);
+  const unseen = sessions.filter((state) => state.presence.pane && seen.isNew(state));
+  if (unseen.length > 0) {
+    const { openPanes } = await import('../../tmux/panes.ts');
+    const panes = openPanes(options, fleet, { env: context.env, write: () => {} });
+    for (const state of unseen) if (await panes.isInView(state)) seen.mark([state]);
+  }
+
+  await context.print(`${statusLine({ sessions, hosts }, seen.isNew, context.flags.tmux ?? false)}\n`);
+  fleet.close();
+  return reportOutages(context, hosts);
+}
+
+/** When the present series of runs began. It is noted again only now and then, so that most runs write nothing. */
+function watchingSince(context: Context): number {
+  const file = stateFile(context, 'status.json');
+  const now = context.now();
+  if (!file) return now;
+  const noted = readState(file);
+  const gap = now - (asNumber(noted.lastRun) ?? -Infinity);
+  const since = gap >= 0 && gap <= LONGEST_GAP ? (asNumber(noted.since) ?? now) : now;
+  if (since === now || gap > LONGEST_GAP / 5) writeState(file, { since, lastRun: now });
+  return since;
 }

@@ -1,0 +1,47 @@
+import type { Fleet } from '../fleet/fleet.ts';
+import type { FleetOptions } from '../fleet/options.ts';
+import type { Seen } from '../seen/seen.ts';
+import type { Summaries } from '../summary/summaries.ts';
+import { openPanes, type Panes } from '../tmux/panes.ts';
+import type { Context } from './context.ts';
+import { readSeen } from './seen.ts';
+import { openSummariser } from './summaries.ts';
+
+/** What goes on beside a fleet that is being watched. */
+export interface Aides {
+  seen: Seen;
+  panes: Panes;
+  /** Absent while summaries are off. */
+  summaries?: Summaries;
+  close: () => void;
+}
+
+/** Also raises the notices, if they are on. `onNotice` hears of each as a line of text. */
+export async function openAides(
+  context: Context,
+  options: FleetOptions,
+  fleet: Fleet,
+  onNotice?: (line: string) => void,
+): Promise<Aides> {
+  const { env, stdout, stderr, settings, flags } = context;
+  const screen = [stdout, stderr].find(({ isTTY }) => isTTY);
+  const terminal = { env, write: (text: string): void => void screen?.write(text) };
+  const panes = openPanes({ ...options, demo: settings.demo }, fleet, terminal);
+  const seen = readSeen(context, context.now());
+  const summaries = await openSummariser(context, options);
+
+  function keepUp(): void {
+    const { sessions } = fleet.state();
+    seen.witness(sessions);
+    summaries?.offer(sessions);
+  }
+
+  const stops = [fleet.subscribe(keepUp)];
+  keepUp();
+  // A popup comes and goes beside whatever raises the notices.
+  if (settings.notify && !flags.popup) {
+    const { startNotices } = await import('./notices.ts');
+    stops.push(startNotices(context, { fleet, panes, terminal, summaries, onNotice }));
+  }
+  return { seen, panes, summaries, close: () => stops.forEach((stop) => stop()) };
+}

@@ -1,0 +1,56 @@
+import type { Argument, Option } from 'commander';
+import { commands, type CommandSpec, rootCommand } from '../commands.ts';
+import { VENDORS } from '../values.ts';
+
+/** What can stand in a place: one of some words, or something that the shell knows how to list. */
+export type Values = readonly string[] | 'files' | 'hosts' | 'commands';
+
+export interface Flag {
+  /** With its dashes. */
+  name: string;
+  description: string;
+  repeats: boolean;
+  /** Absent for a flag that takes none. */
+  values?: Values;
+}
+
+/** A command, as far as completing it goes. */
+export interface Outline {
+  name: string;
+  summary: string;
+  flags: Flag[];
+  operands: Values;
+}
+
+const FLAG_VALUES: Readonly<Record<string, Values>> = {
+  since: ['90m', '12h', '3d', '30d', 'all'],
+  vendors: VENDORS,
+  host: 'hosts',
+};
+
+const OPERAND_VALUES: Readonly<Record<string, Values>> = { paths: 'files', session: 'files', command: 'commands' };
+
+function flagsOf(option: Option): Flag[] {
+  const { long, short, description, required, argChoices, hidden } = option;
+  const values = required ? (argChoices ?? FLAG_VALUES[option.name()] ?? []) : undefined;
+  return [long, short].flatMap((name) =>
+    name && !hidden ? [{ name, description, values, repeats: values === 'hosts' }] : [],
+  );
+}
+
+function operandsOf(operand: Argument | undefined): Values {
+  return operand?.argChoices ?? OPERAND_VALUES[operand?.name() ?? ''] ?? [];
+}
+
+function outline(name: string, { summary, options = [], operands = [] }: CommandSpec): Outline {
+  const help = { name: '--help', description: 'print the help', repeats: false };
+  return { name, summary, flags: [...options.flatMap(flagsOf), help], operands: operandsOf(operands[0]) };
+}
+
+export const subcommands: readonly Outline[] = Object.entries(commands).map(([name, spec]) => outline(name, spec));
+
+/** The flags that go with no command. */
+export const rootFlags: readonly Flag[] = [
+  ...outline('', rootCommand).flags,
+  { name: '--version', description: 'print the version', repeats: false },
+];

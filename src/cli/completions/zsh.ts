@@ -1,0 +1,46 @@
+import { commandLine } from '../../tmux/words.ts';
+import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
+
+const ACTIONS = { files: '_files', hosts: '_hosts', commands: '_command_names -e' } as const;
+
+function action(values: Values): string {
+  if (typeof values === 'string') return ACTIONS[values];
+  return values.length > 0 ? `(${values.join(' ')})` : ' ';
+}
+
+function flagSpec({ name, description, values, repeats }: Flag): string {
+  const explanation = `[${description.replace(/[[\]:]/g, '\\$&')}]`;
+  return `${repeats ? '*' : ''}${name}${values ? `=${explanation}:value:${action(values)}` : explanation}`;
+}
+
+function call(flags: readonly Flag[], operands: readonly string[]): string {
+  return ['_arguments -S', ...[...flags.map(flagSpec), ...operands].map((spec) => commandLine([spec]))].join(
+    ' \\\n      ',
+  );
+}
+
+export function zshScript(): string {
+  const cases = subcommands.map(
+    ({ name, flags, operands }) => `    ${name}) ${call(flags, ['1: :', `*:argument:${action(operands)}`])} ;;`,
+  );
+  return `#compdef fleetwatch
+
+_fleetwatch_commands() {
+  local -a described=(
+${subcommands.map(({ name, summary }) => `    ${commandLine([`${name}:${summary}`])}`).join('\n')}
+  )
+  _describe command described
+}
+
+_fleetwatch() {
+  local -a before=(\${words[2,CURRENT-1]})
+  case \${before[(r)(${subcommands.map(({ name }) => name).join('|')})]} in
+${cases.join('\n')}
+    *) ${call(rootFlags, ['1:command:_fleetwatch_commands'])} ;;
+  esac
+}
+
+# This file works both from fpath and when it is sourced.
+if [[ $funcstack[1] == _fleetwatch ]]; then _fleetwatch "$@"; else compdef _fleetwatch fleetwatch; fi
+`;
+}

@@ -1,0 +1,51 @@
+import type { Fleet } from '../fleet/fleet.ts';
+import type { SessionState } from '../fleet/state.ts';
+import { noticeFor } from '../notify/notice.ts';
+import type { Occasion } from '../notify/occasion.ts';
+import { raise } from '../notify/terminal.ts';
+import { runUserCommand } from '../notify/user-command.ts';
+import { watchOccasions } from '../notify/watch.ts';
+import type { Summaries } from '../summary/summaries.ts';
+import type { Terminal } from '../tmux/clipboard.ts';
+import type { Whereabouts } from '../tmux/panes.ts';
+import type { Context } from './context.ts';
+import { rowsOf } from './rows.ts';
+
+interface Parts {
+  fleet: Fleet;
+  panes: Whereabouts;
+  terminal: Terminal;
+  summaries?: Summaries;
+  onNotice?: (line: string) => void;
+}
+
+const COMMAND_TIMEOUT = 60_000;
+
+/** Raises notices until the function that it returns is called. */
+export function startNotices(context: Context, { fleet, panes, terminal, summaries, onNotice }: Parts): () => void {
+  const { command, via } = context.settings.notify ?? {};
+
+  async function tell(state: SessionState, occasion: Occasion): Promise<void> {
+    if (await panes.isInView(state)) return;
+    const notice = noticeFor(state, occasion);
+    onNotice?.(notice.line);
+    if (!command) return raise(notice, terminal, panes.own, via);
+
+    const [row] = await rowsOf([state], summaries);
+    const env = {
+      ...context.env,
+      FLEETWATCH_EVENT: occasion.kind,
+      FLEETWATCH_TITLE: notice.title,
+      FLEETWATCH_BODY: notice.body,
+    };
+    await runUserCommand({ line: command, env, timeout: COMMAND_TIMEOUT }, `${JSON.stringify(row)}\n`).catch(
+      (error: Error) => {
+        // A broken command must not cost the user the notice.
+        const line = `${notice.line} (the notify command ${error.message})`;
+        return raise({ title: notice.title, body: line, line }, terminal, panes.own, via);
+      },
+    );
+  }
+
+  return watchOccasions(fleet, context.now, (state, occasion) => void tell(state, occasion));
+}

@@ -1,0 +1,30 @@
+import type { FleetState, SessionState } from '../fleet/state.ts';
+import { literal } from '../tmux/words.ts';
+import { type Group, LOOKS, standingOf, tally } from '../view/standing.ts';
+
+/** The groups that a status bar shows. */
+const TMUX_STYLES: Partial<Record<Group, string>> = {
+  waiting: 'fg=black,bg=yellow',
+  error: 'fg=white,bg=red',
+  new: 'fg=black,bg=green',
+  active: 'fg=black,bg=cyan',
+};
+
+/** Such as `◆3 ✗1 ✓2 ●4 ?devbox`. It holds nothing from a transcript. */
+export function statusLine(
+  { sessions, hosts }: FleetState,
+  isNew: (state: SessionState) => boolean,
+  forTmux: boolean,
+): string {
+  const paint = (text: string, style: string): string => (forTmux ? `#[${style}]${literal(text)}#[default]` : text);
+  const counts = tally(sessions.map((state) => ({ standing: standingOf(state, isNew(state)) }))).flatMap(
+    ([group, count]) => {
+      const style = TMUX_STYLES[group];
+      return style ? [paint(`${LOOKS[group].glyph}${count}`, style)] : [];
+    },
+  );
+  const down = hosts
+    .filter(({ link }) => link === 'down')
+    .map(({ name }) => paint(`${LOOKS.unknown.glyph}${name}`, 'reverse'));
+  return [...counts, ...down].join(' ');
+}

@@ -1,0 +1,38 @@
+import type { Fleet } from '../fleet/fleet.ts';
+import { watchFleet } from '../fleet/open.ts';
+import { type Feed, openFeed } from '../serve/feed.ts';
+import { openAides } from './aides.ts';
+import type { Context } from './context.ts';
+import { EXIT } from './failure.ts';
+import { warnOfOutages } from './outages.ts';
+import { rowsOf } from './rows.ts';
+
+interface Watching {
+  fleet: Fleet;
+  feed: Feed;
+  /** Aborts on SIGINT, SIGTERM or SIGHUP. */
+  until: AbortSignal;
+  stopped: Promise<unknown>;
+}
+
+/** The frame of a command that watches the fleet with no dashboard, until it is told to stop. */
+export async function whileWatching(
+  context: Context,
+  work: (watching: Watching) => Promise<unknown>,
+  onNotice?: (line: string) => void,
+): Promise<number> {
+  const stop = new AbortController();
+  const stopped = context.interrupted().then(() => stop.abort());
+  const options = await context.fleetOptions();
+  const fleet = watchFleet(options);
+  const { summaries, close } = await openAides(context, options, fleet, onNotice);
+  warnOfOutages(context, fleet);
+  const feed = openFeed(fleet, (states) => rowsOf(states, summaries), summaries);
+  try {
+    await Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]);
+    return EXIT.ok;
+  } finally {
+    close();
+    fleet.close();
+  }
+}

@@ -1,0 +1,21 @@
+import type { SessionState } from '../fleet/state.ts';
+import { finishedAt } from '../seen/finish.ts';
+
+/** Something worth one notice. */
+export interface Occasion {
+  kind: 'request' | 'error' | 'finish';
+  /** The same for as long as it is the same request, or the end of the same turn. */
+  id: string;
+  /** On our clock. */
+  at: number;
+}
+
+export function occasionOf(state: SessionState): Occasion | undefined {
+  const { verdict, session, clockOffset } = state;
+  if (state.stale || !verdict.certain) return undefined;
+  const at = verdict.since ?? state.lastActivity;
+  if (verdict.state === 'waiting') return { kind: 'request', id: `request ${verdict.request?.id}`, at };
+  if (verdict.state === 'error') return { kind: 'error', id: `error ${session.turn?.at}`, at };
+  const finish = finishedAt(state);
+  return finish === undefined ? undefined : { kind: 'finish', id: `finish ${finish}`, at: finish - clockOffset };
+}
