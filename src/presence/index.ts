@@ -3,7 +3,7 @@ import { compare } from './changes.ts';
 import { darwin } from './darwin/index.ts';
 import { linux } from './linux/index.ts';
 import { Memo } from './memo.ts';
-import type { Pane, Probe, Process, ProcessDetails } from './probe.ts';
+import type { Pane, Probe, Process, ProcessDetails, Whereabouts } from './probe.ts';
 import type { System, Table } from './system.ts';
 import { Tmux } from './tmux.ts';
 
@@ -34,6 +34,7 @@ class HostProbe implements Probe {
   readonly #locks = new Memo<string, number | 'hidden' | undefined>();
   readonly #panes = new Memo<'all', Pane[]>();
   readonly #paneTexts = new Memo<string, string | undefined>();
+  readonly #whereabouts = new Memo<'host', Whereabouts>();
   #look: Look | undefined;
   /** Looks take turns, so that each is compared with the one before. */
   #turn: Promise<unknown> = Promise.resolve();
@@ -84,6 +85,10 @@ class HostProbe implements Probe {
 
   paneText(pane: Pane): Promise<string | undefined> {
     return this.#paneTexts.get(`${pane.id} ${pane.socket}`, () => this.#tmux.text(pane));
+  }
+
+  whereabouts(): Promise<Whereabouts> {
+    return this.#whereabouts.get('host', () => this.#system.whereabouts());
   }
 
   refresh(scope: 'processes' | 'all'): Promise<boolean> {

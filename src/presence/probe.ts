@@ -17,9 +17,12 @@ export interface Probe {
   panes(): Promise<Pane[]>;
   /** What a pane shows now: the last resort, for a session in doubt. */
   paneText(pane: Pane): Promise<string | undefined>;
+  /** Which process table this is. A pid that a file names means nothing here if it is from another. */
+  whereabouts(): Promise<Whereabouts>;
   /**
-   * Looks again at the process table, and resolves to whether it differs. If it does, or with `'all'`, the answers that
-   * can change unseen (locks, open files, panes and their text) are forgotten.
+   * Looks again at the process table, and resolves to whether it differs. The answers that can change unseen (locks, open
+   * files, panes and their text) are forgotten with `'all'`, or when the difference touches a terminal, a process that
+   * was asked about, or one of its descendants.
    */
   refresh(scope: 'processes' | 'all'): Promise<boolean>;
 }
@@ -39,6 +42,13 @@ export interface Process {
 export interface ProcessDetails {
   cwd: string | undefined;
   env: Readonly<Record<string, string | undefined>>;
+}
+
+/** Known only on Linux. */
+export interface Whereabouts {
+  machineId?: string;
+  /** Such as `pid:[4026531836]`. */
+  pidNamespace?: string;
 }
 
 export interface Pane {

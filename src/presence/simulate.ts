@@ -1,10 +1,10 @@
 import type { MemorySource } from '../source/memory.ts';
 import type { CommandResult } from '../source/source.ts';
 import { MS_PER_TICK } from './linux/stat.ts';
-import type { Pane, Process } from './probe.ts';
+import type { Pane, Process, Whereabouts } from './probe.ts';
 
 /** What runs on a made-up or recorded Linux machine. */
-export interface World {
+export interface World extends Whereabouts {
   /** The machine's clock. */
   now: number;
   /** Absent where processes cannot be seen. */
@@ -32,7 +32,8 @@ export interface SimulatedPane extends Partial<Pane> {
 }
 
 /** Makes a `MemorySource` show this world, in place of any earlier one, as `/proc` files and tmux's answers. */
-export async function simulate(source: MemorySource, { now, processes, locks = {}, panes }: World): Promise<void> {
+export async function simulate(source: MemorySource, world: World): Promise<void> {
+  const { now, processes, locks = {}, panes, machineId = '', pidNamespace } = world;
   const files = await source.stat(Object.keys(locks));
   const held = files.flatMap((file) => (file ? [{ ...file, pid: locks[file.path] }] : []));
   source.remove('/proc');
@@ -47,6 +48,8 @@ export async function simulate(source: MemorySource, { now, processes, locks = {
     '/proc/locks',
     held.map(({ pid, inode }, index) => `${index + 1}: FLOCK  ADVISORY  WRITE ${pid} 08:01:${inode} 0 EOF\n`).join(''),
   );
+  source.write('/etc/machine-id', machineId);
+  if (pidNamespace) source.symlink('/proc/self/ns/pid', pidNamespace);
   source.write('/proc/1/status', 'Uid:\t0\n');
   for (const process of processes) {
     const locked = held.filter(({ pid }) => pid === process.pid).map(({ path }) => path);

@@ -1,5 +1,5 @@
 import type { FileInfo } from '../source/source.ts';
-import type { Process, ProcessDetails } from './probe.ts';
+import type { Process, ProcessDetails, Whereabouts } from './probe.ts';
 
 /** What the probe needs of an operating system. Only `table` remembers anything that a caller could notice. */
 export interface System {
@@ -11,6 +11,7 @@ export interface System {
   details(processes: readonly Process[]): Promise<(ProcessDetails | undefined)[]>;
   openFiles(processes: readonly Process[]): Promise<(string[] | undefined)[]>;
   lockHolders(files: readonly FileInfo[]): Promise<(number | undefined)[] | undefined>;
+  whereabouts(): Promise<Whereabouts>;
 }
 
 export interface Table {

@@ -19,6 +19,8 @@ export interface Moment {
   folders: string[];
   files: { path: string; modifiedAt: number; content: string }[];
   processes?: SimulatedProcess[];
+  machineId?: string;
+  pidNamespace?: string;
   locks?: Record<string, number>;
   panes?: SimulatedPane[];
 }

@@ -53,6 +53,8 @@ export function darwin(source: Source, { uid }: Machine): System {
       const open = output === undefined ? undefined : parseOpenFiles(output);
       return open && files.map(({ inode }) => open.find((file) => file.inode === inode)?.pid);
     },
+
+    whereabouts: async () => ({}),
   };
 }
 

@@ -38,5 +38,13 @@ export function linux(source: Source, machine: Machine, now: () => number): Syst
     },
 
     lockHolders: (files) => locks.holders(files, (pid) => latest?.processes.has(pid) ?? false),
+
+    async whereabouts() {
+      const [[id], [pidNamespace]] = await Promise.all([
+        readTexts(source, ['/etc/machine-id']),
+        source.readLinks(['/proc/self/ns/pid']),
+      ]);
+      return { machineId: id?.trim() || undefined, pidNamespace };
+    },
   };
 }

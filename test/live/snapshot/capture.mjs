@@ -117,6 +117,7 @@ export function capture(roots, env) {
     processes: running,
     locks: locks(kept, running),
     panes: panes(env),
+    pidNamespace: readlinkSync('/proc/self/ns/pid'),
     now: Date.now(),
   };
 }
