@@ -4,6 +4,7 @@ import type { Presence } from '../session/presence.ts';
 import type { Session } from '../session/session.ts';
 import type { FileInfo, Machine, Source } from '../source/source.ts';
 import type { Json } from '../transcript/json.ts';
+import type { Demo } from './demo.ts';
 
 /** All that fleetwatch knows of one vendor. `State` is plain JSON data, since checkpoints hold it. */
 export interface Adapter<State = unknown> {
@@ -33,6 +34,8 @@ export interface Adapter<State = unknown> {
   resume?(id: string): string[];
   /** Reads the event stream that the agent prints when a script runs it. */
   headless?: () => Promise<RecordReader>;
+  /** Plays its part in `--demo`. */
+  demo?: () => Promise<Demo>;
 }
 
 export type RecordReader<State = unknown> = Pick<Adapter<State>, 'recognises' | 'open' | 'read' | 'skips'>;

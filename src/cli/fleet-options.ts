@@ -38,6 +38,7 @@ async function remoteHosts({ hosts }: Settings, _context: Context): Promise<Host
   throw new Error('remote hosts are not built yet');
 }
 
-async function demoHosts(_context: Context): Promise<HostSpec[]> {
-  throw new Error('the demo is not built yet');
+async function demoHosts({ now }: Context): Promise<HostSpec[]> {
+  const demo = await import('../demo/index.ts');
+  return demo.demoHosts(adapters, now);
 }

@@ -1,0 +1,75 @@
+// The words in which the demo's stories are written.
+import type { Deed, Tool } from '../adapters/demo.ts';
+import type { Todo } from '../session/events.ts';
+
+export interface Story {
+  /** Runs on the pretend remote host. */
+  remote?: boolean;
+  project: string;
+  branch?: string;
+  title?: string;
+  /** Its agent has quit. */
+  exited?: boolean;
+  script: Cue[];
+  /** By the task that each is given. */
+  subagents?: Record<string, Cue[]>;
+}
+
+/** `second` counts from when the demo starts, so the past is negative. */
+export type Cue = Deed & { second: number };
+
+export const MINUTE = 60;
+export const HOUR = 60 * MINUTE;
+
+const CODE = [
+  'export async function settle(event: LedgerEvent, attempt: number) {',
+  '  const previous = await store.find(event.id);',
+  '  if (previous) return previous;',
+  '  return store.insert({ ...event, attempt });',
+  '}',
+];
+
+/** Spreads deeds evenly over a span of seconds. */
+export function during(from: number, to: number, ...deeds: (Deed | Deed[])[]): Cue[] {
+  const all = deeds.flat();
+  return all.map((deed, index) => ({ ...deed, second: from + ((to - from) * index) / Math.max(1, all.length - 1) }));
+}
+
+export function at(second: number, ...deeds: (Deed | Deed[])[]): Cue[] {
+  return during(second, second, ...deeds);
+}
+
+export const prompt = (text: string): Deed => ({ kind: 'prompt', text });
+export const remark = (text: string): Deed => ({ kind: 'remark', text });
+export const reply = (text: string): Deed => ({ kind: 'reply', text });
+export const call = (tool: Tool): Deed => ({ kind: 'call', tool });
+export const approve = (tool: Tool): Deed => ({ kind: 'approval', tool });
+export const result = (tool: Tool, output = '', exitCode = 0): Deed => ({ kind: 'result', tool, output, exitCode });
+
+/** Gives the plan as it stands with so many steps done. */
+export function plan(...steps: string[]): (done: number) => Deed {
+  const status = (index: number, done: number): Todo['status'] =>
+    index < done ? 'completed' : index === done ? 'in_progress' : 'pending';
+  return (done) => ({ kind: 'plan', todos: steps.map((text, index) => ({ text, status: status(index, done) })) });
+}
+
+export function run(command: string, output: string, exitCode = 0): Deed[] {
+  return use({ type: 'run', command }, output, exitCode);
+}
+
+export function read(path: string, first: number, last: number): Deed[] {
+  const lines = Array.from({ length: last - first + 1 }, (_, index) => `${CODE[(first + index) % CODE.length]}\n`);
+  return use({ type: 'read', path, first, last }, lines.join(''));
+}
+
+export function edit(path: string, before: string, after: string): Deed[] {
+  return use({ type: 'edit', path, before, after });
+}
+
+export function times(count: number, deeds: () => Deed[]): Deed[] {
+  return Array.from({ length: count }, deeds).flat();
+}
+
+function use(tool: Tool, output?: string, exitCode?: number): Deed[] {
+  return [call(tool), result(tool, output, exitCode)];
+}
