@@ -26,3 +26,7 @@ export function paint(line: Line, colour: boolean): string {
 export function printed(lines: readonly Line[], colour: boolean): string {
   return lines.map((line) => `${paint(line, colour)}\n`).join('');
 }
+
+export function wantsColour({ stdout, env }: { stdout: { isTTY?: boolean }; env: NodeJS.ProcessEnv }): boolean {
+  return stdout.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
+}

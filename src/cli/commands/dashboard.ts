@@ -1,6 +1,66 @@
+import '../polyfills.ts';
+import { constants } from 'node:os';
+import type { Ending } from '../../../components/actions.ts';
+import type { Job } from '../../../components/use-controls.ts';
+import { watchFleet } from '../../fleet/open.ts';
+import { wantsColour } from '../../view/paint.ts';
+import { openAides } from '../aides.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { EXIT } from '../failure.ts';
 
-export async function dashboard(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('dashboard is not built yet');
+export async function dashboard(context: Context): Promise<number> {
+  const { stdin, env, settings } = context;
+  if (!stdin.isTTY || env.TERM === 'dumb') return (await import('./once.ts')).once(context);
+  // After a hang-up, even leaving raw mode fails.
+  stdin.on('error', () => {});
+
+  for (let { demo } = settings; ; demo = !demo) {
+    const ending = await watch({ ...context, settings: { ...settings, demo } });
+    if (ending === 'quit') return EXIT.ok;
+    if (ending !== 'toggle-demo') return 128 + constants.signals[ending];
+  }
 }
+
+async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
+  const { settings, flags, now } = context;
+  const options = await context.fleetOptions({ demo: settings.demo });
+  // The fleet starts first, so that its reads are under way while Ink loads.
+  const fleet = watchFleet(options);
+  const aides = await openAides(context, options, fleet);
+  try {
+    const { mount } = await import('../../../components/mount.tsx');
+    const services = {
+      ...aides,
+      fleet,
+      now,
+      since: options.since,
+      demo: settings.demo,
+      homeVariables: options.adapters.map(({ homeVariable }) => homeVariable),
+      colour: wantsColour(context),
+      popup: flags.popup ?? false,
+    };
+    const app = mount(services, job, context);
+    const ending = await Promise.race([app.waitUntilExit() as Promise<Ending | undefined>, context.interrupted()]);
+    app.unmount();
+    return ending ?? 'quit';
+  } finally {
+    aides.close();
+    fleet.close();
+  }
+}
+
+const job: Job = {
+  stop() {
+    const listeners = process.listeners('SIGTSTP');
+    process.removeAllListeners('SIGTSTP');
+    // The whole group, as the terminal would do it: the shell waits for a wrapper such as npx too.
+    process.kill(0, 'SIGTSTP');
+    for (const listener of listeners) process.on('SIGTSTP', listener);
+    // A stopped job is not told of a resize.
+    process.kill(process.pid, 'SIGWINCH');
+  },
+  onStopSignal(listener) {
+    process.on('SIGTSTP', listener);
+    return () => process.off('SIGTSTP', listener);
+  },
+};

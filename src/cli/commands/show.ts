@@ -1,6 +1,23 @@
+import { costOf } from '../../fleet/cost.ts';
+import { findSession } from '../../fleet/find.ts';
+import { printDrillIn } from '../../view/detail/drill-in.ts';
+import { printed, wantsColour } from '../../view/paint.ts';
+import { locate } from '../../view/rows.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { reportOutages } from '../outages.ts';
+import { onlySession } from '../session.ts';
+import { stillFrame } from '../still-frame.ts';
+import { summariseOnce } from '../summaries.ts';
 
-export async function show(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('show is not built yet');
+export async function show(context: Context, [id = '']: string[]): Promise<number> {
+  const options = await context.fleetOptions();
+  const { fleet } = await findSession(options, id);
+  fleet.close();
+  const state = onlySession(context, fleet.state(), id);
+  const frame = stillFrame(context, options, fleet, await summariseOnce(context, options, [state]));
+  const cost = await costOf(state.session.usage);
+  const row = locate(frame.rows, state.key)?.row;
+  const lines = row ? printDrillIn(row, { ...frame, costOf: () => cost }, frame.size.columns) : [];
+  await context.print(printed(lines, wantsColour(context)));
+  return reportOutages(context, fleet.state().hosts);
 }

@@ -1,0 +1,25 @@
+import { render, type Instance } from 'ink';
+import { Dashboard } from './Dashboard.tsx';
+import type { Services } from './store.ts';
+import type { Job } from './use-controls.ts';
+
+interface Streams {
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+}
+
+/** Takes over the terminal. Ink gives it back on unmounting, on a signal and on a crash. */
+export function mount(services: Services, job: Job, { stdin, stdout }: Streams): Instance {
+  return render(<Dashboard services={services} job={job} />, {
+    stdin,
+    stdout,
+    // Ink takes CI=true to mean that nobody is watching, but this is known to be a terminal.
+    interactive: true,
+    alternateScreen: true,
+    incrementalRendering: true,
+    exitOnCtrlC: false,
+    patchConsole: false,
+    // The store does the pacing, since only it knows a key from new data.
+    maxFps: 0,
+  });
+}

@@ -1,0 +1,183 @@
+import { costOf, type Cost } from '../src/fleet/cost.ts';
+import type { Fleet } from '../src/fleet/fleet.ts';
+import type { SessionState } from '../src/fleet/state.ts';
+import type { Seen } from '../src/seen/seen.ts';
+import type { Summaries } from '../src/summary/summaries.ts';
+import type { Panes } from '../src/tmux/panes.ts';
+import { Clock } from '../src/view/clock.ts';
+import type { Frame } from '../src/view/frame.ts';
+import type { Size } from '../src/view/line.ts';
+import { memoised } from '../src/view/memo.ts';
+import { paint } from '../src/view/paint.ts';
+import { arrange, inOrderOf, locate, type Row } from '../src/view/rows.ts';
+import { drawScreen, type Screen } from '../src/view/screen.ts';
+import { FRESH_UI, type Ui } from '../src/view/ui.ts';
+import { hintsFor } from './help.ts';
+
+/** All that the dashboard needs from outside. */
+export interface Services extends Pick<Frame, 'since' | 'demo' | 'homeVariables'> {
+  fleet: Fleet;
+  seen: Seen;
+  panes: Panes;
+  summaries?: Summaries;
+  now: () => number;
+  colour: boolean;
+  /** Quit after going to a pane. */
+  popup: boolean;
+}
+
+type Timer = 'data' | 'clock' | 'hold' | 'notice' | 'cost';
+
+const DATA_INTERVAL = 100;
+const HOLD = 2000;
+const NOTICE = 4000;
+
+const arranged = memoised((sessions: readonly SessionState[], seen: Seen, _marksVersion: number) =>
+  arrange(sessions, seen.isNew),
+);
+
+/** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
+export class Store {
+  readonly services: Services;
+  ui: Ui = FRESH_UI;
+  since: number;
+  rows: readonly Row[] = [];
+  screen: Screen;
+  #size: Size;
+  #painted: readonly string[] = [];
+  #onPaint: (() => void) | undefined;
+  #held: readonly Row[] | undefined;
+  #priced: { state: SessionState; cost: Cost | undefined } | undefined;
+  #marksVersion = 0;
+  #summaryProblem: string | undefined;
+  #dataDrawnAt = -Infinity;
+  readonly #timers = new Map<Timer, NodeJS.Timeout>();
+
+  constructor(services: Services, size: Size) {
+    this.services = services;
+    this.since = services.since;
+    this.#size = size;
+    this.screen = this.#draw();
+  }
+
+  /** The rows of the screen: the same array until one of them changes. */
+  readonly painted = (): readonly string[] => this.#painted;
+
+  /** Follows the fleet and the clock until the function that it returns is called. */
+  readonly subscribe = (onPaint: () => void): (() => void) => {
+    const { fleet, seen, summaries } = this.services;
+    const onData = (): void => this.#onData();
+    const ends = [
+      fleet.subscribe(onData),
+      summaries?.subscribe(() => this.#onSummaries()),
+      seen.subscribe(() => {
+        this.#marksVersion++;
+        onData();
+      }),
+    ];
+    this.#onPaint = onPaint;
+    this.update({});
+    return () => {
+      this.#onPaint = undefined;
+      for (const end of ends) end?.();
+      for (const timer of this.#timers.values()) clearTimeout(timer);
+      this.#timers.clear();
+    };
+  };
+
+  update(change: Partial<Ui>): void {
+    this.ui = { ...this.ui, ...change };
+    const before = this.screen.subject?.state.key;
+    this.screen = this.#draw();
+    const key = this.screen.subject?.state.key;
+    if (key !== undefined && key !== before) this.services.fleet.focus(key);
+  }
+
+  resize(size: Size): void {
+    this.#size = size;
+    this.update({});
+  }
+
+  /** Before a key acts: what it is aimed at is what was on the screen, and stays where it is for a moment. */
+  steady(): void {
+    const { mode, subject, cursor } = this.screen;
+    const aim = mode === 'table' && subject ? { selected: subject.state.key, selectedAt: cursor.index } : {};
+    this.ui = { ...this.ui, ...aim, notice: undefined };
+    this.#held = this.rows;
+    this.#after('hold', HOLD, () => {
+      this.#held = undefined;
+      this.update({});
+    });
+  }
+
+  say(notice: string): void {
+    this.update({ notice });
+    this.#after('notice', NOTICE, () => this.update({ notice: undefined }));
+  }
+
+  #onSummaries(): void {
+    const problem = this.services.summaries?.problem();
+    if (problem !== undefined && problem !== this.#summaryProblem) this.say(`No summary: ${problem}`);
+    this.#summaryProblem = problem;
+    this.#onData();
+  }
+
+  #onData(): void {
+    if (this.#timers.has('data')) return;
+    const wait = Math.min(DATA_INTERVAL, this.#dataDrawnAt + DATA_INTERVAL - this.services.now());
+    this.#after('data', wait, () => {
+      this.#dataDrawnAt = this.services.now();
+      this.update({});
+    });
+  }
+
+  /** The price list is large, so a cost is worked out after the frame that first wants it. */
+  #costOf(state: SessionState): Cost | undefined {
+    const price = async (): Promise<void> => {
+      this.#priced = { state, cost: await costOf(state.session.usage).catch(() => undefined) };
+      this.#onData();
+    };
+    if (this.#priced?.state !== state) this.#after('cost', 0, () => void price());
+    return this.#priced?.state.key === state.key ? this.#priced.cost : undefined;
+  }
+
+  #draw(): Screen {
+    const { fleet, seen, summaries, now, demo, homeVariables, colour } = this.services;
+    const state = fleet.state();
+    const fresh = arranged(state.sessions, seen, this.#marksVersion);
+    this.rows = this.#held ? inOrderOf(this.#held, fresh) : fresh;
+    this.ui = { ...this.ui, trail: this.ui.trail.filter(({ key }) => locate(this.rows, key)) };
+    const clock = new Clock(now());
+    const frame: Frame = {
+      fleet: state,
+      rows: this.rows,
+      ui: this.ui,
+      size: this.#size,
+      clock,
+      since: this.since,
+      demo,
+      homeVariables,
+      summaryOf: (session) => summaries?.of(session) ?? (summaries?.isPending(session) ? 'summarising…' : undefined),
+      costOf: (session) => this.#costOf(session),
+    };
+    const screen = drawScreen(frame, (drawn) => hintsFor(drawn, frame));
+    this.#after('clock', clock.changesAt - clock.now, () => this.update({}));
+
+    const painted = screen.lines.map((line) => paint(line, colour));
+    if (painted.length !== this.#painted.length || painted.some((row, index) => row !== this.#painted[index])) {
+      this.#painted = painted;
+      this.#onPaint?.();
+    }
+    return screen;
+  }
+
+  #after(name: Timer, delay: number, act: () => void): void {
+    clearTimeout(this.#timers.get(name));
+    if (!this.#onPaint) return;
+    const fire = (): void => {
+      this.#timers.delete(name);
+      act();
+    };
+    this.#timers.set(name, setTimeout(fire, Math.max(0, delay)));
+  }
+}

@@ -1,0 +1,34 @@
+import type { Fleet } from '../fleet/fleet.ts';
+import type { FleetOptions } from '../fleet/options.ts';
+import type { Summaries } from '../summary/summaries.ts';
+import { Clock } from '../view/clock.ts';
+import type { Frame } from '../view/frame.ts';
+import { arrange } from '../view/rows.ts';
+import { clamp } from '../view/window.ts';
+import type { Context } from './context.ts';
+import { readSeen } from './seen.ts';
+
+const PIPED_WIDTH = 160;
+const LEAST_WIDTH = 40;
+const MOST_WIDTH = 1000;
+
+/** The frame for a command that prints once. */
+export function stillFrame(
+  context: Context,
+  { since, adapters }: FleetOptions,
+  fleet: Fleet,
+  summaries: Summaries | undefined,
+): Omit<Frame, 'ui' | 'costOf'> {
+  const { stdout, env, settings, now } = context;
+  const columns = (stdout.isTTY && stdout.columns) || Math.floor(Number(env.COLUMNS)) || PIPED_WIDTH;
+  return {
+    fleet: fleet.state(),
+    rows: arrange(fleet.state().sessions, readSeen(context).isNew),
+    size: { columns: clamp(columns, LEAST_WIDTH, MOST_WIDTH), rows: Infinity },
+    clock: new Clock(now()),
+    since,
+    demo: settings.demo,
+    homeVariables: adapters.map(({ homeVariable }) => homeVariable),
+    summaryOf: (state) => summaries?.of(state),
+  };
+}

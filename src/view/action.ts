@@ -1,0 +1,56 @@
+import { relativeTo, subjectOf } from '../session/describe.ts';
+import type { Action, FileEdit, Question } from '../session/events.ts';
+import type { Style } from './line.ts';
+import type { Passage } from './wrap.ts';
+
+const DIFF_STYLES: Partial<Record<string, Style>> = { '+': 'good', '-': 'bad', '@': 'faint' };
+
+/** An action in full: a command, an edit's diff, a question's options, a plan's text, a tool's input. */
+export function actionPassages(action: Action, cwd: string | undefined): Passage[] {
+  switch (action.type) {
+    case 'shell': {
+      const elsewhere = action.cwd !== undefined && action.cwd !== cwd;
+      return [{ text: `$ ${action.command}`, style: 'strong' }, ...(elsewhere ? [aside(`in ${action.cwd}`)] : [])];
+    }
+    case 'edit':
+      return action.changes.flatMap((change) => editPassages(change, cwd));
+    case 'question':
+      return action.questions.flatMap(questionPassages);
+    case 'proposal':
+      return [{ text: action.text.trim() }];
+    case 'mcp':
+    case 'other':
+      return [
+        { text: subjectOf(action, cwd), style: 'strong' },
+        ...(action.input === undefined ? [] : [{ text: inputText(action.input) }]),
+      ];
+    default:
+      return [{ text: `${action.type} ${subjectOf(action, cwd)}`, style: 'strong' }];
+  }
+}
+
+/** What `c` copies: a bare command, or else the action as it is shown. */
+export function actionText(action: Action, cwd: string | undefined): string {
+  if (action.type === 'shell') return action.command;
+  return actionPassages(action, cwd)
+    .map(({ text }) => text)
+    .join('\n');
+}
+
+export function editPassages({ change, path, movedTo, diff }: FileEdit, cwd: string | undefined): Passage[] {
+  const title = `${change} ${relativeTo(cwd, path)}${movedTo ? ` → ${relativeTo(cwd, movedTo)}` : ''}`;
+  const lines = diff === '' ? [] : diff.replace(/\n$/, '').split('\n');
+  return [{ text: title, style: 'strong' }, ...lines.map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)] }))];
+}
+
+function questionPassages({ text, options }: Question): Passage[] {
+  return [{ text, style: 'strong' }, ...options.map((option, index) => ({ text: `  ${index + 1}. ${option}` }))];
+}
+
+const inputText = (input: unknown): string => (typeof input === 'string' ? input : JSON.stringify(input, null, 2));
+
+export const aside = (text: string): Passage => ({ text, style: 'faint' });
+
+/** A labelled passage, or none if there is nothing to say. */
+export const field = (label: string, text: string | undefined, style?: Style): Passage[] =>
+  text?.trim() ? [{ label, text: text.trim(), style }] : [];

@@ -1,0 +1,95 @@
+import { badge } from '../badge.ts';
+import type { Frame } from '../frame.ts';
+import { cut, faint, firstFitting, gap, joined, span, spread, widthOf, type Line, type Size } from '../line.ts';
+import { fullName } from '../names.ts';
+import { located, pathLine } from '../paths.ts';
+import type { Row } from '../rows.ts';
+import { groupOf, sinceOf } from '../standing.ts';
+import type { Detail } from '../ui.ts';
+import { flow, indented } from '../wrap.ts';
+import { factsOf } from './facts.ts';
+import { hotspotsPane } from './hotspots.ts';
+import { changesPane, planPane, subagentsPane } from './lists.ts';
+import { printPane, type Pane } from './pane.ts';
+import { requestPane } from './request.ts';
+import { tile, type Tiling } from './tile.ts';
+import { timelinePane } from './timeline.ts';
+
+type Setting = Pick<Frame, 'fleet' | 'rows' | 'clock' | 'summaryOf' | 'costOf'>;
+
+/** Facts that would take more of the screen than this scroll with the request. */
+const FACTS_SHARE = 1 / 7;
+
+export function drawDrillIn(row: Row, detail: Detail, setting: Setting, size: Size): Tiling & { panes: Pane[] } {
+  const { columns, rows } = size;
+  const facts = factLines(row, setting, columns);
+  const above = facts.length <= rows * FACTS_SHARE && !detail.zoomed;
+  const head = [titleLine(row, setting, columns - 1), ...(above ? indented(facts) : [])];
+  const panes = panesOf(row, setting, above ? [] : facts, columns, detail.find);
+  const tiling = tile(panes, detail, { columns, rows: rows - head.length });
+  return { ...tiling, panes, lines: [...head, ...tiling.lines] };
+}
+
+/** The drill-in as a document: every section in full, one after another. */
+export function printDrillIn(row: Row, setting: Setting, width: number): Line[] {
+  return [
+    titleLine(row, setting, width),
+    ...indented(factLines(row, setting, width)),
+    ...panesOf(row, setting, [], width).flatMap((pane) => [[], ...printPane(pane, width)]),
+  ];
+}
+
+const factLines = ({ state }: Row, { costOf, clock }: Setting, width: number): Line[] =>
+  flow(factsOf(state, costOf(state), clock), width - 2);
+
+function panesOf(row: Row, { clock, summaryOf }: Setting, more: Line[], width: number, find = ''): [Pane, ...Pane[]] {
+  const { state } = row;
+  const others = [
+    planPane(state),
+    timelinePane(state, clock, find),
+    hotspotsPane(state),
+    changesPane(state),
+    subagentsPane(row, clock),
+  ];
+  return [
+    requestPane(state, summaryOf(state), more, width),
+    ...others.filter(({ section, items }) => items.length > 0 || (section === 'timeline' && find !== '')),
+  ];
+}
+
+function titleLine({ state, standing, name, depth }: Row, { fleet, rows, clock }: Setting, width: number): Line {
+  const { cwd, branch } = state.session.meta;
+  const age = clock.age(sinceOf(state));
+  const waiting = rows.filter((row) => groupOf(row.standing) === 'waiting');
+  const place = waiting.findIndex((row) => row.state.key === state.key);
+  const status = state.stale
+    ? standing
+    : groupOf(standing) === 'waiting' && width > 70
+      ? `${standing}, waiting ${age}`
+      : `${standing} ${age}`;
+  const title = depth > 0 ? `${state.project} › ${fullName(name)}` : fullName(name);
+  const lead = [
+    gap(1),
+    ...cut([span(title, 'strong')], Math.max(width - status.length - 8, 8)),
+    gap(3),
+    badge(standing, status),
+  ];
+  const folder = cwd
+    ? located(
+        cwd,
+        fleet.hosts.find((host) => host.name === state.host),
+      )
+    : '';
+  const where = [
+    [faint(state.vendor)],
+    folder ? pathLine(folder, Math.floor(width / 3)) : [],
+    branch ? [faint(branch)] : [],
+  ];
+  const left = firstFitting(
+    [3, 2, 1, 0].map((count) => joined([lead, ...where.slice(0, count)], gap(3))),
+    width,
+  );
+  const rights =
+    place < 0 ? [] : [' that need you', ''].map((words) => [faint(`${place + 1} of ${waiting.length}${words}`)]);
+  return spread(left, firstFitting([...rights, []], width - widthOf(left) - 2), width);
+}

@@ -1,0 +1,48 @@
+import type { Cost } from '../../fleet/cost.ts';
+import type { SessionState } from '../../fleet/state.ts';
+import type { Tokens } from '../../session/events.ts';
+import { contextPercent, totalTokens } from '../../session/usage.ts';
+import type { Clock } from '../clock.ts';
+import { brief } from '../gist.ts';
+import { counted, roughly } from '../numbers.ts';
+
+/** Short statements about a session. A figure that the agent did not record is left out. */
+export function factsOf(state: SessionState, cost: Cost | undefined, clock: Clock): string[] {
+  const { session, presence, clockOffset } = state;
+  const { meta, usage, startedAt } = session;
+  const some = (count: number, noun: string, after = ''): string | false => count > 0 && counted(count, noun) + after;
+  const percent = contextPercent(session);
+  return [
+    presence.pane && `tmux ${presence.pane.address}`,
+    startedAt !== undefined && `started ${clock.moment(startedAt - clockOffset)}`,
+    percent === undefined
+      ? usage.contextTokens !== undefined && `context ${roughly(usage.contextTokens)} tokens`
+      : `context ${percent}% full`,
+    some(session.compactions, 'compaction'),
+    some(session.interruptions, 'interruption'),
+    some(Object.keys(session.changedFiles).length, 'file', ' changed'),
+    some(session.commits.length, 'commit'),
+    tokensText(totalTokens(usage) ?? {}),
+    cost && costText(cost),
+    meta.model,
+    meta.version && `version ${meta.version}`,
+    meta.approvalMode && `approvals ${meta.approvalMode}`,
+    meta.headless && 'headless',
+    meta.forkedFrom && `forked from ${meta.forkedFrom}`,
+    meta.parent && `subagent of ${meta.parent}`,
+    `id ${state.id}`,
+  ].flatMap((fact) => (fact ? brief(fact) : []));
+}
+
+function tokensText({ input, cached, output }: Tokens): string | undefined {
+  const parts = [
+    input !== undefined && `${roughly(input)} in${cached ? ` (${roughly(cached)} cached)` : ''}`,
+    output !== undefined && `${roughly(output)} out`,
+  ].filter(Boolean);
+  return parts.length > 0 ? `tokens ${parts.join(', ')}` : undefined;
+}
+
+function costText({ usd, estimated }: Cost): string {
+  const amount = usd > 0 && usd < 0.005 ? 'under $0.01' : `$${usd.toFixed(2)}`;
+  return estimated ? `cost ${amount} (estimated)` : `cost ${amount}`;
+}

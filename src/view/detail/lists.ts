@@ -1,0 +1,67 @@
+// The drill-in's plain lists: the plan, what has changed, and the subagents.
+import type { SessionState } from '../../fleet/state.ts';
+import { relativeTo } from '../../session/describe.ts';
+import type { Todo } from '../../session/events.ts';
+import { badge } from '../badge.ts';
+import type { Clock } from '../clock.ts';
+import { brief, gist, progress } from '../gist.ts';
+import { faint, fit, gap, span, spread, type Style } from '../line.ts';
+import { nameLine } from '../names.ts';
+import { counted } from '../numbers.ts';
+import { descendants, type Row } from '../rows.ts';
+import { sinceOf } from '../standing.ts';
+import type { Item, Pane } from './pane.ts';
+import { lineCounts } from './timeline.ts';
+
+const TODO_LOOKS: Record<Todo['status'], { glyph: string; style: Style }> = {
+  completed: { glyph: '✓', style: 'faint' },
+  in_progress: { glyph: '▸', style: 'strong' },
+  pending: { glyph: '·', style: 'plain' },
+};
+const CHANGE_LETTERS = { add: 'A', update: 'M', delete: 'D' };
+
+export function planPane({ session: { todos } }: SessionState): Pane {
+  const title = `Plan ${progress(todos)}`;
+  const passages = todos.map(({ text, status }) => ({
+    text: `${TODO_LOOKS[status].glyph} ${text}`,
+    style: TODO_LOOKS[status].style,
+  }));
+  const items = passages.map(({ text, style }, index): Item => ({
+    id: String(index),
+    draw: () => [[span(brief(text), style)]],
+    open: () => ({ kind: 'text', title, passages }),
+  }));
+  return { section: 'plan', title, items, rest: todos.findIndex(({ status }) => status !== 'completed') };
+}
+
+export function changesPane({ session }: SessionState): Pane {
+  const { changedFiles, commits, timeline, meta } = session;
+  const files = Object.entries(changedFiles).map(([path, { change, movedTo, added, removed }]): Item => {
+    const name = `${relativeTo(meta.cwd, path)}${movedTo ? ` → ${relativeTo(meta.cwd, movedTo)}` : ''}`;
+    return {
+      id: path,
+      draw: (width) => [spread([faint(`${CHANGE_LETTERS[change]} `), span(name)], lineCounts(added, removed), width)],
+      open: () => ({ kind: 'entries', title: name, path, entries: timeline.filter(({ kind }) => kind === 'edit') }),
+    };
+  });
+  const made = commits.map(({ hash, subject }): Item => ({
+    id: hash,
+    draw: () => [[span(`${hash.slice(0, 7)} `, 'busy'), span(brief(subject))]],
+    open: () => ({ kind: 'text', title: `commit ${hash}`, passages: [{ text: subject }] }),
+  }));
+  const note = [files.length > 0 && counted(files.length, 'file'), made.length > 0 && counted(made.length, 'commit')];
+  return { section: 'changes', title: 'Changes', note: note.filter(Boolean).join(', '), items: [...made, ...files] };
+}
+
+export function subagentsPane(parent: Row, clock: Clock): Pane {
+  const items = descendants({ ...parent, depth: -1 }).map(({ state, standing, name, depth }): Item => ({
+    id: state.key,
+    draw: (width) => {
+      const nameWidth = Math.min(32, Math.floor(width / 3));
+      const label = [badge(standing), gap(1), ...fit(nameLine({ name, depth }, nameWidth, 'plain'), nameWidth), gap(1)];
+      return [spread([...label, ...gist(state, width)], [faint(`${standing} ${clock.age(sinceOf(state))}`)], width)];
+    },
+    open: () => ({ kind: 'session', key: state.key }),
+  }));
+  return { section: 'subagents', title: 'Subagents', note: `${items.length} in all`, items };
+}

@@ -1,0 +1,67 @@
+import type { FleetState, HomeState } from '../fleet/state.ts';
+import { isNarrow, type Frame } from './frame.ts';
+import { faint, fit, gap, span, type Line } from './line.ts';
+import { counted } from './numbers.ts';
+import { outagePassages } from './outage.ts';
+import { located } from './paths.ts';
+import { indented, layOut, wrap } from './wrap.ts';
+
+const ADVICE_WIDTH = 31;
+const SPANS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+type Emptiness = Pick<Frame, 'fleet' | 'size' | 'since' | 'homeVariables'>;
+
+export const olderSessions = ({ hosts }: FleetState): number =>
+  hosts.flatMap(({ homes }) => homes).reduce((sum, { older }) => sum + older, 0);
+
+/** Where sessions were looked for, and how to find those that are missing. Blank lines go first when room is short. */
+export function drawFirstRun({ fleet, size, since, homeVariables }: Emptiness, height: number): Line[] {
+  const width = size.columns - 2;
+  const homes = fleet.hosts.flatMap((host) =>
+    host.homes.map((home) => ({ ...home, path: located(home.folder, host) })),
+  );
+  const vendors = [...new Set(homes.map(({ vendor }) => vendor))];
+  const pathWidth = Math.min(width / 2, Math.max(0, ...homes.map(({ path }) => span(path).width)) + 3);
+  const looked = homes.flatMap((home) =>
+    pair(
+      [gap(2), ...fit([span(home.vendor)], 9), span(home.path)],
+      [faint(finding(home, since))],
+      11 + Math.floor(pathWidth),
+    ),
+  );
+
+  function pair(left: Line, right: Line, at: number): Line[] {
+    return isNarrow(size) ? [left, [gap(4), ...right]] : [[...fit(left, at - 1), gap(1), ...right]];
+  }
+
+  const advice = Object.entries({
+    'Agents on another machine': 'fleetwatch --host devbox',
+    'Sessions in another folder': `set ${either(homeVariables.slice(0, 2))}`,
+    'Still missing a session': 'fleetwatch doctor',
+  }).flatMap(([problem, cure]) => pair([faint(problem)], [span(cure)], ADVICE_WIDTH));
+  const blocks = [
+    ...fleet.hosts.map((host) => (host.outage ? layOut(outagePassages(host, host.outage).slice(0, 2), width) : [])),
+    vendors.length > 0 ? wrap(`Start ${either(vendors)} in any terminal. It will appear here.`, width) : [],
+    looked.length > 0 ? [[span('Looked in', 'strong')], ...looked] : [],
+    advice,
+    [[faint('fleetwatch only reads these files.')]],
+  ].filter((block) => block.length > 0);
+  const airy = blocks.flatMap((block) => [[], ...block]);
+  return indented(airy.length <= height ? airy : blocks.flat());
+}
+
+function either(words: readonly string[]): string {
+  return words.length > 1 ? `${words.slice(0, -1).join(', ')} or ${words.at(-1)}` : words.join('');
+}
+
+function finding({ exists, transcripts, older }: HomeState, since: number): string {
+  if (!exists) return 'no such folder';
+  if (transcripts === 0) return 'empty';
+  if (older === 0) return `${counted(transcripts, 'file')}, none to show`;
+  const [unit, length] = SPANS.find(([, ms]) => since % ms === 0) ?? ['second', 1000];
+  return `${counted(older, 'session')}, ${older > 1 ? 'all ' : ''}older than ${counted(since / length, unit)}`;
+}

@@ -1,0 +1,32 @@
+import type { Cost } from '../fleet/cost.ts';
+import type { FleetState, SessionState } from '../fleet/state.ts';
+import type { Clock } from './clock.ts';
+import type { Size } from './line.ts';
+import type { Row } from './rows.ts';
+import type { Ui } from './ui.ts';
+
+/** All that one drawing of the dashboard depends on. */
+export interface Frame {
+  fleet: FleetState;
+  /** Every top-level session, in the order to show them. */
+  rows: readonly Row[];
+  ui: Ui;
+  size: Size;
+  clock: Clock;
+  /** How far back the fleet looks, in ms. */
+  since: number;
+  demo: boolean;
+  /** The variables that move the agents' homes. */
+  homeVariables: readonly string[];
+  /** A model's sentence about a session, where there is one. */
+  summaryOf: (state: SessionState) => string | undefined;
+  costOf: (state: SessionState) => Cost | undefined;
+}
+
+/** Rows become cards. */
+export const isNarrow = ({ columns }: Size): boolean => columns < 60;
+
+/** The preview, the column heads and the key line give way to sessions. */
+export const isShort = ({ rows }: Size): boolean => rows < 14;
+
+export const hasRemote = ({ hosts }: FleetState): boolean => hosts.some(({ name }) => name !== 'local');

@@ -1,0 +1,53 @@
+import type { SessionState } from '../fleet/state.ts';
+import { doing, needs } from '../session/describe.ts';
+import type { Todo } from '../session/events.ts';
+import { repetition } from '../session/reads/hotspots.ts';
+import { oneLine } from '../text/clean.ts';
+import { cut, faint, span, widthOf, type Line } from './line.ts';
+import { memoised } from './memo.ts';
+import { counted, ordinal } from './numbers.ts';
+
+const LONGEST = 600;
+const BAR_WIDTH = 4;
+const LAST_SEEN = {
+  waiting: 'was waiting: ',
+  error: 'had failed: ',
+  active: 'was active: ',
+  idle: 'had finished: ',
+  done: 'had finished: ',
+};
+
+/** As much of a text as could ever fit on a row, on one line. */
+export const brief = (text = ''): string => oneLine(text.slice(0, LONGEST));
+
+/** A reply's opening, without the marks of Markdown that only clutter a row. */
+const prose = (text = ''): string => brief(text.slice(0, LONGEST).replace(/\*\*|`+|^#+ /gm, ''));
+
+const words = memoised(({ verdict, session, subagents }: SessionState): string => {
+  if (verdict.state === 'waiting' || verdict.state === 'error') return brief(needs(verdict, session.meta.cwd));
+  if (verdict.state !== 'active')
+    return session.turn?.phase === 'interrupted' ? 'interrupted' : prose(session.lastReply);
+  const busy = subagents.filter((subagent) => subagent.verdict.state === 'active').length;
+  return brief(`${busy > 0 ? `${counted(busy, 'subagent')} · ` : ''}${doing(verdict, session.meta.cwd)}`);
+});
+
+/** What a session needs, is doing or last said, in at most `width` cells. */
+export function gist(state: SessionState, width: number): Line {
+  const { verdict, session, stale } = state;
+  if (stale) return cut([faint(words(state) ? LAST_SEEN[verdict.state] + words(state) : 'was quiet')], width);
+  const times = verdict.state === 'active' ? repetition(session.reads, verdict.running, session.meta.cwd) : undefined;
+  const mark = times === undefined ? [] : [faint(` (${ordinal(times)}${width < 30 ? '' : ' time'})`)];
+  const text = span(words(state), verdict.state === 'error' ? 'bad' : 'plain');
+  return cut([...cut([text], width - widthOf(mark)), ...mark], width);
+}
+
+const completed = (todos: readonly Todo[]): number => todos.filter(({ status }) => status === 'completed').length;
+
+export const progress = (todos: readonly Todo[]): string => `${completed(todos)}/${todos.length}`;
+
+/** Full only when all is done, and empty only when nothing is. */
+export function progressBar(todos: readonly Todo[]): string {
+  const done = completed(todos);
+  const cells = Math.max(Math.min(done, 1), Math.round((done / todos.length) * BAR_WIDTH));
+  return '■'.repeat(done < todos.length ? Math.min(cells, BAR_WIDTH - 1) : cells).padEnd(BAR_WIDTH, '□');
+}

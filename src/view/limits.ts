@@ -1,0 +1,42 @@
+import type { SessionState } from '../fleet/state.ts';
+import type { RateLimit } from '../session/events.ts';
+import { duration, timeOfDay, type Clock } from './clock.ts';
+import { faint, joined, span, type Line } from './line.ts';
+import { memoised } from './memo.ts';
+
+const NEARLY_SPENT = 80;
+const DAY = 86_400_000;
+
+/** Sessions in one agent home share an account, so the newest report speaks for them all. */
+const newestReports = memoised((sessions: readonly SessionState[]): SessionState[] => {
+  const reportedAt = (state: SessionState | undefined): number => state?.session.usage.limits?.at ?? 0;
+  const newest = new Map<string, SessionState>();
+  for (const state of sessions) {
+    if (!state.session.usage.limits || state.stale) continue;
+    const account = `${state.host}\0${state.home}`;
+    if (reportedAt(state) >= reportedAt(newest.get(account))) newest.set(account, state);
+  }
+  return [...newest].sort(([a], [b]) => a.localeCompare(b)).map(([, state]) => state);
+});
+
+/** Each account's rate-limit windows. One that has reset since it was reported says nothing about now. */
+export function limitsLine(sessions: readonly SessionState[], clock: Clock, withResets: boolean): Line {
+  const accounts = newestReports(sessions).map(({ vendor, host, session, clockOffset }): Line => {
+    const windows = (session.usage.limits?.windows ?? [])
+      .map((window) => ({ ...window, resetsAt: window.resetsAt && window.resetsAt - clockOffset }))
+      .filter(({ resetsAt }) => !resetsAt || clock.isBefore(resetsAt))
+      .map((window) => windowLine(window, clock, withResets));
+    const account = host === 'local' ? vendor : `${vendor}@${host}`;
+    return windows.length > 0 ? [faint(`${account} `), ...joined(windows, faint(' · '))] : [];
+  });
+  return joined(accounts, faint('   '));
+}
+
+function windowLine({ usedPercent, windowMinutes, resetsAt }: RateLimit, clock: Clock, withReset: boolean): Line {
+  const when = (at: number): string => (at - clock.now < DAY ? timeOfDay(at) : `in ${duration(at - clock.now)}`);
+  return [
+    faint(windowMinutes ? `${duration(windowMinutes * 60_000)} ` : ''),
+    span(`${Math.round(usedPercent)}%`, usedPercent >= NEARLY_SPENT ? 'bad' : 'plain'),
+    faint(withReset && resetsAt ? ` resets ${when(resetsAt)}` : ''),
+  ];
+}

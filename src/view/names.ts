@@ -1,0 +1,50 @@
+import type { SessionState } from '../fleet/state.ts';
+import { cut, faint, span, widthOf, type Line, type Style } from './line.ts';
+import { memoised } from './memo.ts';
+
+export interface Name {
+  project: string;
+  /** Tells apart the sessions that share a project. */
+  suffix: string;
+}
+
+const SHORTEST_SUFFIX = 6;
+
+/** The names that a session could go by, best first, each with a key that is the same for those that would clash. */
+const candidates = memoised(({ host, project, session, presence }: SessionState) => {
+  const suffixes = [session.meta.title, session.meta.branch, presence.pane?.windowName, presence.pane?.address];
+  return ['', ...suffixes.filter((suffix) => suffix !== undefined && suffix !== '')].map((suffix = '') => ({
+    name: { project, suffix },
+    clash: `${host}\0${project}\0${suffix}`,
+  }));
+});
+
+/** Names each of `sessions` by its project and, if that is shared, by the first thing about it that is not. */
+export function namer(sessions: readonly SessionState[]): (state: SessionState) => Name {
+  const owners = new Map<string, SessionState | 'several'>();
+  for (const state of sessions)
+    for (const { clash } of candidates(state))
+      owners.set(clash, (owners.get(clash) ?? state) === state ? state : 'several');
+  return (state) =>
+    candidates(state).find(({ clash }) => owners.get(clash) === state)?.name ?? {
+      project: state.project,
+      suffix: tag(state),
+    };
+}
+
+export function subagentName(state: SessionState): Name {
+  return { project: state.session.meta.title ?? `subagent ${tag(state)}`, suffix: '' };
+}
+
+// Ids that are ordered by time open alike, so their ends tell them apart.
+const tag = ({ id }: SessionState): string => id.slice(-4);
+
+export const fullName = ({ project, suffix }: Name): string => (suffix ? `${project}:${suffix}` : project);
+
+/** A name in at most `width` cells. A long project gives way to its suffix, which is what tells it apart. */
+export function nameLine({ name, depth }: { name: Name; depth: number }, width: number, style: Style): Line {
+  const branch = depth > 0 ? [faint(`${'  '.repeat(depth - 1)}└ `)] : [];
+  const suffix = name.suffix ? [span(`:${name.suffix}`, style)] : [];
+  const project = cut([...branch, span(name.project, style)], width - Math.min(widthOf(suffix), SHORTEST_SUFFIX));
+  return cut([...project, ...suffix], width);
+}

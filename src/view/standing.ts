@@ -1,0 +1,40 @@
+import type { SessionState } from '../fleet/state.ts';
+import type { Request, State } from '../session/verdict.ts';
+import type { Style } from './line.ts';
+
+/** The word that the screen uses for a session's state. */
+export type Standing = Request['kind'] | Exclude<State, 'waiting'> | 'maybe' | 'new' | 'unknown';
+
+/** In order of attention. */
+export const GROUPS = ['waiting', 'error', 'new', 'active', 'quiet', 'unknown'] as const;
+export type Group = (typeof GROUPS)[number];
+
+export const LOOKS: Record<Group, { glyph: string; style: Style }> = {
+  waiting: { glyph: '◆', style: 'urgent' },
+  error: { glyph: '✗', style: 'bad' },
+  new: { glyph: '✓', style: 'good' },
+  active: { glyph: '●', style: 'busy' },
+  quiet: { glyph: '○', style: 'faint' },
+  unknown: { glyph: '?', style: 'faint' },
+};
+
+export function standingOf({ verdict, stale }: SessionState, isNew = false): Standing {
+  if (stale) return 'unknown';
+  if (verdict.state === 'waiting') return verdict.certain ? (verdict.request?.kind ?? 'approve') : 'maybe';
+  return isNew && (verdict.state === 'idle' || verdict.state === 'done') ? 'new' : verdict.state;
+}
+
+export function groupOf(standing: Standing): Group {
+  if (standing === 'idle' || standing === 'done') return 'quiet';
+  return GROUPS.find((group) => group === standing) ?? 'waiting';
+}
+
+/** When the session came into its state, on our clock. */
+export const sinceOf = (state: SessionState): number => state.verdict.since ?? state.lastActivity;
+
+/** How many stand in each group, for the groups that have any. */
+export function tally(rows: readonly { standing: Standing }[]): [Group, number][] {
+  const counts = new Map<Group, number>(GROUPS.map((group) => [group, 0]));
+  for (const { standing } of rows) counts.set(groupOf(standing), (counts.get(groupOf(standing)) ?? 0) + 1);
+  return [...counts].filter(([, count]) => count > 0);
+}

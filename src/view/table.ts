@@ -1,0 +1,109 @@
+import type { SessionState } from '../fleet/state.ts';
+import { badge, pointer } from './badge.ts';
+import type { Clock } from './clock.ts';
+import { brief, gist, progress, progressBar } from './gist.ts';
+import { faint, fit, fitRight, gap, joined, span, type Line } from './line.ts';
+import { memoised } from './memo.ts';
+import { fullName, nameLine } from './names.ts';
+import type { Row } from './rows.ts';
+import { sinceOf } from './standing.ts';
+import { clamp } from './window.ts';
+
+/** Each column's width, 0 for one that is left out. */
+export interface Columns {
+  name: number;
+  agent: number;
+  host: number;
+  gist: number;
+  todos: number;
+  said: number;
+}
+
+const STATE_WIDTH = 9;
+const AGE_WIDTH = 5;
+/** The selection's mark, the state, the age and the space after it. */
+export const LEAD_WIDTH = 1 + STATE_WIDTH + AGE_WIDTH + 2;
+const LEAST_GIST = 34;
+const LEAST_SAID = 18;
+const MEASURED_ROWS = 200;
+
+const taken = (widths: readonly number[]): number => widths.reduce((sum, width) => sum + (width && width + 1), 0);
+
+/** As the width shrinks, what you last said goes first, then the agent, then the todos. */
+export function columnsFor(rows: readonly Row[], width: number, withHost: boolean): Columns {
+  const measured = rows.slice(0, MEASURED_ROWS);
+  const widest = (of: (row: Row) => number): number => Math.max(0, ...measured.map(of));
+  const longestName = widest(({ name, depth }) => span(fullName(name)).width + 2 * depth);
+  const name = clamp(longestName, 'PROJECT'.length, Math.max(14, Math.floor(width / 6.5)));
+  const host = withHost
+    ? clamp(
+        widest(({ state }) => span(state.host).width),
+        'HOST'.length,
+        12,
+      )
+    : 0;
+  const room = width - LEAD_WIDTH - taken([name, host]);
+  const wantedTodos = widest(({ state: { session } }) => session.todos.length && progress(session.todos).length + 5);
+  const wantedAgent = Math.max(
+    'AGENT'.length,
+    widest(({ state }) => state.vendor.length),
+  );
+  const todos = room - taken([wantedTodos]) >= LEAST_GIST ? wantedTodos : 0;
+  const agent = room - taken([wantedTodos, wantedAgent]) >= LEAST_GIST ? wantedAgent : 0;
+  const flexible = room - taken([todos, agent]);
+  const said = flexible > LEAST_GIST + LEAST_SAID ? Math.max(LEAST_SAID, Math.floor(flexible * 0.35)) : 0;
+  return { name, agent, host, gist: flexible - taken([said]), todos, said };
+}
+
+function cells(contents: readonly (readonly [Line, number])[]): Line {
+  return joined(
+    contents.map(([line, width]) => (width > 0 ? fit(line, width) : [])),
+    gap(1),
+  );
+}
+
+export function tableHead({ name, agent, host, gist: needs, todos, said }: Columns): Line {
+  const heads = {
+    PROJECT: name,
+    AGENT: agent,
+    HOST: host,
+    'NEEDS / DOING': needs,
+    TODOS: todos,
+    'YOU LAST SAID': said,
+  };
+  return [
+    faint(` ${'STATE'.padEnd(STATE_WIDTH)}${'FOR'.padStart(AGE_WIDTH)}  `),
+    ...cells(Object.entries(heads).map(([head, width]) => [[faint(head)], width])),
+  ];
+}
+
+export function nameCell(row: Row, width: number, selected: boolean): Line {
+  const calls = row.depth === 0 && row.group !== 'quiet' && row.group !== 'unknown';
+  return fit(nameLine(row, width, selected ? 'selected' : calls ? 'strong' : 'plain'), width);
+}
+
+export function tableRow(row: Row, columns: Columns, clock: Clock, selected: boolean): Line {
+  const { state, standing } = row;
+  return [
+    ...pointer(selected),
+    ...fit([badge(standing, standing)], STATE_WIDTH),
+    ...fitRight(state.stale ? [] : [span(clock.age(sinceOf(state)))], AGE_WIDTH),
+    gap(2),
+    ...nameCell(row, columns.name, selected),
+    gap(1),
+    ...facts(state, columns.agent, columns.host, columns.gist, columns.todos, columns.said),
+  ];
+}
+
+const facts = memoised(
+  (state: SessionState, agent: number, host: number, needs: number, plan: number, said: number) => {
+    const { todos, lastPrompt } = state.session;
+    return cells([
+      [[faint(state.vendor)], agent],
+      [[faint(state.host)], host],
+      [gist(state, needs), needs],
+      [todos.length > 0 ? fitRight([span(`${progress(todos)} `), faint(progressBar(todos))], plan) : [], plan],
+      [[faint(brief(lastPrompt))], said],
+    ]);
+  },
+);
