@@ -1,0 +1,60 @@
+import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { asTexts, isObject } from '../transcript/json.ts';
+
+const MASK = '[redacted]';
+const SHORTEST_SECRET = 8;
+
+// Left on, it keeps every timing of every scan.
+secretLintProfiler.setEnabled(false);
+
+// Without the rule that obeys `secretlint-disable` comments: a transcript must not be able to turn masking off.
+const config = {
+  rules: rules
+    .filter((rule) => !rule.meta.id.endsWith('filter-comments'))
+    .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } })),
+};
+
+// What agents log in with and the preset lacks: Google and xAI keys, and JSON Web Tokens.
+const OTHER_SECRETS = /(?<![\w-])(?:AIza[\w-]{35}|xai-[A-Za-z0-9]{80}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,})/g;
+
+/** A copy of a string or of any JSON data, with keys and tokens in well-known shapes masked. */
+export async function maskSecrets<Value>(value: Value): Promise<Value> {
+  const secrets = await findSecrets([...textsIn(value)].join('\n'));
+  if (secrets.length === 0) return value;
+  return mapTexts(value, (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text)) as Value;
+}
+
+/** Longest first, since one may hold another. */
+async function findSecrets(content: string): Promise<string[]> {
+  // With no file name, the rules that are meant for one kind of file all apply.
+  const source = { content, filePath: '', ext: '.txt', contentType: 'text' } as const;
+  const { messages } = await lintSource({ source, options: { config } });
+  // The text that a rule found is used rather than its range, which for some rules misses the secret's end.
+  const found = messages
+    .filter(({ messageId }) => messageId !== 'AWSAccountID')
+    .flatMap(({ data }) => asTexts(Object.values(data ?? {})));
+  return [...new Set([...found, ...(content.match(OTHER_SECRETS) ?? [])])]
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .sort((a, b) => b.length - a.length);
+}
+
+/** A field's name comes before its value, since some rules know a secret only by its name. */
+function* textsIn(value: unknown): Generator<string> {
+  if (typeof value === 'string') yield value;
+  else if (Array.isArray(value)) for (const item of value) yield* textsIn(item);
+  else if (isObject(value)) {
+    for (const [name, field] of Object.entries(value)) {
+      yield `${name}:`;
+      yield* textsIn(field);
+    }
+  }
+}
+
+function mapTexts(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [change(name), mapTexts(field, change)]));
+}
