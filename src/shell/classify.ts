@@ -1,22 +1,47 @@
-import { parse } from 'unbash';
-import { WHOLE_FILE, type Classification, type Effect } from './command.ts';
-import { resolvePath } from './paths.ts';
-import { toWord } from './words.ts';
+import type { Category, Classification, Effect } from './command.ts';
+import type { Piece, Trace } from './flow.ts';
+import { MAX_EFFECTS } from './limits.ts';
+import { isPastLimits } from './parse.ts';
+import { walkScript } from './walk.ts';
 
-/** What a shell command does when it is run in `cwd`. */
+// A command of such a length all but always writes a file.
+const TOO_LONG: Classification = { category: 'other', effects: [{ kind: 'change' }], edits: true, unclear: false };
+
+/** What a shell command does when it is run in `cwd`. Nothing is run, and no file is looked at. */
 export function classify(command: string, cwd: string | undefined): Classification {
-  const first = parse(command).commands[0]?.command;
-  if (first?.type !== 'Command' || first.name?.value !== 'cat') {
-    return { category: 'other', effects: [], edits: false, unclear: false };
+  if (isPastLimits(command)) return TOO_LONG;
+  const trace: Trace = { changes: [], edits: false, unseen: new Set() };
+  const printed = walkScript(command, undefined, { trace, folder: cwd || undefined, depth: 0 });
+  return {
+    category: categoryOf(printed, trace),
+    effects: effectsOf(printed, trace),
+    edits: trace.edits,
+    unclear: printed.some((piece) => piece.kind === 'file' && piece.path === undefined),
+  };
+}
+
+/** `compound` is for work of more than one kind. */
+function categoryOf(printed: Piece[], { unseen }: Trace): Category {
+  const categories = new Set(unseen);
+  for (const piece of printed) categories.add(piece.kind === 'file' ? 'read' : piece.category);
+  const [only = 'other'] = categories;
+  return categories.size > 1 ? 'compound' : only;
+}
+
+function effectsOf(printed: Piece[], { changes }: Trace): Effect[] {
+  // A transcript does not say which command printed which bytes, so all that print get the same share.
+  const share = 1 / printed.filter((piece) => piece.kind === 'file' || piece.category !== 'edit').length;
+  const effects: Effect[] = [];
+  let done = 0;
+  const changeUpTo = (count: number): void => {
+    for (; done < count; done++) effects.push({ kind: 'change', path: changes[done] });
+  };
+  for (const piece of printed) {
+    if (piece.kind !== 'file' || piece.path === undefined) continue;
+    changeUpTo(piece.after);
+    effects.push({ kind: 'read', path: piece.path, extent: piece.extent, share });
   }
-  const files = first.args.map(toWord).filter((word) => !word.text.startsWith('-'));
-  const effects = files
-    .filter((word) => word.known)
-    .map((word): Effect => ({
-      kind: 'read',
-      path: resolvePath(word.text, cwd),
-      extent: WHOLE_FILE,
-      share: 1 / files.length,
-    }));
-  return { category: 'read', effects, edits: false, unclear: effects.length < files.length };
+  changeUpTo(changes.length);
+  if (effects.length <= MAX_EFFECTS) return effects;
+  return [...effects.slice(0, MAX_EFFECTS), ...(changes.length > 0 ? [{ kind: 'change' } as const] : [])];
 }

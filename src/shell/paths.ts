@@ -14,5 +14,6 @@ export function isAnchored(path: string): boolean {
 
 /** Whether `path` is `folder` or lies below it. */
 export function isWithin(path: string, folder: string): boolean {
+  if (folder === '.') return !isAnchored(path);
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 }

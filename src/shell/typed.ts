@@ -1,5 +1,4 @@
-import { parse } from 'unbash';
-import { MAX_COMMAND_LENGTH } from './limits.ts';
+import { parseScript } from './parse.ts';
 import { quoteArgv } from './quote.ts';
 import { programName, toWord } from './words.ts';
 
@@ -27,9 +26,8 @@ export function scriptIndex(argv: readonly string[]): number | undefined {
 
 /** The words of a line that only starts a shell; none for any other line, so that nothing that it does is hidden. */
 function wrapperArgv(line: string): string[] {
-  if (line.length > MAX_COMMAND_LENGTH || !/^\s*\S{0,200}sh\s+-/.test(line)) return [];
-  const { commands, errors } = parse(line);
-  const only = commands.length === 1 && !errors?.length && !commands[0]?.background ? commands[0]?.command : undefined;
+  const [first, second] = (/^\s*\S{0,200}sh\s+-/.test(line) && parseScript(line)) || [];
+  const only = second || first?.background ? undefined : first?.command;
   if (only?.type !== 'Command' || !only.name || only.prefix.length > 0 || only.redirects.length > 0) return [];
   const words = [only.name, ...only.args].map(toWord);
   return words.every((word) => word.known) ? words.map((word) => word.text) : [];

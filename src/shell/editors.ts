@@ -1,0 +1,55 @@
+import { posix } from 'node:path';
+import { has, splitArguments, valuesOf } from './options.ts';
+import { THIS_FOLDER, UNNAMED, type Role } from './role.ts';
+import type { Word } from './words.ts';
+
+export function edit(changes: Word[]): Role {
+  return { kind: 'worker', category: 'edit', changes };
+}
+
+/** `cp` changes the last operand, or where that is a folder, the files that land in it. */
+export function copy(words: Word[]): Role {
+  const args = splitArguments(words, ['t', 'target-directory', 'm', 'mode']);
+  const target = valuesOf(args, 't', 'target-directory')[0] ?? args.operands.pop() ?? UNNAMED;
+  const isFolder = /(^|\/)\.{0,2}$/.test(target.text) && !has(args, 'r', 'R', 'a', 'recursive');
+  if (!isFolder) return edit([target]);
+  return edit(
+    args.operands.map(({ text, known }) => ({
+      text: `${target.text}/${posix.basename(text)}`,
+      known: known && target.known,
+    })),
+  );
+}
+
+/** The patch is an argument or a here-document. */
+export function applyPatch(words: Word[], input: string | undefined): Role {
+  const headers = (words[0]?.text ?? input ?? '').matchAll(/^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm);
+  const paths = [...headers].map(([, path = '']) => ({ text: path.trim(), known: true }));
+  return edit(paths.length > 0 ? paths : [UNNAMED]);
+}
+
+/** A formatter or linter. It rewrites files if `rewrites`, and otherwise only checks them. */
+export function formatter(rewrites: boolean, words: Word[]): Role {
+  if (!rewrites) return { kind: 'worker', category: 'build/test' };
+  const { operands } = splitArguments(words);
+  // A word that looks like no path may be an option's value, which would leave the files unnamed.
+  const named = operands.length > 0 && operands.every(({ text }) => /[./]/.test(text) && !text.endsWith('...'));
+  return edit(named ? operands : [THIS_FOLDER]);
+}
+
+const WRITES_FILES =
+  /\b(?:write_(?:text|bytes)|(?:write|append)File(?:Sync)?|File\.write)\(|\bopen\([^\n]{0,200}?,\s*(?:mode=)?['"](?:[wa]|r\+)/;
+
+/** Python, Node and the like. Agents often edit with a script given in place, whose targets cannot be known. */
+export function interpreter(words: Word[], input: string | undefined): Role {
+  const texts = words.map(({ text }) => text);
+  if (texts.includes('--test')) return { kind: 'worker', category: 'build/test' };
+  if (WRITES_FILES.test(input ?? '') || texts.some((text) => WRITES_FILES.test(text))) return edit([UNNAMED]);
+  return { kind: 'worker', category: 'other' };
+}
+
+export function perl(words: Word[], input: string | undefined): Role {
+  if (!words.some(({ text }) => /^-[0-9lnpwa]*i/.test(text))) return interpreter(words, input);
+  const isScript = (index: number): boolean => /^-[0-9lnpwa]*e$/i.test(words[index - 1]?.text ?? '');
+  return edit(words.filter(({ text }, index) => !text.startsWith('-') && !isScript(index)));
+}

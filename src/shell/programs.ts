@@ -1,0 +1,87 @@
+import { awk } from './awk.ts';
+import { WHOLE_FILE } from './command.ts';
+import { applyPatch, copy, edit, formatter, interpreter, perl } from './editors.ts';
+import { excerpt } from './extent.ts';
+import { git } from './git.ts';
+import { splitArguments } from './options.ts';
+import { bat, head, pager, rtkRead, tail } from './readers.ts';
+import { THIS_FOLDER, UNNAMED, type Role } from './role.ts';
+import { sed } from './sed.ts';
+import type { Word } from './words.ts';
+
+/** `input` is the text of a here-document. */
+type Program = (words: Word[], input: string | undefined, name: string) => Role;
+
+const OTHER: Role = { kind: 'worker', category: 'other' };
+const SEARCH: Role = { kind: 'worker', category: 'search' };
+const BUILD: Role = { kind: 'worker', category: 'build/test' };
+
+const mentions = (words: Word[], ...texts: string[]): boolean => words.some(({ text }) => texts.includes(text));
+const operands = (words: Word[]): Word[] => splitArguments(words).operands;
+
+/** Each row is the programs' names, and what they do. */
+const PROGRAMS: [string, Program][] = [
+  ['cat', pager()],
+  ['nl', pager('b', 'd', 'f', 'h', 'i', 'l', 'n', 's', 'v', 'w')],
+  ['less more', pager('p', 'x', 'z', 'b', 'j', 'P')],
+  ['bat batcat', bat],
+  ['head', head],
+  ['tail', tail],
+  ['sed gsed', sed],
+  ['awk gawk mawk', awk],
+  ['rtk', (words) => rtkRead(words.slice(1))],
+
+  ['tee', (words) => ({ kind: 'filter', extent: WHOLE_FILE, copies: operands(words) })],
+  ['sort uniq cut tr wc jq yq column tac rev fold fmt expand xxd od hexdump base64 strings read', filter],
+
+  ['rg grep egrep fgrep ugrep ag ack ast-grep fd fdfind locate', () => SEARCH],
+  ['find', find],
+  ['git', git],
+
+  ['apply_patch applypatch', applyPatch],
+  ['patch ed', () => edit([UNNAMED])],
+  ['rm unlink truncate', (words) => edit(splitArguments(words, ['s']).operands)],
+  ['mv', (words) => edit(operands(words))],
+  ['cp ln install', copy],
+  ['perl ruby', perl],
+  ['python python3 node', interpreter],
+
+  ['gofmt goimports shfmt prettier', (words) => formatter(mentions(words, '-w', '--write'), words)],
+  ['eslint oxlint stylelint golangci-lint', (words) => formatter(mentions(words, '--fix'), words)],
+  ['clang-format', (words) => formatter(mentions(words, '-i'), words)],
+  ['black isort rustfmt', (words) => formatter(!mentions(words, '--check', '--diff'), words)],
+  ['npm pnpm yarn bun deno cargo go make just ruff biome dotnet mix uv poetry', taskRunner],
+  [
+    'pytest unittest tox nox mypy pyright flake8 pylint jest vitest mocha playwright tsc vite webpack esbuild turbo nx ' +
+      'cmake ctest ninja meson bazel gcc g++ cc clang clang++ rustc javac mvn mvnw gradle gradlew sbt swift xcodebuild ' +
+      'zig rake rspec phpunit gosec govulncheck shellcheck',
+    () => BUILD,
+  ],
+
+  [
+    'echo printf pwd true false : test [ set export unset local declare source . sleep wait exit disown mkdir trap',
+    () => ({ kind: 'aside' }),
+  ],
+];
+
+const BY_NAME = new Map(PROGRAMS.flatMap(([names, program]) => names.split(' ').map((name) => [name, program])));
+
+export function roleOf(name: string, words: Word[], input: string | undefined): Role {
+  return BY_NAME.get(name)?.(words, input, name) ?? OTHER;
+}
+
+function filter(words: Word[], _input: unknown, name: string): Role {
+  return { kind: 'filter', extent: excerpt([name, ...words.map(({ text }) => text)].join(' ')) };
+}
+
+function find(words: Word[]): Role {
+  const runs = words.findIndex(({ text }) => text === '-exec' || text === '-execdir');
+  const inPlace = runs >= 0 && mentions(words.slice(runs), 'sed', 'perl') && mentions(words.slice(runs), '-i', '-pi');
+  return inPlace || mentions(words, '-delete') ? edit([UNNAMED]) : SEARCH;
+}
+
+/** It builds and tests, unless the task is one that formats. */
+function taskRunner(words: Word[]): Role {
+  const formats = words.some(({ text }) => /^(fmt|format|fix|--fix|--write|\w+:fix)$/.test(text));
+  return formats && !mentions(words, '--check') ? edit([THIS_FOLDER]) : BUILD;
+}

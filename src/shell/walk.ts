@@ -1,0 +1,101 @@
+import type { Command, SyntaxNode } from 'unbash';
+import { pathOf, type Piece, type Scope } from './flow.ts';
+import { MAX_NESTING } from './limits.ts';
+import { splitArguments } from './options.ts';
+import { parseScript } from './parse.ts';
+import { perform } from './perform.ts';
+import { roleOf } from './programs.ts';
+import { plumbingOf, redirect } from './redirects.ts';
+import { scriptIndex } from './typed.ts';
+import { programName, toWord, type Word } from './words.ts';
+import { unwrap } from './wrappers.ts';
+
+/** What is piped in; absent where nothing is. */
+type Input = Piece[] | undefined;
+
+const UNKNOWN_OUTPUT: Piece = { kind: 'output', category: 'other' };
+
+/** Follows a script without running it, and gives what it prints. A script that does not parse is not guessed at. */
+export function walkScript(script: string, input: Input, scope: Scope): Piece[] {
+  const statements = parseScript(script);
+  return statements ? walkAll(statements, input, scope) : [UNKNOWN_OUTPUT];
+}
+
+/** The first command that prints anything is taken to have used up the input. */
+function walkAll(nodes: readonly (SyntaxNode | undefined)[], input: Input, scope: Scope): Piece[] {
+  const printed: Piece[] = [];
+  for (const node of nodes) {
+    if (node) for (const piece of walk(node, printed.length === 0 ? input : undefined, scope)) printed.push(piece);
+  }
+  return printed;
+}
+
+function walk(node: SyntaxNode, input: Input, scope: Scope): Piece[] {
+  switch (node.type) {
+    case 'Command':
+      return walkCommand(node, input, scope);
+    case 'Statement':
+      return walk(node.command, input, node.background ? { ...scope } : scope);
+    case 'AndOr':
+      return walkAll(node.commands, input, scope);
+    case 'CompoundList':
+      return nested(scope, () => walkAll(node.commands, input, scope));
+    case 'Pipeline': {
+      const stageScope = (): Scope => (node.commands.length > 1 ? { ...scope } : scope);
+      return node.commands.reduce((piped: Input, stage) => walk(stage, piped, stageScope()), input) ?? [];
+    }
+    case 'Redirected': {
+      const plumbing = plumbingOf(node.redirects, scope);
+      return redirect(walk(node.command, plumbing.input ?? input, scope), plumbing, scope);
+    }
+    case 'Subshell':
+      return walk(node.body, input, { ...scope });
+    case 'BraceGroup':
+    case 'For':
+    case 'ArithmeticFor':
+    case 'CaseItem':
+      return walk(node.body, input, scope);
+    case 'While':
+      return walkAll([node.clause, node.body], input, scope);
+    case 'If':
+      return walkAll([node.clause, node.then, ...node.elif, node.else], input, scope);
+    case 'Elif':
+      return walkAll([node.clause, node.then], input, scope);
+    case 'Case':
+      return walkAll(node.items, input, scope);
+    default:
+      return [];
+  }
+}
+
+function nested(scope: Scope, follow: () => Piece[]): Piece[] {
+  if (scope.depth >= MAX_NESTING) return [UNKNOWN_OUTPUT];
+  scope.depth++;
+  const printed = follow();
+  scope.depth--;
+  return printed;
+}
+
+function walkCommand(command: Command, piped: Input, scope: Scope): Piece[] {
+  const plumbing = plumbingOf(command.redirects, scope);
+  const { words, folders } = unwrap(command.name ? [command.name, ...command.args].map(toWord) : []);
+  const inner = folders.reduce((outer, folder) => ({ ...outer, folder: pathOf(folder, outer) ?? null }), scope);
+  return redirect(walkProgram(words, plumbing.input ?? piped, plumbing.inlineInput, inner), plumbing, scope);
+}
+
+function walkProgram(words: Word[], input: Input, inlineInput: string | undefined, scope: Scope): Piece[] {
+  const [program, ...args] = words;
+  if (!program) return [];
+  const name = programName(program.text);
+  if (name === 'cd' || name === 'pushd' || name === 'popd') {
+    const [target = { text: '~', known: name === 'cd' }] = splitArguments(args).operands;
+    scope.folder = target.text === '-' ? null : (pathOf(target, scope) ?? null);
+    return [];
+  }
+
+  const script = name.endsWith('sh') ? words[scriptIndex(words.map(({ text }) => text)) ?? -1] : undefined;
+  if (!script) return perform(roleOf(name, args, inlineInput), input, scope);
+  // What the outer shell fills in stays an expansion for the inner one, unless quotes or `xargs` hide it.
+  if (!script.known && /['{]/.test(script.text)) return [UNKNOWN_OUTPUT];
+  return nested(scope, () => walkScript(script.text, input, { ...scope }));
+}
