@@ -1,0 +1,41 @@
+// What Grok shows in its pane. The title keeps its spinner after a turn has failed, so it is trusted only to confirm a request.
+import type { Pane } from '../../presence/probe.ts';
+import type { Scene } from '../adapter.ts';
+import type { Agent } from '../shared/agents.ts';
+
+/** Where a person can be asked. In a home whose processes cannot be seen, nothing is known of it. */
+export interface Terminal {
+  agent?: Agent;
+  pane?: Pane;
+}
+
+const PROMPTS = [
+  [/Do you trust the contents of this directory\?/, 'trust this folder'],
+  [/Login with |Approve in your browser|Waiting for login|Paste your token/, 'sign in'],
+] as const;
+const OPTIONS = /^\s*┃ +\d \([●○]\) /m;
+const REVIEWS = /--permission-mode[= ]auto\b|^\s*(ui\.)?permission_mode\s*=\s*["']auto["']/m;
+/** By default the reviewer gives up after 30 seconds, and the person is asked. */
+const TIME_TO_REVIEW = 31_000;
+
+export function promptIn(screen: string): string | undefined {
+  return PROMPTS.find(([words]) => words.test(screen))?.[1];
+}
+
+/** In `auto` mode a model reviews each request first, and the log does not say when it passes one on. */
+export async function whoDecides(
+  scene: Scene,
+  { agent, pane }: Terminal,
+  waited: number,
+): Promise<'person' | 'reviewer' | 'unknown'> {
+  if (!agent) return 'unknown';
+  // The title blinks while the terminal is out of focus.
+  if (pane && (pane.title.includes('Action Required') || OPTIONS.test((await scene.probe.paneText(pane)) ?? '')))
+    return 'person';
+  const mayReview =
+    pane !== undefined ||
+    REVIEWS.test(agent.args.join(' ')) ||
+    REVIEWS.test((await scene.files.text(`${scene.home}/config.toml`)) ?? '');
+  if (!mayReview) return 'person';
+  return waited < TIME_TO_REVIEW ? 'reviewer' : 'unknown';
+}
