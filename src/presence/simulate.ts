@@ -66,7 +66,7 @@ function showProcess(source: MemorySource, process: SimulatedProcess): void {
   const fields = [zombie ? 'Z' : 'S', parentPid, pid, pid, device, ...Array<number>(14).fill(0), startTicks, 0];
   source.write(`${folder}/stat`, `${pid} (simulated) ${fields.join(' ')}\n`);
   source.write(`${folder}/status`, `Uid:\t${uid}\n${zombie ? '' : 'VmSize:\t1 kB\n'}`);
-  if (zombie) return;
+  if (zombie || uid !== source.machine.uid) return;
 
   const env = Object.entries({ ...source.machine.env, ...process.env }).filter(([, value]) => value !== undefined);
   source.write(`${folder}/exe`, '');
