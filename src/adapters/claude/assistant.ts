@@ -4,7 +4,7 @@ import { textsOf } from './content.ts';
 import type { ClaudeState } from './state.ts';
 import { readTodoCall } from './todos.ts';
 import { actionOf, asksOf } from './tools.ts';
-import { endTurn, ensureTurn } from './turn.ts';
+import { endTurn, ensureTurn } from '../shared/turn.ts';
 import { readUsage, SYNTHETIC } from './usage.ts';
 
 const FINAL_STOPS = new Set<unknown>(['end_turn', 'stop_sequence', 'refusal']);

@@ -4,16 +4,30 @@ import type { ClaudeState } from './state.ts';
 
 const SESSION_ID = /^[\da-f-]{36}$/;
 
-/** The session that a fork copied this record from, if it says. Also notes in `state` whether the record is a copy. */
-export function copiedFrom(record: Json, state: ClaudeState): string | undefined {
+/**
+ * A file is made at its session's first prompt, and opens with a snapshot for each prompt so far. In a fork, all that
+ * comes before the last of those prompts is a copy. Many versions leave no other mark.
+ */
+export function readSnapshot(record: Json, state: ClaudeState): SessionEvent[] {
+  const [uuid, at] = [asText(record.messageId), asTime(asObject(record.snapshot).timestamp)];
+  if (!state.begun && record.isSnapshotUpdate !== true && uuid && at) state.firstOwn = { uuid, at };
+  return [];
+}
+
+/** Notes in `state` whether a conversation record is a copy, and gives the session that it came from if it says. */
+export function noteOrigin(record: Json, state: ClaudeState): string | undefined {
   const parent = originOf(record, state);
-  if (parent !== undefined) {
-    state.copying = true;
-    state.copiedUntil = asTime(record.timestamp) ?? state.copiedUntil;
-  } else if (state.copiedUntil !== undefined && !followsOn(record)) {
-    // Some versions write each copy twice, the second time unmarked.
-    state.copying = (asTime(record.timestamp) ?? Infinity) <= state.copiedUntil;
-  }
+  state.begun = true;
+  if (parent === undefined && !state.firstOwn && !state.copying && state.copiedUntil === undefined) return undefined;
+
+  const at = asTime(record.timestamp) ?? Infinity;
+  if (state.firstOwn && (record.uuid === state.firstOwn.uuid || at >= state.firstOwn.at)) state.firstOwn = undefined;
+  if (parent !== undefined && at < Infinity) state.copiedUntil = at;
+  // Some versions write each copy twice, the second time unmarked.
+  const isRepeat = at <= (state.copiedUntil ?? 0);
+  state.copying =
+    parent !== undefined || state.firstOwn !== undefined || isRepeat || (state.copying === true && followsOn(record));
+  state.forked ||= state.copying && record.type === 'assistant';
   return parent;
 }
 

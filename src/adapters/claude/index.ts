@@ -18,5 +18,6 @@ export const claude: Adapter<ClaudeState> = {
   read,
   skips,
   observe,
+  demo: async () => (await import('./demo.ts')).demo,
   resume: (id) => ['claude', '--resume', id],
 };

@@ -1,10 +1,11 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { asNumber, asObject, asText, asTime, type Json } from '../../transcript/json.ts';
 import { readAssistant } from './assistant.ts';
-import { asCopies, copiedFrom } from './fork.ts';
+import { asCopies, noteOrigin, readSnapshot } from './fork.ts';
 import { changedMeta, readEnvelope } from './meta.ts';
-import { keepLatest, type ClaudeState } from './state.ts';
-import { endTurn } from './turn.ts';
+import { keepLatest } from '../shared/latest.ts';
+import type { ClaudeState } from './state.ts';
+import { endTurn } from '../shared/turn.ts';
 import { readUsage } from './usage.ts';
 import { readQueued, readUser } from './user.ts';
 
@@ -23,6 +24,7 @@ const NOTES = new Map<unknown, Reader>([
   ['attachment', readAttachment],
   ['call-started', readCallStarted],
   ['cost-state', readCost],
+  ['file-history-snapshot', readSnapshot],
   ['permission-mode', (record, state) => changedMeta(state, { approvalMode: asText(record.permissionMode) })],
   ['custom-title', readCustomTitle],
   ['ai-title', readGeneratedTitle],
@@ -43,7 +45,6 @@ const IGNORED = [
   'content-replacement',
   'declined-call',
   'file-history-delta',
-  'file-history-snapshot',
   'fork-context-ref',
   'last-prompt',
   'mode',
@@ -88,7 +89,7 @@ function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
 function readConversation(reader: Reader, record: Json, state: ClaudeState): SessionEvent[] {
   // Version 1 wrote a subagent's records into its parent's file.
   if (record.isSidechain === true && !state.isSubagent) return readUsage(asObject(record.message), state, 'aside');
-  const forkedFrom = copiedFrom(record, state);
+  const forkedFrom = noteOrigin(record, state);
   const events = reader(record, state);
   return [...readEnvelope(record, state, forkedFrom), ...(state.copying ? asCopies(events) : events)];
 }
@@ -112,9 +113,10 @@ function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {
   return [{ kind: 'started', id }];
 }
 
-function readCost(record: Json): SessionEvent[] {
+/** A fork's figure includes what its parent had spent. */
+function readCost(record: Json, state: ClaudeState): SessionEvent[] {
   const usd = asNumber(record.totalCostUSD);
-  return usd && record.hasUnknownModelCost !== true ? [{ kind: 'cost', usd }] : [];
+  return usd && !state.forked && record.hasUnknownModelCost !== true ? [{ kind: 'cost', usd }] : [];
 }
 
 function readCustomTitle(record: Json, state: ClaudeState): SessionEvent[] {

@@ -30,6 +30,8 @@ export async function beforeFirstPrompt(
     // Where no status file is ever written, nothing marks the answer.
     return { report, unsettled: starting || report !== undefined };
   }
+  // Only the versions that write status files make their folder.
+  if (!scene.files.inside(`${scene.home}/sessions`)) return { unsettled: false };
   const because = 'it has written no status file, as at a trust or login prompt';
   const message = 'answer a dialog at start-up';
   return {

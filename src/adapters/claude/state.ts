@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { Meta, Todo, Tokens } from '../../session/events.ts';
+import type { TurnState } from '../shared/turn.ts';
 
-export interface ClaudeState {
+export interface ClaudeState extends TurnState {
   id: string;
   /** The name of the transcript's folder, which encodes where the session runs. */
   folder: string;
@@ -14,11 +15,16 @@ export interface ClaudeState {
   renamed?: boolean;
   /** The model that was chosen with its larger context window. */
   widened?: string;
+  /** A conversation record has been read. */
+  begun?: boolean;
+  /** Until it is reached, the prompt that the file was made for. */
+  firstOwn?: { uuid: string; at: number };
+  /** Some of the model's replies were a fork's copies. */
+  forked?: boolean;
   /** The latest records are a fork's copies of its parent's. */
   copying?: boolean;
   /** The time of the latest such copy. */
   copiedUntil?: number;
-  inTurn?: boolean;
   /** The tokens counted so far for each of the latest messages. */
   counted: { id: string; tokens: Tokens }[];
   /** The latest calls that began. The record that says so can come before the call's own. */
@@ -29,9 +35,4 @@ export interface ClaudeState {
 export function startState({ id, path }: { id: string; path: string }): ClaudeState {
   const isSubagent = posix.basename(path).startsWith('agent-');
   return { id, folder: posix.basename(posix.dirname(path)), isSubagent, meta: {}, counted: [], started: [], tasks: [] };
-}
-
-/** Appends to a list that holds only its latest `most` items. */
-export function keepLatest<Item>(list: Item[], item: Item, most: number): void {
-  if (list.push(item) > most) list.shift();
 }

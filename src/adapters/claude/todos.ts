@@ -1,7 +1,8 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { asObject, asText, type Json } from '../../transcript/json.ts';
 import { todosFrom, todoStatus } from '../shared/actions.ts';
-import { keepLatest, type ClaudeState } from './state.ts';
+import { keepLatest } from '../shared/latest.ts';
+import type { ClaudeState } from './state.ts';
 
 const MOST_TASKS = 200;
 

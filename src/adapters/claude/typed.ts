@@ -15,16 +15,17 @@ const INJECTED = new RegExp(
 );
 /** Context that is put before the words, in the same message. */
 const PREAMBLE = /^(\s*<(system-reminder|ide_\w+)>[^]*?<\/\2>)+/;
+/** A command that prompts the model opens with its message; one that runs locally, with its name. `/goal` does both. */
+const PROMPTING_COMMAND = /^<command-message>|^<command-name>\/goal<[^]*<command-args>(?!clear<|<)/;
 const PASTE_MARK = /<\/?pasted_content[^<>]*>\n?/g;
 
 /** `undefined` where none of it was typed. */
 export function typedText(texts: readonly string[]): string | undefined {
   const parts = texts.map((text) => text.replace(PREAMBLE, '').trim()).filter(Boolean);
-  const text = parts.filter((part) => !INJECTED.test(part)).join('\n');
-  // A built-in command opens with its name; one that prompts the model, with its message.
-  if (text.startsWith('<command-message>'))
-    return `${inTag('command-name', text)} ${inTag('command-args', text)}`.trim() || undefined;
-  return text.replace(PASTE_MARK, '').trim() || undefined;
+  const command = parts.find((part) => PROMPTING_COMMAND.test(part));
+  if (command) return `${inTag('command-name', command)} ${inTag('command-args', command)}`.trim() || undefined;
+  const words = parts.filter((part) => !INJECTED.test(part)).join('\n');
+  return words.replace(PASTE_MARK, '').trim() || undefined;
 }
 
 function inTag(tag: string, text: string): string {

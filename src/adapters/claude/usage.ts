@@ -1,7 +1,9 @@
 import type { SessionEvent, Tokens } from '../../session/events.ts';
 import { asNumber, asObject, asText, isObject, type Json } from '../../transcript/json.ts';
+import { grow } from '../shared/growth.ts';
 import { changedMeta } from './meta.ts';
-import { keepLatest, type ClaudeState } from './state.ts';
+import { keepLatest } from '../shared/latest.ts';
+import type { ClaudeState } from './state.ts';
 
 /** The model of the messages that Claude Code writes itself. */
 export const SYNTHETIC = '<synthetic>';
@@ -46,18 +48,6 @@ function tokensOf(usage: Json): Tokens {
     output: asNumber(usage.output_tokens),
     reasoning: asNumber(asObject(usage.output_tokens_details).thinking_tokens),
   };
-}
-
-/** Raises `counted` to `latest`, and says by how much. */
-function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
-  let growth: Tokens | undefined;
-  for (const kind of Object.keys(latest) as (keyof Tokens)[]) {
-    const more = (latest[kind] ?? 0) - (counted[kind] ?? 0);
-    if (more <= 0) continue;
-    growth = { ...growth, [kind]: more };
-    counted[kind] = latest[kind];
-  }
-  return growth;
 }
 
 /** No record gives the window. The models up to 4.6 have the wide one only by choice; the later ones always. */

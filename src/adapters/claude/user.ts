@@ -5,7 +5,7 @@ import { textsOf } from './content.ts';
 import { changedMeta } from './meta.ts';
 import type { ClaudeState } from './state.ts';
 import { readTaskResult } from './todos.ts';
-import { endTurn, ensureTurn } from './turn.ts';
+import { endTurn, ensureTurn } from '../shared/turn.ts';
 import { typedText } from './typed.ts';
 
 const INTERRUPTION = '[Request interrupted by user';

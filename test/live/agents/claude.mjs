@@ -84,7 +84,7 @@ function send(response, request, reply) {
 
 const allBlocks = (replies) => replies.flat().flatMap((block) => [block, ...allBlocks(block.replies ?? [])]);
 
-function api(replies, title) {
+export function api(replies, title) {
   const main = [...replies];
   const children = allBlocks(replies)
     .filter((block) => block.replies)
@@ -100,15 +100,12 @@ function api(replies, title) {
 }
 
 /** Earlier agents may be running, so their entries stay and the file is swapped in whole. */
-function trust(stage, cwd) {
-  const file = join(stage.home, '.claude.json');
+function configure(stage, path, cwd, trusted) {
+  const file = join(stage.home, path);
   const old = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
-  const projects = { ...old.projects, [cwd]: { ...old.projects?.[cwd], hasTrustDialogAccepted: true } };
+  const projects = { ...old.projects, [cwd]: { ...old.projects?.[cwd], hasTrustDialogAccepted: trusted } };
   const customApiKeyResponses = { approved: [KEY], rejected: [] };
-  stage.write(
-    '.claude.json.new',
-    JSON.stringify({ ...old, hasCompletedOnboarding: true, customApiKeyResponses, projects }),
-  );
+  stage.write(`${path}.new`, JSON.stringify({ ...old, hasCompletedOnboarding: true, customApiKeyResponses, projects }));
   renameSync(`${file}.new`, file);
 }
 
@@ -118,24 +115,40 @@ function lean(replies) {
   return ['--system-prompt=Scripted.', '--system-prompt-snapshot=off', `--tools=${[...tools]}`];
 }
 
-/** Returns the pane, with the agent's `pid` and a few verbs. `stock` keeps the CLI's own prompt and tools. */
-export async function claude(
-  stage,
-  { cwd, args = [], replies = [], mode = 'manual', stock = false, env = {}, title = 'Scripted work' },
-) {
-  trust(stage, cwd);
-  stage.keep('.claude/projects', '.claude/tasks', '.claude/plans', '.claude/history.jsonl');
+/** Gives `argv` a terminal of its own and no ancestor in the pane, which still shows it and types into it. */
+function outsideTmux(argv) {
+  const command = `exec env -u TMUX -u TMUX_PANE ${argv.map((word) => `'${word}'`).join(' ')}`;
+  return ['sh', '-c', 'setsid -f script -qefc "$0" /dev/null; exec sleep infinity', command];
+}
+
+/**
+ * Returns the pane, with the agent's `pid` and a few verbs, once the screen shows `ready`. `stock` keeps the CLI's own
+ * prompt and tools; `older` runs a version whose status file holds no status; `configDir` is a home below the user's.
+ */
+export async function claude(stage, options) {
+  const { cwd, args = [], replies = [], mode = 'manual', stock = false, env = {}, title = 'Scripted work' } = options;
+  const { trusted = true, tmux = true, older = false, configDir } = options;
+  const { ready = older ? /for shortcuts/ : / on \(shift\+tab|mode on/ } = options;
+  configure(stage, join(configDir ?? '', '.claude.json'), cwd, trusted);
+  stage.keep(...['sessions', 'projects', 'tasks'].map((folder) => join(configDir ?? '.claude', folder)));
   await stage.prepare();
   const url = await stage.serve(api(replies, title));
-  const pane = stage.open(['claude', ...args, `--permission-mode=${mode}`, ...(stock ? [] : lean(replies))], {
+  const argv = older
+    ? [join(stage.agents, 'older/node_modules/.bin/claude'), ...args, '--system-prompt=Scripted.']
+    : ['claude', ...args, `--permission-mode=${mode}`, ...(stock ? [] : lean(replies))];
+  const pane = stage.open(tmux ? argv : outsideTmux(argv), {
     cwd,
-    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1', ...env },
+    env: {
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: KEY,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+      ...(configDir && { CLAUDE_CONFIG_DIR: join(stage.home, configDir) }),
+      ...env,
+    },
   });
-  const child = `until pgrep -P "$(tmux display -pt ${pane.id} '#{pane_pid}')"; do sleep 0.05; done`;
-  const pid = Number((await stage.shell(child)).stdout);
-  // Named singly: the same folder holds each process's messaging key, which no monitor should read.
-  stage.keep(`.claude/sessions/${pid}.json`);
-  if (!args.includes('-p')) await pane.sees(/ on \(shift\+tab|mode on/);
+  const parent = tmux ? `tmux display -pt ${pane.id} '#{pane_pid}'` : 'pgrep -nx script || echo 999999';
+  const pid = Number((await stage.shell(`until pgrep -P "$(${parent})"; do sleep 0.05; done`)).stdout);
+  if (!args.includes('-p')) await pane.sees(ready);
   return {
     ...pane,
     pid,

@@ -16,8 +16,8 @@ import {
   tool,
 } from '../agents/claude.mjs';
 
-const cwd = '/home/dev/shop';
-const row = (state, more) => ({
+export const cwd = '/home/dev/shop';
+export const row = (state, more) => ({
   vendor: 'claude',
   state,
   cwd,
@@ -25,18 +25,18 @@ const row = (state, more) => ({
   ...more,
 });
 const WORKING = /esc to interrupt/;
-const INTERRUPTED = /Interrupted · What should Claude do instead/;
-const asksToRun = (command) => new RegExp(`${command}[^]*Do you want to proceed`);
-const runs = (command) => new RegExp(`${command}[^]*esc to interrupt`);
+export const INTERRUPTED = /Interrupted · What should Claude do instead/;
+export const asksToRun = (command) => new RegExp(`${command}[^]*Do you want to proceed`);
+export const runs = (command) => new RegExp(`${command}[^]*esc to interrupt`);
 
 /** Writes a silent script that runs until the returned function is called. */
-function slowScript(stage, name) {
+export function slowScript(stage, name) {
   stage.write(`shop/${name}`, `until [ -e ${name}.over ]; do sleep 0.5; done\n`);
   return () => stage.write(`shop/${name}.over`, '');
 }
 
 /** Starts an agent and sends its first prompt. */
-async function start(stage, prompt, replies, more) {
+export async function start(stage, prompt, replies, more) {
   const agent = await claude(stage, { cwd, replies, ...more });
   await agent.say(prompt);
   return agent;

@@ -1,0 +1,13 @@
+import type { Tokens } from '../../session/events.ts';
+
+/** Raises `counted` to `latest`, and says by how much. */
+export function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
+  let growth: Tokens | undefined;
+  for (const kind of Object.keys(latest) as (keyof Tokens)[]) {
+    const more = (latest[kind] ?? 0) - (counted[kind] ?? 0);
+    if (more <= 0) continue;
+    growth = { ...growth, [kind]: more };
+    counted[kind] = latest[kind];
+  }
+  return growth;
+}
