@@ -1,7 +1,7 @@
 import type { Probe } from '../presence/probe.ts';
 import type { Meta, SessionEvent, Todo } from '../session/events.ts';
 import type { Presence } from '../session/presence.ts';
-import type { Session } from '../session/session.ts';
+import type { Session, Usage } from '../session/session.ts';
 import type { FileInfo, Machine, Source } from '../source/source.ts';
 import type { Json } from '../transcript/json.ts';
 import type { Demo } from './demo.ts';
@@ -119,4 +119,5 @@ export interface Facts extends Meta {
   todos?: Todo[];
   lastPrompt?: string;
   contextTokens?: number;
+  tokensByModel?: Usage['byModel'];
 }

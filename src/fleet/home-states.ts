@@ -157,8 +157,9 @@ function withFacts(session: Session, facts: Facts | undefined): Session {
   if (!facts) return session;
   const meta = { ...session.meta };
   mergeMeta(meta, facts);
-  const { todos = session.todos, lastPrompt = session.lastPrompt, contextTokens = session.usage.contextTokens } = facts;
-  return { ...session, meta, todos, lastPrompt, usage: { ...session.usage, contextTokens } };
+  const { todos = session.todos, lastPrompt = session.lastPrompt } = facts;
+  const { contextTokens = session.usage.contextTokens, tokensByModel: byModel = session.usage.byModel } = facts;
+  return { ...session, meta, todos, lastPrompt, usage: { ...session.usage, contextTokens, byModel } };
 }
 
 function isWanted(state: SessionState, view: Viewpoint): boolean {

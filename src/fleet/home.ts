@@ -78,9 +78,11 @@ export class Home {
   }
 
   parentOf(id: string): string | undefined {
-    const parent =
-      this.observation.sessions.get(id)?.facts?.parent ?? this.followers.get(id)?.reading?.session.meta.parent;
-    return this.catalog.sessions.get(id)?.parent ?? parent;
+    return (
+      this.observation.sessions.get(id)?.facts?.parent ??
+      this.catalog.sessions.get(id)?.parent ??
+      this.followers.get(id)?.reading?.session.meta.parent
+    );
   }
 
   async observe(setting: Omit<Scene, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {

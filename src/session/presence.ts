@@ -35,6 +35,8 @@ export interface Signal {
   doubtful?: boolean;
   /** The open call that asks or runs. By default: a waiting subagent's, else the oldest that has not started. */
   callId?: string;
+  /** No call runs, though the transcript may not have its result yet. */
+  thinking?: boolean;
   /** What is asked, where the transcript holds no such call. */
   action?: Action;
   /** The words of a dialog that is no call ("trust this folder"), or of a failure. */

@@ -1,3 +1,6 @@
+/** Counting a large table's keys is slow, and a full one stays full. */
+const fullTables = new WeakSet<object>();
+
 /** Updates one entry of a table whose keys come from a transcript. Past `limit` keys, new ones are dropped. */
 export function tally<Value>(
   table: Record<string, Value>,
@@ -6,5 +9,7 @@ export function tally<Value>(
   update: (value: Value | undefined) => Value,
 ): void {
   if (Object.hasOwn(table, key)) table[key] = update(table[key]);
-  else if (key !== '__proto__' && Object.keys(table).length < limit) table[key] = update(undefined);
+  else if (key === '__proto__' || fullTables.has(table)) return;
+  else if (Object.keys(table).length < limit) table[key] = update(undefined);
+  else fullTables.add(table);
 }

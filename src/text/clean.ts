@@ -15,5 +15,7 @@ export function oneLine(text: string): string {
 
 /** At most `length` UTF-16 units, in a string of its own: a slice would keep the whole original alive. */
 export function clip(text: string, length: number): string {
-  return text.length <= length ? text : Buffer.from(`${text.slice(0, length - 1).replace(/\p{Cs}$/u, '')}…`).toString();
+  if (text.length <= length) return text;
+  const splitsPair = (text.codePointAt(length - 2) ?? 0) > 0xffff;
+  return [text.slice(0, length - (splitsPair ? 2 : 1)), '…'].join('');
 }

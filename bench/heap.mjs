@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { withAgents } from './support/agents.mjs';
+import { repeat, report } from './support/figures.mjs';
+import { fleetwatch, withDashboard } from './support/programs.mjs';
+import { environment, scratch, store } from './support/stores.mjs';
+
+const [ROUNDS, UPDATES_A_ROUND] = [5, 20_000];
+const FLAT = 1.1;
+
+export default async function heap() {
+  const note = join(scratch(), 'heap');
+  const env = { ...environment(store('usual')), HEAP_NOTE: note };
+  const [node, cli] = fleetwatch;
+  const command = [node, '--expose-gc', '--require', join(import.meta.dirname, 'support/heap-note.cjs'), cli];
+  const sizes = await withAgents(20, env, (agents) =>
+    withDashboard(command, env, async (terminal) => {
+      await terminal.waitFor('live0');
+      return repeat(ROUNDS, async (round) => {
+        for (let update = 0; update < UPDATES_A_ROUND; update += agents.length) {
+          for (const agent of agents) agent.step();
+          await sleep(10);
+        }
+        agents[0].prompt(`round${round}x`);
+        await terminal.waitFor(`round${round}x`);
+        terminal.kill('SIGUSR2');
+        await sleep(1000);
+        return readFileSync(note, 'utf8') / 1e6;
+      });
+    }),
+  );
+  const measured = `${sizes.map((size) => size.toFixed(1)).join(', ')} MB after each 20,000`;
+  report('The heap over 100,000 updates', measured, 'flat: within 10%', sizes.at(-1) <= sizes[0] * FLAT);
+}

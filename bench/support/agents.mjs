@@ -1,0 +1,119 @@
+// Stand-ins for live agents: real processes in real tmux panes, with the marks and records that the agents leave.
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { scratch } from './stores.mjs';
+
+const OUTPUT = 'const line = ofSourceCode(1);\n'.repeat(100);
+
+const codex = {
+  file: (id) => `.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${id}.jsonl`,
+  mark: (id) => `.codex/thread-writer-locks/${id}.lock`,
+  launch: (mark) => `exec 9>"${mark}"; flock 9; exec -a codex cat`,
+  opening: (id, cwd) => [{ type: 'session_meta', payload: { id, cwd, originator: 'codex-tui', source: 'cli' } }],
+  prompt: (message) => [
+    { type: 'event_msg', payload: { type: 'task_started' } },
+    { type: 'event_msg', payload: { type: 'user_message', message } },
+  ],
+  call: (call_id, cmd) => [
+    {
+      type: 'response_item',
+      payload: { type: 'function_call', name: 'exec_command', call_id, arguments: JSON.stringify({ cmd }) },
+    },
+  ],
+  result: (call_id) => [
+    {
+      type: 'response_item',
+      payload: { type: 'function_call_output', call_id, output: `Process exited with code 0\nOutput:\n${OUTPUT}` },
+    },
+  ],
+  finish: () => [{ type: 'event_msg', payload: { type: 'task_complete' } }],
+};
+
+const claude = {
+  file: (id) => `.claude/projects/-live/${id}.jsonl`,
+  mark: (_id, pid) => `.claude/sessions/${pid}.json`,
+  launch: () => 'exec -a claude cat',
+  opening: () => [],
+  prompt: (content, cwd) => [{ type: 'user', cwd, message: { role: 'user', content } }],
+  call: (id, command) => [
+    {
+      type: 'assistant',
+      message: { id, stop_reason: 'tool_use', content: [{ type: 'tool_use', id, name: 'Bash', input: { command } }] },
+    },
+  ],
+  result: (tool_use_id) => [
+    { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id, content: OUTPUT }] } },
+  ],
+  finish: () => [
+    {
+      type: 'assistant',
+      message: { id: randomUUID(), stop_reason: 'end_turn', content: [{ type: 'text', text: 'Done.' }] },
+    },
+  ],
+  status(mark, { id, pid, cwd }, status) {
+    const procStart = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')[19];
+    const now = Date.now();
+    writeFileSync(
+      mark,
+      JSON.stringify({
+        pid,
+        sessionId: id,
+        cwd,
+        procStart,
+        startedAt: now,
+        entrypoint: 'cli',
+        status,
+        statusUpdatedAt: now,
+      }),
+    );
+  },
+};
+
+function startAgent(vendor, env, name) {
+  const tmux = (...args) => execFileSync('tmux', args, { env, encoding: 'utf8' });
+  const [id, cwd] = [randomUUID(), join(scratch(), name)];
+  const file = join(env.HOME, vendor.file(id));
+  for (const folder of [cwd, dirname(file)]) mkdirSync(folder, { recursive: true });
+  const launch = vendor.launch(join(env.HOME, vendor.mark(id)));
+  const pid = Number(tmux('new-session', '-dPF', '#{pane_pid}', '-c', cwd, 'bash', '-c', launch));
+  const mark = join(env.HOME, vendor.mark(id, pid));
+  const write = (records) =>
+    appendFileSync(file, records.map((record) => `${JSON.stringify({ timestamp: new Date(), ...record })}\n`).join(''));
+  let steps = 0;
+  write(vendor.opening(id, cwd));
+  return {
+    prompt(text) {
+      write(vendor.prompt(text, cwd));
+      vendor.status?.(mark, { id, pid, cwd }, 'busy');
+    },
+    run: (command) => write(vendor.call(randomUUID(), command)),
+    /** Writes one record: a call, or its result. */
+    step() {
+      const call = `call_${steps >> 1}`;
+      write(
+        steps++ % 2 ? vendor.result(call) : vendor.call(call, `sed -n '${steps},${steps + 99}p' src/${steps % 97}.ts`),
+      );
+    },
+    finish() {
+      write(vendor.finish());
+      vendor.status?.(mark, { id, pid, cwd }, 'idle');
+    },
+    stop() {
+      process.kill(pid);
+      for (const path of [file, mark]) rmSync(path);
+    },
+  };
+}
+
+/** Runs `use` with so many agents, each in mid-turn, on a private tmux server. */
+export async function withAgents(count, env, use) {
+  const agents = Array.from({ length: count }, (_, at) => startAgent(at % 2 ? claude : codex, env, `live${at}`));
+  try {
+    for (const agent of agents) agent.prompt('Get to work');
+    return await use(agents);
+  } finally {
+    for (const agent of agents) agent.stop();
+  }
+}

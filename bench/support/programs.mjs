@@ -1,0 +1,36 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { openTerminal } from '../../test/support/terminal.ts';
+import { timed } from './figures.mjs';
+
+export const fleetwatch = [
+  process.execPath,
+  process.env.FLEETWATCH_BIN ?? join(import.meta.dirname, '../../dist/cli.js'),
+];
+
+/** A peer is measured only if it is on the PATH. */
+export const isInstalled = (program) => spawnSync('sh', ['-c', 'command -v "$0"', program]).status === 0;
+
+/** The wall time of a whole process, in ms. */
+export function timeOf([program, ...args], env) {
+  return timed(() => {
+    const { status, stderr } = spawnSync(program, args, { env, maxBuffer: 2 ** 30 });
+    if (status !== 0) throw new Error(`${program} ${args.join(' ')} exited ${status}: ${stderr}`);
+  });
+}
+
+export const bareNode = (env) => timeOf([process.execPath, '-e', '0'], env);
+
+/** Every project in a store is named so. */
+export const A_ROW = /-(api|web|cli)\b/;
+
+/** Runs `use` on a dashboard in a pseudo-terminal, and quits it. */
+export async function withDashboard(command, env, use) {
+  const terminal = openTerminal(command, { env, columns: 160, rows: 45 });
+  try {
+    return await use(terminal);
+  } finally {
+    terminal.kill('SIGTERM');
+    await terminal.exited;
+  }
+}

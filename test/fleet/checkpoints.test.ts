@@ -1,0 +1,100 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Checkpoints } from '../../src/fleet/checkpoints.ts';
+import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
+import { filler, plainAgent } from '../support/plain-agent.ts';
+
+const PATH = '/home/user/.plain/sessions/a.jsonl';
+const text = (last) =>
+  jsonLines([{ kind: 'prompt', text: 'First', at: 1 }, ...filler(20), { kind: 'reply', text: last, at: 2 }]);
+let cacheFolder;
+const cached = (source) => rowsOn(source, { adapters: [plainAgent()], cacheFolder });
+const fresh = (source) => rowsOn(source, { adapters: [plainAgent()] });
+const saved = () =>
+  readdirSync(join(cacheFolder, 'checkpoints'))
+    .filter((name) => name.endsWith('jsonl'))
+    .map((name) => join(cacheFolder, 'checkpoints', name));
+
+async function warmed() {
+  const source = sourceWith({});
+  source.write(PATH, text('One'), 1000);
+  await cached(source);
+  return source;
+}
+
+beforeEach(() => void (cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'))));
+afterEach(() => rmSync(cacheFolder, { recursive: true }));
+
+test('a second run reads only new bytes', async () => {
+  const source = await warmed();
+  source.append(PATH, jsonLines([{ kind: 'prompt', text: 'Second' }]));
+  const read = vi.spyOn(source, 'read');
+  expect(await cached(source)).toMatchObject([{ last_user: 'Second', last_agent: 'One' }]);
+  const asked = read.mock.calls.flat(2).filter(({ path }) => path === PATH);
+  expect(asked.reduce((sum, { length }) => sum + length, 0)).toBeLessThan(300);
+});
+
+test('a restart from the cache at any point gives the same row', async () => {
+  const bytes = Buffer.from(text('Déjà vu'));
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.nat(bytes.length), { maxLength: 4 }), async (cuts) => {
+      const source = sourceWith({});
+      for (const [at, end] of [...cuts.sort((a, b) => a - b), bytes.length].entries()) {
+        source.write(PATH, bytes.subarray(0, end), at);
+        expect(await cached(source)).toEqual(await fresh(source));
+      }
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test.each([
+  ['replaced by one of the same size and time', (source) => source.replace(PATH, text('Two'), 1000)],
+  ['rewritten in place at the same size', (source) => source.write(PATH, text('One').replace('First', 'Other'), 2000)],
+  ['rewritten in place and longer', (source) => source.write(PATH, text('Two').replace('First', 'Other') + '\n', 2000)],
+  ['truncated', (source) => source.write(PATH, jsonLines([{ kind: 'prompt', text: 'Short', at: 1 }]), 2000)],
+])('a file %s gives no stale answer', async (_name, change) => {
+  const source = await warmed();
+  change(source);
+  expect(await cached(source)).toEqual(await fresh(source));
+});
+
+test.each([
+  ['altered', (bytes) => Buffer.from(bytes.toString('latin1').replaceAll('First', 'Wrong'), 'latin1')],
+  ['cut', (bytes) => bytes.subarray(0, 100)],
+  ['emptied', () => ''],
+])('a checkpoint that is %s changes only the speed', async (_name, damage) => {
+  const source = await warmed();
+  for (const path of saved()) writeFileSync(path, damage(readFileSync(path)));
+  expect(await cached(source)).toEqual(await fresh(source));
+});
+
+test('a cache that cannot be written changes only the speed', async () => {
+  writeFileSync(join(cacheFolder, 'checkpoints'), 'not a folder');
+  const source = await warmed();
+  expect(await cached(source)).toEqual(await fresh(source));
+});
+
+test("checkpoints are private, and no other host's", async () => {
+  await warmed();
+  expect([join(cacheFolder, 'checkpoints'), ...saved()].map((path) => statSync(path).mode & 0o777)).toEqual([
+    0o700, 0o600,
+  ]);
+  expect([
+    new Checkpoints(cacheFolder, '').load(PATH)?.file.path,
+    new Checkpoints(cacheFolder, 'devbox').load(PATH),
+  ]).toEqual([PATH, undefined]);
+});
+
+test('the oldest checkpoints go when they do not fit', async () => {
+  const source = await warmed();
+  const [older] = saved();
+  utimesSync(older, 1, 1);
+  source.write(PATH.replace('a.jsonl', 'b.jsonl'), text('Two'));
+  await cached(source);
+  new Checkpoints(cacheFolder, '').prune(Date.now() + 2 * 86_400_000, statSync(older).size * 1.5);
+  expect(saved()).toEqual([expect.stringMatching(/b_jsonl$/)]);
+});
