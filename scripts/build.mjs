@@ -36,3 +36,4 @@ await build({
   logLevel: 'warning',
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);
+if (process.argv[2] === undefined) await (await import('./contract.mjs')).writeContract(outdir);

@@ -116,7 +116,7 @@ export class HomeStates {
     const inputs = [follower, follower?.version, sighting, presence, project, view.clockOffset, ...subagents];
     const before = this.#made.get(id);
     const isSame = before?.inputs.length === inputs.length && before.inputs.every((input, at) => input === inputs[at]);
-    if (isSame && !dependsOnClock(before.state)) return before;
+    if (isSame && presence.holder !== 'unknown') return before;
 
     const firstSeenAt = before?.firstSeenAt ?? view.now;
     const session = withFacts(follower?.session ?? emptySession(), sighting?.facts);

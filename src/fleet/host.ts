@@ -70,8 +70,7 @@ export class Host {
     this.#isClosed = true;
     clearTimeout(this.#retry);
     this.#lookout?.stop();
-    for (const { followers } of this.scout?.homes ?? [])
-      for (const follower of followers.values()) this.backlog.drop(follower);
+    for (const follower of this.scout?.followers() ?? []) this.backlog.drop(follower);
     this.scout?.saveCheckpoints();
     this.spec.source.close();
   }
@@ -89,7 +88,15 @@ export class Host {
       onChange: () => this.#lookout?.lookSoon(),
     }));
     const [onNews, onError] = [() => this.#publish(scout), (error: unknown) => this.#fail(error)];
-    this.#lookout = new Lookout({ source, scout, backlog, tick: this.#options.refreshEvery, onNews, onError });
+    this.#lookout = new Lookout({
+      source,
+      scout,
+      backlog,
+      tick: this.#options.refreshEvery,
+      now: this.#options.now,
+      onNews,
+      onError,
+    });
     await this.#lookout.start();
   }
 

@@ -10,6 +10,7 @@ const TICK = 700;
 const LOOK_GAP = 50;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
 const TICKS_AFTER_CHANGE = 2;
+const CLOCK_JUMP = 5000;
 const RECONSIDER_EVERY = 60_000;
 
 export interface LookoutTools {
@@ -17,6 +18,7 @@ export interface LookoutTools {
   scout: Scout;
   backlog: Backlog;
   tick: number | undefined;
+  now: () => number;
   onNews: () => void;
   onError: (error: unknown) => void;
 }
@@ -31,6 +33,7 @@ export class Lookout {
   #isStarted = false;
   #isStopped = false;
   #ticksSinceChange = 0;
+  #clockBase: number | undefined;
   #reconsideredAt = performance.now();
 
   constructor(tools: LookoutTools) {
@@ -105,11 +108,14 @@ export class Lookout {
   }
 
   async #tick(): Promise<void> {
-    const { scout } = this.#tools;
+    const { scout, source } = this.#tools;
+    if (this.#hasClockJumped()) return this.refresh();
     const looksAtPanes = scout.isUnsettled || this.#ticksSinceChange++ < TICKS_AFTER_CHANGE;
-    const changes = await Promise.all([
+    const [processesChanged, filesChanged] = await Promise.all([
       scout.probe.refresh(looksAtPanes ? 'all' : 'processes'),
       scout.sideFiles.poll(),
+      // It costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
+      source.stat([]),
     ]);
     const isDue = performance.now() - this.#reconsideredAt > RECONSIDER_EVERY;
     if (isDue) {
@@ -117,10 +123,16 @@ export class Lookout {
       scout.reconsider();
     }
     // A change of permissions is no change of size or time, so an unreadable file is simply tried again.
-    for (const { followers } of scout.homes)
-      for (const follower of followers.values()) if (follower.unreadable) this.#behind.add(follower);
-    if (looksAtPanes || isDue || changes.includes(true) || scout.dependsOnClock || this.#behind.size > 0)
-      this.lookSoon();
+    for (const follower of scout.followers()) if (follower.unreadable) this.#behind.add(follower);
+    const hasNews = looksAtPanes || processesChanged || filesChanged || this.#behind.size > 0;
+    if (hasNews || isDue || scout.dependsOnClock) this.lookSoon();
+  }
+
+  /** Waking from sleep looks the same, and anything may have happened meanwhile. */
+  #hasClockJumped(): boolean {
+    const before = this.#clockBase;
+    this.#clockBase = this.#tools.now() - performance.now();
+    return before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP;
   }
 
   async #guard(work: Promise<void>): Promise<void> {

@@ -138,8 +138,12 @@ export class Scout {
     });
   }
 
+  *followers(): Generator<Follower> {
+    for (const home of this.homes) yield* home.followers.values();
+  }
+
   saveCheckpoints(): void {
-    for (const { followers } of this.homes) for (const follower of followers.values()) follower.save();
+    for (const follower of this.followers()) follower.save();
     this.checkpoints?.prune(this.#options.now());
   }
 
