@@ -36,6 +36,16 @@ export interface Adapter<State = unknown> {
   headless?: () => Promise<RecordReader>;
   /** Plays its part in `--demo`. */
   demo?: () => Promise<Demo>;
+  /** Where `fleetwatch hooks` installs the hooks that `observe` can read. */
+  hooks?: HookSettings;
+}
+
+export interface HookSettings {
+  /** Below the home, a file of the shape `{"hooks": {"<event>": [{"hooks": [{"type": "command", …}]}]}}`. */
+  file: string;
+  events: readonly string[];
+  /** What the user must still do once they are installed. */
+  notice: string;
 }
 
 export type RecordReader<State = unknown> = Pick<Adapter<State>, 'recognises' | 'open' | 'read' | 'skips'>;

@@ -1,18 +1,29 @@
 import type { Adapter } from '../adapter.ts';
-import { identify } from './names.ts';
+import { HOOK_EVENTS } from './live/hooked.ts';
+import { observe } from './live/observe.ts';
+import { SESSION_OPTION } from './live/terminals.ts';
+import { homeOf, identify, LOCKS, RULES } from './names.ts';
 import { isNeedless, opensRollout, readRecord } from './rollout/read.ts';
 import { openRollout, type Rollout } from './rollout/state.ts';
 
 export const codex: Adapter<Rollout> = {
   vendor: 'codex',
   homeVariable: 'CODEX_HOME',
-  home: ({ home, env }) => env.CODEX_HOME || `${home}/.codex`,
-  folders: ['sessions', 'archived_sessions', 'thread-writer-locks'],
+  home: homeOf,
+  folders: ['sessions', 'archived_sessions', LOCKS, RULES],
   identify,
   recognises: opensRollout,
   open: openRollout,
   read: readRecord,
   skips: isNeedless,
-  observe: async () => ({ sessions: new Map(), others: { holder: 'unknown', because: 'no process can be seen' } }),
+  observe,
+  paneOptions: [SESSION_OPTION],
   resume: (id) => ['codex', 'resume', id],
+  headless: async () => (await import('./headless.ts')).headless,
+  demo: async () => (await import('./demo.ts')).demo,
+  hooks: {
+    file: 'hooks.json',
+    events: HOOK_EVENTS,
+    notice: 'Codex will ask you to trust the hooks when it next starts. They do not run until you do.',
+  },
 };

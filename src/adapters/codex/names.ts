@@ -1,8 +1,16 @@
+import type { Machine } from '../../source/source.ts';
 import type { TranscriptName } from '../adapter.ts';
+
+export const LOCKS = 'thread-writer-locks';
+export const RULES = 'rules';
 
 const ROLLOUT =
   /^(?<archived>archived_)?sessions\/(?:.*\/)?rollout-(?:(?<time>\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?)-)?(?<thread>[^/_]+)(?:_(?<rollout>[^/]+))?\.jsonl(?<packed>\.zst)?$/;
 const TIMED_UUID = /^([\da-f]{8})-([\da-f]{4})-7[\da-f]{3}-/;
+
+export function homeOf({ home, env }: Pick<Machine, 'home' | 'env'>): string {
+  return env.CODEX_HOME || `${home}/.codex`;
+}
 
 /** A revert starts a new file for the same thread, with an id of its own after the thread's. */
 export function identify(path: string): TranscriptName | undefined {

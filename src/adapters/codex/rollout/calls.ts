@@ -23,8 +23,9 @@ export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
     return [];
   };
   if (name === 'exec' && typeof input === 'string') return openCell(id, input, rollout);
-  if (name === 'write_stdin') return poll({ process: handleOf(args.session_id) });
+  if (name === 'write_stdin') return poll({ process: handleOf(args.session_id), types: Boolean(args.chars) });
   if (name === 'wait' && args.cell_id !== undefined) return poll({ cell: handleOf(args.cell_id) });
+  if (name === 'wait_agent') return poll();
   if (name === 'update_plan') return [...poll(), ...planFrom(args)];
   // These block nothing, and an item repeats their words as a reply.
   if (name === 'request_user_input_async' || name === 'send_message_to_user_async') return poll();

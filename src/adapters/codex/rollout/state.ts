@@ -51,6 +51,7 @@ export interface Settings {
 
 export interface TurnNotes {
   id?: string;
+  previousId?: string;
   ended?: boolean;
   replied?: boolean;
   /** It holds a plan, so the terminal will ask whether to implement it. */
@@ -113,6 +114,8 @@ export interface Poll {
   id: string;
   process?: string;
   cell?: string;
+  /** It sends the process input, which can need approval. */
+  types?: boolean;
 }
 
 export function openRollout({ id, path }: { id: string; path: string }): Rollout {

@@ -1,12 +1,11 @@
 // What each of Codex's tools does, whether the model called it directly or from a cell.
 import type { Action } from '../../../session/events.ts';
+import { typedCommand } from '../../../shell/typed.ts';
 import { asObject, asText, asTexts, type Json } from '../../../transcript/json.ts';
 import { questionsFrom } from '../../shared/actions.ts';
 import { parsePatch } from './patch.ts';
 import { legible } from './text.ts';
 
-const SHELL = /(^|[\\/])((ba|z|da|k|fi)?sh|pwsh|powershell)(\.exe)?$/;
-const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 /** Codex applies a patch itself when a command only hands it one. */
 const PATCH_COMMAND =
   /^\s*(?:cd\s+(['"]?)([^\s'"]+)\1\s*&&\s*)?apply_?patch\s+(?:<<\S*\s*\S*\s*|['"]?)\*\*\* Begin Patch/;
@@ -42,7 +41,7 @@ export function fullName(name: string, namespace: string | undefined): string {
 }
 
 export function commandAction(words: unknown, cwd: string | undefined): Action {
-  const command = asText(words) ?? commandLine(asTexts(words));
+  const command = asText(words) ?? typedCommand(asTexts(words));
   const patching = PATCH_COMMAND.exec(command);
   if (!patching) return { type: 'shell', command, cwd: cwd || undefined };
   const place = (path: string): string =>
@@ -50,18 +49,11 @@ export function commandAction(words: unknown, cwd: string | undefined): Action {
       (below, folder) => (folder && !below.startsWith('/') ? `${folder}/${below}` : below),
       path,
     );
-  const edits = parsePatch(Array.isArray(words) && !SHELL.test(String(words[0])) ? String(words[1]) : command);
+  const edits = parsePatch(asTexts(words).at(-1) ?? command);
   return {
     type: 'edit',
     changes: edits.map((edit) => ({ ...edit, path: place(edit.path), movedTo: edit.movedTo && place(edit.movedTo) })),
   };
-}
-
-/** What a person would type to run these words. */
-export function commandLine(argv: readonly string[]): string {
-  const isWrapped = argv.length >= 3 && SHELL.test(argv[0] ?? '') && /^-(l?c|Command)$/.test(argv.at(-2) ?? '');
-  if (isWrapped) return argv.at(-1) ?? '';
-  return argv.map((word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
 /** A search that the provider ran. */

@@ -8,7 +8,7 @@ const ERROR_LENGTH = 1000;
 
 export function startTurn(event: Json, rollout: Rollout): SessionEvent[] {
   rollout.marksTurns = true;
-  rollout.turn = { id: asText(event.turn_id) };
+  rollout.turn = { id: asText(event.turn_id), previousId: rollout.turn.id };
   rollout.polls = [];
   return [
     { kind: 'meta', contextWindow: asNumber(event.model_context_window) },

@@ -1,0 +1,124 @@
+// What the optional hooks say. None fires when an approval is granted, a turn fails or a process is killed.
+import { USUAL_PATIENCE } from '../../../session/decide.ts';
+import type { Action } from '../../../session/events.ts';
+import type { Presence, Signal } from '../../../session/presence.ts';
+import { currentCalls } from '../../../session/request.ts';
+import type { OpenCall } from '../../../session/session.ts';
+import { asObject, asText, type Json } from '../../../transcript/json.ts';
+import type { HookEntry } from '../../shared/hook-store.ts';
+import { birthOf } from '../names.ts';
+import { asksPeople } from '../rollout/approvals.ts';
+import { actionOf } from '../rollout/tools.ts';
+import { keyOf } from '../rollout/tracking.ts';
+import type { CodexScene, Member } from './threads.ts';
+
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PermissionRequest',
+  'PostToolUse',
+  'Stop',
+  'Interrupt',
+  'SessionEnd',
+];
+
+export interface Hook {
+  event: string;
+  at: number;
+  payload: Json;
+}
+
+export interface Asked {
+  at: number;
+  action: Action;
+  reason: string | undefined;
+  /** Absent where a cell computes the call. */
+  call: OpenCall | undefined;
+}
+
+/** A thread's own hooks of its latest turn, newest first. A subagent's are filed under the thread at the top. */
+export async function hooksOf(
+  member: Member,
+  entries: readonly HookEntry[] | undefined,
+  { files }: CodexScene,
+): Promise<Hook[]> {
+  const hooks = await Promise.all(
+    (entries ?? []).map(async ({ event, at, path }) => ({ event, at, payload: asObject(await files.json(path)) })),
+  );
+  return hooks.filter(({ payload, at }) => {
+    const [turn, current] = [asText(payload.turn_id), member.state.turn.id];
+    const isPast =
+      turn !== current &&
+      ((birthOf(turn) ?? Infinity) < (birthOf(current) ?? 0) || turn === member.state.turn.previousId);
+    return (
+      (payload.agent_id ?? payload.session_id) === member.id &&
+      !(turn && isPast) &&
+      at >= (member.session.turn?.at ?? 0)
+    );
+  });
+}
+
+/** The request for approval that no later record or hook has answered. */
+export function askedOf(member: Member, hooks: readonly Hook[]): Asked | undefined {
+  const hook = hooks.find(({ event }) => event === 'PermissionRequest');
+  if (!hook || !asksPeople(member.state.settings)) return undefined;
+  const action = hookedAction(hook);
+  const isSame = (other: Action): boolean => other.type === action.type && keyOf(other) === keyOf(action);
+  const call = currentCalls(member.session).find((open) => isSame(open.action) && (open.at ?? 0) <= hook.at);
+  const later = hooks.filter(({ at }) => at > hook.at);
+  const answered = call
+    ? call.stage === 'started' || later.some((next) => !next.event.endsWith('ToolUse') || isSame(hookedAction(next)))
+    : later.length > 0 || (member.session.turn?.activeAt ?? 0) > hook.at;
+  return answered
+    ? undefined
+    : { at: hook.at, action, reason: asText(asObject(hook.payload.tool_input).description), call };
+}
+
+/** Whether a hook saw this call begin. Had it then asked, another would have said so. */
+export function sawBegin(call: OpenCall, hooks: readonly Hook[]): boolean {
+  return hooks.some(({ event, at }) => event === 'PreToolUse' && at >= (call.at ?? 0));
+}
+
+function hookedAction({ payload }: Hook): Action {
+  const [name = '', input] = [asText(payload.tool_name), payload.tool_input];
+  if (name === 'apply_patch') return actionOf(name, asObject(input).command);
+  return actionOf(name === 'Bash' ? 'shell' : name, input);
+}
+
+/** For a thread whose process cannot be seen. */
+export function presenceFromHooks(
+  member: Member,
+  hooks: readonly Hook[],
+  unseen: Presence,
+  now: number,
+): Presence | undefined {
+  const [latest] = hooks;
+  if (!latest) return undefined;
+  const isNewest = latest.at >= (member.session.turn?.activeAt ?? 0);
+  if (latest.event === 'SessionEnd' && isNewest) return { holder: 'nobody', because: 'a hook saw it unloaded' };
+  if (now - latest.at > USUAL_PATIENCE.doneAfter) return undefined;
+  const asked = askedOf(member, hooks);
+  const signal = asked ? stillAsking(asked) : isNewest ? signalOf(latest, member) : undefined;
+  return signal && { ...unseen, signal };
+}
+
+function stillAsking({ at, action, reason, call }: Asked): Signal {
+  const because = 'a hook saw it ask for approval, but none tells when that is given';
+  return { activity: 'blocked', because, at, doubtful: true, callId: call?.id, action, message: reason };
+}
+
+function signalOf({ event, at, payload }: Hook, { session, state }: Member): Signal | undefined {
+  const isOpen = session.turn?.phase === 'started';
+  const isOwnTurn = (payload.turn_id ?? state.turn.id) === (state.turn.id ?? payload.turn_id);
+  if (event === 'Interrupt' || (event === 'Stop' && payload.stop_hook_active !== true))
+    return isOpen && isOwnTurn && !session.meta.headless
+      ? { activity: 'resting', because: 'a hook saw its turn end', at }
+      : undefined;
+  const asksOutright = currentCalls(session).some(({ action }) => action.type === 'question');
+  // A command that outlives its turn fires a hook when it ends.
+  const isLate = !isOpen && event === 'PostToolUse' && isOwnTurn;
+  return event === 'SessionStart' || asksOutright || isLate
+    ? undefined
+    : { activity: 'working', because: 'a hook saw it at work', at };
+}

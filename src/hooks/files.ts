@@ -1,0 +1,36 @@
+import { access, constants, readFile, readlink, realpath, rm, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+const LARGEST = 4 * 2 ** 20;
+
+/** `undefined` if there is no such file. A byte order mark stays in the text. */
+export async function readText(path: string): Promise<string | undefined> {
+  const stats = await stat(path).catch(undefinedIfMissing);
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Error('it is not a regular file');
+  if (stats.size > LARGEST) throw new Error(`it is over ${LARGEST / 2 ** 20} MiB`);
+  const bytes = await readFile(path);
+  const text = bytes.toString();
+  if (!Buffer.from(text).equals(bytes) || text.includes('\0')) throw new Error('it is not UTF-8 text');
+  return text;
+}
+
+/** Replaces the file at one stroke, through any symlink and keeping its mode. `undefined` removes it. */
+export async function writeText(path: string, text: string | undefined): Promise<void> {
+  const target = await behindLinks(path);
+  // Renaming would get past a file that was made read-only on purpose.
+  await access(target, constants.W_OK).catch(undefinedIfMissing);
+  await (text === undefined ? rm(target, { force: true }) : writeFileAtomic(target, text));
+}
+
+/** Unlike `realpath`, this follows a link to a file that does not exist yet. */
+async function behindLinks(path: string): Promise<string> {
+  const link = await readlink(path).catch(() => undefined);
+  return link === undefined ? path : behindLinks(resolve(await realpath(dirname(path)), link));
+}
+
+export function undefinedIfMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT') throw error;
+  return undefined;
+}
