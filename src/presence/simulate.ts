@@ -90,6 +90,7 @@ function showPanes(source: MemorySource, panes: readonly SimulatedPane[] | undef
 
 function answerAsTmux(command: readonly string[], panes: readonly SimulatedPane[]): CommandResult {
   const last = command.at(-1) ?? '';
+  if (last === '-V') return { status: 0, stdout: 'tmux 3.5\n' };
   if (command.includes('list-panes') && panes.length > 0)
     return { status: 0, stdout: panes.map((pane) => `${expand(last, pane)}\n`).join('') };
   const pane = command.includes('capture-pane') ? panes.find(({ id }) => id === last) : undefined;

@@ -1,6 +1,25 @@
+import { existsSync } from 'node:fs';
+import { version } from '../../../package.json';
+import { cacheFinding } from '../../doctor/cache.ts';
+import { examine } from '../../doctor/index.ts';
+import { formatReport } from '../../doctor/report.ts';
+import { withTilde } from '../../doctor/words.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { EXIT } from '../failure.ts';
 
-export async function doctor(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('doctor is not built yet');
+export async function doctor(context: Context): Promise<number> {
+  const options = await context.fleetOptions();
+  const { sections, anyHostDown } = await examine(options);
+  const { configFile } = context.settings;
+  const findings = [
+    {
+      topic: 'config',
+      text: `${configFile}: ${existsSync(configFile) ? 'read' : 'no such file, so the defaults hold'}`,
+    },
+    cacheFinding(options.cacheFolder),
+  ].map((finding) => ({ ...finding, text: withTilde(finding.text, context.home) }));
+  await context.print(
+    formatReport([{ title: `fleetwatch ${version} on Node ${process.version}`, findings }, ...sections]),
+  );
+  return anyHostDown ? EXIT.hostDown : EXIT.ok;
 }
