@@ -9,7 +9,7 @@ import { counted } from './words.ts';
 /** Where an agent's transcripts were looked for, and the homes of its running copies that were not. */
 export async function homeFindings(adapter: Adapter, patient: Patient): Promise<Finding[]> {
   const homes = patient.state.homes.filter(({ vendor }) => vendor === adapter.vendor);
-  const listings = await patient.source.list(homes.map(({ folder }) => folder));
+  const listings = await patient.spec.source.list(homes.map(({ folder }) => folder));
   const looked = homes.map((home, index) => describeHome(adapter, home, listings[index] !== undefined));
   const elsewhere = (await homesInUse(adapter, patient)).filter((path) => !homes.some(({ home }) => home === path));
   const missed = elsewhere.map((path) => ({

@@ -1,13 +1,14 @@
+import type { HostSpec } from '../fleet/options.ts';
 import type { HostState } from '../fleet/state.ts';
 import type { Probe } from '../presence/probe.ts';
-import type { Machine, OutageCause, Source } from '../source/source.ts';
+import type { Machine, OutageCause } from '../source/source.ts';
 import type { Finding } from './finding.ts';
 import { counted } from './words.ts';
 
 /** A host that is up. */
 export interface Patient {
   state: HostState;
-  source: Source;
+  spec: HostSpec;
   machine: Machine;
   probe: Probe;
 }
@@ -78,8 +79,8 @@ async function locks({ probe }: Patient): Promise<Finding> {
   };
 }
 
-async function tmux({ source, probe }: Patient): Promise<Finding> {
-  const [[version], panes] = await Promise.all([source.run([['tmux', '-V']]), probe.panes()]);
+async function tmux({ spec, probe }: Patient): Promise<Finding> {
+  const [[version], panes] = await Promise.all([spec.source.run([['tmux', '-V']]), probe.panes()]);
   const servers = new Set(panes.map(({ socket }) => socket)).size;
   if (version?.status === 0)
     return {

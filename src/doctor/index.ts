@@ -8,6 +8,7 @@ import { createProbe } from '../presence/index.ts';
 import { Unreachable } from '../source/source.ts';
 import type { Finding, Section } from './finding.ts';
 import { homeFindings } from './homes.ts';
+import { hookFindings } from './hooks.ts';
 import { hostFindings, outageFinding, type Patient } from './host.ts';
 import { sessionFindings } from './sessions.ts';
 import { withTilde } from './words.ts';
@@ -39,10 +40,11 @@ export async function examine(options: FleetOptions, watchFor = WATCH_START): Pr
 }
 
 async function examineHost(
-  { name, source }: HostSpec,
+  spec: HostSpec,
   { hosts, sessions }: FleetState,
   options: FleetOptions,
 ): Promise<Examination> {
+  const { name, source } = spec;
   const state = hosts.find((host) => host.name === name) as HostState;
   const section = (title: string, findings: Finding[]): Section => ({
     title,
@@ -53,7 +55,7 @@ async function examineHost(
 
   try {
     const machine = await source.connect();
-    const patient = { state, source, machine, probe: createProbe(source, machine, [], options.now) };
+    const patient = { spec, state, machine, probe: createProbe(source, machine, [], options.now) };
     const sections = [section(name, await hostFindings(patient))];
     for (const adapter of options.adapters) {
       const rows = sessions.filter(({ host, vendor }) => host === name && vendor === adapter.vendor);
@@ -67,5 +69,9 @@ async function examineHost(
 }
 
 async function agentFindings(adapter: Adapter, patient: Patient, rows: readonly SessionState[]): Promise<Finding[]> {
-  return [...(await homeFindings(adapter, patient)), ...sessionFindings(rows, withSubagents(rows))];
+  return [
+    ...(await homeFindings(adapter, patient)),
+    ...(await hookFindings(adapter, patient)),
+    ...sessionFindings(rows, withSubagents(rows)),
+  ];
 }

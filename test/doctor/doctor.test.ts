@@ -3,12 +3,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
+import { hookStore } from '../../src/adapters/shared/hook-store.ts';
 import { demoHosts } from '../../src/demo/index.ts';
 import { cacheFinding } from '../../src/doctor/cache.ts';
 import { examine } from '../../src/doctor/index.ts';
 import { formatReport } from '../../src/doctor/report.ts';
 import { withSubagents } from '../../src/fleet/find.ts';
 import { loadFleet } from '../../src/fleet/open.ts';
+import { hookCommand } from '../../src/hooks/command.ts';
+import { withHooks } from '../../src/hooks/settings.ts';
 import { simulate } from '../../src/presence/simulate.ts';
 import { MemorySource } from '../../src/source/memory.ts';
 import { Unreachable } from '../../src/source/source.ts';
@@ -82,6 +85,23 @@ test('sessions that are all too old come with the flag that shows them', async (
   const source = await healthy();
   source.write(`/home/user/${TRANSCRIPT}`, jsonLines([prompt]), 1000);
   expect(await reportOn(source, { since: 60_000 })).toMatch(/1 transcript, none recent enough to show\n.*--since all/);
+});
+
+test('hooks are told apart as absent, broken, out of date, silent and running', async () => {
+  const { vendor, hooks } = adapters.find((adapter) => adapter.hooks);
+  const store = hookStore('/home/user/.local/state/fleetwatch/hooks', vendor);
+  const source = await healthy({ [`.${vendor}/sessions/note`]: '' });
+  async function lineGiven(settings) {
+    source.write(`/home/user/.${vendor}/${hooks.file}`, settings);
+    return (await reportOn(source)).match(/^. hooks .*/m)[0];
+  }
+  const installed = withHooks('', hooks.events, hookCommand(store));
+  expect(await lineGiven('{}')).toMatch(/^ .*not installed/);
+  expect(await lineGiven('{"secret')).toMatch(/^!.*is not valid$/);
+  expect(await lineGiven(withHooks('', hooks.events, hookCommand('/elsewhere')))).toMatch(/^!.*out of date/);
+  expect(await lineGiven(installed)).toMatch(/^!.*none has run/);
+  source.write(`${store}/entry.json`, '{}');
+  expect(await lineGiven(`\ufeff${installed}`)).toMatch(/^ .*and running/);
 });
 
 test('polling comes with its reason', async () => {
