@@ -33,9 +33,10 @@ function localHost({ local, homes, hooksFolder }: Settings, { env }: Context): H
   return local ? [{ name: 'local', source: localSource(env), homes, hooksFolder }] : [];
 }
 
-async function remoteHosts({ hosts }: Settings, _context: Context): Promise<HostSpec[]> {
+async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<HostSpec[]> {
   if (hosts.length === 0) return [];
-  throw new Error('remote hosts are not built yet');
+  const { sshSource } = await import('../source/ssh/index.ts');
+  return hosts.map(({ name, target }) => ({ name, target, source: sshSource(target, { env, now }) }));
 }
 
 async function demoHosts({ now }: Context): Promise<HostSpec[]> {

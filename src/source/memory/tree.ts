@@ -53,7 +53,7 @@ export class MemoryTree {
     return folder?.readable ? [...folder.entries.keys()] : undefined;
   }
 
-  walk(path: string, ancestors: readonly FolderNode[] = []): FileInfo[] | undefined {
+  walk(path: string, ancestors = this.#foldersAbove(path)): FileInfo[] | undefined {
     const folder = this.#folder(path);
     if (!folder || ancestors.includes(folder)) return undefined;
     return (this.list(path) ?? [])
@@ -81,6 +81,10 @@ export class MemoryTree {
     const folder = emptyFolder();
     this.put(path, folder);
     return folder;
+  }
+
+  #foldersAbove(path: string): (FolderNode | undefined)[] {
+    return path === dirname(path) ? [] : [this.#folder(dirname(path)), ...this.#foldersAbove(dirname(path))];
   }
 
   #folder(path: string): FolderNode | undefined {

@@ -1,0 +1,53 @@
+import { Unreachable, type Machine } from '../source.ts';
+import type { Link } from './link.ts';
+
+/** One shell answers in order, so a longer read would hold up a live append. */
+const READ_SIZE = 256 * 1024;
+/** A smaller difference cannot be told from the link's delay and `date`'s whole seconds. */
+const LEAST_SKEW = 1500;
+
+const TOOLS = ['date', 'env', 'find', 'head', 'id', 'sed', 'sleep', 'stat', 'tail', 'uname'];
+const MISSING_TOOLS = `for fw_tool in ${TOOLS.join(' ')}; do command -v $fw_tool >/dev/null || echo $fw_tool; done`;
+
+// `env` gives only the names, since a value may hold a line that looks like another variable.
+const ENVIRONMENT = `env | while IFS== read -r fw_name fw_rest; do
+  case $fw_name in '' | [0-9]* | *[!A-Za-z0-9_]*) continue ;; esac
+  eval "fw_is_set=\\\${$fw_name+yes} fw_value=\\$$fw_name"
+  [ "$fw_is_set" ] && printf '%s=%s\\000' "$fw_name" "$fw_value"
+done`;
+
+/** Learns about the machine in one round trip. */
+export async function greet(link: Link, now: () => number): Promise<Machine> {
+  const text = async (script: string): Promise<string> => (await link.ask(script)).body.toString().trim();
+  const [missing, environment, platform, uid, start, clockOffset] = await Promise.all([
+    text(MISSING_TOOLS),
+    text(ENVIRONMENT),
+    text('uname -s'),
+    text('id -u'),
+    text('pwd'),
+    text('date +%s.%N').then((date) => skew(date, now())),
+  ]);
+  if (missing) throw new Unreachable('no-shell', `its PATH has no ${missing.split('\n').join(', ')}`);
+
+  const env = parseEnvironment(environment);
+  return {
+    platform: platform.toLowerCase(),
+    uid: Number(uid),
+    home: env.HOME || start,
+    env,
+    clockOffset,
+    readSize: READ_SIZE,
+  };
+}
+
+function parseEnvironment(text: string): Machine['env'] {
+  const variables = text.split('\0').filter(Boolean);
+  return Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2) as [string, string]));
+}
+
+function skew(date: string, now: number): number {
+  // Where `%N` is unknown, the middle of the second is the best guess.
+  const seconds = /^\d+\.\d{9}$/.test(date) ? Number(date) : Number.parseInt(date) + 0.5;
+  const offset = seconds * 1000 - now;
+  return Math.abs(offset) >= LEAST_SKEW ? Math.round(offset / 1000) * 1000 : 0;
+}

@@ -1,0 +1,64 @@
+import { poll } from '../poll.ts';
+import { Unreachable, type Machine, type Source } from '../source.ts';
+import { ENTRY_FUNCTIONS, filesBelow, findAll, stat } from './entries.ts';
+import { greet } from './hello.ts';
+import { Link } from './link.ts';
+import { list, LIST_FUNCTIONS } from './list.ts';
+import { RemoteLooks } from './looks.ts';
+import { read, READ_FUNCTIONS } from './read.ts';
+import { run, RUN_FUNCTIONS } from './run.ts';
+import { readLinks, SYMLINK_FUNCTIONS } from './symlinks.ts';
+
+const FUNCTIONS = [ENTRY_FUNCTIONS, LIST_FUNCTIONS, READ_FUNCTIONS, RUN_FUNCTIONS, SYMLINK_FUNCTIONS].join('');
+
+export interface SshOptions {
+  /** The environment in which `ssh` is found and run. */
+  env: Machine['env'];
+  now: () => number;
+}
+
+/** A machine that `ssh` can reach. It needs only a POSIX shell and the usual tools there, and writes nothing. */
+export function sshSource(target: string, { env, now }: SshOptions): Source {
+  if (target === '' || target.startsWith('-')) throw new Error(`"${target}" is not a host name`);
+  let connection: { link: Link; machine: Promise<Machine> } | undefined;
+
+  function openLink(): Link {
+    if (!connection) throw new Unreachable('lost', 'not connected');
+    if (connection.link.failure) throw connection.link.failure;
+    return connection.link;
+  }
+
+  return {
+    connect() {
+      if (!connection || connection.link.failure) {
+        const link = new Link(target, env);
+        connection = { link, machine: prepare(link, now) };
+      }
+      return connection.machine;
+    },
+    async walk(folders) {
+      const entries = await findAll(openLink(), folders);
+      return folders.map((folder) => filesBelow(folder, entries));
+    },
+    list: async (folders) => Promise.all(folders.map((folder) => list(openLink(), folder))),
+    stat: async (paths) => stat(openLink(), paths),
+    read: async (ranges) => read(openLink(), ranges),
+    readLinks: async (paths) => readLinks(openLink(), paths),
+    run: async (commands) => Promise.all(commands.map((command) => run(openLink(), command))),
+    watch(folders, known, onChange) {
+      if (!connection) throw new Error('a watch needs a connection');
+      return { pollingBecause: undefined, stop: poll(known, onChange, new RemoteLooks(connection.link, folders, now)) };
+    },
+    close: () => connection?.link.close(),
+  };
+}
+
+async function prepare(link: Link, now: () => number): Promise<Machine> {
+  try {
+    const [machine] = await Promise.all([greet(link, now), link.ask(FUNCTIONS)]);
+    return machine;
+  } catch (error) {
+    if (error instanceof Unreachable) link.close(error);
+    throw error;
+  }
+}

@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import { Unreachable, type Machine } from '../source.ts';
+import { endFrame, FrameSplitter, type Frame } from './frames.ts';
+import { explainExit } from './outage.ts';
+import { spawnSsh, type Ssh } from './spawn.ts';
+
+/** Silence is counted in ticks, not by the clock, so that our own sleep or Ctrl-Z is not blamed on the host. */
+const TICK = 1000;
+const TICKS_BEFORE_PING = 3;
+const TICKS_BEFORE_GIVING_UP = 13;
+
+const MAX_REPLY_MB = 256;
+const KEPT_STDERR = 8192;
+
+/** One connection to one `sh`, which answers requests in order. Once it has failed it stays failed. */
+export class Link {
+  failure: Unreachable | undefined;
+
+  readonly #ssh: Ssh;
+  readonly #secret = randomBytes(12).toString('hex');
+  readonly #splitter = new FrameSplitter(this.#secret);
+  readonly #waiting: PromiseWithResolvers<Frame>[] = [];
+  readonly #heartbeat = setInterval(() => this.#tick(), TICK);
+  #unsent = '';
+  #silentTicks = 0;
+  #hasAnswered = false;
+  #stderr = '';
+
+  constructor(target: string, env: Machine['env']) {
+    this.#ssh = spawnSsh(target, env);
+    const { process: ssh } = this.#ssh;
+    ssh.on('error', (error) => this.close(new Unreachable('lost', 'ssh could not be started', error.message)));
+    // A failed write is followed by an exit, which says more.
+    ssh.stdin.on('error', () => {});
+    ssh.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
+    ssh.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR);
+    });
+    ssh.on('close', (status) => this.close(explainExit(status, this.#stderr, this.#hasAnswered)));
+    // The first reply soaks up whatever the login printed.
+    this.#tell('exec 2>/dev/null');
+  }
+
+  /** Runs a script. Requests made together leave together, and none waits for an earlier one's reply. */
+  ask(script: string): Promise<Frame> {
+    if (this.failure) return Promise.reject(this.failure);
+    if (this.#unsent === '') process.nextTick(() => this.#send());
+    // In braces, a request that is cut short is a syntax error and not a different command.
+    this.#unsent += `{ ${script}\n}; ${endFrame(this.#secret)}\n`;
+    const reply = Promise.withResolvers<Frame>();
+    this.#waiting.push(reply);
+    return reply.promise;
+  }
+
+  close(failure = new Unreachable('lost', 'connection closed')): void {
+    if (this.failure) return;
+    this.failure = failure;
+    clearInterval(this.#heartbeat);
+    this.#ssh.end();
+    for (const reply of this.#waiting.splice(0)) reply.reject(failure);
+  }
+
+  #tell(script: string): void {
+    this.ask(script).catch(() => {});
+  }
+
+  #send(): void {
+    this.#ssh.process.stdin.write(this.#unsent);
+    this.#unsent = '';
+  }
+
+  #receive(chunk: Buffer): void {
+    this.#silentTicks = 0;
+    for (const frame of this.#splitter.push(chunk)) {
+      if (!this.#hasAnswered) this.#stderr = '';
+      this.#hasAnswered = true;
+      this.#waiting.shift()?.resolve(frame);
+    }
+    if (this.#splitter.unfinishedBytes > MAX_REPLY_MB * 1024 * 1024) {
+      this.close(new Unreachable('lost', `it sent a reply of over ${MAX_REPLY_MB} MB`));
+    }
+  }
+
+  #tick(): void {
+    this.#silentTicks += 1;
+    if (this.#silentTicks >= TICKS_BEFORE_GIVING_UP) {
+      this.close(new Unreachable('timeout', this.#hasAnswered ? 'it stopped answering' : 'connection timed out'));
+    } else if (this.#silentTicks >= TICKS_BEFORE_PING && this.#waiting.length === 0) {
+      this.#tell(':');
+    }
+  }
+}

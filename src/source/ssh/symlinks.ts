@@ -1,0 +1,25 @@
+import type { Link } from './link.ts';
+import { inGroups, quote, records, TAG } from './words.ts';
+
+/** busybox's `readlink` takes one path, and a fork a path is too dear for a process's open files. */
+export const SYMLINK_FUNCTIONS = `
+fw_symlinks() {
+  if [ $fw_flag = -c ]; then LC_ALL=C QUOTING_STYLE=literal stat -c '${TAG}%n\n${TAG}%N' "$@"
+  else stat -f '${TAG}%N%n${TAG}%N -> %Y' "$@"; fi
+}`;
+
+export async function readLinks(link: Link, paths: readonly string[]): Promise<(string | undefined)[]> {
+  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_symlinks ${quote(...group)}`)));
+  const lines = replies.flatMap(({ body }) => records(body));
+  const targets = new Map<string, string>();
+  for (let at = 0; at < lines.length; at += 2) {
+    const [path = '', arrow = ''] = lines.slice(at, at + 2);
+    targets.set(path, target(path, arrow));
+  }
+  return paths.map((path) => targets.get(path) || undefined);
+}
+
+/** Reads `link -> target`, or `'link' -> 'target'` from busybox and an old GNU. Anything else has no target. */
+function target(path: string, arrow: string): string {
+  return arrow.startsWith(path) ? arrow.slice(`${path} -> `.length) : arrow.slice(`'${path}' -> '`.length, -1);
+}

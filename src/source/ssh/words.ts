@@ -1,0 +1,34 @@
+import { randomBytes } from 'node:crypto';
+
+/** Keeps a command line well inside every system's limit. */
+const PATHS_PER_COMMAND = 200;
+
+/** Starts each record in a reply. A file name may hold a line break, but it cannot know this. */
+export const TAG = randomBytes(6).toString('hex');
+
+/** Words as `sh` reads them back, with nothing expanded. */
+export function quote(...words: readonly string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+}
+
+/** Any other path names nothing there. An absolute one also cannot be taken for an option. */
+export function isUsable(path: string): boolean {
+  return path.startsWith('/') && !path.includes('\0');
+}
+
+/** The usable paths, each once, in groups that fit a command line. */
+export function inGroups(paths: readonly string[]): string[][] {
+  const usable = [...new Set(paths)].filter(isUsable);
+  return Array.from({ length: Math.ceil(usable.length / PATHS_PER_COMMAND) }, (_, group) =>
+    usable.slice(group * PATHS_PER_COMMAND, (group + 1) * PATHS_PER_COMMAND),
+  );
+}
+
+/** The records in a reply, each without its tag and final line break. */
+export function records(body: Buffer): string[] {
+  return body
+    .toString()
+    .split(TAG)
+    .slice(1)
+    .map((record) => record.slice(0, -1));
+}
