@@ -10,7 +10,10 @@ export function actionPassages(action: Action, cwd: string | undefined): Passage
   switch (action.type) {
     case 'shell': {
       const elsewhere = action.cwd !== undefined && action.cwd !== cwd;
-      return [{ text: `$ ${action.command}`, style: 'strong' }, ...(elsewhere ? [aside(`in ${action.cwd}`)] : [])];
+      return [
+        { text: `$ ${action.command}`, style: 'strong', hangs: true },
+        ...(elsewhere ? [aside(`in ${action.cwd}`)] : []),
+      ];
     }
     case 'edit':
       return action.changes.flatMap((change) => editPassages(change, cwd));
@@ -40,7 +43,10 @@ export function actionText(action: Action, cwd: string | undefined): string {
 export function editPassages({ change, path, movedTo, diff }: FileEdit, cwd: string | undefined): Passage[] {
   const title = `${change} ${relativeTo(cwd, path)}${movedTo ? ` → ${relativeTo(cwd, movedTo)}` : ''}`;
   const lines = diff === '' ? [] : diff.replace(/\n$/, '').split('\n');
-  return [{ text: title, style: 'strong' }, ...lines.map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)] }))];
+  return [
+    { text: title, style: 'strong' },
+    ...lines.map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)], hangs: true })),
+  ];
 }
 
 function questionPassages({ text, options }: Question): Passage[] {

@@ -1,6 +1,6 @@
 import type { SessionState } from '../fleet/state.ts';
 import { doing, needs } from '../session/describe.ts';
-import type { Todo } from '../session/events.ts';
+import type { Action, Todo } from '../session/events.ts';
 import { repetition } from '../session/reads/hotspots.ts';
 import { oneLine } from '../text/clean.ts';
 import { cut, faint, span, widthOf, type Line } from './line.ts';
@@ -23,19 +23,34 @@ export const brief = (text = ''): string => oneLine(text.slice(0, LONGEST));
 /** A reply's opening, without the marks of Markdown that only clutter a row. */
 const prose = (text = ''): string => brief(text.slice(0, LONGEST).replace(/\*\*|`+|^#+ /gm, ''));
 
-const words = memoised(({ verdict, session, subagents }: SessionState): string => {
+const words = memoised((state: SessionState): string => {
+  const { verdict, session, subagents } = state;
   if (verdict.state === 'waiting' || verdict.state === 'error') return brief(needs(verdict, session.meta.cwd));
+  if (verdict.error) return brief(`failed: ${verdict.error}`);
   if (verdict.state !== 'active')
     return session.turn?.phase === 'interrupted' ? 'interrupted' : prose(session.lastReply);
   const busy = subagents.filter((subagent) => subagent.verdict.state === 'active').length;
-  return brief(`${busy > 0 ? `${counted(busy, 'subagent')} · ` : ''}${doing(verdict, session.meta.cwd)}`);
+  const running = verdict.running ?? (timesRepeated(state) ? latestCall(session) : undefined);
+  return brief(
+    `${busy > 0 ? `${counted(busy, 'subagent')} · ` : ''}${doing({ ...verdict, running }, session.meta.cwd)}`,
+  );
 });
+
+const timesRepeated = memoised(({ verdict, session }: SessionState) =>
+  verdict.state === 'active' ? repetition(session.reads, verdict.running, session.meta.cwd) : undefined,
+);
+
+/** A read is over at once, so a session that is stuck on one is mostly seen thinking. */
+function latestCall({ timeline }: SessionState['session']): Action | undefined {
+  const entry = timeline.findLast(({ call }) => call);
+  return entry && (entry.kind === 'read' ? { type: 'read', path: entry.text } : { type: 'shell', command: entry.text });
+}
 
 /** What a session needs, is doing or last said, in at most `width` cells. */
 export function gist(state: SessionState, width: number): Line {
-  const { verdict, session, stale } = state;
+  const { verdict, stale } = state;
   if (stale) return cut([faint(words(state) ? LAST_SEEN[verdict.state] + words(state) : 'was quiet')], width);
-  const times = verdict.state === 'active' ? repetition(session.reads, verdict.running, session.meta.cwd) : undefined;
+  const times = timesRepeated(state);
   const mark = times === undefined ? [] : [faint(` (${ordinal(times)}${width < 30 ? '' : ' time'})`)];
   const text = span(words(state), verdict.state === 'error' ? 'bad' : 'plain');
   return cut([...cut([text], width - widthOf(mark)), ...mark], width);

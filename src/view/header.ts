@@ -14,7 +14,8 @@ export function drawHeader(frame: Overview): Line[] {
   const width = size.columns - 1;
   const corner = [faint(isShort(size) ? '? keys' : timeOfDay(clock.now))];
   const hosts = hasRemote(fleet) ? hostChoices(fleet.hosts) : [[]];
-  const rights = [...hosts.map((line) => joined([line, corner], gap(3))), hosts.at(-1) ?? []];
+  const lastWord = isShort(size) && fleet.hosts.every(({ link }) => link === 'up') ? corner : (hosts.at(-1) ?? []);
+  const rights = [...hosts.map((line) => joined([line, corner], gap(3))), lastWord];
   const least = widthOf(firstFitting(rights.slice(-2), width / 2));
   const left = firstFitting([counts(frame, 'words'), counts(frame, 'glyphs')], width - least - 2);
   const right = firstFitting(rights, width - widthOf(left) - 2);

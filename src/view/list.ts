@@ -36,7 +36,7 @@ export function drawList(frame: Frame, height: number): List {
   const { choices, folded } = choose(frame, height);
   const kept = choices.findIndex(({ state }) => state.key === ui.selected);
   const index = kept >= 0 ? kept : clamp(ui.selectedAt, 0, choices.length - 1);
-  const columns = columnsFor(choices, size.columns, hasRemote(frame.fleet));
+  const columns = columnsFor(choices, size.columns - 1, hasRemote(frame.fleet));
   const foldAt = choices.findLastIndex(({ group }) => group !== 'unknown');
   const fold = folded.length > 0 ? [quietLine(folded, frame)] : [];
 
@@ -106,7 +106,8 @@ function overflowLine(above: readonly Row[], below: readonly Row[], frame: Frame
   if (above.length === 0 && rest.length > 0 && rest.every(isQuiet)) {
     return quietLine(rest, frame, frame.rows.filter(isQuiet).length > rest.length ? 'more ' : '');
   }
-  const side = (rows: readonly Row[], arrow: string): Line => {
+  const side = (hidden: readonly Row[], arrow: string): Line => {
+    const rows = hidden.some(isTop) ? hidden.filter(isTop) : hidden;
     if (rows.length === 0) return [];
     const counts = tally(rows).map(([group, count]) => {
       const { glyph, style } = LOOKS[group];

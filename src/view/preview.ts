@@ -111,7 +111,7 @@ function squeezed(passages: readonly Passage[], width: number, height: number): 
   const extra = share(
     drafts.map(({ length }) => length - 1),
     height - shown.length,
-    0,
+    [0],
   );
   return shown.flatMap((passage, index) => {
     const most = 1 + (extra[index] ?? 0);

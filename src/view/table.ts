@@ -23,7 +23,7 @@ const STATE_WIDTH = 9;
 const AGE_WIDTH = 5;
 /** The selection's mark, the state, the age and the space after it. */
 export const LEAD_WIDTH = 1 + STATE_WIDTH + AGE_WIDTH + 2;
-const LEAST_GIST = 34;
+const LEAST_GIST = 32;
 const LEAST_SAID = 18;
 const MEASURED_ROWS = 200;
 

@@ -33,10 +33,10 @@ export function windowed(count: number, index: number, height: number, draw: (in
   return { lines, first, end };
 }
 
-/** Shares out `room` evenly, giving none more than it wants. The `favoured` one gets its turn twice. */
-export function share(wants: readonly number[], room: number, favoured: number): number[] {
+/** Deals out `room` in rounds, giving none more than it wants. Each `favoured` index is an extra turn, at the front. */
+export function share(wants: readonly number[], room: number, favoured: readonly number[]): number[] {
   const shares = wants.map(() => 0);
-  const turns = [favoured, ...wants.keys()];
+  const turns = [...favoured, ...wants.keys()];
   let left = room;
   for (let before = Infinity; left > 0 && left < before;) {
     before = left;

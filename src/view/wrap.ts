@@ -8,14 +8,17 @@ export interface Passage {
   style?: Style;
   /** Stands in a column to the left. */
   label?: string;
+  /** Indents what wraps, so that it cannot be taken for a line of its own. */
+  hangs?: boolean;
 }
 
+const HANG = 2;
 const LABEL_WIDTH = 15;
 /** Below this, a label takes a line of its own. */
 const LABELLED_WIDTH = 58;
 
 /** Every character of `text`, in lines of at most `width` cells. A line that wraps keeps its indent. */
-export function wrap(text: string, width: number, style?: Style): Line[] {
+export function wrap(text: string, width: number, { style, hangs }: Omit<Passage, 'text'> = {}): Line[] {
   return clean(text)
     .replaceAll('\t', '    ')
     .split('\n')
@@ -23,16 +26,17 @@ export function wrap(text: string, width: number, style?: Style): Line[] {
       const piece = span(whole, style);
       if (piece.width <= width) return [[piece]];
       const indent = Math.min(whole.length - whole.trimStart().length, Math.floor(width / 2));
-      const rows = wrapAnsi(whole.trimStart(), Math.max(2, width - indent), { hard: true }).split('\n');
-      return rows.map((row) => cut([gap(indent), span(row, style)], width));
+      const hang = hangs ? HANG : 0;
+      const rows = wrapAnsi(whole.trimStart(), Math.max(2, width - indent - hang), { hard: true }).split('\n');
+      return rows.map((row, index) => cut([gap(index > 0 ? indent + hang : indent), span(row, style)], width));
     });
 }
 
 export function layOut(passages: readonly Passage[], width: number): Line[] {
-  return passages.flatMap(({ text, style, label }) => {
-    if (label === undefined) return wrap(text, width, style);
-    if (width < LABELLED_WIDTH) return [...(label ? [[faint(label)]] : []), ...wrap(text, width, style)];
-    return wrap(text, width - LABEL_WIDTH, style).map((line, index) => labelled(index === 0 ? label : '', line));
+  return passages.flatMap(({ text, label, ...look }) => {
+    if (label === undefined) return wrap(text, width, look);
+    if (width < LABELLED_WIDTH) return [...(label ? [[faint(label)]] : []), ...wrap(text, width, look)];
+    return wrap(text, width - LABEL_WIDTH, look).map((line, index) => labelled(index === 0 ? label : '', line));
   });
 }
 
@@ -42,7 +46,7 @@ export const besideLabel = (width: number): number => width - LABEL_WIDTH;
 
 /** At most `height` lines. The last says how much is hidden, since the unseen end of a command may be what matters. */
 export function excerpt(text: string, width: number, height: number, style?: Style): Line[] {
-  const lines = wrap(text.slice(0, (width + 1) * (height + 1)), width, style);
+  const lines = wrap(text.slice(0, (width + 1) * (height + 1)), width, { style });
   const hiddenBy = (shown: readonly Line[]): number => Math.max(1, ink(text) - ink(shown.flat().map(textOf).join('')));
   if (lines.length <= height && text.length <= (width + 1) * (height + 1)) return lines;
   const shown = lines.slice(0, height);
@@ -63,7 +67,7 @@ export function flow(items: readonly string[], width: number): Line[] {
     if (rows.length > 0 && span(longer).width <= width) rows[rows.length - 1] = longer;
     else rows.push(item);
   }
-  return rows.flatMap((row) => wrap(row, width, 'faint'));
+  return rows.flatMap((row) => wrap(row, width, { style: 'faint' }));
 }
 
 export const indented = (lines: readonly Line[], by = 1): Line[] => lines.map((line) => [gap(by), ...line]);

@@ -9,11 +9,34 @@ export interface TerminalOptions {
   rows?: number;
 }
 
-/** Runs a program in a real pseudo-terminal, and shows what a person would see there. */
-export function openTerminal([program, ...args]: string[], { env, cwd, columns = 120, rows = 30 }: TerminalOptions) {
+export function createEmulator(columns: number, rows: number) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
   emulator.loadAddon(new unicode.Unicode11Addon());
   emulator.unicode.activeVersion = '11';
+  return emulator;
+}
+
+/** Every cell of the screen, by row. `colour` is a palette index. */
+export function cellsOf({ buffer: { active }, rows, cols }: xterm.Terminal) {
+  return Array.from({ length: rows }, (_, y) =>
+    Array.from({ length: cols }, (_, x) => {
+      const cell = active.getLine(active.viewportY + y)!.getCell(x)!;
+      const colour = cell.isFgDefault() ? undefined : cell.getFgColor();
+      return {
+        x,
+        text: cell.getChars(),
+        colour,
+        bold: !!cell.isBold(),
+        dim: !!cell.isDim(),
+        inverse: !!cell.isInverse(),
+      };
+    }),
+  );
+}
+
+/** Runs a program in a real pseudo-terminal, and shows what a person would see there. */
+export function openTerminal([program, ...args]: string[], { env, cwd, columns = 120, rows = 30 }: TerminalOptions) {
+  const emulator = createEmulator(columns, rows);
   const child = spawn(program!, args, { name: 'xterm-256color', cols: columns, rows, cwd, env });
   const watchers = new Set<() => void>();
   let output = '';

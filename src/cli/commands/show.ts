@@ -17,7 +17,10 @@ export async function show(context: Context, [id = '']: string[]): Promise<numbe
   const frame = stillFrame(context, options, fleet, await summariseOnce(context, options, [state]));
   const cost = await costOf(state.session.usage);
   const row = locate(frame.rows, state.key)?.row;
-  const lines = row ? printDrillIn(row, { ...frame, costOf: () => cost }, frame.size.columns) : [];
+  const { columns } = frame.size;
+  // In a pipe, a command stays on one line, to be searched for or run.
+  const limit = context.stdout.isTTY || context.env.COLUMNS ? columns : Infinity;
+  const lines = row ? printDrillIn(row, { ...frame, costOf: () => cost }, columns, limit) : [];
   await context.print(printed(lines, wantsColour(context)));
   return reportOutages(context, fleet.state().hosts);
 }

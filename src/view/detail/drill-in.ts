@@ -30,12 +30,12 @@ export function drawDrillIn(row: Row, detail: Detail, setting: Setting, size: Si
   return { ...tiling, panes, lines: [...head, ...tiling.lines] };
 }
 
-/** The drill-in as a document: every section in full, one after another. */
-export function printDrillIn(row: Row, setting: Setting, width: number): Line[] {
+/** The drill-in as a document: every section in full, one after another. Text wraps at `limit`. */
+export function printDrillIn(row: Row, setting: Setting, width: number, limit = width): Line[] {
   return [
     titleLine(row, setting, width),
     ...indented(factLines(row, setting, width)),
-    ...panesOf(row, setting, [], width).flatMap((pane) => [[], ...printPane(pane, width)]),
+    ...panesOf(row, setting, [], limit).flatMap((pane) => [[], ...printPane(pane, width, limit)]),
   ];
 }
 

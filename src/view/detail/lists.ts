@@ -25,6 +25,7 @@ export function planPane({ session: { todos } }: SessionState): Pane {
   const passages = todos.map(({ text, status }) => ({
     text: `${TODO_LOOKS[status].glyph} ${text}`,
     style: TODO_LOOKS[status].style,
+    hangs: true,
   }));
   const items = passages.map(({ text, style }, index): Item => ({
     id: String(index),

@@ -103,13 +103,13 @@ export function drawPane(pane: Pane, { width, height, focused, at }: Placing): {
   };
 }
 
-/** All of a pane, for plain output. */
-export function printPane(pane: Pane, width: number): Line[] {
+/** All of a pane, for plain output. It is laid out to `width`, and cut only at `limit`. */
+export function printPane(pane: Pane, width: number, limit: number): Line[] {
   const inner = width - 2;
   const body = [
     ...(pane.head ? [pane.head(inner)] : []),
     ...pane.items.flatMap((item) => item.draw(inner)),
     ...(pane.feet?.(0, inner).flat() ?? []),
   ];
-  return [rule(width, [span(pane.title, 'strong')], pane.note), ...indented(body.map((line) => cut(line, inner)))];
+  return [rule(width, [span(pane.title, 'strong')], pane.note), ...indented(body.map((line) => cut(line, limit - 2)))];
 }

@@ -21,12 +21,14 @@ export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detai
   const wants = (panes: readonly Pane[], width: number): number[] =>
     panes.map((pane) => wantedHeight(pane, detail.cursors[pane.section], width));
   const [topWants = 0] = wants([top], columns);
-  const usual = topWants > rows / 2 ? top : (others.find(({ section }) => section === 'timeline') ?? top);
+  const timeline = others.find(({ section }) => section === 'timeline');
+  const usual = topWants > rows / 2 ? top : (timeline ?? top);
   const focused = [top, ...others].find(({ section }) => section === detail.section) ?? usual;
   let cursor: Cursor = { index: 0, last: 0, page: 1 };
 
   function stack(panes: readonly Pane[], width: number, height: number): Line[][] {
-    const heights = share(wants(panes, width), height, panes.indexOf(focused));
+    const favoured = [focused, top, timeline].map((pane) => panes.findIndex((other) => other === pane));
+    const heights = share(wants(panes, width), height, favoured);
     return panes.map((pane, place) => {
       const placing = { width, height: heights[place] ?? 0, focused: pane === focused };
       const drawn = drawPane(pane, { ...placing, at: detail.cursors[pane.section] });
@@ -47,7 +49,7 @@ export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detai
   const rightWidth = columns - divider - 1;
   const sum = (heights: number[]): number => heights.reduce((total, height) => total + height, 0);
   const belowWants = Math.max(sum(wants(left, divider)), sum(wants(right, rightWidth)));
-  const [topHeight = 0] = share([topWants, belowWants], rows, focused === top ? 0 : -1);
+  const [topHeight = 0] = share([topWants, belowWants], rows, focused === top ? [0] : [1]);
   const height = rows - topHeight;
   const lines = [
     ...stack([top], columns, topHeight).flat(),

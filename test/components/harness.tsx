@@ -1,0 +1,81 @@
+import { render } from 'ink-testing-library';
+import { act } from 'react';
+import { stripVTControlCharacters } from 'node:util';
+import { onTestFinished, vi } from 'vitest';
+import { Dashboard } from '../../components/Dashboard.tsx';
+import { openSeen } from '../../src/seen/seen.ts';
+import { ago, fleetOf, NOW } from '../support/states.ts';
+
+export const KEYS = {
+  enter: '\r',
+  esc: '\x1b',
+  tab: '\t',
+  up: '\x1b[A',
+  down: '\x1b[B',
+  pageDown: '\x1b[6~',
+  backspace: '\x7f',
+};
+
+/** The dashboard over a fleet that the test changes by hand, on a clock that it moves. */
+export async function openDashboard(sessions, { hosts, ...more } = {}) {
+  vi.stubGlobal('IS_REACT_ACT_ENVIRONMENT', true);
+  vi.useFakeTimers({ now: NOW, toFake: ['setTimeout', 'clearTimeout', 'Date'] });
+  let state = fleetOf(sessions, hosts);
+  const listeners = new Set();
+  const fleet = {
+    state: vi.fn(() => state),
+    subscribe: (listener) => (listeners.add(listener), () => listeners.delete(listener)),
+    focus: vi.fn(),
+    setSince: vi.fn(),
+    refresh: vi.fn(),
+    eventsAt: vi.fn(async () => []),
+  };
+  const panes = { goTo: vi.fn(async () => ({ kind: 'arrived' })), copy: vi.fn(async () => {}) };
+  const services = {
+    fleet,
+    panes,
+    seen: openSeen({ from: ago(30) }),
+    now: Date.now,
+    since: 1000,
+    demo: false,
+    homeVariables: [],
+    colour: false,
+    popup: false,
+    ...more,
+  };
+  const job = { stop: vi.fn(), onStopSignal: () => () => {} };
+
+  const app = await act(async () => render(<Dashboard services={services} job={job} />));
+  await act(async () => void Object.assign(app.stdout, { rows: 30 }).emit('resize'));
+  onTestFinished(() => {
+    act(() => app.unmount());
+    vi.useRealTimers();
+  });
+
+  const wait = (ms) => act(() => vi.advanceTimersByTimeAsync(ms));
+  const screen = () => stripVTControlCharacters(app.lastFrame());
+  return {
+    ...services,
+    frames: app.frames,
+    isOpen: () => listeners.size > 0,
+    wait,
+    screen,
+    selected: () => /^›.*/m.exec(screen())?.[0],
+    /** The names in the table, from the top down. */
+    names: () =>
+      [...screen().matchAll(/^[ ›]\S (?:approve|answer|error|new|active|idle|done) +\w+ {2}(?:└ )?(\S+)/gm)].map(
+        ([, name]) => name,
+      ),
+    async press(...keys) {
+      for (const key of keys) {
+        await act(async () => app.stdin.write(key));
+        // Ink waits to see whether Esc begins a longer sequence.
+        if (key.endsWith(KEYS.esc)) await wait(25);
+      }
+    },
+    change(next) {
+      state = fleetOf(next, hosts);
+      for (const listener of listeners) listener();
+    },
+  };
+}

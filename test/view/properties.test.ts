@@ -1,0 +1,175 @@
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { printDrillIn } from '../../src/view/detail/drill-in.ts';
+import { SECTIONS } from '../../src/view/detail/pane.ts';
+import { span } from '../../src/view/line.ts';
+import { paint } from '../../src/view/paint.ts';
+import { printTable } from '../../src/view/snapshot.ts';
+import { wrap } from '../../src/view/wrap.ts';
+import {
+  active,
+  ago,
+  failed,
+  finished,
+  frameOf,
+  LOCAL,
+  NOW,
+  ran,
+  screenOf,
+  shell,
+  textOf,
+  waiting,
+} from '../support/states.ts';
+import { edit, plan } from './sample.ts';
+
+const WIDE = ['修复支付', '한국어', '👩‍👩‍👧', '🇯🇵', '❤️', '👍🏽', 'e\u0301', 'क्षि', 'ｶﾞ'];
+const HOSTILE = [
+  '\x1b[31m',
+  '\x1b[2J',
+  '\x1b]52;c;eA==\x07',
+  '\x1b]8;;x\x1b\\',
+  '\x1b',
+  '\x9b',
+  '\x07',
+  '\0',
+  '\r',
+  '\b',
+  '\x7f',
+  '\u202e',
+  '\u2028',
+];
+const PLAIN = [' ', '\n', '\t', '/', 'word', 'a-rather-long-unbroken-word-of-some-length'];
+const textFrom = (pieces) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength: 24, size: 'max' }).map((parts) => parts.join(''));
+const text = textFrom([...WIDE, ...HOSTILE, ...PLAIN]);
+
+/** A fleet in which `a`, `b` and `c` are every piece of text that comes from outside. */
+function fleetSaying(a, b, c, down) {
+  const limits = { kind: 'limits', limits: [{ usedPercent: 91, windowMinutes: 300, resetsAt: NOW + 60_000 }] };
+  const before = [
+    { kind: 'prompt', text: a, at: ago(50) },
+    plan(1, a, b, c),
+    ...ran('1', shell(b), ago(45), { outcome: 'failed', output: c }),
+    ...ran('2', { type: 'read', path: `/${a}` }, ago(44), { output: b }),
+    ...ran('3', { type: 'read', path: `/${a}` }, ago(44), { output: b }),
+    ...ran('4', edit(c, `+${a}`), ago(43)),
+    { kind: 'damage', warning: b },
+    limits,
+  ];
+  const meta = { cwd: c, branch: a, title: b, model: c, version: a, approvalMode: b, forkedFrom: c };
+  const pane = { socket: a, id: b, address: c, windowName: a };
+  const more = (id) => ({ id: `${id}${a}`, key: id, before, meta, pane, host: b, stale: down && id < '3' });
+  const actions = [
+    shell(a),
+    edit(b, c),
+    { type: 'question', questions: [{ text: a, options: [b, c] }] },
+    { type: 'mcp', server: a, tool: b, input: { c } },
+  ];
+  const sessions = [
+    ...actions.map((action, n) => waiting(c, action, n, { ...more(`${n}`), reason: b })),
+    active(a, shell(c), 1, { ...more('4'), subagents: [finished(b, c, 1, more('child'))] }),
+    finished(b, a, 2, more('5')),
+    failed(a, b, 3, more('6')),
+  ];
+  const outage = down ? { reason: 'lost', message: a, detail: c, since: ago(1), tries: 1 } : undefined;
+  const homes = [{ vendor: 'codex', folder: a, exists: true, transcripts: 1, older: 1 }];
+  return { sessions, hosts: [LOCAL, { name: b, target: c, link: down ? 'down' : 'up', outage, homes }] };
+}
+
+const key = fc.constantFrom('0', '1', '2', '3', '4', '5', '6', 'child');
+const detail = fc.record({
+  key,
+  section: fc.constantFrom(undefined, ...SECTIONS),
+  zoomed: fc.boolean(),
+  find: fc.constant(''),
+  cursors: fc.constant({}),
+});
+const ui = fc.oneof(
+  fc.record({ selected: key, quiet: fc.constantFrom('auto', 'folded', 'shown') }),
+  fc.record({ trail: fc.tuple(detail) }),
+  fc.oneof(
+    fc.record({ find: text, typing: fc.boolean() }),
+    fc.record({ notice: text }),
+    fc.record({ page: fc.record({ title: text, passages: fc.array(fc.record({ text })), scroll: fc.nat(9) }) }),
+  ),
+);
+const size = fc.oneof(
+  fc.tuple(fc.integer({ min: 40, max: 300 }), fc.integer({ min: 8, max: 100 })),
+  fc.tuple(fc.integer({ min: 1, max: 130 }), fc.integer({ min: 1, max: 30 })),
+);
+const frames = fc
+  .tuple(text, text, text, fc.boolean(), size, ui, fc.nat(9))
+  .map(([a, b, c, down, dimensions, chosen, emptiness]) => {
+    const { sessions, hosts } = fleetSaying(a, b, c, down);
+    return frameOf(emptiness === 5 ? [] : sessions, dimensions, { hosts, ui: chosen, summaryOf: () => c });
+  });
+
+const UNSAFE = /[\p{Cc}\u202a-\u202e\u2028\u2029]/u;
+const OUR_STYLES = new RegExp(`${'\x1b'}\\[(1|2|7|22|27|31|32|35|36|39)m`, 'g');
+
+test('no frame is wider or taller than its terminal, or holds a control character from outside', () => {
+  fc.assert(
+    fc.property(frames, (frame) => {
+      const { lines } = screenOf(frame);
+      expect(lines).toHaveLength(frame.size.rows);
+      for (const line of lines) {
+        const plain = paint(line, false);
+        expect(plain).not.toMatch(UNSAFE);
+        expect(stringWidth(plain)).toBeLessThanOrEqual(frame.size.columns);
+        expect(paint(line, true).replace(OUR_STYLES, '').trimEnd()).toBe(plain);
+      }
+    }),
+    { numRuns: 200 },
+  );
+});
+
+test('nor does the plain output', () => {
+  fc.assert(
+    fc.property(frames, (given) => {
+      const frame = { ...given, size: { columns: Math.max(40, given.size.columns), rows: Infinity } };
+      const { columns } = frame.size;
+      const lines = [
+        ...printTable(frame),
+        ...frame.rows.slice(0, 2).flatMap((row) => printDrillIn(row, frame, columns)),
+      ];
+      for (const line of lines) {
+        expect(paint(line, false)).not.toMatch(UNSAFE);
+        expect(stringWidth(paint(line, false))).toBeLessThanOrEqual(columns);
+      }
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test('columns stay aligned after CJK, emoji and combining marks', () => {
+  fc.assert(
+    fc.property(textFrom([...WIDE, 'word', ' ']), textFrom([...WIDE, 'word', ' ']), (name, reply) => {
+      const sessions = [
+        finished('plain', 'plain', 1, { before: [plan(1, 'a', 'b')] }),
+        finished(name, reply, 2, { before: [plan(1, 'a', 'b')] }),
+      ];
+      const rows = textOf(screenOf(frameOf(sessions, [100, 8])).lines)
+        .split('\n')
+        .slice(1, 3);
+      const [first, second] = rows.map((row) =>
+        ['codex', '1/2'].map((mark) => stringWidth(row.slice(0, row.indexOf(mark)))),
+      );
+      expect(second).toEqual(first);
+    }),
+  );
+});
+
+test('wrapping loses nothing but spaces', () => {
+  const unspaced = (value) => value.normalize().replace(/\s/g, '');
+  fc.assert(
+    fc.property(textFrom([...WIDE, ...PLAIN]), fc.integer({ min: 20, max: 120 }), (whole, width) => {
+      expect(unspaced(textOf(wrap(whole, width, { hangs: true })))).toBe(unspaced(whole));
+    }),
+  );
+});
+
+test('colour and link sequences go whole, and leave their text', () => {
+  const { text: shown } = span('\x1b[31mred\x1b[0m \x1b]8;;https://example.com\x07link\x1b]8;;\x07');
+  expect(shown).toBe('red link');
+});

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { printDrillIn } from '../../src/view/detail/drill-in.ts';
+import { printTable } from '../../src/view/snapshot.ts';
+import { detailOf } from '../../src/view/ui.ts';
+import { drawn, frameOf, LOCAL, textOf } from '../support/states.ts';
+import { hostsWithOutage, sessions, staleSessions, usual } from './sample.ts';
+
+const drawing = (name) => `drawn/${name}.txt`;
+const costOf = () => ({ usd: 1.234, estimated: true });
+const drillIn = (key) => ({ ...usual, costOf, ui: { trail: [detailOf(key)] } });
+
+test.each([
+  ['table', [120, 22], usual],
+  ['table-tall', [160, 40], usual],
+  ['table-80', [80, 24], usual],
+  ['side-pane', [44, 20], usual],
+  ['strip', [120, 10], usual],
+  ['smallest', [40, 8], usual],
+  ['drill-in', [120, 32], drillIn('billing-api')],
+  ['drill-in-80', [80, 24], drillIn('billing-api')],
+  ['drill-in-narrow', [44, 20], drillIn('billing-api')],
+  ['drill-in-smallest', [40, 8], drillIn('billing-api')],
+  ['drill-in-subagents', [100, 18], drillIn('auth')],
+])('%s', async (name, size, more) => {
+  await expect(`${drawn(sessions, size, more)}\n`).toMatchFileSnapshot(drawing(name));
+});
+
+test('a host is down', async () => {
+  const screen = drawn(staleSessions, [120, 22], { hosts: hostsWithOutage, ui: { selected: 'billing-api' } });
+  await expect(`${screen}\n`).toMatchFileSnapshot(drawing('host-down'));
+});
+
+test('first run', async () => {
+  const home = (vendor, folder, more) => ({
+    vendor,
+    folder: `/home/me/${folder}`,
+    exists: true,
+    transcripts: 0,
+    older: 0,
+    ...more,
+  });
+  const homes = [
+    home('codex', '.codex/sessions', { transcripts: 12, older: 12 }),
+    home('claude', '.claude/projects'),
+    home('gemini', '.gemini/tmp', { exists: false }),
+  ];
+  await expect(`${drawn([], [80, 17], { hosts: [{ ...LOCAL, homes }] })}\n`).toMatchFileSnapshot(drawing('first-run'));
+});
+
+test('--once', async () => {
+  await expect(`${textOf(printTable(frameOf(sessions, [130, Infinity], usual)))}\n`).toMatchFileSnapshot(
+    drawing('once'),
+  );
+});
+
+test('show', async () => {
+  const frame = frameOf(sessions, [100, Infinity], { ...usual, costOf });
+  await expect(`${textOf(printDrillIn(frame.rows[0], frame, 100))}\n`).toMatchFileSnapshot(drawing('show'));
+});
