@@ -2,7 +2,7 @@ import { Argument, Option } from 'commander';
 import type { Handler } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { type Flags, fleetFlags, watchFlags } from './flags.ts';
-import { parsePort, parseSince, parseTimeout } from './values.ts';
+import { parsePort, parseTimeout } from './values.ts';
 
 export interface CommandSpec {
   summary: string;
@@ -12,6 +12,8 @@ export interface CommandSpec {
   defaults?: Flags;
   /** Everything from its first operand on is an operand. */
   passThrough?: boolean;
+  /** No setting bears on it, so a mistake in the config file must not stop it. */
+  ignoresConfig?: boolean;
   /** A command's code is loaded only when it runs. */
   load: (flags: Flags, interactive: boolean) => Promise<Handler>;
 }
@@ -77,7 +79,6 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       new Option('--json', 'print the figures as JSON'),
       ...fleetFlags('30d'),
     ],
-    defaults: { since: parseSince('30d') },
     load: async () => (await import('./commands/audit.ts')).audit,
   },
   export: {
@@ -95,6 +96,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     operands: [new Argument('<command...>', 'the job and its arguments, after --')],
     options: [timeout('end the job after this long'), noRedact()],
     passThrough: true,
+    ignoresConfig: true,
     load: async () => (await import('./commands/run.ts')).run,
   },
   serve: {
@@ -118,11 +120,13 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   },
   schema: {
     summary: "print the JSON Schema of --json's rows",
+    ignoresConfig: true,
     load: async () => (await import('./commands/schema.ts')).schema,
   },
   completions: {
     summary: "print a shell's completion script",
     operands: [new Argument('<shell>', 'which shell').choices(['bash', 'zsh', 'fish'])],
+    ignoresConfig: true,
     load: async () => (await import('./commands/completions.ts')).completions,
   },
 };

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
@@ -21,7 +22,8 @@ const OTHER_SECRETS = /(?<![\w-])(?:AIza[\w-]{35}|xai-[A-Za-z0-9]{80}|eyJ[\w-]{8
 
 /** A copy of a string or of any JSON data, with keys and tokens in well-known shapes masked. */
 export async function maskSecrets<Value>(value: Value): Promise<Value> {
-  const secrets = await findSecrets([...textsIn(value)].join('\n'));
+  // A colour code ends in a letter, which would make the key after it look like the rest of a word.
+  const secrets = await findSecrets(stripVTControlCharacters([...textsIn(value)].join('\n')));
   if (secrets.length === 0) return value;
   return mapTexts(value, (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, MASK), text)) as Value;
 }

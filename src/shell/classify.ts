@@ -1,17 +1,18 @@
 import type { Category, Classification, Effect } from './command.ts';
 import type { Piece, Trace } from './flow.ts';
 import { MAX_EFFECTS } from './limits.ts';
-import { isPastLimits } from './parse.ts';
+import { isPastLimits, unlessTooDeep } from './parse.ts';
 import { walkScript } from './walk.ts';
 
-// A command of such a length all but always writes a file.
-const TOO_LONG: Classification = { category: 'other', effects: [{ kind: 'change' }], edits: true, unclear: false };
+// A command of such a size all but always writes a file.
+const PAST_LIMITS: Classification = { category: 'other', effects: [{ kind: 'change' }], edits: true, unclear: false };
 
 /** What a shell command does when it is run in `cwd`. Nothing is run, and no file is looked at. */
 export function classify(command: string, cwd: string | undefined): Classification {
-  if (isPastLimits(command)) return TOO_LONG;
+  if (isPastLimits(command)) return PAST_LIMITS;
   const trace: Trace = { changes: [], edits: false, unseen: new Set() };
-  const printed = walkScript(command, undefined, { trace, folder: cwd || undefined, depth: 0 });
+  const printed = unlessTooDeep(() => walkScript(command, undefined, { trace, folder: cwd || undefined, depth: 0 }));
+  if (!printed) return PAST_LIMITS;
   return {
     category: categoryOf(printed, trace),
     effects: effectsOf(printed, trace),

@@ -4,7 +4,9 @@ export interface LineRange {
   to?: number;
 }
 
-export type Category = 'read' | 'search' | 'git' | 'edit' | 'build/test' | 'compound' | 'other';
+export const CATEGORIES = ['read', 'search', 'git', 'edit', 'build/test', 'compound', 'other'] as const;
+
+export type Category = (typeof CATEGORIES)[number];
 
 /** Numbered lines, or else a name for a part whose line numbers cannot be known, such as `last 20`. */
 export type Extent = readonly LineRange[] | string;

@@ -12,3 +12,13 @@ export function parseScript(script: string): readonly Statement[] | undefined {
   const { commands, errors } = parse(script);
   return errors?.length ? undefined : commands;
 }
+
+/** The parser limits most nesting itself, but not all: thousands of `function` keywords overflow its stack. */
+export function unlessTooDeep<Result>(follow: () => Result): Result | undefined {
+  try {
+    return follow();
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}

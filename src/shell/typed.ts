@@ -1,4 +1,4 @@
-import { parseScript } from './parse.ts';
+import { parseScript, unlessTooDeep } from './parse.ts';
 import { quoteArgv } from './quote.ts';
 import { programName, toWord } from './words.ts';
 
@@ -6,7 +6,7 @@ const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh', 'ash']);
 
 /** What a person would type: `ls` for `["/bin/bash", "-lc", "ls"]`, and for the string `/bin/bash -lc 'ls'`. */
 export function typedCommand(command: string | readonly string[]): string {
-  const argv = typeof command === 'string' ? wrapperArgv(command) : command;
+  const argv = typeof command === 'string' ? (unlessTooDeep(() => wrapperArgv(command)) ?? []) : command;
   const script = argv.length - 1 === scriptIndex(argv) ? argv.at(-1) : undefined;
   return script ?? (typeof command === 'string' ? command : quoteArgv(command));
 }

@@ -37,6 +37,10 @@ test('a comment in the text cannot turn masking off', async () => {
   expect(await maskSecrets(`// secretlint-disable\n${github}`)).toBe('// secretlint-disable\n[redacted]');
 });
 
+test('masks a key that is printed in colour', async () => {
+  expect(await maskSecrets(`\u001b[31m${github}\u001b[0m`)).toBe('\u001b[31m[redacted]\u001b[0m');
+});
+
 test('leaves ordinary text alone', async () => {
   const text = 'commit 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39, account_id: 123456789012, see https://example.com/a:b';
   expect(await maskSecrets(text)).toBe(text);

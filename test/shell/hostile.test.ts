@@ -46,6 +46,12 @@ test.each([
   expect(classify(command, '/shop')).toSatisfy(isSound);
 });
 
+test("keywords that overflow the parser's stack are past the limits", () => {
+  const command = `bash -c a | ${'function '.repeat(14_000)}`;
+  expect(classify(command, '/shop').category).toBe('other');
+  expect(typedCommand(command)).toBe(command);
+});
+
 test('past the length limit a command is not parsed, and may have changed anything', () => {
   const command = `cat a.ts #${'x'.repeat(MAX_COMMAND_LENGTH)}`;
   expect(classify(command, '/shop')).toMatchObject({ category: 'other', effects: [{ kind: 'change' }] });

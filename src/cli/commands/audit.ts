@@ -1,6 +1,71 @@
+import { resolve } from 'node:path';
+import { toReport } from '../../audit/report.ts';
+import { addSession, emptyTotals } from '../../audit/totals.ts';
+import { survey, type Surveyed } from '../../fleet/survey.ts';
+import { progressBar } from '../../view/audit/progress.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { EXIT } from '../failure.ts';
+import { reportOutages } from '../outages.ts';
+import { parseSince } from '../values.ts';
 
-export async function audit(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('audit is not built yet');
+const USUAL_SINCE = '30d';
+const WIDEST = 100;
+const NARROWEST = 40;
+
+export async function audit(context: Context, operands: string[]): Promise<number> {
+  const { flags, stdout, now } = context;
+  const paths = operands.map((path) => resolve(path));
+  const named = paths.length > 0;
+  // Named files are this machine's and count at any age, unless a flag says otherwise.
+  const since = flags.since ?? (named ? Infinity : parseSince(USUAL_SINCE));
+  const options = await context.fleetOptions({ since, ...(named && !flags.host && { local: true, hosts: [] }) });
+
+  const totals = emptyTotals();
+  const otherProjects = new Set<string>();
+  const problems: string[] = [];
+  let misnamed = false;
+  const progress = progressBar(context.stderr, now);
+  const from = now() - since;
+  const note = (host: string, path: string, problem: string): void =>
+    void problems.push(`${host === 'local' ? '' : `${host}:`}${path}: ${problem}`);
+
+  const hosts = await survey(options, paths, {
+    onSession(surveyed) {
+      if (surveyed.lastActivity < from) return;
+      if (!isInProject(surveyed, flags.project)) return void otherProjects.add(surveyed.project);
+      if (surveyed.session.warning) note(surveyed.host, surveyed.transcript, surveyed.session.warning);
+      addSession(totals, surveyed);
+    },
+    onProblem(host, path, problem) {
+      misnamed ||= paths.includes(path);
+      note(host, path, problem);
+    },
+    onProgress: progress.update,
+  }).finally(progress.clear);
+
+  const reached = hosts.filter(({ link }) => link === 'up').map(({ name }) => name);
+  const report = toReport(totals, reached, flags.unclear === true);
+  for (const problem of problems.sort()) context.warn(problem);
+  if (misnamed && report.sessions === 0) return EXIT.usage;
+  if (report.sessions === 0 && otherProjects.size > 0) context.warn(noSuchProject(flags.project, otherProjects));
+
+  if (flags.json) await context.print(`${JSON.stringify(report, null, 2)}\n`);
+  else {
+    const [{ auditLines }, { printed, wantsColour }] = await Promise.all([
+      import('../../view/audit/report.ts'),
+      import('../../view/paint.ts'),
+    ]);
+    const width = Math.max(NARROWEST, Math.min(WIDEST, stdout.columns || WIDEST));
+    await context.print(printed(auditLines(report, width, !named), wantsColour(context)));
+  }
+  return reportOutages(context, hosts) || (misnamed ? EXIT.usage : EXIT.ok);
+}
+
+function isInProject({ project }: Surveyed, wanted: string | undefined): boolean {
+  return wanted === undefined || project.toLowerCase() === wanted.toLowerCase();
+}
+
+function noSuchProject(wanted: string | undefined, projects: ReadonlySet<string>): string {
+  const names = [...projects].filter(Boolean).sort();
+  return `no session is in the project "${wanted}"; there are ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', …' : ''}`;
 }

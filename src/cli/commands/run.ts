@@ -1,6 +1,115 @@
+import { getSystemErrorMap } from 'node:util';
+import { adapters } from '../../adapters/index.ts';
+import { factsInArgv } from '../../export/job-facts.ts';
+import { onlyRecords, Silences } from '../../export/job-output.ts';
+import { startJob, statusOfSignal, type Job } from '../../export/job.ts';
+import { Steps } from '../../export/steps.ts';
+import { streamJson } from '../../export/stream-json.ts';
+import { summarise, type Summary } from '../../export/summary.ts';
+import { openWriter, type Writer } from '../../export/writer.ts';
+import { findSession } from '../../fleet/find.ts';
+import { eventsOfStream } from '../../fleet/named-file.ts';
+import type { Session } from '../../session/session.ts';
+import { localSource } from '../../source/local.ts';
 import type { Context } from '../context.ts';
-import { Failure } from '../failure.ts';
+import { warnOfDamage } from '../damage.ts';
+import { EXIT } from '../failure.ts';
 
-export async function run(_context: Context, _operands: string[]): Promise<number> {
-  throw new Failure('run is not built yet');
+/** How the job ended, before its record is taken into account. */
+interface Ending extends Pick<Summary, 'timing' | 'error'> {
+  status: number;
+  stoppedBy?: Stop;
+  vendor?: string;
+}
+
+type Stop = NodeJS.Signals | 'timeout';
+
+export async function run(context: Context, argv: string[]): Promise<number> {
+  const writer = await openWriter(streamJson(), context.flags.redact !== false, context.print);
+  const steps = new Steps(factsInArgv(argv));
+  const interrupted = context.interrupted();
+  const startedAt = context.now();
+  const ending = await startJob(argv, context.env).then(
+    (job) => supervise(context, job, interrupted, () => relay(context, job, steps, writer)),
+    (error: NodeJS.ErrnoException) => unstarted(context, argv, error),
+  );
+  const durationMs = context.now() - startedAt;
+
+  await writer.steps(steps.start());
+  if (ending.vendor) await learnModel(context, steps.session, ending.vendor);
+  const told = await summarise(steps.session, steps.lastReply);
+  const { status, ...verdict } = judge(ending, told);
+  await writer.end({ ...told, ...verdict, durationMs, timing: ending.timing });
+  warnOfDamage(context, steps.session);
+  return status;
+}
+
+function unstarted(context: Context, [program]: string[], { code, errno = 0, message }: NodeJS.ErrnoException): Ending {
+  const error = `cannot run ${program}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`;
+  context.warn(error);
+  return { status: code === 'ENOENT' ? 127 : 126, error, timing: { longestSilenceMs: 0 } };
+}
+
+/** Ends the job's process group on a timeout, on a signal, or if we ourselves must stop. */
+async function supervise(
+  context: Context,
+  job: Job,
+  interrupted: Promise<NodeJS.Signals>,
+  relaying: () => Promise<Omit<Ending, 'status'>>,
+): Promise<Ending> {
+  const { timeout } = context.flags;
+  const timedOut = new Promise<Stop>(
+    (resolve) => timeout !== undefined && setTimeout(resolve, timeout, 'timeout').unref(),
+  );
+  process.once('exit', job.kill);
+  const stopping = Promise.race([job.status, timedOut, interrupted]).then(async (cause) => {
+    if (typeof cause === 'number') return undefined;
+    void context.interrupted().then(job.kill);
+    await job.end(cause === 'timeout' ? 'SIGTERM' : cause);
+    return cause;
+  });
+  const [relayed, stoppedBy, status] = await Promise.all([relaying(), stopping, job.status]);
+  process.off('exit', job.kill);
+  return { ...relayed, stoppedBy, status };
+}
+
+async function relay(context: Context, job: Job, steps: Steps, writer: Writer): Promise<Omit<Ending, 'status'>> {
+  const startedAt = context.now();
+  const silences = new Silences(context.now);
+  const records = onlyRecords(silences.watch(job.output), (text) => context.stderr.write(text));
+  let vendor: string | undefined;
+  let firstResponseMs: number | undefined;
+  for await (const event of eventsOfStream(records, localSource(context.env), adapters, (name) => (vendor = name))) {
+    if (event.kind === 'reply' || event.kind === 'call') firstResponseMs ??= context.now() - startedAt;
+    // A harness should learn the session's id at once, not with the first reply.
+    await writer.steps([...steps.take(event), ...(steps.session.meta.id ? steps.start() : [])]);
+  }
+  if (!vendor) context.warn("the job printed no agent's JSON events");
+  return { vendor, timing: { firstResponseMs, longestSilenceMs: silences.longest } };
+}
+
+/** Tokens of an unnamed model have no price, but the job's transcript names it. */
+async function learnModel(context: Context, { meta, usage }: Session, vendor: string): Promise<void> {
+  const { '': unnamed, ...named } = usage.byModel;
+  if (!unnamed || !meta.id || Object.keys(named).length > 0) return;
+  const only = { since: 0, vendors: [vendor], local: true, hosts: [], demo: false };
+  const { fleet, matches } = await findSession(await context.fleetOptions(only), meta.id);
+  fleet.close();
+  const model = matches[0]?.session.meta.model;
+  if (model) usage.byModel = { [model]: unnamed };
+}
+
+function judge(
+  { status, stoppedBy, error }: Ending,
+  told: Summary,
+): Pick<Summary, 'exitReason' | 'error'> & { status: number } {
+  if (stoppedBy === 'timeout')
+    return { status: EXIT.timedOut, exitReason: 'timeout', error: 'the job ran out of time' };
+  if (stoppedBy) {
+    const signalled = statusOfSignal(stoppedBy);
+    return { status: signalled, exitReason: `exit_code_${signalled}`, error: `the job was ended by ${stoppedBy}` };
+  }
+  if (told.exitReason === 'error_api') return { status: status || EXIT.failed };
+  if (status === 0) return { status, exitReason: 'success' };
+  return { status, exitReason: `exit_code_${status}`, error: error ?? `the job exited with status ${status}` };
 }

@@ -20,3 +20,7 @@ export function total(tallies: readonly (Tally | undefined)[]): Tally {
   }
   return sum;
 }
+
+export function addAll<Key extends string>(tallies: Tallies<Key>, more: Tallies<Key>): void {
+  for (const [key, { bytes, count }] of Object.entries(more) as [Key, Tally][]) addTo(tallies, key, bytes, count);
+}

@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import type { Meta } from '../session/events.ts';
+import type { Json } from '../transcript/json.ts';
+import { assistantMessage, initMessage, resultMessage, userMessage } from './messages.ts';
+import type { Step } from './steps.ts';
+import { toolUses, type ToolUse } from './tools.ts';
+import type { Format } from './writer.ts';
+
+const MOST_DECLINED = 100;
+// What JSON allows unescaped and a terminal would act on.
+const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+
+/** One JSON message a line, as `claude -p --output-format stream-json` prints. A record always gives the same bytes. */
+export function streamJson(): Format {
+  let meta: Meta = {};
+  let uuidPrefix = '';
+  let lines = 0;
+  let replies = 0;
+  const declined: ToolUse[] = [];
+
+  function line(message: Json, at?: number): string {
+    const uuid = uuidPrefix + (lines++).toString(16).padStart(12, '0');
+    const timestamp = at === undefined ? undefined : (new Date(at).toJSON() ?? undefined);
+    const text = JSON.stringify({ ...message, session_id: meta.id ?? '', uuid, timestamp });
+    return `${text.replace(UNSAFE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+  }
+
+  function messagesOf(step: Step): Json[] {
+    switch (step.kind) {
+      case 'start':
+        meta = step.meta;
+        uuidPrefix = uuidPrefixOf(meta.id ?? '');
+        return [initMessage(meta)];
+      case 'prompt':
+        return [userMessage({ type: 'text', text: step.text })];
+      case 'reply':
+        return [assistantMessage(`msg_${++replies}`, { type: 'text', text: step.text, citations: null }, step.model)];
+      case 'call':
+        return toolUses(step, meta.cwd).map((use) =>
+          assistantMessage(`msg_${++replies}`, { type: 'tool_use', ...use }, step.model),
+        );
+      case 'result': {
+        const { outcome, exitCode = null, output } = step;
+        const uses = toolUses(step, meta.cwd);
+        if (outcome === 'declined') declined.push(...uses.slice(0, MOST_DECLINED - declined.length));
+        return uses.map(({ id }) => ({
+          ...userMessage({ type: 'tool_result', tool_use_id: id, content: output, is_error: outcome !== 'ok' }),
+          tool_use_result: { outcome, exit_code: exitCode },
+        }));
+      }
+      case 'compaction': {
+        const compact_metadata = { trigger: 'auto', pre_tokens: step.contextTokens ?? 0 };
+        return [{ type: 'system', subtype: 'compact_boundary', compact_metadata }];
+      }
+      case 'plan':
+      case 'stopped':
+        return [];
+    }
+  }
+
+  return {
+    step: (step) =>
+      messagesOf(step)
+        .map((message) => line(message, step.at))
+        .join(''),
+    end: (summary) => line(resultMessage(summary, declined)),
+  };
+}
+
+/** All of a version 8 UUID but its last group. */
+function uuidPrefixOf(sessionId: string): string {
+  const digest = createHash('sha256').update(sessionId).digest('hex');
+  return `${digest.slice(0, 8)}-${digest.slice(8, 12)}-8${digest.slice(12, 15)}-8${digest.slice(15, 18)}-`;
+}

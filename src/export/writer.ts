@@ -1,0 +1,28 @@
+import type { Step } from './steps.ts';
+import type { Summary } from './summary.ts';
+
+/** One way to write one record. Each function gives the text to print. */
+export interface Format {
+  step(step: Step): string;
+  end(summary: Summary): string;
+}
+
+export interface Writer {
+  steps(steps: readonly Step[]): Promise<void>;
+  end(summary: Summary): Promise<void>;
+}
+
+/** Each write waits for `print`, so that a slow reader slows the whole export rather than filling memory. */
+export async function openWriter(
+  format: Format,
+  masks: boolean,
+  print: (text: string) => Promise<void>,
+): Promise<Writer> {
+  const mask = masks ? (await import('./mask.ts')).maskSecrets : <Value>(value: Value) => Promise.resolve(value);
+  return {
+    async steps(steps) {
+      for (const step of steps) await print(format.step(await mask(step)));
+    },
+    end: async (summary) => print(format.end(await mask(summary))),
+  };
+}

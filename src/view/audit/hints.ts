@@ -1,0 +1,40 @@
+import type { Report, ReportedFile } from '../../audit/report.ts';
+import { faint, fit, gap, span, widthOf, type Line } from '../line.ts';
+import { pathLine } from '../paths.ts';
+
+const MOST_OF_A_KIND = 2;
+const MANY = 5;
+const LONGEST_NAME = 32;
+
+interface Hint {
+  file: ReportedFile;
+  text: string;
+}
+
+/** `canShow` is whether `fleetwatch show` would find the sessions. Its command is never cut or wrapped. */
+export function hintLines(report: Report, canShow: boolean): Line[] {
+  const hints = [
+    ...report.most_repeated_files.flatMap((file) => oneSessionsDoing(file, canShow)).slice(0, MOST_OF_A_KIND),
+    ...report.most_opened_files.flatMap(everyonesNeed).slice(0, MOST_OF_A_KIND),
+  ].map(({ file, text }) => ({ name: pathLine(file.name, LONGEST_NAME), text }));
+  if (hints.length === 0) return [];
+  const nameWidth = Math.max(...hints.map(({ name }) => widthOf(name)));
+  return [
+    [faint('WORTH A LOOK')],
+    ...hints.map(({ name, text }) => [gap(2), ...fit(name, nameWidth), gap(3), span(text)]),
+  ];
+}
+
+function oneSessionsDoing(file: ReportedFile, canShow: boolean): Hint[] {
+  const worst = file.worst_session;
+  if (!worst || worst.repeats < MANY || worst.repeats * 2 <= file.repeats) return [];
+  const made = worst.repeats === file.repeats ? 'all' : worst.repeats;
+  const where = worst.source === 'local' ? '' : ` (on ${worst.source})`;
+  const session = `${canShow ? 'fleetwatch show ' : ''}${worst.session_id}${where}`;
+  return [{ file, text: `one session made ${made} of its ${file.repeats} repeats: ${session}` }];
+}
+
+function everyonesNeed(file: ReportedFile): Hint[] {
+  if (file.sessions < MANY || file.path.endsWith('.md')) return [];
+  return [{ file, text: `${file.sessions} sessions opened it; what they need could go in AGENTS.md` }];
+}
