@@ -22,7 +22,7 @@ function survivors(items, read) {
 function files(roots) {
   const below = (root) => (statSync(root).isDirectory() ? readdirSync(root, { recursive: true }) : ['']);
   const paths = survivors(roots, (root) => below(root).map((entry) => join(root, entry)));
-  return survivors([...new Set(paths)].sort(), (path) => {
+  return survivors([...new Set(paths)], (path) => {
     const stats = statSync(path);
     if (!stats.isFile() || path.endsWith('.key')) return [];
     const content = text(path);

@@ -40,3 +40,8 @@ export function cut(json, ours) {
     return json;
   }
 }
+
+/** An agent may wrap a command in pages of its own shell code. The command comes last. */
+export function cutScript(argument) {
+  return argument.length > 2000 ? `${argument.slice(0, OPENING)}${CUT}${argument.slice(-400)}` : argument;
+}

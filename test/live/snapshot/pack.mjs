@@ -1,5 +1,5 @@
 // A scenario's moments as one small file. Moments share most of their lines and processes, so each is stored once.
-import { cut } from './cut.mjs';
+import { cut, cutScript } from './cut.mjs';
 
 const MACHINE_ID = /(?<=linux:)[0-9a-f]{32}/g;
 
@@ -31,7 +31,7 @@ export function pack({ env, moments }, script) {
   const packed = moments.map((moment) => ({
     ...moment,
     files: moment.files.map(shareFile),
-    processes: moment.processes.map(share),
+    processes: moment.processes.map((process) => share({ ...process, argv: process.argv.map(cutScript) })),
     panes: moment.panes.map(share),
   }));
   const list = (items) => `[\n${items.join(',\n')}\n]`;
