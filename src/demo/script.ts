@@ -29,10 +29,18 @@ const CODE = [
   '}',
 ];
 
-/** Spreads deeds evenly over a span of seconds. */
+/** Spreads deeds evenly from one second to another, except that a result in between comes soon after its call. */
 export function during(from: number, to: number, ...deeds: (Deed | Deed[])[]): Cue[] {
   const all = deeds.flat();
-  return all.map((deed, index) => ({ ...deed, second: from + ((to - from) * index) / Math.max(1, all.length - 1) }));
+  const gap = (to - from) / Math.max(1, all.length - 1);
+  return all.map((deed, index) => {
+    const takes = deed.kind === 'result' && index > 0 && index < all.length - 1 ? durationOf(deed) : gap;
+    return { ...deed, second: from + gap * (index - 1) + Math.min(gap, takes) };
+  });
+}
+
+function durationOf({ tool, output }: Deed & { kind: 'result' }): number {
+  return tool.type === 'run' ? 1 + output.length / 300 : 0.2;
 }
 
 export function at(second: number, ...deeds: (Deed | Deed[])[]): Cue[] {
@@ -55,6 +63,15 @@ export function plan(...steps: string[]): (done: number) => Deed {
 
 export function run(command: string, output: string, exitCode = 0): Deed[] {
   return use({ type: 'run', command }, output, exitCode);
+}
+
+/** What a test runner prints. */
+export function passes(count: number): string {
+  const lines = Array.from(
+    { length: count },
+    (_, index) => `  ✓ case ${index + 1} behaves as its specification says (${3 + (index % 9)} ms)\n`,
+  );
+  return `${lines.join('')}${count} passed\n`;
 }
 
 export function read(path: string, first: number, last: number): Deed[] {

@@ -5,6 +5,7 @@ import {
   during,
   edit,
   MINUTE,
+  passes,
   plan,
   prompt,
   read,
@@ -34,7 +35,7 @@ export const etl: Story = {
       etlPlan(3),
       call(etlTests),
     ),
-    ...at(2, result(etlTests, '38 passed\n'), etlPlan(4), reply('Merged 412 duplicates; tests pass.')),
+    ...at(2, result(etlTests, passes(38)), etlPlan(4), reply('Merged 412 duplicates; tests pass.')),
   ],
 };
 
@@ -66,11 +67,12 @@ export const e2e: Story = {
       e2ePlan(0),
       read('package.json', 1, 60),
       run('npm run build', 'built in 21s\n'),
+      run('npm test', passes(480)),
       run('npm run seed', 'seeded 240 products\n'),
       e2ePlan(2),
       call(e2eTests),
     ),
-    ...at(70, result(e2eTests, '212 passed\n'), e2ePlan(3), reply('All 212 tests pass.')),
+    ...at(70, result(e2eTests, passes(212)), e2ePlan(3), reply('All 212 tests pass.')),
   ],
 };
 
@@ -136,7 +138,7 @@ export const auth: Story = {
     ],
     [portTests.task]: [
       ...during(-2 * MINUTE, -30, prompt(portTests.task), read('test/store.test.ts', 1, 95)),
-      ...during(16, 45, run('npm test store', '22 passed\n'), reply('The tests pass.')),
+      ...during(16, 45, run('npm test store', passes(22)), reply('The tests pass.')),
     ],
   },
 };
