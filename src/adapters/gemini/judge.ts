@@ -1,10 +1,12 @@
 // A call that asks and a call that runs leave the same bytes on disk. The pane or the process table tells them apart.
 import type { Pane, Probe } from '../../presence/probe.ts';
+import type { Scene } from '../adapter.ts';
 import { isStarting } from '../shared/terminal.ts';
 import { isHeadless } from './agents.ts';
 import { blocked, type Finding, likeliest, working } from './finding.ts';
 import { judgeWithoutPane } from './paneless.ts';
 import { callShownIn, dialogIn, headingOf, isRequest, promptIn, showsRunningCommand, titleSays } from './screen.ts';
+import { expectedPrompt } from './setup.ts';
 import type { Work } from './work.ts';
 
 /** A reply is written without its calls first, and a call that needs no approval is open for a moment too. */
@@ -12,19 +14,28 @@ const TIME_TO_SETTLE = 300;
 /** A title that was read before the last write may not show it yet. */
 const TIME_TO_RETITLE = 1500;
 
-export async function judge(work: Work, pane: Pane | undefined, probe: Probe, now: number): Promise<Finding> {
-  const quietFor = now - work.lastWriteAt;
+export async function judge(scene: Scene, work: Work, pane: Pane | undefined): Promise<Finding> {
+  const quietFor = scene.now - work.lastWriteAt;
   if (work.turn === 'stopped') return {};
-  if (work.turn === 'none') return pane ? judgeOpening(work, (await probe.paneText(pane)) ?? '', now) : {};
+  if (work.turn === 'none') return judgeOpening(scene, work, pane);
   if (quietFor < TIME_TO_SETTLE && work.running.length === 0) return working('it has just written to its transcript');
   if (isHeadless(work.agent)) return {};
   if (!pane) return judgeWithoutPane(work, quietFor);
-  return work.running.length > 0 && work.undecided.length === 0 ? {} : judgeByPane(work, pane, probe, quietFor);
+  return work.running.length > 0 && work.undecided.length === 0 ? {} : judgeByPane(work, pane, scene.probe, quietFor);
 }
 
-function judgeOpening({ agent }: Work, screen: string, now: number): Finding {
-  const message = promptIn(dialogIn(screen) ?? '');
-  return message ? blocked('its pane shows a dialog', { message }) : { unsettled: isStarting(agent, now) };
+async function judgeOpening(scene: Scene, { agent, members: [main] }: Work, pane: Pane | undefined): Promise<Finding> {
+  if (pane) {
+    const message = promptIn(dialogIn((await scene.probe.paneText(pane)) ?? '') ?? '');
+    return message ? blocked('its pane shows a dialog', { message }) : { unsettled: isStarting(agent, scene.now) };
+  }
+  const message = isHeadless(agent) || main?.session.turn ? undefined : await expectedPrompt(scene, agent);
+  return message
+    ? {
+        ...blocked('it has no pane, and its settings call for a dialog at launch', { message, doubtful: true }),
+        unsettled: false,
+      }
+    : {};
 }
 
 async function judgeByPane(work: Work, pane: Pane, probe: Probe, quietFor: number): Promise<Finding> {

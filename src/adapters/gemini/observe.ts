@@ -8,7 +8,7 @@ import { judge } from './judge.ts';
 import { findOwnedSessions } from './owners.ts';
 import type { GeminiState } from './state.ts';
 import type { Candidate } from './switches.ts';
-import { type Work, workOf } from './work.ts';
+import { type Work, workOf, worksFor } from './work.ts';
 
 const UNSEEN: Presence = { holder: 'unknown', because: 'no process can be seen' };
 const GONE: Presence = { holder: 'nobody', because: 'no gemini process in its folder has it open' };
@@ -23,7 +23,10 @@ export async function observe(scene: Scene<GeminiState>): Promise<Observation> {
   const owned = await findOwnedSessions(scene, plain);
   const sessions = new Map<string, Sighting>();
   const unsettled = await Promise.all(plain.map((agent) => sight(scene, agent, owned.get(agent), sessions)));
+  const byWholeId = new Map(scene.sessions.map((followed) => [followed.session.meta.id, followed]));
   for (const followed of scene.sessions) {
+    const parent = followed.state.parent === undefined ? undefined : byWholeId.get(followed.state.parent);
+    if (parent && !worksFor(followed, parent)) sessions.set(followed.id, { presence: OVER });
     const sighting = sessions.has(followed.id) ? undefined : sightUnowned(followed, scene.home, editors);
     if (sighting) sessions.set(followed.id, sighting);
   }
@@ -37,17 +40,16 @@ async function sight(
   owned: Candidate | undefined,
   sightings: Map<string, Sighting>,
 ): Promise<boolean> {
-  const { probe, sessions, now } = scene;
+  const { probe, sessions } = scene;
   const headless = isHeadless(agent);
-  const heldSince = Math.max(owned?.openedAt ?? 0, agent.process.startedAt);
   const main = sessions.find(({ id }) => id === owned?.id);
+  const heldSince = Math.max(main?.state.opening.at ?? 0, agent.process.startedAt);
   const work = workOf(agent, main, heldSince, { sessions, processes: (await probe.processes()) ?? [] });
   const pane = await paneOf(agent.process, probe);
   const { signal, unsettled = false } = await judge(
+    scene,
     work,
     !headless && isDrawnBy(pane, agent.process) ? pane : undefined,
-    probe,
-    now,
   );
 
   const because = 'a gemini process has it open';
@@ -63,15 +65,8 @@ async function sight(
   const id = owned?.id ?? (headless ? undefined : `pid-${agent.chain[0]?.pid}`);
   if (id !== undefined)
     sightings.set(id, { presence: { ...presence, signal: main ? shareOf(main, work, signal) : signal }, facts });
-  if (!main) return unsettled;
-  for (const child of sessions.filter(
-    ({ state }) => state.parent !== undefined && state.parent === main.session.meta.id,
-  )) {
-    const isAtWork = work.members.includes(child);
-    sightings.set(child.id, {
-      presence: isAtWork ? { ...presence, holder: 'background', signal: shareOf(child, work, signal) } : OVER,
-    });
-  }
+  for (const child of work.members.slice(1))
+    sightings.set(child.id, { presence: { ...presence, holder: 'background', signal: shareOf(child, work, signal) } });
   return unsettled;
 }
 

@@ -9,6 +9,8 @@ import { type Candidate, lastOpened, switchesIn } from './switches.ts';
 import { START_SLACK } from './work.ts';
 
 const OPENINGS: Reducer<Opening> = { start: () => ({}), step: noteOpening };
+/** A compression reopens the file too, and has said so by then. */
+const TIME_TO_SUMMARISE = 1000;
 
 export async function findOwnedSessions(
   scene: Scene<GeminiState>,
@@ -57,13 +59,14 @@ async function candidatesIn(scene: Scene<GeminiState>, cwd: string, since: numbe
     const state = states.get(id);
     if (state?.isSubagent || !(state?.cwd === cwd || (await liesIn(scene, path, cwd)))) return [];
     const opening = state?.opening ?? (await scene.files.fold(path, OPENINGS)) ?? {};
-    const openedAt = opening.isUndated ? modifiedAt : (opening.at ?? modifiedAt);
+    const wasReopened = Boolean(opening.isUndated) && scene.now - modifiedAt > TIME_TO_SUMMARISE;
+    const openedAt = wasReopened ? modifiedAt : (opening.at ?? modifiedAt);
     return [
       {
         id,
         projectFolder: projectFolderOf(path),
         openedAt,
-        isResumed: Boolean(opening.isResumed ?? opening.isUndated),
+        isResumed: opening.isResumed ?? wasReopened,
         modifiedAt,
       },
     ];

@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { asNumber, asObject, asObjects, asText, asTime, isObject, type Json } from '../../transcript/json.ts';
+import { keepLatest } from '../shared/latest.ts';
 import { callEvent, isOver, resultEvents } from './calls.ts';
 import type { GeminiState, Reply } from './state.ts';
 import { textsOf } from './text.ts';
@@ -11,7 +12,7 @@ export function readReply(message: Json, state: GeminiState): SessionEvent[] {
   const id = asText(message.id) ?? '';
   const known = state.replies.find((reply) => reply.id === id);
   const reply = known ?? { id, hasTokens: false, settled: [] };
-  if (!known) state.replies = [...state.replies, reply].slice(-REPLIES_KEPT);
+  if (!known) keepLatest(state.replies, reply, REPLIES_KEPT);
 
   const calls = asObjects(message.toolCalls);
   const text = textsOf(message.content).join('');

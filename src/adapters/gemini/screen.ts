@@ -52,7 +52,7 @@ export function headingOf(dialog: string): string | undefined {
 
 /** After 30 quiet seconds of any command, the title asks for action in case it is waiting for input. */
 export function showsRunningCommand(screen: string): boolean {
-  return /tab to focus/i.test(screen);
+  return / to focus\)/.test(screen);
 }
 
 /** The call that the dialog is about. Of two commands that it shows, one is part of the other. */

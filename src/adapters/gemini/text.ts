@@ -2,7 +2,7 @@
 import { asObjects, asText, type Json } from '../../transcript/json.ts';
 
 const INJECTED =
-  /^(<session_context>|<system_note>|\[System: |(System: )?Please continue\.$|I ran the following shell command:\n|Here is (a summary of changes in )?the user's editor context)/;
+  /^(<session_context>|<system_note>|\[System: |\[Function Response: |(System: )?Please continue\.$|I ran the following shell command:\n|Here is (a summary of changes in )?the user's editor context)/;
 const HOOK_CONTEXT = /^<hook_context>[^]*?(<\/hook_context>|$)/;
 const REFERENCED_FILES = '--- Content from referenced files ---';
 const STEERING = /^User steering update:\n<user_input>\n([^]*)\n<\/user_input>/;
@@ -22,12 +22,12 @@ export function isSummary(text: string): boolean {
 export function typedIn(message: Json): { text: string; isHint: boolean } | undefined {
   if (asObjects(message.content).some((part) => part.functionResponse)) return undefined;
   const texts = textsOf(message.displayContent ?? message.content);
-  const files = texts.findIndex((text) => text.includes(REFERENCED_FILES));
-  const text = (files < 0 ? texts : texts.slice(0, files))
+  const [text = ''] = texts
     .map((part) => part.trimStart().replace(HOOK_CONTEXT, ''))
     .filter((part) => !INJECTED.test(part) && !isSummary(part))
     .join('\n')
-    .trim();
+    .split(REFERENCED_FILES, 1)
+    .map((typed) => typed.trim());
   const hint = STEERING.exec(text)?.[1];
   return text === '' ? undefined : { text: hint ?? text, isHint: hint !== undefined };
 }

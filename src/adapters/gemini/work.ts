@@ -39,7 +39,7 @@ export function workOf(
     .filter((batch) => !batch.some((call) => running.includes(call)))
     .flat()
     .filter(({ action }) => action.type !== 'delegate' || subagents.length === 0);
-  const lastWriteAt = Math.max(0, ...members.map(({ file }) => file.modifiedAt));
+  const lastWriteAt = Math.max(0, ...members.map(({ session }) => session.lastEventAt ?? 0));
   return { agent, turn: subagents.length > 0 ? 'open' : turn, members, running, undecided, children, lastWriteAt };
 }
 
@@ -50,9 +50,13 @@ function turnOf({ session: { turn } }: Followed, heldSince: number): Work['turn'
 }
 
 /** A parent writes nothing while it waits, and a subagent that is cut short never says so. */
-function worksFor({ session, state }: Followed<GeminiState>, main: Followed): boolean {
-  const isChild = state.parent !== undefined && state.parent === main.session.meta.id;
-  return isChild && session.turn?.phase === 'started' && (session.startedAt ?? 0) >= (main.session.lastEventAt ?? 0);
+export function worksFor({ session, state }: Followed<GeminiState>, main: Followed): boolean {
+  return (
+    state.parent !== undefined &&
+    state.parent === main.session.meta.id &&
+    session.turn?.phase === 'started' &&
+    (session.startedAt ?? 0) >= (main.session.lastEventAt ?? 0)
+  );
 }
 
 /** A command from an earlier turn may live on in the background. */

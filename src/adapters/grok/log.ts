@@ -1,6 +1,7 @@
 // `events.jsonl` holds no text, but it is written at once, while the transcript holds its newest record back.
 import { asObject, asText, asTime, type Json } from '../../transcript/json.ts';
 import type { Reducer } from '../adapter.ts';
+import { keepLatest } from '../shared/latest.ts';
 
 export interface EventLog {
   /** When the turn last moved. */
@@ -20,6 +21,8 @@ export interface LoggedCall {
   /** The transcript dates the call between this and the next call's. */
   startedAt: number;
   isAsking: boolean;
+  /** When it was last asked for or granted. */
+  changedAt: number;
 }
 
 const MOST_CALLS = 256;
@@ -54,19 +57,19 @@ function advance(log: EventLog, record: Json, at: number): boolean {
       return true;
     case 'tool_started':
       Object.assign(log, { isInTurn: true, isUnanswered: false });
-      log.calls = [...log.calls, { tool, startedAt: at, isAsking: false }].slice(-MOST_CALLS);
+      keepLatest(log.calls, { tool, startedAt: at, isAsking: false, changedAt: at }, MOST_CALLS);
       return true;
     case 'permission_requested':
     case 'permission_resolved': {
       const call = log.calls.at(-1);
-      if (call) call.isAsking = record.type === 'permission_requested';
+      if (call) Object.assign(call, { isAsking: record.type === 'permission_requested', changedAt: at });
       if (record.type === 'permission_resolved' && record.decision !== 'allow') log.calls.pop();
       return true;
     }
     case 'tool_completed': {
       const index = log.calls.findIndex((call) => call.tool === tool && !call.isAsking);
       if (index >= 0) log.calls.splice(index, 1);
-      log.completed = [...log.completed, asText(record.tool_call_id) ?? ''].slice(-MOST_CALLS);
+      keepLatest(log.completed, asText(record.tool_call_id) ?? '', MOST_CALLS);
       return log.isInTurn;
     }
     case 'turn_ended':

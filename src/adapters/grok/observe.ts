@@ -10,7 +10,7 @@ import { findHolders, type Holder, type Holders, isHeadless } from './holders.ts
 import { EVENT_LOG } from './log.ts';
 import { readSignal } from './signal.ts';
 import type { GrokState } from './state.ts';
-import { promptIn } from './terminal.ts';
+import { launchSignal } from './terminal.ts';
 
 interface Seen extends Sighting {
   id: string;
@@ -99,13 +99,18 @@ async function sightUnattached(scene: Scene, agent: Agent): Promise<Seen> {
   // A script's run is never listed, and opens its log unseen.
   if (isHeadless(agent)) return { id, unsettled: isStarting(agent, scene.now) };
   const pane = await paneOf(agent.process, scene.probe);
-  const message = isDrawnBy(pane, agent.process) ? promptIn((await scene.probe.paneText(pane)) ?? '') : undefined;
+  const signal = await launchSignal(scene, { agent, pane: isDrawnBy(pane, agent.process) ? pane : undefined });
   const presence: Presence = {
     ...heldBy({ agent, tie: 'listed', since: agent.process.startedAt }, pane),
     because: 'a grok process is running with no session yet',
-    signal: message === undefined ? undefined : { activity: 'blocked', because: 'its pane shows a dialog', message },
+    signal,
   };
-  return { id, presence, facts: { cwd: agent.cwd }, unsettled: message !== undefined || isStarting(agent, scene.now) };
+  return {
+    id,
+    presence,
+    facts: { cwd: agent.cwd },
+    unsettled: (signal && !signal.doubtful) || isStarting(agent, scene.now),
+  };
 }
 
 function heldBy({ agent, tie, since }: Holder, pane: Pane | undefined): Presence {

@@ -25,10 +25,8 @@ export async function readSignal(
   terminal: Terminal | undefined,
 ): Promise<Finding> {
   const { turn } = followed.session;
-  // The transcript may be the newer of the two, and it alone has the commands that the person runs.
-  if (log.at < heldSince || (turn?.at ?? 0) > log.at + (turn?.phase === 'started' ? TIME_TO_GRANT : 0)) return {};
-  // How a turn ended is in the transcript, which is written at once too.
-  if (!log.isInTurn) return {};
+  // How a turn ended is in the transcript, which may be the first to say so.
+  if (!log.isInTurn || log.at < heldSince || (turn?.phase !== 'started' && (turn?.at ?? 0) > log.at)) return {};
   const takenBackAt = log.isUnanswered
     ? (await scene.files.fold(`${scene.home}/logs/unified.jsonl`, TAKE_BACKS))?.get(followed.id)
     : undefined;
@@ -46,8 +44,8 @@ export async function readSignal(
   };
   if (!asking || !terminal) return { signal: working };
 
-  const waited = scene.now - log.at;
-  if (waited < TIME_TO_GRANT && asking.isAsking) return { signal: working, unsettled: true };
+  const waited = scene.now - asking.changedAt;
+  if (waited < TIME_TO_GRANT) return { signal: working, unsettled: true };
   const decider = asking.isAsking ? await whoDecides(scene, terminal, waited) : 'person';
   if (decider === 'reviewer') return { signal: working, unsettled: true };
   const what = await describeRequest(scene, followed, asking, calls);

@@ -1,5 +1,6 @@
 // What Grok shows in its pane. The title keeps its spinner after a turn has failed, so it is trusted only to confirm a request.
 import type { Pane } from '../../presence/probe.ts';
+import type { Signal } from '../../session/presence.ts';
 import type { Scene } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';
 
@@ -17,9 +18,25 @@ const OPTIONS = /^\s*┃ +\d \([●○]\) /m;
 const REVIEWS = /--permission-mode[= ]auto\b|^\s*(ui\.)?permission_mode\s*=\s*["']auto["']/m;
 /** By default the reviewer gives up after 30 seconds, and the person is asked. */
 const TIME_TO_REVIEW = 31_000;
+const TIME_TO_LAUNCH = 5000;
 
-export function promptIn(screen: string): string | undefined {
-  return PROMPTS.find(([words]) => words.test(screen))?.[1];
+/** What holds up an agent that has no session, which it would otherwise have made at launch. */
+export async function launchSignal(
+  scene: Scene,
+  { agent, pane }: Terminal & { agent: Agent },
+): Promise<Signal | undefined> {
+  if (pane) {
+    const screen = (await scene.probe.paneText(pane)) ?? '';
+    const message = PROMPTS.find(([words]) => words.test(screen))?.[1];
+    return message === undefined ? undefined : { activity: 'blocked', because: 'its pane shows a dialog', message };
+  }
+  if (scene.now - agent.process.startedAt < TIME_TO_LAUNCH) return undefined;
+  return {
+    activity: 'blocked',
+    because: 'it has no pane, and has opened no session',
+    message: 'trust this folder or sign in',
+    doubtful: true,
+  };
 }
 
 /** In `auto` mode a model reviews each request first, and the log does not say when it passes one on. */

@@ -45,13 +45,16 @@ const candidate = (parts, last) =>
     ...(last && { usageMetadata: USAGE }),
   });
 
+const aside = (body) =>
+  say(body.includes('state_snapshot') ? '<state_snapshot>Scripted work</state_snapshot>' : 'Scripted work');
+
 /** Streamed requests take the next reply; side requests (summaries, token counts) get a stock answer. */
 function api(replies) {
   const script = [...replies];
-  return ({ url }, _body, response) => {
+  return ({ url }, body, response) => {
     const json = (code, body) => response.writeHead(code, { 'content-type': 'application/json' }).end(body);
     if (url.includes(':countTokens')) return json(200, '{"totalTokens":1200}');
-    if (!url.includes(':streamGenerateContent')) return json(200, candidate([say('Scripted work')], true));
+    if (!url.includes(':streamGenerateContent')) return json(200, candidate([aside(body)], true));
     const reply = script.shift() ?? hang;
     if (reply.error) return json(reply.error.code, JSON.stringify(reply));
     const parts = [reply].flat();
@@ -69,7 +72,7 @@ export async function gemini(stage, { cwd, args = [], replies = [], model = 'gem
   // Written once: `--before` may have added hooks to it for an earlier agent.
   if (!existsSync(join(stage.home, '.gemini/settings.json')))
     stage.write('.gemini/settings.json', JSON.stringify({ ...SETTINGS, ...settings }, null, 2));
-  stage.keep('.gemini/tmp', '.gemini/projects.json');
+  stage.keep('.gemini/tmp', '.gemini/settings.json');
   await stage.prepare();
   const env = {
     GEMINI_API_KEY: 'rig-dummy-key',

@@ -63,6 +63,9 @@ export const delegate = (prompt, replies, more) => ({
 export const hang = { hang: true };
 export const fail = (code, message, headers) => ({ error: { code, message }, headers });
 
+/** A command on which the reviewer of `--permission-mode auto` never decides. */
+export const HARD_TO_JUDGE = 'sh puzzle.sh';
+
 // All agents share config.toml and so one server; each one's dummy key ends in its index here.
 const scripts = [];
 const children = new Map();
@@ -96,7 +99,9 @@ function send(response, reply) {
 function api({ url, headers }, body, response) {
   if (!url.endsWith('/chat/completions')) return response.writeHead(404).end();
   // Side requests (titles, summaries) have no request id or one that starts with "xai-".
-  if (/^(xai-|$)/.test(headers['x-grok-req-id'] ?? '')) return send(response, say('Scripted work'));
+  const isAside = /^(xai-|$)/.test(headers['x-grok-req-id'] ?? '');
+  if (isAside && body.includes(HARD_TO_JUDGE)) return send(response, hang);
+  if (isAside) return send(response, say('Scripted work'));
   const { messages } = JSON.parse(body);
   const answered = messages.findIndex(({ role }) => role === 'assistant');
   const opening = JSON.stringify(answered < 0 ? messages : messages.slice(0, answered));
@@ -109,7 +114,7 @@ function api({ url, headers }, body, response) {
 function keepSessions(stage) {
   const root = join(stage.home, '.grok/sessions');
   const wanted = (path) => /\.(jsonl?|log|md)$/.test(path) && !path.endsWith('tool_definitions.json');
-  stage.keep('.grok/active_sessions.json');
+  stage.keep('.grok/active_sessions.json', '.grok/config.toml');
   setInterval(() => {
     if (existsSync(root))
       stage.keep(

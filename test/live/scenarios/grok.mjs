@@ -1,5 +1,19 @@
 // What is true of Grok CLI sessions, each truth read first from the agent's own screen.
-import { ask, bash, delegate, edit, fail, grok, hang, mark, plan, read, say } from '../agents/grok.mjs';
+import {
+  ask,
+  bash,
+  delegate,
+  edit,
+  fail,
+  grok,
+  hang,
+  HARD_TO_JUDGE,
+  mark,
+  plan,
+  read,
+  say,
+  tool,
+} from '../agents/grok.mjs';
 
 const cwd = '/home/dev/shop';
 const row = (state, more) => ({
@@ -241,5 +255,75 @@ export default {
     ]);
     await publisher.kill();
     await stage.moment('newer-killed', [building, row('done', { last_user: 'Publish the package' })]);
+  },
+
+  // The log says that the call was allowed, and the title that it runs.
+  async 'plan-approval'(stage) {
+    const agent = await start(stage, 'Plan the gift cards', [tool('enter_plan_mode'), tool('exit_plan_mode'), hang]);
+    await agent.sees(/No plan written yet/);
+    await stage.moment('proposed', [row('waiting', { needs: 'plan' })]);
+    await agent.choose('a');
+    await agent.sees(THINKING);
+    await stage.moment('approved', [row('active', { doing: 'thinking' })]);
+  },
+
+  // While a model reviews a call, the log has an open request, as it does while a person is asked.
+  async 'auto-review'(stage) {
+    const agent = await start(stage, 'Solve the puzzle', [bash(HARD_TO_JUDGE)], {
+      args: ['--permission-mode', 'auto'],
+    });
+    await agent.sees(/Run a command… [2-9][^]*│ ❯/);
+    await stage.moment('reviewing', [row('active')]);
+    await agent.sees(asksToRun(HARD_TO_JUDGE));
+    await stage.moment('passed-on', [row('waiting', { needs: HARD_TO_JUDGE })]);
+  },
+
+  async batch(stage) {
+    const agent = await start(stage, 'Ship the release', [[bash('sh lint.sh'), bash('sh deploy.sh')], hang]);
+    await agent.sees(asksToRun('sh lint.sh'));
+    await stage.moment('first', [row('waiting', { needs: 'sh lint.sh' })]);
+    await agent.approve();
+    await agent.sees(asksToRun('sh deploy.sh'));
+    await stage.moment('second', [row('waiting', { needs: 'sh deploy.sh' })]);
+    await agent.approve();
+    await agent.sees(THINKING);
+    await stage.moment('both-over', [row('active', { doing: 'thinking' })]);
+  },
+
+  async 'trust-prompt'(stage) {
+    stage.write('shop/.mcp.json', '{"mcpServers":{"till":{"command":"true"}}}');
+    stage.keep('.grok/sessions');
+    const pane = stage.open(['grok'], { cwd, env: { XAI_API_KEY: 'rig-dummy' } });
+    await pane.sees(/Do you trust the contents of this directory/);
+    await stage.moment('asked', [row('waiting', { needs: 'trust' })]);
+  },
+
+  // A turn's usage includes its subagent's, /new leaves the old log open, and a fork copies the record of the subagent.
+  async fork(stage) {
+    stage.write('shop/cart.js', '// a line\n');
+    const first = {
+      last_user: 'Review the cart',
+      last_agent: 'The cart is fine.',
+      subagents: 1,
+      hotspots: { [`${cwd}/cart.js`]: 1 },
+    };
+    const child = delegate('Check the links', [say('No dead links.')], { background: false });
+    const agent = await start(stage, first.last_user, [child, read('cart.js'), say(first.last_agent)], {
+      args: ['--always-approve'],
+    });
+    await agent.finishes(first.last_agent);
+    const [{ session_id: id }] = JSON.parse((await stage.shell('cat ~/.grok/active_sessions.json')).stdout);
+    await agent.say('/new');
+    await agent.sees(/^(?![^]*The cart is fine)[^]*│ ❯/);
+    await stage.moment('new-session', [row('done', first), row('idle', { last_agent: null })]);
+    await agent.quit();
+    const fork = await grok(stage, { cwd, args: ['--resume', id, '--fork-session'], replies: [say('So is the tax.')] });
+    await fork.sees(/The cart is fine/);
+    await fork.say('And the tax');
+    await fork.finishes('So is the tax.');
+    await stage.moment('forked', [
+      row('done', first),
+      row('idle', { last_user: 'And the tax', subagents: 0, hotspots: {} }),
+    ]);
   },
 };
