@@ -24,12 +24,26 @@ const isFinding = ({ mode }: Screen, { ui }: Frame): boolean => mode === 'table'
 /** Every key, for the handler, the key line and the help alike. The key line keeps this order. */
 export const keymap = bindings([
   {
-    keys: ['r'],
-    action: 'refresh',
-    in: EVERYWHERE,
-    help: 'look again, and retry the hosts that are down',
-    hint: ({ mode }, { fleet }) =>
-      mode !== 'page' && fleet.hosts.some(({ outage }) => outage) && { label: 'try now', short: 'retry' },
+    keys: ['j', 'down'],
+    action: 'down',
+    in: MOVING,
+    help: 'move or scroll down',
+    hint: ({ mode, cursor }) => mode === 'page' && cursor.last > 0 && { key: 'j/k', label: 'scroll', short: 'scroll' },
+  },
+  { keys: ['k', 'up'], action: 'up', in: MOVING, help: 'move or scroll up' },
+  { keys: ['pgdn', 'space'], action: 'pageDown', in: MOVING, help: 'a page down' },
+  { keys: ['pgup'], action: 'pageUp', in: MOVING, help: 'a page up' },
+  { keys: ['g', 'home'], action: 'first', in: MOVING, help: 'the first' },
+  { keys: ['G', 'end'], action: 'last', in: MOVING, help: 'the last' },
+  {
+    keys: ['enter'],
+    action: 'open',
+    in: SESSION,
+    help: 'open the session and mark it seen; there, expand an event, a file or a subagent',
+    hint: ({ mode, subject, focused }) =>
+      mode === 'table'
+        ? { label: subject?.state.stale ? 'last known details' : 'details', short: 'details' }
+        : !focused?.scrolls && { label: 'expand', short: 'open' },
   },
   {
     keys: ['esc'],
@@ -40,16 +54,6 @@ export const keymap = bindings([
       isFinding(screen, frame)
         ? { label: 'clear', short: 'clear' }
         : screen.mode !== 'table' && { label: 'back', short: 'back' },
-  },
-  {
-    keys: ['enter'],
-    action: 'open',
-    in: SESSION,
-    help: 'open the session and mark it seen; there, expand an event, a file or a subagent',
-    hint: ({ mode, subject, focused }) =>
-      mode === 'table'
-        ? { label: subject?.state.stale ? 'last known details' : 'details', short: 'details' }
-        : !focused?.scrolls && { label: 'expand', short: 'open' },
   },
   {
     keys: ['tab'],
@@ -87,17 +91,13 @@ export const keymap = bindings([
   },
   { keys: ['N'], action: 'previousCaller', in: SESSION },
   {
-    keys: ['j', 'down'],
-    action: 'down',
-    in: MOVING,
-    help: 'move or scroll down',
-    hint: ({ mode, cursor }) => mode === 'page' && cursor.last > 0 && { key: 'j/k', label: 'scroll', short: 'scroll' },
+    keys: ['r'],
+    action: 'refresh',
+    in: EVERYWHERE,
+    help: 'look again, and retry the hosts that are down',
+    hint: ({ mode }, { fleet }) =>
+      mode !== 'page' && fleet.hosts.some(({ outage }) => outage) && { label: 'try now', short: 'retry' },
   },
-  { keys: ['k', 'up'], action: 'up', in: MOVING, help: 'move or scroll up' },
-  { keys: ['pgdn', 'space'], action: 'pageDown', in: MOVING, help: 'a page down' },
-  { keys: ['pgup'], action: 'pageUp', in: MOVING, help: 'a page up' },
-  { keys: ['g', 'home'], action: 'first', in: MOVING, help: 'the first' },
-  { keys: ['G', 'end'], action: 'last', in: MOVING, help: 'the last' },
   {
     keys: ['/'],
     action: 'find',

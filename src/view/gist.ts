@@ -1,6 +1,7 @@
 import type { SessionState } from '../fleet/state.ts';
 import { doing, needs } from '../session/describe.ts';
 import type { Action, Todo } from '../session/events.ts';
+import { classifyAction } from '../session/reads/action.ts';
 import { repetition } from '../session/reads/hotspots.ts';
 import { oneLine } from '../text/clean.ts';
 import { cut, faint, span, widthOf, type Line } from './line.ts';
@@ -30,7 +31,8 @@ const words = memoised((state: SessionState): string => {
   if (verdict.state !== 'active')
     return session.turn?.phase === 'interrupted' ? 'interrupted' : prose(session.lastReply);
   const busy = subagents.filter((subagent) => subagent.verdict.state === 'active').length;
-  const running = verdict.running ?? (timesRepeated(state) ? latestCall(session) : undefined);
+  const action = verdict.running ?? (timesRepeated(state) ? latestCall(session) : undefined);
+  const running = action && asRead(action, session.meta.cwd);
   return brief(
     `${busy > 0 ? `${counted(busy, 'subagent')} · ` : ''}${doing({ ...verdict, running }, session.meta.cwd)}`,
   );
@@ -39,6 +41,15 @@ const words = memoised((state: SessionState): string => {
 const timesRepeated = memoised(({ verdict, session }: SessionState) =>
   verdict.state === 'active' ? repetition(session.reads, verdict.running, session.meta.cwd) : undefined,
 );
+
+/** A command that only shows one file is told as that read. */
+function asRead(action: Action, cwd: string | undefined): Action {
+  const { category, effects } = classifyAction(action, cwd);
+  const [only, ...others] = effects;
+  return category === 'read' && only?.kind === 'read' && others.length === 0
+    ? { type: 'read', path: only.path }
+    : action;
+}
 
 /** A read is over at once, so a session that is stuck on one is mostly seen thinking. */
 function latestCall({ timeline }: SessionState['session']): Action | undefined {

@@ -13,10 +13,10 @@ const newestReports = memoised((sessions: readonly SessionState[]): SessionState
   const newest = new Map<string, SessionState>();
   for (const state of sessions) {
     if (!state.session.usage.limits || state.stale) continue;
-    const account = `${state.host}\0${state.home}`;
+    const account = `${state.host === 'local' ? '' : state.host}\0${state.home}`;
     if (reportedAt(state) >= reportedAt(newest.get(account))) newest.set(account, state);
   }
-  return [...newest].sort(([a], [b]) => a.localeCompare(b)).map(([, state]) => state);
+  return [...newest].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, state]) => state);
 });
 
 /** Each account's rate-limit windows. One that has reset since it was reported says nothing about now. */

@@ -14,7 +14,7 @@ export interface List {
   /** The rows that the selection moves through. */
   choices: readonly Row[];
   selected: Row | undefined;
-  /** Some quiet session is folded away or off the screen. */
+  /** Some quiet session is folded away, or off the screen while the selection is not among them. */
   hidesQuiet: boolean;
 }
 
@@ -60,7 +60,7 @@ export function drawList(frame: Frame, height: number): List {
     lines: choices.length === 0 ? fold : fits ? lines : [...lines, overflowLine(above, below, frame)],
     choices,
     selected: choices[index],
-    hidesQuiet: folded.length > 0 || below.some(isQuiet),
+    hidesQuiet: folded.length > 0 || (below.some(isQuiet) && choices[index]?.group !== 'quiet'),
   };
 }
 
@@ -113,7 +113,10 @@ function overflowLine(above: readonly Row[], below: readonly Row[], frame: Frame
       const { glyph, style } = LOOKS[group];
       return [span(isNarrow(frame.size) ? `${glyph}${count}` : `${glyph} ${count} ${group}`, style)];
     });
-    return [faint(`${arrow} ${rows.length} more: `), ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', '))];
+    return [
+      faint(counts.length > 1 ? `${arrow} ${rows.length} more: ` : `${arrow} `),
+      ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', ')),
+    ];
   };
   return [gap(1), ...joined([side(above, '↑'), side(below, '↓')], gap(3))];
 }

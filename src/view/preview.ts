@@ -40,7 +40,10 @@ export function drawPreview({ state, name }: Row, { fleet, size, clock, summaryO
   }
 
   const { session, presence, verdict } = state;
-  const about = [session.meta.branch, `${SINCE[verdict.state]} ${clock.moment(sinceOf(state))}`].filter(Boolean);
+  const { branch } = session.meta;
+  const about = [branch !== name.suffix && branch, `${SINCE[verdict.state]} ${clock.moment(sinceOf(state))}`].filter(
+    Boolean,
+  );
   const where = [state.host !== 'local' && state.host, presence.pane && `tmux ${presence.pane.address}`];
   const title = [span(fullName(name), 'strong'), faint(about.map((text) => ` · ${text}`).join(''))];
 

@@ -27,7 +27,7 @@ export function arrange(sessions: readonly SessionState[], isNew: (state: Sessio
 // The fleet has the rest of the order already, and the sort is stable.
 function byAttention(a: Row, b: Row): number {
   if (a.group !== b.group) return GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group);
-  if (a.group === 'unknown') return a.state.host.localeCompare(b.state.host);
+  if (a.group === 'unknown') return Number(a.state.host > b.state.host) - Number(a.state.host < b.state.host);
   return a.group === 'new' ? sinceOf(b.state) - sinceOf(a.state) : 0;
 }
 

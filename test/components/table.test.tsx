@@ -116,7 +116,7 @@ test('quiet sessions that do not fit share a line, and can still be reached', as
   expect(screen()).toMatch(/○ \d+ more quiet +old-\d+, old-/);
   await press(KEYS.pageDown, 'G');
   expect(selected()).toContain('old-59');
-  expect(screen()).toMatch(/↑ \d+ more/);
+  expect(screen()).toMatch(/↑ ○ \d+ quiet/);
 });
 
 test('a includes the older sessions and leaves them out again, and r looks again', async () => {

@@ -1,5 +1,7 @@
 import '../polyfills.ts';
+import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
+import { isatty } from 'node:tty';
 import type { Ending } from '../../../components/actions.ts';
 import type { Job } from '../../../components/use-controls.ts';
 import { watchFleet } from '../../fleet/open.ts';
@@ -11,8 +13,7 @@ import { EXIT } from '../failure.ts';
 export async function dashboard(context: Context): Promise<number> {
   const { stdin, env, settings } = context;
   if (!stdin.isTTY || env.TERM === 'dumb') return (await import('./once.ts')).once(context);
-  // After a hang-up, even leaving raw mode fails.
-  stdin.on('error', () => {});
+  surviveHangUp(stdin);
 
   for (let { demo } = settings; ; demo = !demo) {
     const ending = await watch({ ...context, settings: { ...settings, demo } });
@@ -39,14 +40,26 @@ async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
       colour: wantsColour(context),
       popup: flags.popup ?? false,
     };
+    // Ink goes raw only after its first frame, and a key pressed in between would be echoed over it.
+    context.stdin.setRawMode(true);
     const app = mount(services, job, context);
+    // Ahead of Ink's own handler, so that a crash's message is not left on the alternate screen.
+    process.once('exit', app.unmount);
     const ending = await Promise.race([app.waitUntilExit() as Promise<Ending | undefined>, context.interrupted()]);
+    process.off('exit', app.unmount);
     app.unmount();
     return ending ?? 'quit';
   } finally {
     aides.close();
     fleet.close();
   }
+}
+
+/** After a hang-up, even leaving raw mode fails, and Node aborts if it exits with a dead terminal still open. */
+function surviveHangUp(stdin: NodeJS.ReadStream): void {
+  stdin.on('error', () => {});
+  const terminals = [0, 1, 2].filter(isatty);
+  process.on('exit', () => terminals.filter((fd) => !isatty(fd)).forEach((fd) => closeSync(fd)));
 }
 
 const job: Job = {

@@ -10,7 +10,7 @@ import { counted, roughly } from '../numbers.ts';
 export function factsOf(state: SessionState, cost: Cost | undefined, clock: Clock): string[] {
   const { session, presence, clockOffset } = state;
   const { meta, usage, startedAt } = session;
-  const some = (count: number, noun: string, after = ''): string | false => count > 0 && counted(count, noun) + after;
+  const some = (count: number, noun: string): string | false => count > 0 && counted(count, noun);
   const percent = contextPercent(session);
   return [
     presence.pane && `tmux ${presence.pane.address}`,
@@ -20,8 +20,7 @@ export function factsOf(state: SessionState, cost: Cost | undefined, clock: Cloc
       : `context ${percent}% full`,
     some(session.compactions, 'compaction'),
     some(session.interruptions, 'interruption'),
-    some(Object.keys(session.changedFiles).length, 'file', ' changed'),
-    some(session.commits.length, 'commit'),
+
     tokensText(totalTokens(usage) ?? {}),
     cost && costText(cost),
     meta.model,

@@ -50,7 +50,10 @@ export function changesPane({ session }: SessionState): Pane {
     draw: () => [[span(`${hash.slice(0, 7)} `, 'busy'), span(brief(subject))]],
     open: () => ({ kind: 'text', title: `commit ${hash}`, passages: [{ text: subject }] }),
   }));
-  const note = [files.length > 0 && counted(files.length, 'file'), made.length > 0 && counted(made.length, 'commit')];
+  const note = [
+    files.length > 0 && `${counted(files.length, 'file')} changed`,
+    made.length > 0 && counted(made.length, 'commit'),
+  ];
   return { section: 'changes', title: 'Changes', note: note.filter(Boolean).join(', '), items: [...made, ...files] };
 }
 

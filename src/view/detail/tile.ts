@@ -27,7 +27,7 @@ export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detai
   let cursor: Cursor = { index: 0, last: 0, page: 1 };
 
   function stack(panes: readonly Pane[], width: number, height: number): Line[][] {
-    const favoured = [focused, top, timeline].map((pane) => panes.findIndex((other) => other === pane));
+    const favoured = [top, ...new Set([focused, timeline])].map((pane) => panes.findIndex((other) => other === pane));
     const heights = share(wants(panes, width), height, favoured);
     return panes.map((pane, place) => {
       const placing = { width, height: heights[place] ?? 0, focused: pane === focused };
