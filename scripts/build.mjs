@@ -27,8 +27,12 @@ await build({
   platform: 'node',
   target: 'node20.19',
   plugins: [inkRows],
-  define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: JSON.stringify(buildId()) },
-  // Bundled CommonJS libraries still require Node's own modules.
+  define: {
+    'process.env.NODE_ENV': '"production"',
+    BUILD_ID: JSON.stringify(buildId()),
+    __filename: 'import.meta.url',
+  },
+  // Bundled CommonJS libraries still require Node's own modules, and one reads `__filename`.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

@@ -212,7 +212,8 @@ export class Scout {
 }
 
 function hasNewWait(before: Observation, after: Observation): boolean {
-  const isBlocked = ({ sessions }: Observation, id: string): boolean =>
-    sessions.get(id)?.presence?.signal?.activity === 'blocked';
-  return [...after.sessions.keys()].some((id) => isBlocked(after, id) && !isBlocked(before, id));
+  return [...after.sessions].some(([id, { presence }]) => {
+    const [was, is] = [before.sessions.get(id)?.presence?.signal, presence?.signal];
+    return is?.activity === 'blocked' && (was?.activity !== 'blocked' || was.callId !== is.callId);
+  });
 }
