@@ -19,7 +19,7 @@ export class Link {
   readonly #ssh: Ssh;
   readonly #secret = randomBytes(12).toString('hex');
   readonly #splitter = new FrameSplitter(this.#secret);
-  readonly #waiting: PromiseWithResolvers<Frame>[] = [];
+  readonly #waiting: { resolve: (frame: Frame) => void; reject: (failure: Unreachable) => void }[] = [];
   readonly #heartbeat = setInterval(() => this.#tick(), TICK);
   #unsent = '';
   #silentTicks = 0;
@@ -47,9 +47,7 @@ export class Link {
     if (this.#unsent === '') process.nextTick(() => this.#send());
     // In braces, a request that is cut short is a syntax error and not a different command.
     this.#unsent += `{ ${script}\n}; ${endFrame(this.#secret)}\n`;
-    const reply = Promise.withResolvers<Frame>();
-    this.#waiting.push(reply);
-    return reply.promise;
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 
   close(failure = new Unreachable('lost', 'connection closed')): void {
