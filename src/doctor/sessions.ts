@@ -7,7 +7,7 @@ const MOST_LISTED = 6;
 /** What was found of one agent's sessions on one host. `all` has their subagents too. */
 export function sessionFindings(rows: readonly SessionState[], all: readonly SessionState[]): Finding[] {
   if (rows.length === 0) return [];
-  const versions = [...new Set(all.flatMap(({ session }) => session.meta.version ?? []).map(asName))].sort();
+  const versions = [...new Set(all.flatMap(({ session }) => session.meta.version ?? []).map(asName))].sort(newestFirst);
   const states = tally(rows.map(({ verdict }) => [verdict.state, 1])).map(([state, count]) => `${count} ${state}`);
   return [
     { topic: 'sessions', text: states.join(', ') },
@@ -92,6 +92,10 @@ function gap(topic: string, affected: readonly SessionState[], what: string, adv
       advice,
     },
   ];
+}
+
+function newestFirst(a: string, b: string): number {
+  return b.localeCompare(a, 'en', { numeric: true });
 }
 
 function listed(items: readonly string[]): string {

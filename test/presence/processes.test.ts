@@ -126,7 +126,7 @@ describe('a refresh', () => {
     await probe.processes();
     source.write('/proc/1400/cmdline', 'agent\0');
     source.replace('/proc/1400/exe', '');
-    for (let look = 0; look < 101; look++) await probe.refresh('processes');
+    for (let look = 0; look < 301; look++) await probe.refresh('processes');
     expect((await probe.processes()).find(({ pid }) => pid === 1400).argv).toEqual(['agent']);
   });
 

@@ -6,7 +6,7 @@ import { Pids } from './pids.ts';
 import { ProcessReader, type Reading } from './reader.ts';
 
 /** How many of the processes that nobody cares about are checked in each look, in turn. */
-const SWEEP = 6;
+const SWEEP = 2;
 /** Above this many new processes, it pays to learn whose each is before reading the rest. */
 const CROWD = 32;
 /** After this long without a look, in ms, any pid may have gone to another run of the same program. */
@@ -27,6 +27,9 @@ export class ProcessTable {
   readonly #pids: Pids;
   readonly #reader: ProcessReader;
   readonly #entries = new Map<string, Entry>();
+  /** Those checked in every look. Whatever has a terminal may be an agent, or a shell that will `exec` one. */
+  readonly #restless = new Set<string>();
+  #listed: readonly string[] = [];
   #table: Table | undefined;
   #lookedAt = -Infinity;
   #swept = 0;
@@ -41,7 +44,7 @@ export class ProcessTable {
   async look(watched: ReadonlySet<Process>): Promise<Table | undefined> {
     const pids = await this.#pids.list();
     const wasAway = this.#now() - this.#lookedAt > ABSENCE;
-    const unknown = wasAway ? pids : pids.filter((pid) => !this.#entries.has(pid));
+    const unknown = wasAway ? pids : this.#unknownAmong(pids);
     const gone = this.#goneFrom(pids, pids.length - unknown.length);
     const owned = unknown.length > CROWD ? await this.#reader.ownedAmong(unknown) : undefined;
     const newcomers = [...(owned ?? unknown)];
@@ -59,6 +62,7 @@ export class ProcessTable {
     for (const pid of unknown) if (!programs.has(pid)) differs = this.#note(pid, {}) || differs;
     for (const [index, pid] of suspects.entries())
       differs = this.#note(pid, { ...readings[index], program: programs.get(pid) }) || differs;
+    this.#listed = pids;
     this.#lookedAt = this.#now();
     this.#pids.readsAreFree = this.#entries.has(this.#reader.selfPid ?? '');
 
@@ -67,23 +71,24 @@ export class ProcessTable {
     return this.#table;
   }
 
+  #unknownAmong(pids: readonly string[]): string[] {
+    return pids === this.#listed ? [] : pids.filter((pid) => !this.#entries.has(pid));
+  }
+
   #goneFrom(pids: readonly string[], stayed: number): Set<string> {
     if (stayed === this.#entries.size) return new Set();
     const listed = new Set(pids);
     return new Set([...this.#entries.keys()].filter((pid) => !listed.has(pid)));
   }
 
-  /** Whatever has a terminal is always checked, since it may be an agent, or a shell that will `exec` one. */
   #due(pids: readonly string[], gone: ReadonlySet<string>, watched: ReadonlySet<Process>): string[] {
     const from = this.#swept < pids.length ? this.#swept : 0;
     this.#swept = from + SWEEP;
-    return pids.filter((pid, index) => {
-      const entry = this.#entries.get(pid);
-      if (!entry) return false;
-      if (entry.young || (index >= from && index < from + SWEEP)) return true;
-      const { process } = entry;
-      return process && (process.tty !== undefined || watched.has(process) || isOrphan(process, gone));
-    });
+    const orphans =
+      gone.size > 0 ? [...(this.#table?.processes.values() ?? [])].filter((process) => isOrphan(process, gone)) : [];
+    const named = [...watched, ...orphans].map(({ pid }) => String(pid));
+    const due = new Set([...this.#restless, ...named, ...pids.slice(from, this.#swept)]);
+    return [...due].filter((pid) => this.#entries.has(pid) && !gone.has(pid));
   }
 
   #mayHaveChanged(pid: string, program: string | undefined, gone: ReadonlySet<string>): boolean {
@@ -99,6 +104,8 @@ export class ProcessTable {
     const process = entry?.process && sameOrNew(known, entry.process);
     if (entry) this.#entries.set(pid, { ...entry, process });
     else this.#entries.delete(pid);
+    if (entry?.young || entry?.helper || process?.tty) this.#restless.add(pid);
+    else this.#restless.delete(pid);
     return process !== known;
   }
 
@@ -113,7 +120,7 @@ export class ProcessTable {
 }
 
 function isOrphan({ parentPid }: Process, gone: ReadonlySet<string>): boolean {
-  return gone.size > 0 && gone.has(String(parentPid));
+  return gone.has(String(parentPid));
 }
 
 /** A process keeps its start time when the clock is set, as the records that it wrote keep theirs. */
