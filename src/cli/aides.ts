@@ -25,7 +25,11 @@ export async function openAides(
 ): Promise<Aides> {
   const { env, stdout, stderr, settings, flags } = context;
   const screen = [stdout, stderr].find(({ isTTY }) => isTTY);
-  const terminal = { env, write: (text: string): void => void screen?.write(text) };
+  const terminal = {
+    env,
+    stopReading: (): void => void context.stdin.pause(),
+    write: (text: string): void => void screen?.write(text),
+  };
   const panes = openPanes({ ...options, demo: settings.demo }, fleet, terminal);
   const seen = readSeen(context, context.now());
   const summaries = await openSummariser(context, options);

@@ -8,8 +8,6 @@ export interface CommandSpec {
   summary: string;
   operands?: Argument[];
   options?: Option[];
-  /** Flags that hold unless they are given, whatever the environment and the config file say. */
-  defaults?: Flags;
   /** Everything from its first operand on is an operand. */
   passThrough?: boolean;
   /** No setting bears on it, so a mistake in the config file must not stop it. */

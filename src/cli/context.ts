@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { FleetOptions } from '../fleet/options.ts';
 import { describeFailure } from './failure.ts';
@@ -32,7 +33,7 @@ export interface Context extends Surroundings {
 /** A command resolves to its exit code. */
 export type Handler = (context: Context, operands: string[]) => Promise<number>;
 
-export async function createContext(surroundings: Surroundings, flags: Flags): Promise<Context> {
+export async function createContext(surroundings: Surroundings, flags: Flags, ignoreConfig = false): Promise<Context> {
   const { env, home } = surroundings;
   // The XDG specification says to ignore a relative path.
   const folder = (base: string | undefined, usual: string): string =>
@@ -42,7 +43,9 @@ export async function createContext(surroundings: Surroundings, flags: Flags): P
     cache: folder(env.XDG_CACHE_HOME, '.cache'),
     state: folder(env.XDG_STATE_HOME, '.local/state'),
   };
-  const settings = await resolveSettings(flags, surroundings, join(folders.config, 'config.toml'));
+  const configFile = join(folders.config, 'config.toml');
+  const config = !ignoreConfig && existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
+  const settings = resolveSettings(flags, surroundings, config, configFile);
   const context: Context = Object.assign(surroundings, {
     flags,
     settings,

@@ -1,5 +1,8 @@
 #!/usr/bin/env node
+import './polyfills.ts';
+import { closeSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { isatty } from 'node:tty';
 import { describeFailure, EXIT, Failure } from './failure.ts';
 import { runProgram } from './program.ts';
 
@@ -26,6 +29,9 @@ stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(fail(new Failure(`cannot write the output: ${error.message}`)));
 });
 stderr.on('error', () => {});
+// Node aborts if it exits with a terminal open that has hung up.
+const terminals = [0, 1, 2].filter(isatty);
+process.on('exit', () => terminals.filter((fd) => !isatty(fd)).forEach((fd) => closeSync(fd)));
 process.on('uncaughtException', (error) => {
   // Said last, once the exit handlers have left the alternate screen.
   process.exitCode = EXIT.failed;

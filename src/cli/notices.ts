@@ -6,7 +6,7 @@ import { raise } from '../notify/terminal.ts';
 import { runUserCommand } from '../notify/user-command.ts';
 import { watchOccasions } from '../notify/watch.ts';
 import type { Summaries } from '../summary/summaries.ts';
-import type { Terminal } from '../tmux/clipboard.ts';
+import type { Terminal } from '../tmux/terminal.ts';
 import type { Whereabouts } from '../tmux/panes.ts';
 import type { Context } from './context.ts';
 import { rowsOf } from './rows.ts';

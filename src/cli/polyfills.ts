@@ -1,4 +1,4 @@
-// Ink 8 calls this, and Node 20 lacks it.
+// Node 20 lacks this.
 (Promise as Partial<PromiseConstructor>).withResolvers ??= <T>(): PromiseWithResolvers<T> => {
   const resolvers: Partial<PromiseWithResolvers<T>> = {};
   resolvers.promise = new Promise<T>((resolve, reject) => Object.assign(resolvers, { resolve, reject }));

@@ -15,12 +15,14 @@ export async function runProgram(args: readonly string[], surroundings: Surround
     program.parse(commandFirst(args), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== EXIT.ok) throw new Failure(error.message.replace(/^error: /, ''), EXIT.usage);
+    const message =
+      error.code === 'commander.help' ? unknownCommand(args.at(-1)) : error.message.replace(/^error: /, '');
+    if (error.exitCode !== EXIT.ok) throw new Failure(message, EXIT.usage);
   }
   if (!chosen) return EXIT.ok;
 
   const [spec, flags, operands] = chosen;
-  const context = await createContext(surroundings, { ...spec.defaults, ...flags });
+  const context = await createContext(surroundings, flags, spec.ignoresConfig);
   const handler = await spec.load(flags, surroundings.stdout.isTTY);
   return handler(context, operands);
 }
@@ -37,10 +39,14 @@ function buildProgram({ stdout }: Surroundings, choose: Choose): Command {
     define(program.command(name).passThroughOptions(spec.passThrough ?? false), spec, choose);
   }
   define(program.allowExcessArguments(), rootCommand, (spec, flags, [word]) => {
-    if (word !== undefined) program.error(`unknown command '${word}': fleetwatch --help lists them`);
+    if (word !== undefined) program.error(unknownCommand(word));
     choose(spec, flags, []);
   });
   return program;
+}
+
+function unknownCommand(word: string | undefined): string {
+  return `unknown command '${word}': fleetwatch --help lists them`;
 }
 
 function define(command: Command, spec: CommandSpec, choose: Choose): void {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { adapters } from '../adapters/index.ts';
 import type { FleetOptions } from '../fleet/options.ts';
@@ -26,13 +25,12 @@ export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'ref
   configFile: string;
 }
 
-export async function resolveSettings(
+export function resolveSettings(
   flags: Flags,
   { env, home }: Pick<Surroundings, 'env' | 'home'>,
+  file: Config,
   configFile: string,
-): Promise<Settings> {
-  const file: Config = existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
-
+): Settings {
   function variable<Value>(name: string, parse: (text: string) => Value): Value | undefined {
     const text = env[`FLEETWATCHER_${name}`]?.trim();
     try {

@@ -10,6 +10,9 @@ export interface Occasion {
   at: number;
 }
 
+/** How long a new state must last to be acted on. An agent's status can run a moment ahead of its transcript. */
+export const SETTLE_MS = 600;
+
 export function occasionOf(state: SessionState): Occasion | undefined {
   const { verdict, session, clockOffset } = state;
   if (state.stale || !verdict.certain) return undefined;

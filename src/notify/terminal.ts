@@ -1,6 +1,6 @@
 import { constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import type { Terminal } from '../tmux/clipboard.ts';
+import type { Terminal } from '../tmux/terminal.ts';
 import { clientsOf, type Server } from '../tmux/server.ts';
 import type { Notice } from './notice.ts';
 import { type Protocol, protocolFor, sequenceFor, throughTmux } from './protocols.ts';

@@ -1,10 +1,7 @@
 import type { Fleet } from '../fleet/fleet.ts';
 import type { SessionState } from '../fleet/state.ts';
 import { News } from './news.ts';
-import { type Occasion, occasionOf } from './occasion.ts';
-
-/** An occasion must last this long. Evidence comes from several places, and what is asked may be known a moment late. */
-export const SETTLE_MS = 600;
+import { type Occasion, occasionOf, SETTLE_MS } from './occasion.ts';
 
 /** Calls `tell` once for each new request, error or finish, until the function that it returns is called. */
 export function watchOccasions(

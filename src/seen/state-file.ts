@@ -27,7 +27,8 @@ export function writeState(path: string, state: Json): void {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileAtomic.sync(path, `${JSON.stringify({ version: VERSION, ...state })}\n`, { mode: 0o600, fsync: false });
-  } catch {
-    // The disk is full or read-only. What is in memory still holds.
+  } catch (error) {
+    // Where the disk is full or read-only, what is in memory still holds.
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
   }
 }

@@ -1,10 +1,6 @@
 import { execFile } from 'node:child_process';
 import { ownSocket } from './server.ts';
-
-export interface Terminal {
-  env: NodeJS.ProcessEnv;
-  write: (text: string) => void;
-}
+import type { Terminal } from './terminal.ts';
 
 /** Puts text on the clipboard of the terminal that the user sits at, even across ssh. */
 export async function copy(text: string, { env, write }: Terminal): Promise<void> {

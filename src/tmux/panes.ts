@@ -5,9 +5,10 @@ import type { SessionState } from '../fleet/state.ts';
 import type { PaneLink } from '../session/presence.ts';
 import { localSource } from '../source/local.ts';
 import { oneLine } from '../text/clean.ts';
-import { copy, type Terminal } from './clipboard.ts';
+import { copy } from './clipboard.ts';
 import { resumeCommand } from './resume.ts';
 import { type Client, clientsOf, ownSocket, type Server } from './server.ts';
+import type { Terminal } from './terminal.ts';
 import { attachCommand, attachHere, openWindow, paneAttachedTo, switchTo } from './travel.ts';
 
 export type Arrival =
@@ -52,7 +53,7 @@ export function openPanes(places: Places, fleet: Pick<Fleet, 'state'>, terminal:
       return openWindow(own, { farServer: farServer(state, pane), windowName, sessionKey: oneLine(state.key), attach });
     }
     let attached = false;
-    await suspend(async () => void (attached = await attachHere(attach, terminal.env)));
+    await suspend(async () => void (attached = await attachHere(attach, terminal)));
     return attached;
   }
 

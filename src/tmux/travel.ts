@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import type { PaneLink } from '../session/presence.ts';
 import { ask, clientsOf, list, type Server, SERVER_OPTION, SESSION_OPTION } from './server.ts';
+import type { Terminal } from './terminal.ts';
 import { commandLine, literal, tmux } from './words.ts';
 
 /** Without it, a window whose ssh fails would close before its message could be read. */
@@ -16,8 +18,11 @@ export function attachCommand({ socket, id }: PaneLink, sshTarget: string | unde
 /** Runs a command on this process's terminal, and resolves to whether it ended well. */
 export async function attachHere(
   [program = '', ...words]: readonly string[],
-  env: NodeJS.ProcessEnv,
+  { env, stopReading }: Terminal,
 ): Promise<boolean> {
+  // Node goes on reading after its last listener has left, and would take keys from tmux. It can be stopped a tick later.
+  await setImmediate();
+  stopReading?.();
   const [status]: unknown[] = await once(spawn(program, words, { env, stdio: 'inherit' }), 'exit').catch(() => []);
   return status === 0;
 }

@@ -1,7 +1,4 @@
-import '../polyfills.ts';
-import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
-import { isatty } from 'node:tty';
 import type { Ending } from '../../../components/actions.ts';
 import type { Job } from '../../../components/use-controls.ts';
 import { watchFleet } from '../../fleet/open.ts';
@@ -13,7 +10,8 @@ import { EXIT } from '../failure.ts';
 export async function dashboard(context: Context): Promise<number> {
   const { stdin, env, settings } = context;
   if (!stdin.isTTY || env.TERM === 'dumb') return (await import('./once.ts')).once(context);
-  surviveHangUp(stdin);
+  // After a hang-up, even leaving raw mode fails.
+  stdin.on('error', () => {});
 
   for (let { demo } = settings; ; demo = !demo) {
     const ending = await watch({ ...context, settings: { ...settings, demo } });
@@ -24,12 +22,13 @@ export async function dashboard(context: Context): Promise<number> {
 
 async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
   const { settings, flags, now } = context;
+  // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
+  const ink = import('../../../components/mount.tsx');
   const options = await context.fleetOptions({ demo: settings.demo });
-  // The fleet starts first, so that its reads are under way while Ink loads.
   const fleet = watchFleet(options);
   const aides = await openAides(context, options, fleet);
   try {
-    const { mount } = await import('../../../components/mount.tsx');
+    const { mount } = await ink;
     const services = {
       ...aides,
       fleet,
@@ -53,13 +52,6 @@ async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
     aides.close();
     fleet.close();
   }
-}
-
-/** After a hang-up, even leaving raw mode fails, and Node aborts if it exits with a dead terminal still open. */
-function surviveHangUp(stdin: NodeJS.ReadStream): void {
-  stdin.on('error', () => {});
-  const terminals = [0, 1, 2].filter(isatty);
-  process.on('exit', () => terminals.filter((fd) => !isatty(fd)).forEach((fd) => closeSync(fd)));
 }
 
 const job: Job = {

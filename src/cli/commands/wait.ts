@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { matchSessions, withSubagents } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../fleet/row.ts';
 import type { FleetState, SessionState } from '../../fleet/state.ts';
+import { SETTLE_MS } from '../../notify/occasion.ts';
 import type { Context } from '../context.ts';
 import { EXIT, Failure } from '../failure.ts';
 import { warnOfOutages } from '../outages.ts';
@@ -11,9 +13,9 @@ import { onlySession } from '../session.ts';
 export async function wait(context: Context, [id = '']: string[]): Promise<number> {
   const { timeout, json } = context.flags;
   const fleet = watchFleet({ ...(await context.fleetOptions()), pinned: id || undefined });
-  const timeUp = new Promise<undefined>((resolve) => timeout !== undefined && setTimeout(resolve, timeout, undefined));
+  const timeUp = timeout === undefined ? [] : [sleep(timeout, undefined)];
   try {
-    const state = await Promise.race([untilAtRest(context, fleet, id), timeUp]);
+    const state = await Promise.race([untilAtRest(context, fleet, id), ...timeUp]);
     if (!state) throw new Failure(`timed out while waiting for ${id}`, EXIT.timedOut);
     const row = await toRow(state);
     await context.print(`${json ? JSON.stringify(row, null, 2) : `${row.certain ? '' : 'Maybe: '}${row.summary}`}\n`);
@@ -27,20 +29,29 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
 async function untilAtRest(context: Context, fleet: Fleet, id: string): Promise<SessionState> {
   // A whole id needs no other host to answer before it is known to be unique.
   const isFound = ({ sessions }: FleetState): boolean => matchSessions(sessions, id).some((state) => state.id === id);
-  const settled = fleet.settled().then(() => true);
-  while (!isFound(fleet.state()) && !(await Promise.race([settled, nextChange(fleet)])));
+  const found = async (): Promise<void> => {
+    while (!isFound(fleet.state())) await nextChange(fleet);
+  };
+  await Promise.race([found(), fleet.settled()]);
   const { key, host } = onlySession(context, fleet.state(), id);
   warnOfOutages(context, fleet);
 
-  for (;;) {
+  function atRest(): SessionState | undefined {
     const { sessions, hosts } = fleet.state();
     const state = withSubagents(sessions).find((other) => other.key === key);
     const outage = hosts.find(({ name }) => name === host)?.outage;
     if (outage && outage.nextTryAt === undefined) throw new Failure(`${host} will not be tried again`, EXIT.hostDown);
     if (!state) throw new Failure(`session ${id} is no longer there`);
-    if (state.complete && !state.stale && state.verdict.state !== 'active') return state;
-    await nextChange(fleet);
+    return state.complete && !state.stale && state.verdict.state !== 'active' ? state : undefined;
   }
+
+  let state = atRest();
+  while (!state) {
+    while (!atRest()) await nextChange(fleet);
+    await sleep(SETTLE_MS);
+    state = atRest();
+  }
+  return state;
 }
 
 function nextChange(fleet: Fleet): Promise<void> {

@@ -4,8 +4,7 @@ import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
 const ACTIONS = { files: '_files', hosts: '_hosts', commands: '_command_names -e' } as const;
 
 function action(values: Values): string {
-  if (typeof values === 'string') return ACTIONS[values];
-  return values.length > 0 ? `(${values.join(' ')})` : ' ';
+  return typeof values === 'string' ? ACTIONS[values] : `(${values.join(' ')})`;
 }
 
 function flagSpec({ name, description, values, repeats }: Flag): string {
@@ -21,7 +20,7 @@ function call(flags: readonly Flag[], operands: readonly string[]): string {
 
 export function zshScript(): string {
   const cases = subcommands.map(
-    ({ name, flags, operands }) => `    ${name}) ${call(flags, ['1: :', `*:argument:${action(operands)}`])} ;;`,
+    ({ name, flags, operands }) => `    ${name}) ${call(flags, ['1:command:()', `*:argument:${action(operands)}`])} ;;`,
   );
   return `#compdef fleetwatch
 
