@@ -99,7 +99,8 @@ async function signalsOf(
     const progress = busy.map(async (each) =>
       progressOf(each, commands, await hooksOf(each, hooks.get(id), scene), scene),
     );
-    return signalsInTurn(await Promise.all(progress), terminal, scene);
+    const criesWolf = family.some(({ state }) => state.askedInPassing);
+    return signalsInTurn(await Promise.all(progress), terminal?.pane, criesWolf, scene);
   }
   const turn = member?.session.turn;
   // A terminal that opens the thread later does not ask again.

@@ -1,4 +1,5 @@
 // One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
+import type { Pane } from '../../../presence/probe.ts';
 import type { Signal } from '../../../session/presence.ts';
 import { currentCalls } from '../../../session/request.ts';
 import { type Progress, readProgress, requestOf } from './pending.ts';
@@ -14,15 +15,15 @@ export interface Signals {
   unsettled: boolean;
 }
 
-/** `family` holds the threads that have a turn under way. */
+/** `family` holds the threads that have a turn under way. `criesWolf` says that the title may ask though nothing is blocked. */
 export async function signalsInTurn(
   family: readonly Progress[],
-  terminal: Terminal | undefined,
+  pane: Pane | undefined,
+  criesWolf: boolean,
   scene: CodexScene,
 ): Promise<Signals> {
-  const pane = terminal?.pane;
   const title = pane && readTitle(pane.title);
-  if (title === 'asks') return asking(family, "its pane's title asks for action", scene.now);
+  if (title === 'asks' && !criesWolf) return asking(family, "its pane's title asks for action", scene.now);
   if (title === 'working') return working(family, "its pane's title shows it at work");
 
   const inDoubt = family.some(couldAsk);

@@ -27,6 +27,7 @@ export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
   if (name === 'wait' && args.cell_id !== undefined) return poll({ cell: handleOf(args.cell_id) });
   if (name === 'wait_agent') return poll();
   if (name === 'update_plan') return [...poll(), ...planFrom(args)];
+  rollout.askedInPassing ||= name === 'request_user_input_async';
   // These block nothing, and an item repeats their words as a reply.
   if (name === 'request_user_input_async' || name === 'send_message_to_user_async') return poll();
 

@@ -102,7 +102,7 @@ export function answerCell(cell: Cell, content: unknown, rollout: Rollout, via?:
 /** A cell that prints each command's whole result says how each went, where no item does. */
 function readPrinted(cell: Cell, parts: readonly string[], isLast: boolean, rollout: Rollout): SessionEvent[] {
   const calls = cell.printers.map((id) => findCall(rollout, id));
-  if (cell.opaque || calls.every((call) => call?.settled ?? true)) return [];
+  if (cell.opaque || calls.every((call) => !call || call.settled)) return [];
   const answers = parts.flatMap((part) => parsePrinted(part) ?? []);
   if (answers.length > calls.length || (isLast && answers.length < calls.length)) return [];
   cell.printers.splice(0, answers.length);

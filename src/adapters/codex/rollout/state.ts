@@ -16,6 +16,8 @@ export interface Rollout {
   marksTurns?: boolean;
   /** The automatic reviewer's thread, whose prompts no person wrote. */
   isReviewer?: boolean;
+  /** It has asked a question that blocks nothing, for which the terminal's title asks for action all the same. */
+  askedInPassing?: boolean;
   settings: Settings;
   turn: TurnNotes;
   usage: UsageNotes;
