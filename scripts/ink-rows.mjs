@@ -1,29 +1,31 @@
-// Stock Ink can put any text anywhere, so for each frame it rebuilds a grid of cells from every row's escape codes.
-// The dashboard gives it one <Text> a row, already clean and cut to fit, and these stand-ins rely on that.
-// test/components/ink-rows.test.ts holds their screens to stock Ink's.
-import { basename } from 'node:path';
+// Stock Ink can put any text anywhere: for each frame it runs a flexbox layout, and rebuilds a grid of cells from every
+// row's escape codes. The dashboard gives it one <Text> a row, already clean and cut to fit, so the bundle has these
+// stand-ins for that part of Ink. test/components/ink-rows.test.ts holds their screens to stock Ink's.
 
 const STAND_INS = {
-  'renderer.js': `
+  'ink/build/renderer.js': `
     const textOf = (node) => node.nodeValue ?? node.childNodes.map(textOf).join('');
     const rowsOf = (node) => (node.nodeName === 'ink-text' ? textOf(node).trimEnd() : node.childNodes.flatMap(rowsOf));
     export default function render(root) {
       const rows = rowsOf(root);
       return { output: rows.join('\\n'), outputHeight: rows.length, staticOutput: '' };
     }`,
-  'measure-text.js': `export default () => ({ width: 0, height: 1 });`,
-  'squash-text-nodes.js': `export default () => '';`,
-  'wrap-text.js': `export default (text) => text;`,
-  'line-update.js': `export default (previous, next) => '\\x1b[G\\x1b[K' + next;`,
+  'ink/build/line-update.js': `export default (previous, next) => '\\x1b[G\\x1b[K' + next;`,
+  // With nothing to lay out, no text is measured either.
+  'yoga-layout/dist/src/index.js': `
+    const node = new Proxy({}, { get: () => () => 0 });
+    export default { Node: { create: () => node } };`,
+  'ink/build/measure-text.js': `export default undefined;`,
+  'ink/build/squash-text-nodes.js': `export default undefined;`,
+  'ink/build/wrap-text.js': `export default undefined;`,
 };
 
 /** An esbuild plugin. */
 export const inkRows = {
   name: 'ink-rows',
   setup(build) {
-    build.onLoad({ filter: /node_modules\/ink\/build\/[^/]+\.js$/ }, ({ path }) => {
-      const contents = STAND_INS[basename(path)];
-      return contents === undefined ? undefined : { contents };
-    });
+    for (const [path, contents] of Object.entries(STAND_INS)) {
+      build.onLoad({ filter: new RegExp(`node_modules/${path}$`) }, () => ({ contents }));
+    }
   },
 };

@@ -19,12 +19,16 @@ export interface Size {
   rows: number;
 }
 
-// ASCII and our own glyphs: one cell each and safe as they stand. Splitting text into graphemes would be most of a frame's cost.
-const SIMPLE = /^[ -~·×…›─│├┤┬┴┼└◆✗✓●○■□█░▸▌↑↓]*$/;
+// Latin, Greek, Cyrillic, punctuation, arrows and our own glyphs. Splitting those into graphemes would be most of a
+// frame's cost.
+const SIMPLE = /^[ -~\xa1-\xac\xae-\u024f\u0391-\u03a1\u03a3-\u0482\u2010-\u2027›←-↓─-▟◆✗✓●○■□▸]*$/;
+
+/** Whether each character is safe as it stands, and takes one cell. */
+export const isSimple = (text: string): boolean => SIMPLE.test(text);
 
 /** The only way onto the screen for any text, so the one place where it is made safe. */
 export function span(raw: string, style: Style = 'plain'): Span {
-  if (SIMPLE.test(raw)) return { text: raw, style, width: raw.length };
+  if (isSimple(raw)) return { text: raw, style, width: raw.length };
   const text = clean(raw).replace(/[\t\n]/g, ' ');
   return { text, style, width: stringWidth(text) };
 }
@@ -49,7 +53,7 @@ export function cut(line: Line, width: number): Line {
 }
 
 function opening({ text, style }: Span, width: number): Span {
-  if (SIMPLE.test(text)) return span(text.slice(0, width), style);
+  if (isSimple(text)) return span(text.slice(0, width), style);
   const piece = span(sliceAnsi(text, 0, width), style);
   // The two libraries disagree about a few rare clusters, and the one that measures has the last word.
   return piece.width <= width ? piece : opening(piece, Math.max(0, width - 1));

@@ -1,6 +1,6 @@
 import wrapAnsi from 'wrap-ansi';
 import { clean } from '../text/clean.ts';
-import { cut, faint, fit, gap, span, type Line, type Style } from './line.ts';
+import { cut, faint, fit, gap, isSimple, span, type Line, type Style } from './line.ts';
 
 /** Text of any length, which wraps. */
 export interface Passage {
@@ -27,9 +27,15 @@ export function wrap(text: string, width: number, { style, hangs }: Omit<Passage
       if (piece.width <= width) return [[piece]];
       const indent = Math.min(whole.length - whole.trimStart().length, Math.floor(width / 2));
       const hang = hangs ? HANG : 0;
-      const rows = wrapAnsi(whole.trimStart(), Math.max(2, width - indent - hang), { hard: true }).split('\n');
+      const rows = breakUp(whole.trim(), Math.max(2, width - indent - hang));
       return rows.map((row, index) => cut([gap(index > 0 ? indent + hang : indent), span(row, style)], width));
     });
+}
+
+/** Breaks at spaces, and within a word only if it is longer than a line. */
+function breakUp(text: string, width: number): string[] {
+  if (!isSimple(text)) return wrapAnsi(text, width, { hard: true }).split('\n');
+  return text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{${width}}`, 'g')) ?? [''];
 }
 
 export function layOut(passages: readonly Passage[], width: number): Line[] {

@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { printDrillIn } from '../../src/view/detail/drill-in.ts';
 import { SECTIONS } from '../../src/view/detail/pane.ts';
-import { span } from '../../src/view/line.ts';
+import { isSimple, span } from '../../src/view/line.ts';
 import { paint } from '../../src/view/paint.ts';
 import { printTable } from '../../src/view/snapshot.ts';
 import { wrap } from '../../src/view/wrap.ts';
@@ -163,10 +163,20 @@ test('columns stay aligned after CJK, emoji and combining marks', () => {
 test('wrapping loses nothing but spaces', () => {
   const unspaced = (value) => value.normalize().replace(/\s/g, '');
   fc.assert(
-    fc.property(textFrom([...WIDE, ...PLAIN]), fc.integer({ min: 20, max: 120 }), (whole, width) => {
-      expect(unspaced(textOf(wrap(whole, width, { hangs: true })))).toBe(unspaced(whole));
-    }),
+    fc.property(
+      fc.oneof(textFrom([...WIDE, ...PLAIN]), textFrom(PLAIN)),
+      fc.integer({ min: 20, max: 120 }),
+      (whole, width) => {
+        expect(unspaced(textOf(wrap(whole, width, { hangs: true })))).toBe(unspaced(whole));
+      },
+    ),
   );
+});
+
+test('each character that takes the short cut is one cell wide and safe', () => {
+  const simple = Array.from({ length: 0x3000 }, (_, code) => String.fromCodePoint(code)).filter(isSimple);
+  expect(simple).toContain('é');
+  expect(simple.filter((character) => stringWidth(`a${character}`) !== 2 || UNSAFE.test(character))).toEqual([]);
 });
 
 test('colour and link sequences go whole, and leave their text', () => {
