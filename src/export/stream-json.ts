@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Meta } from '../session/events.ts';
+import { inertJson } from '../text/inert-json.ts';
 import type { Json } from '../transcript/json.ts';
 import { assistantMessage, initMessage, resultMessage, userMessage } from './messages.ts';
 import type { Step } from './steps.ts';
@@ -7,8 +8,6 @@ import { toolUses, type ToolUse } from './tools.ts';
 import type { Format } from './writer.ts';
 
 const MOST_DECLINED = 100;
-// What JSON allows unescaped and a terminal would act on.
-const UNSAFE = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 /** One JSON message a line, as `claude -p --output-format stream-json` prints. A record always gives the same bytes. */
 export function streamJson(): Format {
@@ -21,8 +20,7 @@ export function streamJson(): Format {
   function line(message: Json, at?: number): string {
     const uuid = uuidPrefix + (lines++).toString(16).padStart(12, '0');
     const timestamp = at === undefined ? undefined : (new Date(at).toJSON() ?? undefined);
-    const text = JSON.stringify({ ...message, session_id: meta.id ?? '', uuid, timestamp });
-    return `${text.replace(UNSAFE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+    return `${inertJson({ ...message, session_id: meta.id ?? '', uuid, timestamp })}\n`;
   }
 
   function messagesOf(step: Step): Json[] {

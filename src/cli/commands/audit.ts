@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { toReport } from '../../audit/report.ts';
 import { addSession, emptyTotals } from '../../audit/totals.ts';
 import { survey, type Surveyed } from '../../fleet/survey.ts';
+import { inertJson } from '../../text/inert-json.ts';
 import { progressBar } from '../../view/audit/progress.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
@@ -49,7 +50,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   if (misnamed && report.sessions === 0) return EXIT.usage;
   if (report.sessions === 0 && otherProjects.size > 0) context.warn(noSuchProject(flags.project, otherProjects));
 
-  if (flags.json) await context.print(`${JSON.stringify(report, null, 2)}\n`);
+  if (flags.json) await context.print(`${inertJson(report, 2)}\n`);
   else {
     const [{ auditLines }, { printed, wantsColour }] = await Promise.all([
       import('../../view/audit/report.ts'),

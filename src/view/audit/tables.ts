@@ -11,7 +11,7 @@ const CATEGORY_NAMES: Record<Category, string> = {
   git: 'git',
   edit: 'edits',
   'build/test': 'builds and tests',
-  compound: 'several kinds in one call',
+  compound: 'mixed calls, with any reads',
   other: 'other',
 };
 
