@@ -1,43 +1,58 @@
 // Bundles the command into dist/, or into the folder given as the first argument.
 import { createHash } from 'node:crypto';
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
+import { withoutInkExtras } from './ink-extras.mjs';
 
 const root = join(import.meta.dirname, '..');
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
+const UNSET_ID = 'build id to be set';
 
-/** Checkpoints are tied to this, since any change of code or library may change what the same bytes mean. */
-function buildId() {
-  const sources = readdirSync(join(root, 'src'), { recursive: true }).filter((path) => path.endsWith('.ts'));
-  const hash = createHash('sha256').update(readFileSync(join(root, 'package.json')));
-  for (const path of sources.sort()) hash.update(readFileSync(join(root, 'src', path)));
-  return hash.digest('hex').slice(0, 16);
-}
+/** esbuild leaves other characters in regular expressions, and one of them doubles the source's size in memory. */
+const asAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-rmSync(outdir, { recursive: true, force: true });
-await build({
+// CommonJS, because Node's ES module loader alone costs half of a bare Node's start.
+const common = {
   absWorkingDir: root,
-  entryPoints: { cli: 'src/cli/main.ts' },
-  outdir,
   bundle: true,
-  splitting: true,
-  format: 'esm',
+  format: 'cjs',
   platform: 'node',
   target: 'node20.19',
-  plugins: [inkRows],
-  define: {
-    'process.env.NODE_ENV': '"production"',
-    BUILD_ID: JSON.stringify(buildId()),
-    __filename: 'import.meta.url',
-  },
-  // Bundled CommonJS libraries still require Node's own modules, and one reads `__filename`.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
-  external: ['react-devtools-core'],
   logLevel: 'warning',
+};
+
+const {
+  outputFiles: [{ text }],
+} = await build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  write: false,
+  plugins: [inkRows, withoutInkExtras],
+  define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  supported: { 'dynamic-import': false },
+  // src/cli/launch.ts compiles this as one function, and calls it.
+  banner: { js: '(function (require, __filename, keepCode) {' },
+  footer: { js: '})' },
+  // Libraries ask for it only on paths that never run here.
+  logOverride: { 'empty-import-meta': 'silent' },
+});
+
+// Caches are tied to this, since any change of code or library may change what the same bytes mean.
+const buildId = createHash('sha256').update(text).digest('hex').slice(0, 16);
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir, { recursive: true });
+writeFileSync(join(outdir, 'main.js'), asAscii(text.replaceAll(UNSET_ID, buildId)));
+writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
+await build({
+  ...common,
+  entryPoints: ['src/cli/launch.ts'],
+  outfile: join(outdir, 'cli.js'),
+  define: { BUILD_ID: `"${buildId}"` },
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);
 if (process.argv[2] === undefined) await (await import('./contract.mjs')).writeContract(outdir);

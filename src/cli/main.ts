@@ -1,10 +1,12 @@
-#!/usr/bin/env node
 import './polyfills.ts';
 import { closeSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isatty } from 'node:tty';
 import { describeFailure, EXIT, Failure } from './failure.ts';
 import { runProgram } from './program.ts';
+
+/** From launch.ts. */
+declare const keepCode: () => void;
 
 const { stdout, stderr } = process;
 
@@ -39,18 +41,23 @@ process.on('uncaughtException', (error) => {
   process.exit();
 });
 
-const exitCode = await runProgram(process.argv.slice(2), {
-  // Opening stdin costs time that most commands need not spend.
-  get stdin() {
-    return process.stdin;
-  },
-  stdout,
-  stderr,
-  env: process.env,
-  home: homedir(),
-  now: Date.now,
-  interrupted,
-}).catch(fail);
+async function main(): Promise<void> {
+  const exitCode = await runProgram(process.argv.slice(2), {
+    // Opening stdin costs time that most commands need not spend.
+    get stdin() {
+      return process.stdin;
+    },
+    stdout,
+    stderr,
+    env: process.env,
+    home: homedir(),
+    now: Date.now,
+    interrupted,
+  }).catch(fail);
 
-await Promise.all([flushed(stdout), flushed(stderr)]);
-process.exit(exitCode);
+  await Promise.all([flushed(stdout), flushed(stderr)]);
+  keepCode();
+  process.exit(exitCode);
+}
+
+void main();

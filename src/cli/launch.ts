@@ -1,0 +1,56 @@
+#!/usr/bin/env node
+// Compiling the bundle takes longer than a whole `status` may, so V8's compiled code is kept between runs.
+// Node does this itself only from version 22, and with no check that the kept code is whole.
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+
+declare const BUILD_ID: string;
+
+const CHECKSUM_BYTES = 4;
+const bundle = join(__dirname, 'main.js');
+const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${process.version} ${process.arch}`));
+
+/** One file for each way of running, since each compiles other parts. */
+function codeFile(): string | undefined {
+  const { XDG_CACHE_HOME, HOME } = process.env;
+  const base = [XDG_CACHE_HOME, HOME && join(HOME, '.cache')].find((folder) => folder && isAbsolute(folder));
+  const args = process.argv.slice(2);
+  const way =
+    args.find((arg) => /^(status|audit|--json|--export-json)$/.test(arg)) ??
+    (process.stdout.isTTY ? 'screen' : 'other');
+  return base && !args.includes('--no-cache') ? join(base, 'fleetwatch/code', way.replace('--', '')) : undefined;
+}
+
+function loadCode(file: string): Buffer | undefined {
+  try {
+    const bytes = readFileSync(file);
+    const code = bytes.subarray(CHECKSUM_BYTES);
+    // Under sudo, HOME may be another user's, whose code must not run.
+    return statSync(file).uid === process.getuid?.() && bytes.readUInt32BE() === checksum(code) ? code : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function saveCode(file: string, code: Buffer): void {
+  const [header, draft] = [Buffer.alloc(CHECKSUM_BYTES), `${file}.${process.pid}`];
+  header.writeUInt32BE(checksum(code));
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600 });
+    renameSync(draft, file);
+  } catch {
+    // The next run is only slower.
+  }
+}
+
+const file = codeFile();
+const script = new Script(readFileSync(bundle, 'latin1'), {
+  filename: bundle,
+  cachedData: file ? loadCode(file) : undefined,
+});
+const keepCode = (): void =>
+  void (file && script.cachedDataRejected !== false && saveCode(file, script.createCachedData()));
+(script.runInThisContext() as (...scope: unknown[]) => void)(require, bundle, keepCode);
