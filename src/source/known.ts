@@ -14,20 +14,13 @@ export class KnownFiles {
     return [...this.#files.values()];
   }
 
-  /** The paths below `folder`, or all of them, the last modified first. */
-  newestFirst(folder = '/'): string[] {
-    const files = this.all().filter((file) => isBelow(folder, file.path));
-    return files.sort((a, b) => b.modifiedAt - a.modifiedAt).map((file) => file.path);
-  }
-
-  matches({ path, file }: FileChange): boolean {
-    const known = this.#files.get(path);
-    return known?.size === file?.size && known?.modifiedAt === file?.modifiedAt && known?.inode === file?.inode;
+  has(path: string): boolean {
+    return this.#files.has(path);
   }
 
   /** Takes in how some paths look now. */
   update(sightings: readonly FileChange[]): void {
-    const changes = sightings.filter((sighting) => !this.matches(sighting));
+    const changes = sightings.filter((sighting) => !this.#matches(sighting));
     for (const { path, file } of changes) {
       if (file) this.#files.set(path, file);
       else this.#files.delete(path);
@@ -46,12 +39,17 @@ export class KnownFiles {
     return [
       ...gone.map((path) => ({ path, file: undefined })),
       ...files.map((file) => ({ path: file.path, file })),
-    ].filter((sighting) => !this.matches(sighting));
+    ].filter((sighting) => !this.#matches(sighting));
   }
 
   /** Nothing is reported after this, even by a look that is still under way. */
   silence(): void {
     this.#onChange = undefined;
+  }
+
+  #matches({ path, file }: FileChange): boolean {
+    const known = this.#files.get(path);
+    return known?.size === file?.size && known?.modifiedAt === file?.modifiedAt && known?.inode === file?.inode;
   }
 }
 

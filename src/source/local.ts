@@ -17,7 +17,7 @@ export function localSource(env: Machine['env']): Source {
       clockOffset: 0,
       readSize: 1024 * 1024,
     }),
-    walk: (folders) => Promise.all(folders.map(walkFolder)),
+    walk: (folders) => Promise.all(folders.map((folder) => walkFolder(folder))),
     list: async (folders) => folders.map(listFolder),
     stat: async (paths) => paths.map(statFile),
     read: async (ranges) => ranges.map(readRange),

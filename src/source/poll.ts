@@ -20,7 +20,12 @@ export function poll(files: readonly FileInfo[], onChange: (changes: FileChange[
     if (changes.some(({ path, file }) => !file || !recent.includes(path))) recent = mostRecent();
     onChange(changes);
   });
-  const mostRecent = (): string[] => known.newestFirst().slice(0, RECENT_FILES);
+  const mostRecent = (): string[] =>
+    known
+      .all()
+      .sort((a, b) => b.modifiedAt - a.modifiedAt)
+      .slice(0, RECENT_FILES)
+      .map((file) => file.path);
   let recent = mostRecent();
   let glances = 0;
   let isLooking = false;

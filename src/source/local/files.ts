@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
-import type { Stats } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import type { ByteRange, FileInfo } from '../source.ts';
 import { unreadable } from '../unreadable.ts';
 
@@ -22,6 +22,10 @@ export function fileInfo(path: string, stats: Stats): FileInfo {
 
 export function listFolder(folder: string): string[] | undefined {
   return orNothing(() => readdirSync(folder));
+}
+
+export function folderEntries(folder: string): Dirent[] {
+  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 export function readLink(path: string): string | undefined {

@@ -1,10 +1,11 @@
 import type { Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { KnownFiles } from '../known.ts';
 import type { FileInfo } from '../source.ts';
-import { fileInfo, listFolder, statPath } from './files.ts';
+import { fileInfo, folderEntries, statFile, statPath } from './files.ts';
 
-const FILES_PER_TURN = 1000;
+const FILES_PER_TURN = 500;
 
 interface Folder {
   path: string;
@@ -12,26 +13,43 @@ interface Folder {
   parent?: Folder;
 }
 
-export async function walkFolder(root: string): Promise<FileInfo[] | undefined> {
+/** Told of each folder before it is listed, and of each symlinked file: the paths that need a watch of their own. */
+type Visitor = (path: string) => void;
+
+export async function walkFolder(root: string, visit?: Visitor): Promise<FileInfo[] | undefined> {
   const rootStats = statPath(root);
-  if (!rootStats?.isDirectory()) return undefined;
+  const above = rootStats && folderAbove(root);
+  if (!rootStats?.isDirectory() || isLoop(rootStats, above)) return undefined;
 
   const files: FileInfo[] = [];
-  const folders: Folder[] = [{ path: root, stats: rootStats, parent: folderAbove(root) }];
+  const folders: Folder[] = [{ path: root, stats: rootStats, parent: above }];
   for (let folder = folders.pop(); folder; folder = folders.pop()) {
+    visit?.(folder.path);
     const prefix = folder.path.endsWith('/') ? folder.path : `${folder.path}/`;
-    for (const name of listFolder(folder.path) ?? []) {
-      const path = prefix + name;
+    for (const entry of folderEntries(folder.path)) {
+      const path = prefix + entry.name;
       const stats = statPath(path);
-      if (stats?.isFile()) {
-        // Keys get their turn during a long walk.
-        if (files.push(fileInfo(path, stats)) % FILES_PER_TURN === 0) await nextTurn();
-      } else if (stats?.isDirectory() && !isLoop(stats, folder)) {
-        folders.push({ path, stats, parent: folder });
-      }
+      if (stats?.isDirectory() && !isLoop(stats, folder)) folders.push({ path, stats, parent: folder });
+      if (!stats?.isFile()) continue;
+      if (entry.isSymbolicLink()) visit?.(path);
+      // Keys get their turn during a long walk.
+      if (files.push(fileInfo(path, stats)) % FILES_PER_TURN === 0) await nextTurn();
     }
   }
   return files;
+}
+
+/** Reports whatever has changed below `folder` unannounced. */
+export async function catchUp(folder: string, known: KnownFiles, visit?: Visitor): Promise<void> {
+  const differences = known.differences(folder, await walkFolder(folder, visit));
+  // A notification that came during the walk is newer than what the walk saw.
+  known.update(differences.map(({ path }) => ({ path, file: statFile(path) })));
+}
+
+/** Whether a path is one of its own ancestors. */
+export function leadsUpward(path: string): boolean {
+  const stats = statPath(path);
+  return stats !== undefined && isLoop(stats, folderAbove(path));
 }
 
 /** A symlink to a folder above the root is a loop too, and following it would walk the whole home. */

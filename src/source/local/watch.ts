@@ -2,9 +2,11 @@ import { resolve } from 'node:path';
 import { KnownFiles } from '../known.ts';
 import { poll } from '../poll.ts';
 import type { FileChange, FileInfo, Watch } from '../source.ts';
+import { chokidar } from './chokidar.ts';
 import { statFile, statPath } from './files.ts';
+import { inotify } from './inotify.ts';
 import { networkFileSystem } from './network.ts';
-import { catchUp, Notifications } from './notifications.ts';
+import { catchUp } from './walk.ts';
 
 const CHECK_ROOTS_EVERY = 1000;
 /** A process that was stopped for this long may have overflowed its queue of notifications. */
@@ -19,7 +21,7 @@ interface Root {
   path: string;
   /** Which folder is at the path: `undefined` before the first look, and empty while there is none. */
   identity?: string;
-  notifications?: Notifications;
+  stop?: () => void;
 }
 
 /** Watches by notifications where it can, and otherwise polls. */
@@ -47,13 +49,14 @@ export class LocalWatch implements Watch {
   stop(): void {
     clearImmediate(this.#firstCheck);
     clearInterval(this.#timer);
-    for (const root of this.#roots) root.notifications?.stop();
+    for (const root of this.#roots) root.stop?.();
     this.#known.silence();
     this.#stopPolling?.();
   }
 
   /** Nothing announces that a folder above a root was moved or relinked, and a stat is cheaper than watching the home. */
   #checkRoots(): void {
+    const notifier = process.platform === 'linux' ? inotify : chokidar;
     const wasPaused = Date.now() - this.#checkedAt > LONG_PAUSE;
     this.#checkedAt = Date.now();
     for (const root of this.#roots) {
@@ -61,16 +64,16 @@ export class LocalWatch implements Watch {
       const identity = stats?.isDirectory() ? `${stats.dev}:${stats.ino}` : '';
       if (identity === root.identity && !wasPaused) continue;
       root.identity = identity;
-      root.notifications?.stop();
-      root.notifications = identity ? new Notifications(root.path, this.#known) : undefined;
-      if (root.notifications) void root.notifications.start((error) => this.#failed(error));
-      else this.#known.replace(root.path, []);
+      root.stop?.();
+      root.stop = identity ? notifier(root.path, this.#known, (error) => this.#failed(error)) : undefined;
+      if (!identity) this.#known.replace(root.path, []);
     }
   }
 
   #failed({ code = '' }: NodeJS.ErrnoException): void {
     const limit = LIMITS.get(code);
-    if (limit) this.#pollInstead(limit);
+    // It may come while a notifier is starting, before there is a way to stop it.
+    if (limit) queueMicrotask(() => this.#pollInstead(limit));
   }
 
   #pollInstead(reason: string): void {

@@ -3,11 +3,15 @@ import type { CommandResult } from '../source.ts';
 import type { Link } from './link.ts';
 import { quote, TAG } from './words.ts';
 
+/** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
+const MAC_PACKAGES = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
+
 /**
  * macOS has no `timeout`. The output passes through a `sed` that quits at the status line, so that a process which
  * the command leaves behind can neither hold up the shell nor write into a later reply.
  */
 export const RUN_FUNCTIONS = `
+[ -d /System/Library ] && PATH=$PATH:${MAC_PACKAGES}
 fw_run() {
   {
     exec "$@" </dev/null &

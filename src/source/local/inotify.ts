@@ -1,0 +1,57 @@
+import { watch, type FSWatcher } from 'node:fs';
+import { basename } from 'node:path';
+import { isBelow } from '../known.ts';
+import { readLink, statFile, statPath } from './files.ts';
+import type { Notifier } from './notifier.ts';
+import { catchUp } from './walk.ts';
+
+/**
+ * Linux needs a watch for each folder. chokidar would set them too, but on 20,000 files it takes two seconds and 90 MB
+ * to start, and four times the CPU for each append.
+ */
+export const inotify: Notifier = (root, known, onError) => {
+  const watchers = new Map<string, FSWatcher>();
+  let isStopped = false;
+
+  function subscribe(path: string): void {
+    if (isStopped) return;
+    watchers.get(path)?.close();
+    try {
+      const watcher = watch(path, (event, name) => notified(path, event, name));
+      watchers.set(path, watcher.on('error', onError));
+    } catch (error) {
+      onError(error as NodeJS.ErrnoException);
+    }
+  }
+
+  function notified(watched: string, event: string, name: string | null): void {
+    const path = `${watched}/${name}`;
+    if (event === 'change' && known.has(path)) return known.update([{ path, file: statFile(path) }]);
+    // What happens to the watched path itself comes under its own name.
+    renew(name === null || name === basename(watched) || known.has(watched) ? watched : path);
+  }
+
+  /** A watch follows an inode, so whatever was at or below the path may now be somewhere else. */
+  function renew(path: string): void {
+    const wasWatched = watchers.has(path);
+    if (wasWatched) unsubscribe(path);
+    const file = statFile(path);
+    if (file && readLink(path)) subscribe(path);
+    if (wasWatched || statPath(path)?.isDirectory()) void catchUp(path, known, subscribe);
+    known.update([{ path, file }]);
+  }
+
+  function unsubscribe(top: string): void {
+    for (const [path, watcher] of watchers) {
+      if (path !== top && !isBelow(top, path)) continue;
+      watcher.close();
+      watchers.delete(path);
+    }
+  }
+
+  renew(root);
+  return () => {
+    isStopped = true;
+    unsubscribe(root);
+  };
+};
