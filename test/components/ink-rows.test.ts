@@ -7,6 +7,7 @@ import { render } from 'ink';
 import { createElement } from 'react';
 import { expect, onTestFinished, test } from 'vitest';
 import { Rows } from '../../components/Rows.tsx';
+import { withoutInkExtras } from '../../scripts/ink-extras.mjs';
 import { inkRows } from '../../scripts/ink-rows.mjs';
 import { paint } from '../../src/view/paint.ts';
 import { detailOf } from '../../src/view/ui.ts';
@@ -29,10 +30,10 @@ async function bundledInk() {
     metafile: true,
     format: 'esm',
     platform: 'node',
-    define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '""' },
+    define: { 'process.env.NODE_ENV': '"production"' },
     banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
-    external: ['*/devtools.js'],
-    plugins: [inkRows],
+
+    plugins: [inkRows, withoutInkExtras],
   });
   // The compositor is gone only if the stand-ins took.
   expect(Object.keys(metafile.inputs).join()).not.toContain('ink/build/output.js');
