@@ -1,7 +1,8 @@
 // Which process has which session open.
 import type { Process } from '../../presence/probe.ts';
-import type { Followed, Scene } from '../adapter.ts';
-import { findAgents, type Agent } from '../shared/agents.ts';
+import type { Scene } from '../adapter.ts';
+import { findAgents } from '../shared/agents.ts';
+import { likelySession } from '../shared/likely-session.ts';
 import { argumentsTo } from '../shared/program.ts';
 import { home } from './layout.ts';
 import type { ClaudeState } from './state.ts';
@@ -54,12 +55,4 @@ export async function findHolders(
 /** A container's process has another pid out here, but the same start. */
 function writerInContainer({ procStart }: StatusFile, processes: readonly Process[]): Process | undefined {
   return processes.find(({ startTicks, argv }) => procStart && startTicks === procStart && argumentsTo(PROGRAM, argv));
-}
-
-/** The latest one written in its folder since it started, else the one that it was told to open. */
-function likelySession({ process, cwd, args }: Agent, sessions: readonly Followed[]): Followed | undefined {
-  const written = sessions
-    .filter(({ session }) => session.meta.cwd === cwd && (session.lastEventAt ?? 0) >= process.startedAt)
-    .sort((a, b) => b.file.modifiedAt - a.file.modifiedAt);
-  return written[0] ?? sessions.find(({ id }) => args.some((word) => word.endsWith(id)));
 }

@@ -112,7 +112,7 @@ function configure(stage, path, cwd, trusted) {
 /** The CLI logs its system prompt and tool schemas, 130 KB a session; these flags keep recordings small. */
 function lean(replies) {
   const tools = new Set(['Read', ...allBlocks(replies).flatMap((block) => block.name ?? [])]);
-  return ['--system-prompt=Scripted.', '--system-prompt-snapshot=off', `--tools=${[...tools]}`];
+  return ['--system-prompt=Scripted.', '--system-prompt-snapshot=off', `--tools=${[...tools].join(',')}`];
 }
 
 /** Gives `argv` a terminal of its own and no ancestor in the pane, which still shows it and types into it. */

@@ -1,0 +1,26 @@
+import { isObject } from '../../transcript/json.ts';
+import type { Adapter } from '../adapter.ts';
+import { home } from './holders.ts';
+import { observe } from './observe.ts';
+import { read, skips } from './read.ts';
+import { startState, type CopilotState } from './state.ts';
+
+const TRANSCRIPT = /^session-state\/([^/]+)\/events\.jsonl$/;
+
+export const copilot: Adapter<CopilotState> = {
+  vendor: 'copilot',
+  homeVariable: 'COPILOT_HOME',
+  home,
+  folders: ['session-state'],
+  identify(path) {
+    const id = TRANSCRIPT.exec(path)?.[1];
+    return id ? { id } : undefined;
+  },
+  recognises: (record) => record.type === 'session.start' && isObject(record.data),
+  open: startState,
+  read,
+  skips,
+  observe,
+  resume: (id) => ['copilot', `--resume=${id}`],
+  demo: async () => (await import('./demo.ts')).demo,
+};

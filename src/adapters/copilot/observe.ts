@@ -1,0 +1,79 @@
+import type { Presence, Signal } from '../../session/presence.ts';
+import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
+import { linkTo, paneOf } from '../shared/pane.ts';
+import { findHolders, type Holder } from './holders.ts';
+import type { CopilotState, Subagent } from './state.ts';
+
+const CLOSED: Presence = { holder: 'nobody', because: 'no running process has it open' };
+const UNSEEN: Presence = { holder: 'unknown', because: 'no process can be seen' };
+const TRUST: Signal = {
+  activity: 'blocked',
+  because: 'its pane asks whether to trust the folder',
+  message: 'trust this folder',
+};
+const TRUST_DIALOG = /Do you trust the files in this folder\?[^]*to navigate/;
+/** Time enough to unpack itself and draw a dialog. */
+const STARTS_WITHIN = 30_000;
+/** A YAML value on one line, less its quotes. */
+const NAME = /^name: (?![|>])(['"]?)(.+)\1\r?$/m;
+
+export async function observe(scene: Scene<CopilotState>): Promise<Observation> {
+  const holders = await findHolders(scene);
+  const seen: Observation = { sessions: new Map(), others: holders ? CLOSED : UNSEEN };
+  const names = await Promise.all(
+    scene.sessions.map(({ id }) => scene.files.text(`${scene.home}/session-state/${id}/workspace.yaml`)),
+  );
+  scene.sessions.forEach(({ id }, at) => seen.sessions.set(id, { facts: { title: NAME.exec(names[at] ?? '')?.[2] } }));
+  for (const [id, holder] of holders ?? []) await noteHeld(seen, scene, id, holder);
+  return seen;
+}
+
+async function noteHeld(
+  seen: Observation,
+  scene: Scene<CopilotState>,
+  id: string,
+  { agent, because }: Holder,
+): Promise<void> {
+  const { process, args } = agent;
+  const headless = process.tty === undefined || args.some((word) => /^(-p|--prompt(=.*)?)$/s.test(word));
+  // Editors keep a server ready, with no session.
+  if (headless && !scene.transcripts.has(id)) return;
+
+  const followed = scene.sessions.find((session) => session.id === id);
+  const pane = await paneOf(process, scene.probe);
+  const mayAskTrust = pane && !headless && (followed?.session.turn?.activeAt ?? 0) < process.startedAt;
+  const asksTrust = mayAskTrust && TRUST_DIALOG.test((await scene.probe.paneText(pane)) ?? '');
+  // Neither the dialog nor its answer writes a file.
+  seen.unsettled ||= asksTrust || (mayAskTrust && scene.now - process.startedAt < STARTS_WITHIN);
+
+  const holder = headless ? 'background' : 'terminal';
+  const presence: Presence = { holder, because, heldSince: process.startedAt, pid: process.pid, pane: linkTo(pane) };
+  const facts = { ...seen.sessions.get(id)?.facts, cwd: followed?.session.meta.cwd ?? agent.cwd };
+  seen.sessions.set(id, { presence: { ...presence, signal: asksTrust ? TRUST : undefined }, facts });
+  // An earlier process's subagents died with it.
+  if (followed && (followed.session.turn?.activeAt ?? 0) >= process.startedAt)
+    for (const subagent of followed.state.subagents)
+      seen.sessions.set(subagent.id, sightingOf(subagent, followed, presence));
+}
+
+/** A subagent has no transcript of its own, so its row is made from its parent's. */
+function sightingOf(subagent: Subagent, parent: Followed<CopilotState>, presence: Presence): Sighting {
+  const facts = { parent: parent.id, title: subagent.title, cwd: parent.session.meta.cwd };
+  return { facts, presence: { ...presence, holder: 'background', signal: signalOf(subagent, parent) } };
+}
+
+function signalOf({ id, running }: Subagent, { state, session }: Followed<CopilotState>): Signal {
+  if (!running) return { activity: 'resting', because: "its parent's transcript shows that it has finished" };
+  const own = session.openCalls.filter((open) =>
+    state.calls.some((call) => call.id === open.id && call.agentId === id),
+  );
+  const asking = own.find(({ stage }) => stage === 'asked');
+  if (asking)
+    return {
+      activity: 'blocked',
+      because: "its parent's transcript ends in its request",
+      action: asking.action,
+      at: asking.at,
+    };
+  return { activity: 'working', because: "its parent's transcript shows it at work", action: own.at(-1)?.action };
+}
