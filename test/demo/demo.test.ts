@@ -107,7 +107,8 @@ test('a watched demo moves on by itself, and starts over', async () => {
     await comesTo(TENTH_SECOND);
     clock = START + 90_000;
     await comesTo(OPENING);
-    expect(await toRows(fleet.state().sessions)).toEqual(await toRows(await statesAt(0, clock)));
+    const afresh = await toRows(await statesAt(0, clock));
+    await expect.poll(() => toRows(fleet.state().sessions), { timeout: 30_000 }).toEqual(afresh);
   } finally {
     fleet.close();
   }

@@ -44,7 +44,7 @@ export function loadMoment(name: string): Moment {
   return moment;
 }
 
-export async function sourceAt(moment: Moment): Promise<MemorySource> {
+async function sourceAt(moment: Moment): Promise<MemorySource> {
   const source = new MemorySource({ home: moment.env.HOME, env: moment.env, uid: 0, now: () => moment.now });
   for (const folder of moment.folders) source.makeFolder(folder);
   for (const { path, content, modifiedAt } of moment.files) source.write(path, content, modifiedAt);
