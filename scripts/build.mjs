@@ -4,7 +4,9 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
-import { withoutInkExtras } from './ink-extras.mjs';
+import { withoutInkDevtools } from './ink-devtools.mjs';
+import { lazyUnicode } from './lazy-unicode.mjs';
+import { precomputed } from './precomputed.mjs';
 
 const root = join(import.meta.dirname, '..');
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
@@ -30,7 +32,7 @@ const {
   ...common,
   entryPoints: ['src/cli/main.ts'],
   write: false,
-  plugins: [inkRows, withoutInkExtras],
+  plugins: [inkRows, withoutInkDevtools, lazyUnicode, precomputed(/fleet\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   minifyWhitespace: true,
   minifySyntax: true,

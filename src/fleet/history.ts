@@ -19,7 +19,8 @@ export async function* wholeEvents(located: Located | undefined): AsyncGenerator
 }
 
 export async function eventsAt(located: Located | undefined, place: Place): Promise<SessionEvent[]> {
-  const transcript = located?.home.catalog.everyCopy().find(({ file }) => file.path === place.path);
+  const base = located?.home.catalog.everyCopy().find(({ file }) => file.path === place.path);
+  const transcript = place.path === undefined ? located?.follower.transcript : base;
   if (!located || !transcript) return [];
   const library = { ...located.home.library, find: () => undefined };
   const progress = await startProgress(library, transcript);

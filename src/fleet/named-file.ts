@@ -72,7 +72,7 @@ export async function* eventsOfStream(
         open = { reader: found.reader, state: await found.reader.open({ id: '', path: '' }, source) };
         onVendor?.(found.adapter.vendor);
       }
-      yield* open ? toEvents(open.reader, [parsed], open.state, '') : [{ kind: 'damage' as const }];
+      yield* open ? toEvents(open.reader, [parsed], open.state) : [{ kind: 'damage' as const }];
     }
 }
 

@@ -1,21 +1,36 @@
-import { calcPrice } from '@pydantic/genai-prices';
+import type { MatchLogic } from '@pydantic/genai-prices';
 import type { Usage } from '../session/session.ts';
+import { makers, type Rates } from './price-list.ts';
 
+const knownRates = new Map<string, Rates | undefined>();
+
+/** `undefined` for a model that is not on the list. */
 export function estimate(model: string, { tokens, requests }: Usage['byModel'][string]): number | undefined {
-  if (tokens.input === undefined || tokens.output === undefined) return undefined;
-  // Rates rise with the size of one request, so the average request is priced, not the session's sum.
-  const times = Math.max(1, requests);
-  const average = {
-    input_tokens: tokens.input / times,
-    cache_read_tokens: (tokens.cached ?? 0) / times,
-    cache_write_tokens: (tokens.cacheWrite ?? 0) / times,
-    output_tokens: tokens.output / times,
-  };
-  try {
-    const price = calcPrice(average, model);
-    return price ? price.total_price * times : undefined;
-  } catch {
-    // It refuses counts that contradict each other.
-    return undefined;
-  }
+  if (!knownRates.has(model)) knownRates.set(model, findRates(model.toLowerCase()));
+  const rates = knownRates.get(model);
+  const { input, output, cached = 0, cacheWrite = 0 } = tokens;
+  if (!rates || input === undefined || output === undefined) return undefined;
+  // Rates rise with the size of one request, so the tier is that of the average request, not of the session's sum.
+  const requestSize = input / Math.max(1, requests);
+  const price = (count: number, rate: Rates['input'] = 0): number =>
+    count *
+    (typeof rate === 'number' ? rate : (rate.tiers.findLast(({ start }) => requestSize > start)?.price ?? rate.base));
+  const uncached = Math.max(0, input - cached - cacheWrite);
+  const total = price(uncached, rates.input) + price(cached, rates.cached) + price(cacheWrite, rates.cacheWrite);
+  return (total + price(output, rates.output)) / 1e6;
+}
+
+function findRates(name: string): Rates | undefined {
+  const isFor = ({ match }: { match: MatchLogic }): boolean => matches(match, name);
+  const rates = makers.find(isFor)?.models.find(isFor)?.rates;
+  return rates?.input === undefined ? undefined : rates;
+}
+
+function matches(rule: MatchLogic, name: string): boolean {
+  if ('or' in rule) return rule.or.some((part) => matches(part, name));
+  if ('and' in rule) return rule.and.every((part) => matches(part, name));
+  if ('equals' in rule) return name === rule.equals.toLowerCase();
+  if ('starts_with' in rule) return name.startsWith(rule.starts_with.toLowerCase());
+  if ('ends_with' in rule) return name.endsWith(rule.ends_with.toLowerCase());
+  return 'contains' in rule ? name.includes(rule.contains.toLowerCase()) : new RegExp(rule.regex).test(name);
 }

@@ -43,7 +43,7 @@ export async function* readEvents(
   const { path } = transcript.file;
   try {
     for await (const batch of parse(library, transcript, progress.cursor, to)) {
-      const events = toEvents(library.reader, batch, progress.state, path);
+      const events = toEvents(library.reader, batch, progress.state, heirs.length > 0 ? path : undefined);
       const base = events.find((event) => event.kind === 'base');
       if (base) {
         const lineage = [...heirs, path];
@@ -79,7 +79,12 @@ async function* readBase(
   heir.lacksBase ||= progress.lacksBase;
 }
 
-export function toEvents(reader: RecordReader, batch: readonly Parsed[], state: unknown, path: string): SessionEvent[] {
+export function toEvents(
+  reader: RecordReader,
+  batch: readonly Parsed[],
+  state: unknown,
+  path?: string,
+): SessionEvent[] {
   const events: SessionEvent[] = [];
   for (const { record, damage, offset, length } of batch) {
     if (damage) events.push({ kind: 'damage', ...damage });

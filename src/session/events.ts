@@ -39,7 +39,8 @@ type EventBody =
 export type EventOf<Kind extends SessionEvent['kind']> = SessionEvent & { kind: Kind };
 
 export interface Place {
-  path: string;
+  /** Only for a record in a base, rather than in the session's own transcript. */
+  path?: string;
   offset: number;
   length: number;
 }

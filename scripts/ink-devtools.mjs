@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 
 /** An esbuild plugin. */
-export const withoutInkExtras = {
-  name: 'ink-extras',
+export const withoutInkDevtools = {
+  name: 'ink-devtools',
   setup(build) {
     build.onLoad({ filter: /node_modules\/ink\/build\/reconciler\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replaceAll("process.env['DEV'] === 'true'", 'false'),
