@@ -20,6 +20,10 @@ const config = {
 // What agents log in with and the preset lacks: Google and xAI keys, and JSON Web Tokens.
 const OTHER_SECRETS = /(?<![\w-])(?:AIza[\w-]{35}|xai-[A-Za-z0-9]{80}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,})/g;
 
+// The preset knows a private key only as it lies in its file, not behind line numbers or a diff's signs.
+const QUOTED_KEY =
+  /-----BEGIN [A-Z ]{0,12}PRIVATE KEY-----(?=.{0,200}?[A-Za-z0-9+/]{60}).{0,10000}?-----END [A-Z ]{0,12}PRIVATE KEY-----/gs;
+
 /** A copy of a string or of any JSON data, with keys and tokens in well-known shapes masked. */
 export async function maskSecrets<Value>(value: Value): Promise<Value> {
   // A colour code ends in a letter, which would make the key after it look like the rest of a word.
@@ -37,7 +41,8 @@ async function findSecrets(content: string): Promise<string[]> {
   const found = messages
     .filter(({ messageId }) => messageId !== 'AWSAccountID')
     .flatMap(({ data }) => asTexts(Object.values(data ?? {})));
-  return [...new Set([...found, ...(content.match(OTHER_SECRETS) ?? [])])]
+  const more = [OTHER_SECRETS, QUOTED_KEY].flatMap((pattern) => content.match(pattern) ?? []);
+  return [...new Set([...found, ...more])]
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .sort((a, b) => b.length - a.length);
 }

@@ -16,6 +16,7 @@ test.each([
   ['xAI', `xai-${filler(80)}`],
   ['JSON Web Token', `eyJ${filler(20)}.eyJ${filler(40)}.${filler(43)}`],
   ['database', `postgres://shop:${filler(12)}@db.internal/shop`],
+  ['private key in a listing', `-----BEGIN PRIVATE KEY-----\n2→MI${filler(62)}\n3→-----END PRIVATE KEY-----`],
   ['private key', `-----BEGIN RSA PRIVATE KEY-----\nMI${filler(300)}\n-----END RSA PRIVATE KEY-----`],
 ])('masks a secret of %s and nothing around it', async (_, secret) => {
   expect(await maskSecrets(`use ${secret} here`)).toBe('use [redacted] here');

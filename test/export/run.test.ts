@@ -104,6 +104,7 @@ test('a signal ends the whole group, and keeps even what the job prints as it go
 test('a reader that goes away ends the whole group', async () => {
   const { world, child } = job([STARTS, LINGERS, `while sleep 0.1; do ${REPLIES}; done`]);
   const pid = await lingerer(world);
+  expect(isRunning(pid)).toBe(true);
   child.stdout.destroy();
   await eventually(() => isRunning(pid)).toBe(false);
 });

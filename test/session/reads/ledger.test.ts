@@ -85,7 +85,7 @@ describe('why a file was read', () => {
           for (const line of wanted) for (const seen of [current, inContext]) seen.add(line);
         }
         const { causes } = play(
-          story.map((step) => ({ edit: patch('a'), compact: COMPACTION })[step] ?? lines(...step)),
+          story.map((step) => ({ edit: patch('a'), compact: COMPACTION })[step] ?? lines(step[0], step[1])),
         );
         expect(Object.keys(repeats).map((cause) => causes[cause]?.count ?? 0)).toEqual(Object.values(repeats));
       }),
