@@ -72,7 +72,7 @@ export const hang = { type: 'hang' };
 export const fail = (status, error) => ({ status, error });
 export const usageLimit = fail(429, { type: 'usage_limit_reached', plan_type: 'plus', resets_at: inSeconds(3600) });
 
-function output({ replies, ...item }, request) {
+function output(item, request) {
   if (item.type !== 'call') return { ...item, id: id(item.type === 'message' ? 'msg' : 'rs') };
   const input = typeof item.input === 'function' ? item.input(request) : item.input;
   const call = { name: item.name, namespace: item.namespace, call_id: id('call') };
@@ -117,6 +117,8 @@ const api =
     const prompt = prompts
       .flatMap((text) => [...scripts.keys()].filter((key) => text.includes(JSON.stringify(key).slice(1, -1))))
       .at(-1);
+    // The automatic reviewer takes for ever.
+    if (request.text?.format?.schema?.properties?.outcome) return send(response, '', hang);
     // A side request names the thread; each gets a name of its own, as from a real model.
     if (request.text?.format)
       return send(
@@ -167,6 +169,7 @@ async function furnish(stage, config) {
   stage.keep(
     '.codex/sessions',
     '.codex/history.jsonl',
+    '.codex/rules',
     '.codex/session_index.jsonl',
     '.codex/thread-writer-locks',
     '.codex/app-server-daemon/daemon.pid',
@@ -184,24 +187,37 @@ async function getReady(stage, pane, ready) {
   await pane.sees(ready);
 }
 
+/** Runs a command on a terminal of its own, in a process that is no child of the pane's, and relays its screen. */
+const OUTSIDE = ['bash', '-c', `setsid -f script -qfc "$*"'; echo "[exited $?]"' /dev/null; sleep infinity`, 'bash'];
+
 /** Launch options for a model that calls its tools directly, without cells. */
 export const DIRECT = { args: ['--model=gpt-5.5'] };
 
 /**
  * Returns the pane, with a few verbs, once it shows `ready`. `script` maps prompts given in `args` to their replies.
  * The first launch of a scenario writes the settings: `config` is dotted TOML, `stock` keeps the CLI's own instructions.
+ * `trust` is the folder's trust level, or false for none. `outside` gives it a terminal that tmux knows nothing of.
  */
 export async function codex(
   stage,
-  { cwd, args = [], script = {}, config = '', stock = false, ready = /GPT-\S+ \w+ · / },
+  {
+    cwd,
+    args = [],
+    script = {},
+    config = '',
+    stock = false,
+    trust = 'trusted',
+    outside = false,
+    ready = /GPT-\S+ \w+ · /,
+  },
 ) {
   const { scripts, trusted } = homes.get(stage) ?? (await furnish(stage, stock ? config : `${LEAN}\n${config}`));
-  if (!trusted.has(cwd))
-    appendFileSync(join(stage.home, '.codex/config.toml'), `\n[projects."${cwd}"]\ntrust_level = "trusted"\n`);
+  if (trust && !trusted.has(cwd))
+    appendFileSync(join(stage.home, '.codex/config.toml'), `\n[projects."${cwd}"]\ntrust_level = "${trust}"\n`);
   trusted.add(cwd);
   await stage.prepare();
   for (const [prompt, replies] of Object.entries(script)) enrol(scripts, prompt, replies);
-  const pane = stage.open(['codex', ...args], { cwd });
+  const pane = stage.open([...(outside ? OUTSIDE : []), 'codex', ...args], { cwd });
   if (args[0] !== 'exec') await getReady(stage, pane, ready);
   return {
     ...pane,
@@ -209,6 +225,9 @@ export async function codex(
     async prompt(prompt, replies) {
       enrol(scripts, prompt, replies);
       await pane.say(prompt);
+      // A busy terminal reads the text and the key together, and takes them for a paste.
+      await stage.sleep(1000);
+      if (new RegExp(`─\\n› ${literally(prompt)}\\s*─`).test(pane.screen())) pane.press('Enter');
     },
     /** Waits until the screen shows `text` with no turn in progress. */
     finishes: (text) => pane.sees(new RegExp(`^(?![^]*esc to interrupt)(?=[^]*Worked for)[^]*${literally(text)}`)),

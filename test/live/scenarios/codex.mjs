@@ -22,33 +22,7 @@ import {
   tool,
   usageLimit,
 } from '../agents/codex.mjs';
-
-const cwd = '/home/dev/shop';
-const row = (state, more) => ({
-  vendor: 'codex',
-  state,
-  cwd,
-  ...(state !== 'waiting' && state !== 'error' && { needs: null }),
-  ...more,
-});
-const ALONE = { args: ['--no-daemon'] };
-const WORKING = /• esc to interrupt/;
-const INTERRUPTED = /Conversation interrupted/;
-const asksToRun = (command) => new RegExp(`Would you like to run[^]*\\$ ${command}[^]*Press enter to confirm`);
-const runs = (command) => new RegExp(`Running ${command}[^]*• esc to interrupt`);
-
-/** Writes a silent script that runs until the returned function is called. */
-function slowScript(stage, name) {
-  stage.write(`shop/${name}`, `until [ -e ${name}.over ]; do sleep 0.5; done\n`);
-  return () => stage.write(`shop/${name}.over`, '');
-}
-
-/** Starts an agent and sends its first prompt. */
-async function start(stage, prompt, replies, more) {
-  const agent = await codex(stage, { cwd, ...more });
-  await agent.prompt(prompt, replies);
-  return agent;
-}
+import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../agents/codex-story.mjs';
 
 export default {
   async 'plain-turn'(stage) {

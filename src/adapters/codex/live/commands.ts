@@ -91,5 +91,7 @@ function isDirect({ callId }: Command, calls: readonly OpenCall[]): boolean {
 }
 
 function spells({ processes }: Command, text: string): boolean {
-  return processes.some(({ argv }) => ` ${argv.join(' ')}`.endsWith(` ${text}`));
+  // The text ends a command line, or a long script that first restores the shell's settings.
+  const spelled = [` ${text}`, ` '${text}'`];
+  return processes.some(({ argv }) => spelled.some((ending) => ` ${argv.join(' ')}`.trimEnd().endsWith(ending)));
 }

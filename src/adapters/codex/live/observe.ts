@@ -5,10 +5,10 @@ import { linkTo, paneOf } from '../../shared/pane.ts';
 import { commandsOf } from './commands.ts';
 import { readFacts, readThreadNames } from './facts.ts';
 import { hooksOf, presenceFromHooks } from './hooked.ts';
-import { progressOf } from './pending.ts';
+import { progressOf } from './progress.ts';
 import { signalAfterPlan, signalAtStart, type Signals, signalsInTurn } from './signals.ts';
 import { findTerminals, SESSION_OPTION, type Terminal } from './terminals.ts';
-import { type CodexScene, findLoaded, type Loaded, type Member, type Thread } from './threads.ts';
+import { type CodexScene, findLoaded, heldSince, type Loaded, type Member, type Thread } from './threads.ts';
 
 const UNLOADED: Presence = { holder: 'nobody', because: 'no process holds its lock' };
 const UNSEEN: Presence = { holder: 'unknown', because: 'its process cannot be seen' };
@@ -45,7 +45,8 @@ async function noteLoaded(look: Look, loaded: Loaded, names: ReadonlyMap<string,
     [...tops].map(async ([id, some]) => {
       const thread = loaded.threads.get(id) ?? { ...some, id, member: members.get(id) };
       const terminal = terminals.find((candidate) => candidate.thread === thread);
-      if (terminal || !thread.blank) await noteThread(look, thread, terminal);
+      if (terminal || !thread.blank)
+        await noteThread(look, { ...thread, loadedAt: heldSince(thread, terminal?.runner) }, terminal);
     }),
   );
 

@@ -2,7 +2,8 @@
 import type { Pane } from '../../../presence/probe.ts';
 import type { Signal } from '../../../session/presence.ts';
 import { currentCalls } from '../../../session/request.ts';
-import { type Progress, readProgress, requestOf } from './pending.ts';
+import { findPending } from './pending.ts';
+import { type Progress, requestOf } from './progress.ts';
 import { readScreen, readTitle, type Screen } from './screen.ts';
 import type { Terminal } from './terminals.ts';
 import type { CodexScene, Member } from './threads.ts';
@@ -33,8 +34,9 @@ export async function signalsInTurn(
 
   const signals: Signals = { byThread: new Map(), unsettled: screen !== undefined };
   for (const progress of family) {
-    const { signal, unsettled = false } = await readProgress(progress, scene);
-    if (signal) signals.byThread.set(progress.member.id, signal);
+    const { signal, unsettled } = await findPending(progress, scene);
+    // A screen with no request on it may only be showing something else.
+    if (signal) signals.byThread.set(progress.member.id, screen ? { ...signal, doubtful: true } : signal);
     signals.unsettled ||= unsettled;
   }
   return signals;

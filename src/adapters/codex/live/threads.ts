@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Process } from '../../../presence/probe.ts';
 import type { Followed, Scene } from '../../adapter.ts';
 import { findAgents } from '../../shared/agents.ts';
-import { homeOf, identify, LOCKS } from '../names.ts';
+import { birthOf, homeOf, identify, LOCKS } from '../names.ts';
 import type { Rollout } from '../rollout/state.ts';
 import { type Invocation, invocationOf } from './roles.ts';
 
@@ -39,6 +39,11 @@ export interface Loaded {
 
 const PROGRAM = { command: 'codex', npmPackage: '@openai/codex', home: homeOf };
 
+/** A thread's first lock is made within this many ms of its id. */
+const FIRST_LOCK = 3000;
+
+type Claim = Pick<Thread, 'id' | 'runner' | 'mark'> & { since?: number };
+
 /** `undefined` where processes cannot be seen. */
 export async function findLoaded(scene: CodexScene, members: ReadonlyMap<string, Member>): Promise<Loaded | undefined> {
   const [processes, agents] = await Promise.all([scene.probe.processes(), findAgents(scene, PROGRAM)]);
@@ -47,45 +52,59 @@ export async function findLoaded(scene: CodexScene, members: ReadonlyMap<string,
   const locks = scene.files.inside(`${scene.home}/${LOCKS}`)?.filter(({ path }) => /\/[^./]+\.lock$/.test(path));
   const holders = locks?.length ? await scene.probe.lockHolders(locks) : new Map<string, number>();
   const loaded: Loaded = { runners, threads: new Map(), exhaustive: Boolean(locks && holders), outOfSight: [] };
-  const add = (id: string, runner: Runner, mark: Thread['mark'], since = 0): void => {
+  const add = ({ since = 0, ...claim }: Claim): void => {
+    const { id, runner } = claim;
     const loadedAt = Math.max(since, runner.process.startedAt);
-    const blank = !scene.transcripts.has(id);
-    if (!loaded.threads.has(id)) loaded.threads.set(id, { id, runner, loadedAt, mark, blank, member: members.get(id) });
+    if (!loaded.threads.has(id))
+      loaded.threads.set(id, { ...claim, loadedAt, blank: !scene.transcripts.has(id), member: members.get(id) });
   };
+  const unoccupied = (): Runner[] =>
+    runners.filter(
+      (runner) => runner.role !== 'chore' && ![...loaded.threads.values()].some((thread) => thread.runner === runner),
+    );
 
-  for (const { path, modifiedAt } of locks ?? []) {
+  for (const { path, modifiedAt: since } of locks ?? []) {
     const [id, pid] = [posix.basename(path, '.lock'), holders?.get(path)];
     const process = processes.find((candidate) => candidate.pid === pid);
     // Whatever holds a thread's lock is Codex, under any name.
     if (process && !runners.some((runner) => runner.process === process))
       runners.push(runnerOf(process, process.argv.slice(1), members.get(id)?.session.meta.cwd));
     const runner = runners.find((candidate) => candidate.process === process);
-    if (runner) add(id, runner, 'lock', modifiedAt);
+    if (runner) add({ id, runner, mark: 'lock', since });
     else if (pid !== undefined) loaded.outOfSight.push(id);
   }
-
-  // Older versions take no lock, but keep the transcript open.
-  const isIdle = (runner: Runner): boolean =>
-    runner.role !== 'chore' && ![...loaded.threads.values()].some((thread) => thread.runner === runner);
-  const idle = runners.filter(isIdle);
-  const opened = idle.length > 0 ? await scene.probe.openFiles(idle.map(({ process }) => process)) : undefined;
-  for (const runner of idle)
-    for (const path of opened?.get(runner.process.pid) ?? []) {
-      const id = identify(`sessions/${posix.basename(path)}`)?.id;
-      // A version that takes locks opens a transcript without one only to show it in a list.
-      const takesLocks =
-        id !== undefined && loaded.exhaustive && runners.some(({ role }) => role === 'daemon') && runner.reopens;
-      if (id !== undefined && scene.transcripts.has(id) && !takesLocks) add(id, runner, 'open file');
-    }
-  if (!loaded.exhaustive)
-    for (const runner of runners.filter(isIdle).reverse()) {
-      const written = writtenSince(
-        runner,
-        [...members.values()].filter(({ id }) => !loaded.threads.has(id)),
-      );
-      if (written) add(written.id, runner, 'folder');
-    }
+  (await openTranscripts(unoccupied(), scene)).forEach(add);
+  if (loaded.exhaustive) return loaded;
+  for (const runner of unoccupied().reverse()) {
+    const written = writtenSince(
+      runner,
+      scene.sessions.filter(({ id }) => !loaded.threads.has(id)),
+    );
+    if (written) add({ id: written.id, runner, mark: 'folder' });
+  }
   return loaded;
+}
+
+/**
+ * A lock's file tells when its thread was loaded, unless a killed process left it there and the daemon took it over.
+ * Then the turn that was open died with that process, and the terminal that resumed it is the better guide.
+ */
+export function heldSince({ id, runner, loadedAt, member }: Thread, viewer: Runner | undefined): number {
+  const isTakenOver =
+    runner.role === 'daemon' && member?.state.settings.bornAlone && loadedAt - (birthOf(id) ?? 0) < FIRST_LOCK;
+  return isTakenOver && viewer ? Math.max(loadedAt, viewer.process.startedAt) : loadedAt;
+}
+
+/** Older versions take no lock, but keep the transcript open. */
+async function openTranscripts(runners: readonly Runner[], { probe, transcripts }: CodexScene): Promise<Claim[]> {
+  if (runners.length === 0) return [];
+  const opened = await probe.openFiles(runners.map(({ process }) => process));
+  return runners.flatMap((runner) =>
+    (opened.get(runner.process.pid) ?? []).flatMap((path) => {
+      const id = identify(`sessions/${posix.basename(path)}`)?.id;
+      return id !== undefined && transcripts.has(id) ? [{ id, runner, mark: 'open file' as const }] : [];
+    }),
+  );
 }
 
 function runnerOf(process: Process, args: readonly string[], cwd: string | undefined): Runner {

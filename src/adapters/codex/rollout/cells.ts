@@ -34,7 +34,12 @@ function scriptAction(source: string): Action {
   return { type: 'other', name: 'script', input: source };
 }
 
-function expectCall({ name, input, certain }: ScriptCall, id: string, cell: Cell, rollout: Rollout): SessionEvent[] {
+function expectCall(
+  { name, input, certain, delayed }: ScriptCall,
+  id: string,
+  cell: Cell,
+  rollout: Rollout,
+): SessionEvent[] {
   const args = asObject(input);
   if (name === 'write_stdin') {
     const polled = findProcess(rollout, asNumber(args.session_id)?.toString());
@@ -60,7 +65,15 @@ function expectCall({ name, input, certain }: ScriptCall, id: string, cell: Cell
     return [];
   }
   const cwd = action.type === 'shell' ? action.cwd : undefined;
-  track(rollout, { id, type: action.type, cell: cell.id, key: keyOf(action), cwd });
+  track(rollout, {
+    id,
+    type: action.type,
+    cell: cell.id,
+    key: keyOf(action),
+    cwd,
+    delayed,
+    yieldsAfter: asNumber(args.yield_time_ms),
+  });
   if (action.type === 'shell') cell.printers.push(id);
   return [{ kind: 'call', id, action, ...approval }];
 }

@@ -6,7 +6,7 @@ import { fingerprint, legible, textOf, textParts } from './text.ts';
 
 /** Whatever Codex adds to a user's message is a whole part, inside one tag or under this heading. */
 const INJECTED =
-  /^\s*(# AGENTS\.md instructions|<\/?image\b[^>]*>\s*$|<([a-z]+[_ ][\w ]+|skill)\b[^>]*>[^]*<\/\2>\s*$)/;
+  /^\s*(# AGENTS\.md instructions|<\/?image\b[^>]*>\s*$|<([a-z]{1,30}[_ ][\w ]{1,40}|skill)\b[^>]{0,500}>[^]*<\/\2>\s*$)/;
 /** The first versions to write events wrote them for these too. */
 const INJECTED_EVENT = /^\s*<(environment_context|user_instructions)>/;
 /** An editor puts its open files and selection first. */

@@ -19,6 +19,7 @@ export function readSessionMeta(meta: Json, rollout: Rollout, at: number | undef
   rollout.isReviewer = asObject(asObject(meta.source).subagent).other === 'guardian';
   settings.cwd = asText(meta.cwd);
   settings.headless = meta.source === 'exec' || meta.originator === 'codex_exec';
+  settings.bornAlone = meta.source === 'cli' || meta.source === 'exec';
   settings.dynamicTools = toolNames(meta.dynamic_tools);
   return [
     ...baseOf(meta, rollout),

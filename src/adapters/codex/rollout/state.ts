@@ -48,6 +48,8 @@ export interface Settings {
   /** Who answers approvals: `user`, or the automatic reviewer. */
   reviewer?: string;
   headless?: boolean;
+  /** It began in a process of its own, not in the daemon. */
+  bornAlone?: boolean;
   dynamicTools?: string[];
 }
 
@@ -83,6 +85,10 @@ export interface TrackedCall {
   cell?: string;
   key?: string;
   cwd?: string;
+  /** Its cell may wait for any time before it makes this call. */
+  delayed?: boolean;
+  /** The ms after which its cell goes on without it. */
+  yieldsAfter?: number;
   /** The number by which polls name its process. */
   process?: string;
   /** The record that answers it, or a poll of it, has yet to come. */

@@ -8,7 +8,7 @@ import { legible } from './text.ts';
 
 /** Codex applies a patch itself when a command only hands it one. */
 const PATCH_COMMAND =
-  /^\s*(?:cd\s+(['"]?)([^\s'"]+)\1\s*&&\s*)?apply_?patch\s+(?:<<\S*\s*\S*\s*|['"]?)\*\*\* Begin Patch/;
+  /^\s*(?:cd\s+(['"]?)([^\s'"]+)\1\s*&&\s*)?apply_?patch\s+(?:<<-? ?\S+\s+|['"]?)\*\*\* Begin Patch/;
 
 export function actionOf(name: string, input: unknown): Action {
   const args = asObject(input);

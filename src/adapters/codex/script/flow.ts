@@ -7,6 +7,8 @@ export interface Flow {
   jump?: 'loop' | 'function' | 'script';
   /** What the function being followed returns. */
   returned?: unknown;
+  /** It has polled, or waited on a promise of its own, for who knows how long. */
+  delayed?: boolean;
   stepsLeft: number;
   /** False once `tools` is used in a way that hides which tool is called. */
   whole: boolean;
@@ -17,6 +19,7 @@ export interface ScriptCall {
   /** Plain data, with `UNKNOWN` for each part that the script computes. */
   input: unknown;
   certain: boolean;
+  delayed?: boolean;
 }
 
 const REACH = [undefined, 'loop', 'function', 'script'];

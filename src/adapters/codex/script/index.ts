@@ -131,6 +131,9 @@ function followStatement(node: AnyNode, scope: Scope, flow: Flow): void {
     case 'DoWhileStatement':
     case 'SwitchStatement':
       return within(flow, 'loop', () => perhaps(flow, () => run(...childrenOf(node))));
+    case 'NewExpression':
+      flow.delayed ||= dotted(node.callee) === 'Promise';
+      return run(...node.arguments);
     case 'CatchClause':
     case 'ClassBody':
       return perhaps(flow, () => run(...childrenOf(node)));
@@ -156,7 +159,9 @@ function followCall({ callee, arguments: given }: CallExpression, scope: Scope, 
   const [first] = args;
   const list = listOf(target);
 
-  if (isTool && typeof name === 'string') flow.calls.push({ name, input: snapshot(first), certain: flow.certain });
+  const { certain, delayed } = flow;
+  flow.delayed ||= name === 'write_stdin';
+  if (isTool && typeof name === 'string') flow.calls.push({ name, input: snapshot(first), certain, delayed });
   else if (isTool) flow.whole = false;
   else if (!isMethod && target instanceof Closure) return enter(target, args, flow);
   else if (list && first instanceof Closure && (name === 'map' || name === 'forEach'))
