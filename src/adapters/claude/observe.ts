@@ -3,6 +3,7 @@ import type { Presence, Signal } from '../../session/presence.ts';
 import type { Turn } from '../../session/session.ts';
 import type { Facts, Followed, Observation, Scene, Sighting } from '../adapter.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
+import { isDrawnBy } from '../shared/terminal.ts';
 import { possibleAskers, type Asker } from './asking.ts';
 import { sideFacts } from './facts.ts';
 import { findHolders, type Holder } from './holders.ts';
@@ -49,8 +50,11 @@ async function noteHeld(
   const pane = await paneOf(process, scene.probe);
   const askers = (): Asker[] => possibleAskers(family, runningBelow(process, processes));
   let guess: Guess = { report: file && reportOfStatus(file, askers), unsettled: false };
+  const screen = isDrawnBy(pane, process) ? pane : undefined;
   if (!guess.report && !unattended)
-    guess = await (written ? afterFirstPrompt(scene, family, pane, askers()) : beforeFirstPrompt(scene, holder, pane));
+    guess = await (written
+      ? afterFirstPrompt(scene, family, screen, askers())
+      : beforeFirstPrompt(scene, holder, screen));
   seen.unsettled ||= guess.unsettled;
 
   const presence: Presence = {

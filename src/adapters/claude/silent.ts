@@ -12,8 +12,9 @@ export interface Guess {
   unsettled: boolean;
 }
 
-/** Time enough to draw a dialog or write a status file. */
+/** Time enough to write a status file, and on the slowest machine to draw a dialog. */
 const STARTS_WITHIN = 5000;
+const DRAWS_WITHIN = 30_000;
 /** Time enough for an allowed call to end or start its command, unless it uses the network. */
 const LOCAL_CALL_WITHIN = 3000;
 const REMOTE_CALL_WITHIN = 12_000;
@@ -24,14 +25,15 @@ export async function beforeFirstPrompt(
   pane: Pane | undefined,
 ): Promise<Guess> {
   if (file) return { unsettled: false };
-  const starting = scene.now - process.startedAt < STARTS_WITHIN;
+  const age = scene.now - process.startedAt;
   if (pane) {
     const report = await startupDialog(pane, scene.probe);
     // Where no status file is ever written, nothing marks the answer.
-    return { report, unsettled: starting || report !== undefined };
+    return { report, unsettled: age < DRAWS_WITHIN || report !== undefined };
   }
   // Only the versions that write status files make their folder.
   if (!scene.files.inside(`${scene.home}/sessions`)) return { unsettled: false };
+  const starting = age < STARTS_WITHIN;
   const because = 'it has written no status file, as at a trust or login prompt';
   const message = 'answer a dialog at start-up';
   return {

@@ -1,6 +1,7 @@
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
+import { isDrawnBy, isStarting } from '../shared/terminal.ts';
 import { findHolders, type Holder } from './holders.ts';
 import type { CopilotState, Subagent } from './state.ts';
 
@@ -12,8 +13,6 @@ const TRUST: Signal = {
   message: 'trust this folder',
 };
 const TRUST_DIALOG = /Do you trust the files in this folder\?[^]*to navigate/;
-/** Time enough to unpack itself and draw a dialog. */
-const STARTS_WITHIN = 30_000;
 /** A YAML value on one line, less its quotes. */
 const NAME = /^name: (?![|>])(['"]?)(.+)\1\r?$/m;
 
@@ -41,10 +40,11 @@ async function noteHeld(
 
   const followed = scene.sessions.find((session) => session.id === id);
   const pane = await paneOf(process, scene.probe);
-  const mayAskTrust = pane && !headless && (followed?.session.turn?.activeAt ?? 0) < process.startedAt;
+  const mayAskTrust =
+    isDrawnBy(pane, process) && !headless && (followed?.session.turn?.activeAt ?? 0) < process.startedAt;
   const asksTrust = mayAskTrust && TRUST_DIALOG.test((await scene.probe.paneText(pane)) ?? '');
   // Neither the dialog nor its answer writes a file.
-  seen.unsettled ||= asksTrust || (mayAskTrust && scene.now - process.startedAt < STARTS_WITHIN);
+  seen.unsettled ||= asksTrust || (mayAskTrust && isStarting(agent, scene.now));
 
   const holder = headless ? 'background' : 'terminal';
   const presence: Presence = { holder, because, heldSince: process.startedAt, pid: process.pid, pane: linkTo(pane) };

@@ -19,6 +19,7 @@ const READERS = new Map<string, Reader>([
   ['session.compaction_complete', (data) => (data.success === false ? [] : [{ kind: 'compaction' }])],
   ['session.usage_record', readRequestUsage],
   ['session.shutdown', readTotals],
+  ['session.info', readInfo],
   ['session.error', conversation.readError],
   ['session.task_complete', conversation.readTaskComplete],
   ['user.message', conversation.readUserMessage],
@@ -39,6 +40,7 @@ const READERS = new Map<string, Reader>([
 /** Copilot has some seventy kinds of record. Only one outside these families is news. */
 const FAMILIES =
   /^(session|assistant|system|tool|tool_search|skill|subagent|hook|permission|mcp|external_tool|human_response)\./;
+const FORK_NOTICE = /^Forked from .*?([\da-f]{8}-[\da-f-]{27})/s;
 const LEADING_TYPE = /^\{"type":"([\w.]+)"/;
 
 export function skips(opening: string): boolean {
@@ -55,11 +57,21 @@ export function read(record: Json, state: CopilotState): SessionEvent[] {
   const startedBy = type.startsWith('subagent.') ? data.toolCallId : data.parentToolCallId;
   const events = reader(data, state, asText(record.agentId) ?? asText(startedBy));
   const at = asTime(record.timestamp);
-  for (const event of events) event.at = at;
+  const isCopy = type !== 'session.start' && at !== undefined && at < (state.startedAt ?? 0);
+  for (const event of events) {
+    event.at = at;
+    if (isCopy && event.kind !== 'meta') event.inherited = true;
+  }
   return events;
 }
 
-function readStart(data: Json): SessionEvent[] {
+function readInfo({ infoType, message }: Json): SessionEvent[] {
+  const forkedFrom = infoType === 'fork' ? FORK_NOTICE.exec(asText(message) ?? '')?.[1] : undefined;
+  return forkedFrom ? [{ kind: 'meta', forkedFrom }] : [];
+}
+
+function readStart(data: Json, state: CopilotState): SessionEvent[] {
+  state.startedAt = asTime(data.startTime);
   const opening: SessionEvent = { kind: 'meta', version: asText(data.copilotVersion) };
   return [opening, ...readContext(asObject(data.context)), ...readModel(data.selectedModel)];
 }

@@ -2,6 +2,8 @@ import type { Tokens } from '../../session/events.ts';
 import type { TurnState } from '../shared/turn.ts';
 
 export interface CopilotState extends TurnState {
+  /** A record from before this is a fork's copy of its parent's. */
+  startedAt?: number;
   main: Actor;
   /** The latest subagents. Their records lie in their parent's file, marked with their id. */
   subagents: Subagent[];
