@@ -52,8 +52,8 @@ writeFileSync(join(outdir, 'main.js'), asAscii(text.replaceAll(UNSET_ID, buildId
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 await build({
   ...common,
-  entryPoints: ['src/cli/launch.ts'],
-  outfile: join(outdir, 'cli.js'),
+  entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/fleet/survey/worker.ts' },
+  outdir,
   define: { BUILD_ID: `"${buildId}"` },
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);

@@ -13,6 +13,8 @@ export interface Surroundings {
   env: Readonly<Record<string, string | undefined>>;
   home: string;
   now: () => number;
+  /** The bundle that worker threads run. */
+  workerScript?: string;
   /** Resolves on the next SIGINT, SIGTERM or SIGHUP, which then no longer ends the process by itself. */
   interrupted: () => Promise<NodeJS.Signals>;
 }

@@ -29,8 +29,8 @@ function summaryFolder({ summary }: Settings, { folders }: Context): string | un
   return existsSync(folder) ? realpathSync(folder) : undefined;
 }
 
-function localHost({ local, homes, hooksFolder }: Settings, { env }: Context): HostSpec[] {
-  return local ? [{ name: 'local', source: localSource(env), homes, hooksFolder }] : [];
+function localHost({ local, homes, hooksFolder }: Settings, { env, workerScript }: Context): HostSpec[] {
+  return local ? [{ name: 'local', source: localSource(env), homes, hooksFolder, workerScript }] : [];
 }
 
 async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<HostSpec[]> {

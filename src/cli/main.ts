@@ -1,6 +1,7 @@
 import './polyfills.ts';
 import { closeSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { isatty } from 'node:tty';
 import { describeFailure, EXIT, Failure } from './failure.ts';
 import { runProgram } from './program.ts';
@@ -52,6 +53,7 @@ async function main(): Promise<void> {
     env: process.env,
     home: homedir(),
     now: Date.now,
+    workerScript: join(dirname(__filename), 'worker.js'),
     interrupted,
   }).catch(fail);
 

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Reading } from './reading.ts';
@@ -15,6 +15,7 @@ const build = typeof BUILD_ID === 'string' ? BUILD_ID : 'source';
 export class Checkpoints {
   readonly #folder: string;
   readonly #host: string;
+  #hasFolder = false;
 
   constructor(folder: string, host: string) {
     this.#folder = join(folder, 'checkpoints');
@@ -23,7 +24,10 @@ export class Checkpoints {
 
   load(path: string): Reading | undefined {
     return attempt(() => {
-      const bytes = readFileSync(this.#fileFor(path));
+      const file = this.#fileFor(path);
+      // Asking costs far less than the error would.
+      if (!existsSync(file)) return undefined;
+      const bytes = readFileSync(file);
       const body = bytes.subarray(CHECKSUM_BYTES);
       if (bytes.readUInt32BE() !== this.#checksum(path, body)) return undefined;
       const reading = JSON.parse(body.toString()) as Reading;
@@ -39,11 +43,12 @@ export class Checkpoints {
     const saved = attempt(() => {
       const bytes = Buffer.from(' '.repeat(CHECKSUM_BYTES) + JSON.stringify(reading));
       bytes.writeUInt32BE(this.#checksum(path, bytes.subarray(CHECKSUM_BYTES)));
-      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      if (!this.#hasFolder) mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       writeFileSync(draft, bytes, { mode: 0o600 });
       renameSync(draft, this.#fileFor(path));
       return true;
     });
+    this.#hasFolder = saved ?? false;
     if (!saved) attempt(() => rmSync(draft));
   }
 

@@ -28,4 +28,6 @@ export interface HostSpec {
   homes?: Readonly<Record<string, readonly string[]>>;
   /** In place of `$XDG_STATE_HOME/fleetwatch/hooks` on that host. */
   hooksFolder?: string;
+  /** The bundle of survey/worker.ts, where other threads can read this host too. */
+  workerScript?: string;
 }

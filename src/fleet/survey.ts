@@ -1,18 +1,15 @@
-import type { Session } from '../session/session.ts';
-import { type Machine, Unreachable } from '../source/source.ts';
-import { Unreadable } from '../transcript/faults.ts';
-import { Catalog } from './catalog.ts';
-import { Checkpoints } from './checkpoints.ts';
+import { Unreachable } from '../source/source.ts';
 import { homesOn } from './host-files.ts';
-import { type NamedFile, openNamedFile } from './named-file.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { outageAfter } from './outage.ts';
 import { Projects } from './projects.ts';
-import { isSameFile, readWhole } from './reading.ts';
 import type { HostState } from './state.ts';
+import { type Report, shareOut } from './survey/crew.ts';
+import { type Digest, digest, surveyCheckpoints } from './survey/digest.ts';
+import { filesAt, filesIn, listHome } from './survey/files.ts';
 
 /** Enough reads under way to fill a slow link. */
-const FILES_AT_ONCE = 8;
+const REMOTE_LANES = 8;
 
 /** What the audit needs of one transcript. A subagent's is one of its own. */
 export interface Surveyed {
@@ -24,7 +21,7 @@ export interface Surveyed {
   /** On our clock. */
   lastActivity: number;
   isSubagent: boolean;
-  session: Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning'>;
+  session: Digest;
 }
 
 export interface SurveyListener {
@@ -36,7 +33,7 @@ export interface SurveyListener {
 }
 
 /** Folds each whole transcript once: those within `since`, or else the files and folders at `paths` (absolute) on each host. */
-export async function survey(
+export function survey(
   options: FleetOptions,
   paths: readonly string[],
   listener: SurveyListener,
@@ -67,103 +64,40 @@ async function surveyHost(
   listener: SurveyListener,
   count: (done: number, total: number) => void,
 ): Promise<void> {
-  const machine = await host.source.connect();
-  const from = paths.length > 0 ? -Infinity : options.now() + machine.clockOffset - options.since;
-  const files = await (paths.length > 0
-    ? namedFiles(host, options, paths, listener)
-    : filesInHomes(host, machine, options, from));
-  const checkpoints =
-    options.cacheFolder === undefined || paths.length > 0
-      ? undefined
-      : new Checkpoints(options.cacheFolder, host.target ?? '');
-  const projects = new Projects(host.source, machine.home);
-  count(
-    0,
-    files.reduce((sum, { transcript }) => sum + transcript.file.size, 0),
-  );
+  const { source, name, target, workerScript: script } = host;
+  const { adapters } = options;
+  const machine = await source.connect();
+  const isNamed = paths.length > 0;
+  const from = isNamed ? -Infinity : options.now() + machine.clockOffset - options.since;
+  const cacheFolder = isNamed ? undefined : options.cacheFolder;
+  const homes = isNamed
+    ? []
+    : homesOn(host, machine, adapters).map(({ adapter, path }) => listHome(source, adapter, path));
+  const inventory = { homes: await Promise.all(homes), from, readSize: machine.readSize };
+  const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
+  const files = isNamed ? await filesAt(paths, source, adapters, onProblem) : filesIn(inventory, source, adapters);
+  const bytes = files.reduce((sum, { transcript }) => sum + transcript.file.size, 0);
+  const [checkpoints, projects] = [surveyCheckpoints(cacheFolder, target), new Projects(source, machine.home)];
 
-  async function surveyFile({ vendor, library, transcript }: NamedFile): Promise<void> {
-    const { file } = transcript;
-    const earlier = checkpoints?.load(file.path);
-    const isCurrent = earlier && isSameFile(earlier.file, file);
-    const reading = await readWhole(library, transcript, earlier);
-    if (!isCurrent) checkpoints?.save(reading);
-    const { session } = reading;
+  async function onReport([at, session]: Report): Promise<void> {
+    const { vendor, transcript } = files[at]!;
+    const { path, size, modifiedAt } = transcript.file;
+    count(size, 0);
+    if (typeof session === 'string') return onProblem(path, session);
     const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
-    const lastActivity = session.lastEventAt ?? file.modifiedAt;
-    if (lastActivity < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
+    const activeAt = session.lastEventAt ?? modifiedAt;
+    if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
     await projects.learn([cwd]);
     const project = cwd === undefined ? '' : projects.nameOf(cwd);
-    listener.onSession({
-      id,
-      vendor,
-      host: host.name,
-      project,
-      transcript: file.path,
-      lastActivity: lastActivity - machine.clockOffset,
-      isSubagent: parent !== undefined,
-      session,
-    });
+    const [lastActivity, isSubagent] = [activeAt - machine.clockOffset, parent !== undefined];
+    listener.onSession({ id, vendor, host: name, project, transcript: path, lastActivity, isSubagent, session });
   }
 
-  async function work(): Promise<void> {
-    for (let next = files.pop(); next; next = files.pop()) {
-      const { path, size } = next.transcript.file;
-      await surveyFile(next).catch((error: unknown) => reportUnreadable(error, host, path, listener));
-      count(size, 0);
-    }
-  }
-  await Promise.all(Array.from({ length: FILES_AT_ONCE }, work));
+  count(0, bytes);
+  const lanes = target === undefined ? 1 : REMOTE_LANES;
+  await shareOut(
+    { files: files.length, bytes, lanes, digestAt: (at) => digest(files[at]!, checkpoints), onReport },
+    script === undefined || isNamed ? undefined : { script, inventory, cacheFolder },
+  );
   checkpoints?.prune(options.now());
-}
-
-async function filesInHomes(
-  host: HostSpec,
-  machine: Machine,
-  options: FleetOptions,
-  from: number,
-): Promise<NamedFile[]> {
-  const { source } = host;
-  const homes = homesOn(host, machine, options.adapters).map(async ({ adapter, path }) => {
-    const catalog = new Catalog(adapter, path);
-    const listings = await source.walk(adapter.folders.map((folder) => `${path}/${folder}`));
-    for (const file of listings.flatMap((files = []) => files)) catalog.apply({ path: file.path, file });
-    const library = { source, readSize: machine.readSize, reader: adapter, find: (name: string) => catalog.find(name) };
-    const recent = [...catalog.sessions.values()].filter(({ file }) => file.modifiedAt >= from);
-    return recent.map((transcript) => ({ vendor: adapter.vendor, library, transcript }));
-  });
-  return (await Promise.all(homes)).flat();
-}
-
-async function namedFiles(
-  host: HostSpec,
-  { adapters }: FleetOptions,
-  paths: readonly string[],
-  listener: SurveyListener,
-): Promise<NamedFile[]> {
-  const { source } = host;
-  const [stats, listings] = await Promise.all([source.stat(paths), source.walk(paths)]);
-  const found = new Map<string, NamedFile>();
-  for (const [at, path] of paths.entries()) {
-    const named = stats[at];
-    const files = named ? [named] : listings[at]?.filter((file) => /\.jsonl?(\.zst)?$/i.test(file.path));
-    if (!files) listener.onProblem(host.name, path, 'no such file or folder');
-    for (const file of files ?? []) {
-      const opened = await openNamedFile(source, file, adapters).catch((error: unknown) =>
-        reportUnreadable(error, host, file.path, listener),
-      );
-      if (opened === undefined && named) listener.onProblem(host.name, path, 'not a transcript of any known agent');
-      if (!opened) continue;
-      // Of a session's copies, the one that would stand for it in its home. A loose file has only its path to go by.
-      const key = opened.transcript.rank === undefined ? file.path : `${opened.vendor}:${opened.transcript.id}`;
-      if ((opened.transcript.rank ?? '') >= (found.get(key)?.transcript.rank ?? '')) found.set(key, opened);
-    }
-  }
-  return [...found.values()];
-}
-
-function reportUnreadable(error: unknown, host: HostSpec, path: string, listener: SurveyListener): null {
-  if (!(error instanceof Unreadable)) throw error;
-  listener.onProblem(host.name, path, error.message);
-  return null;
 }

@@ -1,0 +1,28 @@
+import type { Session } from '../../session/session.ts';
+import { Unreadable } from '../../transcript/faults.ts';
+import { Checkpoints } from '../checkpoints.ts';
+import type { NamedFile } from '../named-file.ts';
+import { isSameFile, readWhole } from '../reading.ts';
+
+export type Digest = Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
+
+/** A survey's checkpoints hold no more than it needs, so they are kept apart from the dashboard's. */
+export function surveyCheckpoints(cacheFolder: string | undefined, target = ''): Checkpoints | undefined {
+  return cacheFolder === undefined ? undefined : new Checkpoints(cacheFolder, `survey of ${target}`);
+}
+
+/** What a survey keeps of one whole transcript, or why it cannot be read. */
+export async function digest({ library, transcript }: NamedFile, checkpoints?: Checkpoints): Promise<Digest | string> {
+  try {
+    const earlier = checkpoints?.load(transcript.file.path);
+    const isCurrent = earlier && isSameFile(earlier.file, transcript.file);
+    const reading = await readWhole(library, transcript, earlier);
+    const session = { ...reading.session, timeline: [], changedFiles: {}, lastPrompt: undefined, lastReply: undefined };
+    if (!isCurrent) checkpoints?.save({ ...reading, session });
+    const { meta, reads, badLines, warning, lastEventAt } = session;
+    return { meta, reads, badLines, warning, lastEventAt };
+  } catch (error) {
+    if (error instanceof Unreadable) return error.message;
+    throw error;
+  }
+}
