@@ -1,6 +1,6 @@
 import type { Process } from '../../presence/probe.ts';
 import { asNumber, asObjects, asText, asTime } from '../../transcript/json.ts';
-import type { Adapter, Scene } from '../adapter.ts';
+import type { Adapter, Followed, Scene } from '../adapter.ts';
 import { type Agent, findAgents } from '../shared/agents.ts';
 
 export interface Holder {
@@ -25,6 +25,7 @@ const NO_SESSION =
 const EVENT_LOG = /\/sessions\/[^/]+\/([^/]+)\/events\.jsonl$/;
 /** A process's start is known only to the second on some systems. */
 const START_SLACK = 1000;
+const TIME_TO_BE_SEEN = 2000;
 
 export const homeOf: Adapter['home'] = ({ home, env }) => env.GROK_HOME || `${home}/.grok`;
 
@@ -52,7 +53,20 @@ export async function findHolders(scene: Scene): Promise<Holders | undefined> {
   for (const [id, holder] of listed)
     bySession.set(id, { ...holder, since: Math.min(holder.since, bySession.get(id)?.since ?? Infinity) });
   const attached = new Set([...bySession.values()].map(({ agent }) => agent));
-  return { bySession, unattached: agents.filter((agent) => !attached.has(agent)) };
+  const unattached: Agent[] = [];
+  for (const agent of agents.filter((each) => !attached.has(each))) {
+    const begun = scene.sessions.find(
+      (followed) => !bySession.has(followed.id) && isBegunBy(agent, followed, scene.now),
+    );
+    if (begun) bySession.set(begun.id, { agent, tie: 'unlisted', since: agent.process.startedAt });
+    else unattached.push(agent);
+  }
+  return { bySession, unattached };
+}
+
+/** The list and the open files are looked at less often than transcripts, so a first record can come before either. */
+function isBegunBy({ cwd, process }: Agent, { session, file }: Followed, now: number): boolean {
+  return session.meta.cwd === cwd && file.modifiedAt > process.startedAt && now - file.modifiedAt < TIME_TO_BE_SEEN;
 }
 
 export function isHeadless({ process, args }: Agent): boolean {

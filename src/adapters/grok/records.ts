@@ -62,9 +62,11 @@ function eventsOf(kind: string, update: Json, state: GrokState, at: number | und
       return [];
     case 'subagent_spawned':
       state.spawned = withChild(state.spawned, update);
+      state.atWork = withChild(state.atWork, update);
       return [];
     case 'subagent_finished':
       state.finished = withChild(state.finished, update);
+      state.atWork = state.atWork.filter((id) => id !== update.child_session_id);
       return [];
     default:
       return [{ kind: 'unknown', type: kind }];

@@ -4,6 +4,7 @@ import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
 import type { Followed, Scene } from '../adapter.ts';
 import { type EventLog, type LoggedCall, TAKE_BACKS } from './log.ts';
+import type { GrokState } from './state.ts';
 import { type Terminal, whoDecides } from './terminal.ts';
 
 export interface Finding {
@@ -16,17 +17,24 @@ const TIME_TO_GRANT = 300;
 /** These are granted like any other call, and then wait for a person. */
 const PUTS_QUESTION = /^(ask_user_question|exit_plan_mode)$/;
 
+const TIME_TO_HAND_OVER = 2000;
+const HANDING_OVER: Finding = {
+  signal: { activity: 'working', because: 'a subagent is starting or reporting' },
+  unsettled: true,
+};
+
 /** What the event log says of a session that was taken at `heldSince`. */
 export async function readSignal(
   scene: Scene,
-  followed: Followed,
+  followed: Followed<GrokState>,
   log: EventLog,
   heldSince: number,
   terminal: Terminal | undefined,
 ): Promise<Finding> {
   const { turn } = followed.session;
   // How a turn ended is in the transcript, which may be the first to say so.
-  if (!log.isInTurn || log.at < heldSince || (turn?.phase !== 'started' && (turn?.at ?? 0) > log.at)) return {};
+  if (!log.isInTurn || log.at < heldSince || (turn?.phase !== 'started' && (turn?.at ?? 0) > log.at))
+    return handsOver(scene, followed) ? HANDING_OVER : {};
   const takenBackAt = log.isUnanswered
     ? (await scene.files.fold(`${scene.home}/logs/unified.jsonl`, TAKE_BACKS))?.get(followed.id)
     : undefined;
@@ -54,6 +62,14 @@ export async function readSignal(
     signal: { activity: 'blocked', because: 'its event log ends in an unanswered request', doubtful, ...what },
     unsettled: doubtful,
   };
+}
+
+/** A turn can end before its subagent has written anything, and the next begins only after the subagent's has ended. */
+function handsOver({ sessions, now }: Scene, { session, state }: Followed<GrokState>): boolean {
+  return state.atWork.some((child) => {
+    const { turn, lastEventAt = 0 } = sessions.find(({ id }) => id === child)?.session ?? session;
+    return turn?.phase === 'completed' && now - lastEventAt < TIME_TO_HAND_OVER;
+  });
 }
 
 async function describeRequest(

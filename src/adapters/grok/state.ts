@@ -19,6 +19,8 @@ export interface GrokState {
   costUsd: number | null;
   /** The latest subagents. */
   spawned: string[];
+  /** Those that have not finished. */
+  atWork: string[];
   /** The subagents that finished during the turn under way. */
   finished: string[];
   /** The subagents whose usage some turn's total includes. */
@@ -35,7 +37,15 @@ export async function openTranscript({ id, path }: { id: string; path: string },
     ? { parent: (await findParent(id, posix.dirname(folder), source)) ?? origin }
     : { forkedFrom: origin };
   const introduction = { ...described, ...lineage, cwd: described.cwd ?? cwdNamedBy(posix.dirname(folder)) };
-  return { introduction, forkedAt: asTime(summary.forked_at), costUsd: 0, spawned: [], finished: [], absorbed: [] };
+  return {
+    introduction,
+    forkedAt: asTime(summary.forked_at),
+    costUsd: 0,
+    spawned: [],
+    atWork: [],
+    finished: [],
+    absorbed: [],
+  };
 }
 
 /** What a `summary.json` says. */

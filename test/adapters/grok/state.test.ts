@@ -57,6 +57,24 @@ describe('however its files interleave', () => {
     });
   });
 
+  test('a session whose first record comes before the list of open sessions is neither over nor shown twice', async () => {
+    const rows = await replay('grok/plain-turn/idle', (moment) => {
+      fileOf(moment, 'active_sessions.json').content = '[]';
+      grokOf(moment).openFiles = [];
+      moment.now = fileOf(moment, 'updates.jsonl').modifiedAt + 50;
+    });
+    expect(rows).toMatchObject([{ state: 'idle', last_user: 'Explain the checkout flow' }]);
+  });
+
+  test('a turn that ends before its subagent has written anything leaves the session at work', async () => {
+    const row = await at('subagent/child-pending', (moment) => {
+      const child = JSON.parse(fileOf(moment, 'meta.json').content).child_session_id;
+      moment.files = moment.files.filter(({ path }) => !path.includes(`%2Fshop/${child}`));
+      moment.now = fileOf(moment, 'updates.jsonl').modifiedAt + 50;
+    });
+    expect(row).toMatchObject({ state: 'active', subagents: [] });
+  });
+
   test('a question that only the log has answered is not a wait', async () => {
     expect(await at('question/answered')).toMatchObject({ state: 'active', doing: 'thinking' });
   });

@@ -19,7 +19,7 @@ const USAGE = {
 // A reply is one part, an array of parts, or `fail(...)`. A script that runs out hangs.
 export const say = (text) => ({ text });
 export const think = (subject, detail) => ({ text: `**${subject}** ${detail}`, thought: true });
-export const tool = (name, args = {}) => ({ functionCall: { name, args } });
+const tool = (name, args = {}) => ({ functionCall: { name, args } });
 export const bash = (command, more) => tool('run_shell_command', { command, description: 'Run a command', ...more });
 export const read = (file_path, more) => tool('read_file', { file_path, ...more });
 export const edit = (file_path, old_string, new_string) =>
@@ -94,7 +94,8 @@ export async function gemini(stage, { cwd, args = [], replies = [], model = 'gem
       await pane.sees(/^(?![^]*Type your message)/);
       pane.press('-l', '--', text.slice(1));
       await pane.sees(new RegExp(`[>*] ${literal(text)}`));
-      await stage.sleep(400);
+      // Enter takes a slash command from the list of suggestions, which lags behind the typing.
+      await stage.sleep(text.startsWith('/') ? 2000 : 400);
       pane.press('Enter');
     },
     /** Presses keys in a dialog, once it has had time to accept them. */
