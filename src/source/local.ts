@@ -20,7 +20,7 @@ export function localSource(env: Machine['env']): Source {
     walk: (folders) => Promise.all(folders.map((folder) => walkFolder(folder))),
     list: async (folders) => folders.map(listFolder),
     stat: async (paths) => paths.map(statFile),
-    read: async (ranges) => ranges.map(readRange),
+    read: (ranges) => Promise.all(ranges.map(readRange)),
     readLinks: async (paths) => paths.map(readLink),
     run: (commands) => Promise.all(commands.map((command) => runCommand(command, env))),
     watch(folders, known, onChange) {

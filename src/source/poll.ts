@@ -4,7 +4,7 @@ import { Unreachable, type FileChange, type FileInfo } from './source.ts';
 /** Just under a second, which leaves time to read an append and show it within one. */
 const GLANCE_EVERY = 900;
 const GLANCES_PER_SEARCH = 5;
-const RECENT_FILES = 100;
+const RECENT_FILES = 64;
 
 /** The two ways to look for changes. Each tells `known` what it saw. */
 export interface Looks {

@@ -22,7 +22,7 @@ const HOSTILE_NAMES = [
   '.hidden',
 ];
 
-const whole = (path) => ({ path, offset: 0, length: 1_000_000 });
+const whole = (path) => ({ path, offset: 0, length: 10_000 });
 const texts = (results) =>
   results.map((result) => (result instanceof Error ? `! ${result.message}` : result.toString()));
 const paths = (files) => files?.map((file) => file.path).sort();
@@ -138,10 +138,14 @@ export function sourceContract(open, { isReal = true } = {}) {
       Buffer.from(bytes),
     );
     for (const [index, bytes] of contents.entries()) files.write(`${home}/${index}`, bytes);
-    for (const offset of [0, 1]) {
-      const read = await source.read(contents.map((_, index) => ({ ...whole(`${home}/${index}`), offset })));
+    for (const [offset, length] of [
+      [0, 1000],
+      [0, 1_000_000],
+      [1, 600_000],
+    ]) {
+      const read = await source.read(contents.map((_, index) => ({ path: `${home}/${index}`, offset, length })));
       expect(read.map((bytes) => bytes.toString('hex'))).toEqual(
-        contents.map((bytes) => bytes.toString('hex', offset)),
+        contents.map((bytes) => bytes.toString('hex', offset, offset + length)),
       );
     }
   });
@@ -263,6 +267,7 @@ export function sourceContract(open, { isReal = true } = {}) {
     const [command] = await source.read([whole(`/proc/${process.pid}/cmdline`)]);
     expect(command.toString().split('\0')[0]).toBe(process.argv0);
     expect(await source.readLinks([`/proc/${process.pid}/cwd`])).toEqual([process.cwd()]);
+    expect(await source.read([whole('/proc/locks')])).toEqual([expect.any(Buffer)]);
     expect((await source.list(['/proc']))[0]).toContain(String(process.pid));
   });
 

@@ -6,7 +6,7 @@ import { disk, PATIENTLY, temporaryFolder, watchSizes } from './machines.ts';
 
 vi.mock('node:fs', async (original) => {
   const fs = await original<typeof import('node:fs')>();
-  return { ...fs, statfsSync: vi.fn(fs.statfsSync), watch: vi.fn(fs.watch) };
+  return { ...fs, statfsSync: vi.fn<typeof fs.statfsSync>(fs.statfsSync), watch: vi.fn<typeof fs.watch>(fs.watch) };
 });
 
 const source = localSource({});

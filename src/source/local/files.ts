@@ -1,7 +1,11 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import type { Dirent, Stats } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import type { ByteRange, FileInfo } from '../source.ts';
 import { unreadable } from '../unreadable.ts';
+
+/** The kernel sleeps for some 10 ms before it answers, which must not hold up a key. */
+const SLOW_FILE = '/proc/locks';
 
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
@@ -32,7 +36,15 @@ export function readLink(path: string): string | undefined {
   return orNothing(() => readlinkSync(path));
 }
 
-export function readRange({ path, offset, length }: ByteRange): Buffer | Error {
+export async function readRange(range: ByteRange): Promise<Buffer | Error> {
+  if (range.path !== SLOW_FILE) return readAtOnce(range);
+  return readFile(range.path).then(
+    (bytes) => bytes.subarray(range.offset, range.offset + range.length),
+    (error: NodeJS.ErrnoException) => unreadable(error.code),
+  );
+}
+
+function readAtOnce({ path, offset, length }: ByteRange): Buffer | Error {
   let file: number | undefined;
   try {
     // Without O_NONBLOCK, opening a FIFO waits for a writer.

@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { isBelow } from '../known.ts';
 import type { FileInfo } from '../source.ts';
 import type { Link } from './link.ts';
-import { inGroups, isUsable, quote, records, TAG } from './words.ts';
+import { inGroups, isUsable, quote, record, records } from './words.ts';
 
 // `find -L` on busybox goes round a symlink loop, so this follows links itself, and skips one that leads upward.
 const WALK = `for path do
@@ -19,15 +19,16 @@ done
 /** GNU and busybox share one `stat`, which has the fraction of a second only in `%y`. BSD and macOS have another. */
 export const ENTRY_FUNCTIONS = `
 if stat -c %i / >/dev/null; then
-  fw_flag=-c fw_format='${TAG}%f %s %i %Y %y|%n|'
+  fw_flag=-c fw_format='${record('%f %s %i %Y %y|%n')}'
 else
-  fw_flag=-f fw_format='${TAG}%Xp %z %i %m %Fm|%N|'
+  fw_flag=-f fw_format='${record('%Xp %z %i %m %Fm|%N')}'
 fi
 fw_walk=${quote(WALK)}
 fw_stat() { export LC_ALL=C TZ=UTC0; exec stat -L $fw_flag "$fw_format" "$@"; }
+fw_stat_any() { for fw_path do [ -f "$fw_path" ] && { (fw_stat "$@"); return; }; done; }
 fw_find() { fw_only=$1; shift; export LC_ALL=C TZ=UTC0 fw_walk fw_only fw_flag fw_format; eval "$fw_walk"; }`;
 
-const ENTRY = /^([\da-f]+) (\d+) (\d+) (-?\d+) [^|.]*(?:\.(\d{3}))?[^|]*\|(.*)\|$/is;
+const ENTRY = /^([\da-f]+) (\d+) (\d+) (-?\d+) [^|.]*(?:\.(\d{3}))?[^|]*\|(.*)$/is;
 
 /** The regular files and the folders that a `stat` or a `find` came upon, by path. */
 export interface Entries {
@@ -46,8 +47,8 @@ export function findCommand(folders: readonly string[], test = ''): string {
 
 export function parseEntries(body: Buffer): Entries {
   const entries: Entries = { files: new Map(), folders: new Map() };
-  for (const record of records(body)) {
-    const [, mode = '', size, inode = '', seconds, ms = 0, path = ''] = ENTRY.exec(record) ?? [];
+  for (const text of records(body)) {
+    const [, mode = '', size, inode = '', seconds, ms = 0, path = ''] = ENTRY.exec(text) ?? [];
     const entry = { path, size: Number(size), modifiedAt: Number(seconds) * 1000 + Number(ms), inode };
     const kind = Number.parseInt(mode, 16) & constants.S_IFMT;
     if (kind === constants.S_IFREG) entries.files.set(path, entry);
@@ -57,7 +58,7 @@ export function parseEntries(body: Buffer): Entries {
 }
 
 export async function stat(link: Link, paths: readonly string[]): Promise<(FileInfo | undefined)[]> {
-  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`(${statCommand(group)})`)));
+  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_stat_any ${quote(...group)}`)));
   const { files } = parseEntries(Buffer.concat(replies.map(({ body }) => body)));
   return paths.map((path) => files.get(path));
 }

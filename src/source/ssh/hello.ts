@@ -1,8 +1,7 @@
 import { Unreachable, type Machine } from '../source.ts';
 import type { Link } from './link.ts';
+import { LARGEST_SLICE } from './pace.ts';
 
-/** One shell answers in order, so a longer read would hold up a live append. */
-const READ_SIZE = 256 * 1024;
 /** A smaller difference cannot be told from the link's delay and `date`'s whole seconds. */
 const LEAST_SKEW = 1500;
 
@@ -36,7 +35,7 @@ export async function greet(link: Link, now: () => number): Promise<Machine> {
     home: env.HOME || start,
     env,
     clockOffset,
-    readSize: READ_SIZE,
+    readSize: LARGEST_SLICE,
   };
 }
 

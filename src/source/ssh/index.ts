@@ -5,6 +5,7 @@ import { greet } from './hello.ts';
 import { Link } from './link.ts';
 import { list, LIST_FUNCTIONS } from './list.ts';
 import { RemoteLooks } from './looks.ts';
+import { Pace } from './pace.ts';
 import { read, READ_FUNCTIONS } from './read.ts';
 import { run, RUN_FUNCTIONS } from './run.ts';
 import { readLinks, SYMLINK_FUNCTIONS } from './symlinks.ts';
@@ -17,37 +18,42 @@ export interface SshOptions {
   now: () => number;
 }
 
+interface Connection {
+  link: Link;
+  pace: Pace;
+  machine: Promise<Machine>;
+}
+
 /** A machine that `ssh` can reach. It needs only a POSIX shell and the usual tools there, and writes nothing. */
 export function sshSource(target: string, { env, now }: SshOptions): Source {
   if (target === '' || target.startsWith('-')) throw new Error(`"${target}" is not a host name`);
-  let connection: { link: Link; machine: Promise<Machine> } | undefined;
+  let connection: Connection | undefined;
 
-  function openLink(): Link {
+  /** A link that has failed stays in place, and rejects every request, until the next `connect`. */
+  function current(): Connection {
     if (!connection) throw new Unreachable('lost', 'not connected');
-    if (connection.link.failure) throw connection.link.failure;
-    return connection.link;
+    return connection;
   }
 
   return {
     connect() {
       if (!connection || connection.link.failure) {
         const link = new Link(target, env);
-        connection = { link, machine: prepare(link, now) };
+        connection = { link, pace: new Pace(link), machine: prepare(link, now) };
       }
       return connection.machine;
     },
     async walk(folders) {
-      const entries = await findAll(openLink(), folders);
+      const entries = await findAll(current().link, folders);
       return folders.map((folder) => filesBelow(folder, entries));
     },
-    list: async (folders) => Promise.all(folders.map((folder) => list(openLink(), folder))),
-    stat: async (paths) => stat(openLink(), paths),
-    read: async (ranges) => read(openLink(), ranges),
-    readLinks: async (paths) => readLinks(openLink(), paths),
-    run: async (commands) => Promise.all(commands.map((command) => run(openLink(), command))),
+    list: async (folders) => Promise.all(folders.map((folder) => list(current().link, folder))),
+    stat: async (paths) => stat(current().link, paths),
+    read: async (ranges) => read(current().link, current().pace, ranges),
+    readLinks: async (paths) => readLinks(current().link, paths),
+    run: async (commands) => Promise.all(commands.map((command) => run(current().link, command))),
     watch(folders, known, onChange) {
-      if (!connection) throw new Error('a watch needs a connection');
-      return { pollingBecause: undefined, stop: poll(known, onChange, new RemoteLooks(connection.link, folders, now)) };
+      return { pollingBecause: undefined, stop: poll(known, onChange, new RemoteLooks(current().link, folders, now)) };
     },
     close: () => connection?.link.close(),
   };

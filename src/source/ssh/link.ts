@@ -12,14 +12,22 @@ const TICKS_BEFORE_GIVING_UP = 13;
 const MAX_REPLY_MB = 256;
 const KEPT_STDERR = 8192;
 
+interface Request {
+  sentAt: number;
+  resolve: (frame: Frame) => void;
+  reject: (failure: Unreachable) => void;
+}
+
 /** One connection to one `sh`, which answers requests in order. Once it has failed it stays failed. */
 export class Link {
   failure: Unreachable | undefined;
+  /** The quickest reply so far, in ms. */
+  roundTrip = Infinity;
 
   readonly #ssh: Ssh;
   readonly #secret = randomBytes(12).toString('hex');
   readonly #splitter = new FrameSplitter(this.#secret);
-  readonly #waiting: { resolve: (frame: Frame) => void; reject: (failure: Unreachable) => void }[] = [];
+  readonly #waiting: Request[] = [];
   readonly #heartbeat = setInterval(() => this.#tick(), TICK);
   #unsent = '';
   #silentTicks = 0;
@@ -47,7 +55,7 @@ export class Link {
     if (this.#unsent === '') process.nextTick(() => this.#send());
     // In braces, a request that is cut short is a syntax error and not a different command.
     this.#unsent += `{ ${script}\n}; ${endFrame(this.#secret)}\n`;
-    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+    return new Promise((resolve, reject) => this.#waiting.push({ sentAt: performance.now(), resolve, reject }));
   }
 
   close(failure = new Unreachable('lost', 'connection closed')): void {
@@ -55,7 +63,7 @@ export class Link {
     this.failure = failure;
     clearInterval(this.#heartbeat);
     this.#ssh.end();
-    for (const reply of this.#waiting.splice(0)) reply.reject(failure);
+    for (const request of this.#waiting.splice(0)) request.reject(failure);
   }
 
   #tell(script: string): void {
@@ -72,7 +80,9 @@ export class Link {
     for (const frame of this.#splitter.push(chunk)) {
       if (!this.#hasAnswered) this.#stderr = '';
       this.#hasAnswered = true;
-      this.#waiting.shift()?.resolve(frame);
+      const request = this.#waiting.shift();
+      if (request) this.roundTrip = Math.min(this.roundTrip, performance.now() - request.sentAt);
+      request?.resolve(frame);
     }
     if (this.#splitter.unfinishedBytes > MAX_REPLY_MB * 1024 * 1024) {
       this.close(new Unreachable('lost', `it sent a reply of over ${MAX_REPLY_MB} MB`));

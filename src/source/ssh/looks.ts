@@ -93,7 +93,7 @@ class StandingQuestion {
     const definition = command === this.#command ? '' : `${name}() { ${command}; }; ${name}=never; `;
     this.#command = command;
     const { body, status } = await this.#link.ask(
-      `${definition}fw_now=$(${name}); [ "$fw_now" != "$${name}" ] && ${name}=$fw_now && printf '%s\\n' "$fw_now"`,
+      `${definition}fw_now=$(${name}); [ "$fw_now" != "$${name}" ] && ${name}=$fw_now && printf %s "$fw_now"`,
     );
     return status === 0 ? parseEntries(body) : undefined;
   }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { ByteRange } from '../source.ts';
 import { unreadable } from '../unreadable.ts';
 import type { Link } from './link.ts';
+import { SMALLEST_SLICE, type Pace } from './pace.ts';
 import { inGroups, isUsable, quote } from './words.ts';
 
 /** The error code for each status of `fw_check`. */
@@ -30,8 +31,8 @@ case $(tail --help 2>&1 </dev/null) in
   *) fw_range() { LC_ALL=C tail -c +$(($2 + 1)) "$1" | LC_ALL=C head -c $3; } ;;
 esac`;
 
-export function read(link: Link, ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]> {
-  const heads = ranges.filter(({ path, offset, length }) => offset === 0 && length > 0 && PLAIN_PATH.test(path));
+export function read(link: Link, pace: Pace, ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]> {
+  const heads = ranges.filter(isSmallHead);
   const together = new Map<string, Promise<Map<string, Buffer | Error>>>();
   for (const length of new Set(heads.map((head) => head.length))) {
     for (const paths of inGroups(heads.filter((head) => head.length === length).map((head) => head.path))) {
@@ -42,10 +43,16 @@ export function read(link: Link, ranges: readonly ByteRange[]): Promise<(Buffer 
   return Promise.all(
     ranges.map(async (range) => {
       const reply = together.get(keyOf(range));
+      if (!reply) return pace.read(range, (slice) => readRange(link, slice));
       // With no heading, the file went between the check and the read.
-      return reply ? ((await reply).get(range.path) ?? unreadable('ENOENT')) : readRange(link, range);
+      return (await reply).get(range.path) ?? unreadable('ENOENT');
     }),
   );
+}
+
+/** What is asked of `/proc` is only an upper bound. */
+function isSmallHead({ path, offset, length }: ByteRange): boolean {
+  return offset === 0 && length > 0 && (length <= SMALLEST_SLICE || path.startsWith('/proc/')) && PLAIN_PATH.test(path);
 }
 
 async function readRange(link: Link, { path, offset, length }: ByteRange): Promise<Buffer | Error> {

@@ -1,11 +1,11 @@
 import type { Link } from './link.ts';
-import { inGroups, quote, records, TAG } from './words.ts';
+import { inGroups, quote, record, records } from './words.ts';
 
 /** busybox's `readlink` takes one path, and a fork a path is too dear for a process's open files. */
 export const SYMLINK_FUNCTIONS = `
 fw_symlinks() {
-  if [ $fw_flag = -c ]; then LC_ALL=C QUOTING_STYLE=literal stat -c '${TAG}%n\n${TAG}%N' "$@"
-  else stat -f '${TAG}%N%n${TAG}%N -> %Y' "$@"; fi
+  if [ $fw_flag = -c ]; then LC_ALL=C QUOTING_STYLE=literal stat -c '${record('%n')}${record('%N')}' "$@"
+  else stat -f '${record('%N')}${record('%N -> %Y')}' "$@"; fi
 }`;
 
 export async function readLinks(link: Link, paths: readonly string[]): Promise<(string | undefined)[]> {

@@ -24,11 +24,12 @@ export function inGroups(paths: readonly string[]): string[][] {
   );
 }
 
-/** The records in a reply, each without its tag and final line break. */
+/** A `stat` format as one record. The closing bar protects a name that ends in a line break from BSD's `stat`. */
+export function record(format: string): string {
+  return `${TAG}${format}|`;
+}
+
 export function records(body: Buffer): string[] {
-  return body
-    .toString()
-    .split(TAG)
-    .slice(1)
-    .map((record) => record.slice(0, -1));
+  const [, ...tagged] = body.toString().split(TAG);
+  return tagged.map((text) => text.slice(0, text.lastIndexOf('|')));
 }

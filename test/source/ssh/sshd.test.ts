@@ -7,8 +7,10 @@ const throughSshd = (options) => async () => ({
   source: sourceFor(await startSshd({ home: temporaryFolder(), ...options })),
 });
 
-describe.skipIf(lacks('sshd'))('through sshd', () => sourceContract(throughSshd({})));
+describe.skipIf(lacks('sshd'))('through sshd', () => {
+  sourceContract(throughSshd({}));
+});
 
-describe.skipIf(process.platform !== 'linux' || lacks('sshd', 'busybox'))('through sshd, with only busybox', () =>
-  sourceContract(throughSshd({ tools: 'busybox' })),
-);
+describe.skipIf(process.platform !== 'linux' || lacks('sshd', 'busybox'))('through sshd, with only busybox', () => {
+  sourceContract(throughSshd({ tools: 'busybox' }));
+});

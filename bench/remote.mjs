@@ -1,0 +1,123 @@
+// Remote hosts, through a real sshd on loopback. Both ends share this machine's cores.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startRelay } from '../test/support/sshd-relay.mjs';
+import { startSshd } from '../test/support/sshd.mjs';
+import { withAgents } from './support/agents.mjs';
+import { median, quantile, repeat, report, spread, timed } from './support/figures.mjs';
+import { A_ROW, fleetwatch, withDashboard } from './support/programs.mjs';
+import { environment, scratch, store } from './support/stores.mjs';
+import { cpuShare, settled } from './support/usage.mjs';
+
+const IDLE_SECONDS = 30;
+const ONLY_REMOTE = [...fleetwatch, '--no-local', '--host', 'box'];
+
+/** Runs `use` with a host whose environment is `there`, behind a relay. `here` is an empty home that can reach it. */
+async function withHost(there, network, use) {
+  const host = await startSshd({ home: there.HOME, env: there });
+  const relay = await startRelay(host.port, network);
+  host.configureClient(`Port ${relay.port}`);
+  try {
+    return await use({ host, relay, here: () => ({ ...environment(scratch()), PATH: host.env.PATH }) });
+  } finally {
+    relay.stop();
+    host.stop();
+  }
+}
+
+function firstShow() {
+  const sessionsOn = (screen) =>
+    [...screen.split('\n')[0].matchAll(/[◆✗✓●○·] (\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+  return withHost(environment(store('usual')), { roundTrip: 50 }, ({ here }) =>
+    repeat(5, () => {
+      const start = performance.now();
+      return withDashboard(ONLY_REMOTE, here(), async (terminal) => {
+        await terminal.waitFor((screen) => A_ROW.test(screen) && sessionsOn(screen) >= 50);
+        return performance.now() - start;
+      });
+    }),
+  );
+}
+
+/** The pauses vary, so that the writes fall at every point of the polling cycle. */
+function live() {
+  const there = environment(store('usual'));
+  return withAgents(2, there, (agents) =>
+    withHost(there, {}, ({ host, relay, here }) =>
+      withDashboard(ONLY_REMOTE, here(), async (terminal) => {
+        await terminal.waitFor('live0');
+        await settled(terminal.pid);
+        const appends = await repeat(20, async (at) => {
+          await sleep(100 + ((at * 137) % 900));
+          return timed(() => (agents[at % 2].prompt(`mark${at}x`), terminal.waitFor(`mark${at}x`)));
+        });
+
+        await sleep(5000);
+        const before = relay.bytes;
+        const cpu = await cpuShare(host.pid, IDLE_SECONDS);
+        const bytes = (relay.bytes - before) / IDLE_SECONDS;
+
+        const arrivals = await repeat(6, async (at) => {
+          await sleep(100 + ((at * 1700) % 4500));
+          return withAgents(1, there, ([agent]) =>
+            timed(() => (agent.prompt(`new${at}x`), terminal.waitFor(`new${at}x`))),
+          );
+        });
+        return { appends, cpu, bytes, arrivals };
+      }),
+    ),
+  );
+}
+
+/** Key times on the usual store, with so many remote hosts beside it. The first of them hangs once all are up. */
+function keys(count) {
+  const selectedLine = (screen) => screen.split('\n').findIndex((line) => line.startsWith('›'));
+  const hosts = Array.from({ length: count }, (_, at) => ['--host', `box${at}`]).flat();
+  return withHost(environment(store('usual')), {}, ({ host, relay }) => {
+    host.configureClient('Host box0', `Port ${relay.port}`);
+    const here = { ...environment(store('usual')), PATH: host.env.PATH };
+    // A shorter look back keeps twenty copies of the history from taking minutes to load.
+    return withDashboard([...fleetwatch, '--since', '6h', ...hosts], here, async (terminal) => {
+      await terminal.waitFor(A_ROW);
+      await settled(terminal.pid);
+      relay.isHung = true;
+      // Long enough to span the silence, the outage and a retry.
+      return repeat(200, async (at) => {
+        await sleep(100);
+        const before = selectedLine(terminal.screen());
+        const moved = (screen) => ![-1, before].includes(selectedLine(screen));
+        return timed(() => (terminal.type(at % 2 ? 'k' : 'j'), terminal.waitFor(moved)));
+      });
+    });
+  });
+}
+
+export default async function remote() {
+  const { appends, arrivals, bytes, cpu } = await live();
+  report('A remote append reaches the screen', spread(appends, ' ms'), '≤ 1,100 ms', Math.max(...appends) <= 1100);
+  report(
+    'A new remote session reaches the screen',
+    spread(arrivals, ' ms'),
+    '≤ 5,000 ms',
+    Math.max(...arrivals) <= 5000,
+  );
+  report('An idle host, on the wire', spread([bytes], ' B/s'), '< 1,000 B/s', bytes < 1000);
+  report('An idle host, of one of its cores, sshd included', spread([cpu], '%'), '< 1%', cpu < 1);
+
+  const shown = await firstShow();
+  report(
+    '50 remote sessions first show, at a 50 ms round trip',
+    spread(shown, ' ms'),
+    '≤ 2,000 ms',
+    median(shown) <= 2000,
+  );
+
+  const [alone, crowded] = [await keys(0), await keys(20)];
+  const withTail = (times) => `${spread(times, ' ms')}, p99 ${quantile(times, 0.99).toFixed(0)}`;
+  report('A key, with no remote host', withTail(alone));
+  report(
+    'A key, with 20 hosts, one of them hung',
+    withTail(crowded),
+    '≤ 15 ms more',
+    median(crowded) - median(alone) <= 15,
+  );
+}

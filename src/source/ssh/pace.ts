@@ -1,0 +1,41 @@
+import type { ByteRange } from '../source.ts';
+import type { Link } from './link.ts';
+
+export const SMALLEST_SLICE = 64 * 1024;
+export const LARGEST_SLICE = 256 * 1024;
+/** How long a slice may keep the calls behind it waiting, in ms. */
+const TOLERABLE_DELAY = 150;
+
+type ReadRange = (range: ByteRange) => Promise<Buffer | Error>;
+
+/** Cuts long reads into slices that suit the link's speed, since one shell answers in order. */
+export class Pace {
+  readonly #link: Pick<Link, 'roundTrip'>;
+  #slice = SMALLEST_SLICE;
+
+  constructor(link: Pick<Link, 'roundTrip'>) {
+    this.#link = link;
+  }
+
+  async read({ path, offset, length }: ByteRange, readRange: ReadRange): Promise<Buffer | Error> {
+    const parts: Buffer[] = [];
+    for (let done = 0; ;) {
+      // A short remainder is not worth a round trip of its own.
+      const asked = length - done < 2 * this.#slice ? length - done : this.#slice;
+      const start = performance.now();
+      const part = await readRange({ path, offset: offset + done, length: asked });
+      if (part instanceof Error) return part;
+      this.#learn(part.length, performance.now() - start);
+      parts.push(part);
+      done += part.length;
+      if (done === length || part.length < asked) return Buffer.concat(parts);
+    }
+  }
+
+  #learn(bytes: number, took: number): void {
+    if (bytes < this.#slice) return;
+    const delay = took - this.#link.roundTrip;
+    if (delay > TOLERABLE_DELAY) this.#slice = Math.max(SMALLEST_SLICE, this.#slice / 2);
+    if (delay < TOLERABLE_DELAY / 3) this.#slice = Math.min(LARGEST_SLICE, this.#slice * 2);
+  }
+}
