@@ -10,7 +10,7 @@ const OUTPUT = 'const line = ofSourceCode(1);\n'.repeat(100);
 const codex = {
   file: (id) => `.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${id}.jsonl`,
   mark: (id) => `.codex/thread-writer-locks/${id}.lock`,
-  launch: (mark) => `exec 9>"${mark}"; flock 9; exec -a codex cat`,
+  launch: (mark) => `exec flock --no-fork "${mark}" bash -c 'exec -a codex cat'`,
   opening: (id, cwd) => [{ type: 'session_meta', payload: { id, cwd, originator: 'codex-tui', source: 'cli' } }],
   prompt: (message) => [
     { type: 'event_msg', payload: { type: 'task_started' } },

@@ -56,7 +56,8 @@ async function findRepositories(source: Source, folders: readonly string[]): Pro
   ]);
   return folders.map((folder, at) => {
     const link = links[at];
-    if (!listings[at] && !Buffer.isBuffer(link)) return undefined;
+    // Some sandboxes leave an empty `.git` in each folder that they let an agent write to.
+    if (!listings[at]?.length && !Buffer.isBuffer(link)) return undefined;
     const repository = Buffer.isBuffer(link) ? WORKTREE_LINK.exec(link.toString())?.[1] : undefined;
     return posix.basename(posix.resolve(folder, repository ?? '.'));
   });

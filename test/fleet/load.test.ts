@@ -161,10 +161,12 @@ test.each([
   ["a bare repository's worktree", '/trees/main', 'api'],
   ['a submodule', '/src/shop/vendor', 'vendor'],
   ['a folder under a dotfiles repository', '/home/user/notes', 'notes'],
+  ['a folder with an empty .git', '/src/shop/sandboxed', 'shop'],
   ['a folder that has gone', '/gone/blog', 'blog'],
 ])('the project of %s', async (_name, cwd, project) => {
   const source = sourceWith({ '.plain/sessions/a.jsonl': jsonLines([{ kind: 'meta', cwd }]), '.git/HEAD': '' });
   source.write('/src/shop/.git/HEAD', '');
+  source.makeFolder('/src/shop/sandboxed/.git');
   source.write('/trees/fix/.git', 'gitdir: /src/shop/.git/worktrees/fix\n');
   source.write('/trees/main/.git', 'gitdir: ../../src/api.git/worktrees/main\r\n');
   source.write('/src/shop/vendor/.git', 'gitdir: ../.git/modules/vendor\n');
