@@ -3,9 +3,10 @@ import type { Action, FileEdit, SessionEvent, Todo, Tokens } from '../../session
 import { typedCommand } from '../../shell/typed.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
 import type { RecordReader } from '../adapter.ts';
+import { keepLatest } from '../shared/latest.ts';
 import { mcpEnding } from './rollout/items.ts';
 import { type Ending, exited, unsuccessful } from './rollout/outputs.ts';
-import { drop, keep } from './rollout/state.ts';
+import { drop } from './rollout/state.ts';
 import { searchAction } from './rollout/tools.ts';
 import { tokensOf, tokensSince } from './rollout/usage.ts';
 
@@ -70,7 +71,7 @@ function readItem(item: Json, completed: boolean, run: Run): SessionEvent[] {
   const opening: SessionEvent[] = run.open.includes(id) ? [] : [{ kind: 'call', id, action }];
   drop(run.open, id);
   if (completed) return [...opening, { kind: 'result', id, ...endingOf(item) }];
-  keep(run.open, id, MOST_OPEN);
+  keepLatest(run.open, id, MOST_OPEN);
   return opening;
 }
 

@@ -1,7 +1,7 @@
 import type { Action, Question } from '../../session/events.ts';
 import { asList, asNumber, asObject, asObjects, asText, asTexts, type Json } from '../../transcript/json.ts';
 import { lineRange, replaceAction, writeAction } from '../shared/actions.ts';
-import { parsePatch } from '../codex/rollout/patch.ts';
+import { parsePatch } from '../shared/patch.ts';
 
 /** From a `tool.execution_start`. */
 export function actionOf(call: Json): Action {

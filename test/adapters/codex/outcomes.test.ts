@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { subjectOf } from '../../../src/session/describe.ts';
-import { answer, call, callsIn, CWD, eventsOf, fixture, FIXTURES, meta, ran } from './records.ts';
+import { answer, call, callsIn, CWD, event, eventsOf, fixture, FIXTURES, meta, ran } from './records.ts';
 
 const PATCHED = 'new.js, cart.js, gone.js';
 const _ = undefined;
@@ -127,4 +127,19 @@ test('a long output counts as the model saw it', () => {
     answer('a', `${header}x…x`),
   ];
   expect(callsIn(eventsOf(records))).toMatchObject([{ outcome: 'ok', output: 'x…x' }]);
+});
+
+test("a long output in an older end event waits for the poll, or else for the turn's end", () => {
+  const ended = [
+    meta(),
+    call('a', 'exec_command', { cmd: 'lint' }),
+    answer('a', 'Process running with session ID 7\nOutput:\n'),
+    event('exec_command_end', { call_id: 'a', command: ['lint'], aggregated_output: 'x'.repeat(9000), exit_code: 1 }),
+  ];
+  const polled = [
+    call('p', 'write_stdin', { session_id: 7 }),
+    answer('p', 'Process exited with code 1\nOutput:\nall of it'),
+  ];
+  expect(callsIn(eventsOf([...ended, ...polled]))).toMatchObject([{ exitCode: 1, output: 'all of it' }]);
+  expect(callsIn(eventsOf([...ended, event('task_complete')]))).toMatchObject([{ outcome: 'failed', exitCode: 1 }]);
 });

@@ -12,7 +12,7 @@ import { type CodexScene, findLoaded, heldSince, type Loaded, type Member, type 
 
 const UNLOADED: Presence = { holder: 'nobody', because: 'no process holds its lock' };
 const UNSEEN: Presence = { holder: 'unknown', because: 'its process cannot be seen' };
-const UNMARKED: Presence = { holder: 'unknown', because: 'no process has it open, though its home shows no locks' };
+const UNMARKED: Presence = { holder: 'unknown', because: 'its home has no locks to show whether it is open' };
 const MARKS = { lock: 'holds its lock', 'open file': 'has its transcript open', folder: 'runs in its folder' };
 
 /** One look at one home. */

@@ -2,7 +2,7 @@
  * What a Codex process is for: a person's `terminal`; the shared `daemon`, which runs the terminals' threads; the server
  * behind an `editor`; a `script`'s run; or a `chore` that has no thread.
  */
-export type Role = 'terminal' | 'daemon' | 'editor' | 'script' | 'chore';
+type Role = 'terminal' | 'daemon' | 'editor' | 'script' | 'chore';
 
 export interface Invocation {
   role: Role;

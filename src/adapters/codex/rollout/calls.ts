@@ -1,10 +1,11 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asText, type Json, parseJson } from '../../../transcript/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
+import { keepLatest } from '../../shared/latest.ts';
 import { approvalOf } from './approvals.ts';
 import { answerCell, openCell } from './cells.ts';
 import { parseAnswer } from './outputs.ts';
-import { drop, keep, type Poll, type Rollout } from './state.ts';
+import { drop, type Poll, type Rollout } from './state.ts';
 import { actionOf, fullName } from './tools.ts';
 import { applyAnswer, findCall, findProcess, track } from './tracking.ts';
 
@@ -19,7 +20,7 @@ export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
   rollout.turn.ended = false;
 
   const poll = (target: Omit<Poll, 'id'> = {}): SessionEvent[] => {
-    keep(rollout.polls, { id, ...target }, MOST_POLLS);
+    keepLatest(rollout.polls, { id, ...target }, MOST_POLLS);
     return [];
   };
   if (name === 'exec' && typeof input === 'string') return openCell(id, input, rollout);

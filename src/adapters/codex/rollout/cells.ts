@@ -3,11 +3,12 @@ import type { Action, SessionEvent } from '../../../session/events.ts';
 import { clip } from '../../../text/clean.ts';
 import { asNumber, asObject } from '../../../transcript/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
+import { keepLatest } from '../../shared/latest.ts';
 import { readScript, type ScriptCall } from '../script/index.ts';
 import { isKnown } from '../script/values.ts';
 import { approvalOf, asksPeople, isEscalated } from './approvals.ts';
 import { type Ending, parsePrinted, unsuccessful } from './outputs.ts';
-import { type Cell, drop, keep, type Rollout, type TrackedCall } from './state.ts';
+import { type Cell, drop, type Rollout, type TrackedCall } from './state.ts';
 import { textParts } from './text.ts';
 import { actionOf } from './tools.ts';
 import { applyAnswer, findCall, findProcess, keyOf, settle, track } from './tracking.ts';
@@ -20,7 +21,7 @@ const SCRIPT_ERROR = /(?:^|\n)Script error:\n([^]*)/;
 export function openCell(id: string, source: string, rollout: Rollout): SessionEvent[] {
   const { calls, whole } = readScript(source);
   const cell: Cell = { id, printers: [], opaque: !whole || calls.length === 0 };
-  keep(rollout.cells, cell, MOST_CELLS);
+  keepLatest(rollout.cells, cell, MOST_CELLS);
   const events = calls.flatMap((call, index) => expectCall(call, `${id}.${index + 1}`, cell, rollout));
   if (!cell.opaque) return events;
 

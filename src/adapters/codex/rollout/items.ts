@@ -2,10 +2,11 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Action, SessionEvent } from '../../../session/events.ts';
+import { clip } from '../../../text/clean.ts';
 import { asNumber, asObject, asText, type Json } from '../../../transcript/json.ts';
 import { takePlan } from './cells.ts';
+import { recordedEdits } from './changes.ts';
 import { type Ending, exited, unsuccessful } from './outputs.ts';
-import { recordedEdits } from './patch.ts';
 import type { Rollout, TrackedCall } from './state.ts';
 import { fingerprint, textOf } from './text.ts';
 import { commandAction, fullName, searchAction } from './tools.ts';
@@ -87,16 +88,24 @@ function ended(item: Json, action: Action, ending: Ending, rollout: Rollout): Se
   const known = findCall(rollout, id) ?? (byUser ? undefined : findInCells(action, asText(item.process_id), rollout));
   const call = known ?? track(rollout, { id, type: action.type, cell: byUser ? undefined : rollout.cells.at(-1)?.id });
   const events: SessionEvent[] = known ? [] : [{ kind: 'call', id, action }];
-  const answerDue =
-    call.answerDue || rollout.polls.some(({ process }) => process !== undefined && process === call.process);
+  const rest = ending.output.slice(call.shown);
   call.itemised = true;
 
   if (item.status === 'declined' && ending.output === '') call.refused = !call.settled;
-  else if (!(action.type === 'shell' && answerDue && ending.output.length > SURELY_WHOLE))
-    events.push(...settle(call, { ...ending, output: ending.output.slice(call.shown) }));
+  else if (action.type === 'shell' && rest.length > SURELY_WHOLE && awaitsAnswer(call, rollout))
+    call.unanswered = { ...ending, output: clip(rest, SURELY_WHOLE) };
+  else events.push(...settle(call, { ...ending, output: rest }));
   if (ending.outcome === 'ok' || ending.exitCode !== undefined) events.push(...takePlan(call));
   // A command can end after its turn, and does not open another.
   return !known && rollout.turn.ended ? [...events, turnEnding(rollout)] : events;
+}
+
+/** Whether the model has yet to be given this command's output. Older events keep only the first 10 KB of it. */
+function awaitsAnswer({ answerDue, process, settled }: TrackedCall, { polls, paginated, turn }: Rollout): boolean {
+  if (settled || turn.ended) return false;
+  return (
+    answerDue === true || (process !== undefined && (!paginated || polls.some((poll) => poll.process === process)))
+  );
 }
 
 function findInCells(action: Action, process: string | undefined, rollout: Rollout): TrackedCall | undefined {

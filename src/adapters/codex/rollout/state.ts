@@ -1,5 +1,6 @@
 import type { Action, Todo, Tokens } from '../../../session/events.ts';
 import { isReverted } from '../names.ts';
+import type { Ending } from './outputs.ts';
 
 /** What one record of a rollout needs to know of those before it. */
 export interface Rollout {
@@ -53,7 +54,7 @@ export interface Settings {
   dynamicTools?: string[];
 }
 
-export interface TurnNotes {
+interface TurnNotes {
   id?: string;
   previousId?: string;
   ended?: boolean;
@@ -63,7 +64,7 @@ export interface TurnNotes {
   error?: string;
 }
 
-export interface UsageNotes {
+interface UsageNotes {
   /** The thread's running total at the last count. */
   total?: Tokens;
   contextWindow?: number;
@@ -99,6 +100,8 @@ export interface TrackedCall {
   thenPlan?: Todo[];
   /** It was declined, and the next record says by whom. */
   refused?: boolean;
+  /** How its item says it ended, in case the model is never given its output. */
+  unanswered?: Ending;
   itemised?: boolean;
   settled?: boolean;
   threw?: boolean;
@@ -128,11 +131,6 @@ export interface Poll {
 
 export function openRollout({ id, path }: { id: string; path: string }): Rollout {
   return { id, reverted: isReverted(path), settings: {}, turn: {}, usage: {}, calls: [], cells: [], polls: [] };
-}
-
-/** Adds to a list that keeps only its latest `most` items. */
-export function keep<Item>(list: Item[], item: Item, most: number): void {
-  if (list.push(item) > most) list.shift();
 }
 
 export function drop<Item>(list: Item[], item: Item): void {

@@ -3,7 +3,7 @@ import type { Action } from '../../../session/events.ts';
 import { typedCommand } from '../../../shell/typed.ts';
 import { asObject, asText, asTexts, type Json } from '../../../transcript/json.ts';
 import { questionsFrom } from '../../shared/actions.ts';
-import { parsePatch } from './patch.ts';
+import { parsePatch } from '../../shared/patch.ts';
 import { legible } from './text.ts';
 
 /** Codex applies a patch itself when a command only hands it one. */

@@ -33,6 +33,7 @@ export function settle(call: TrackedCall, ending: Ending): SessionEvent[] {
   // A command that ran and failed returns to its script. Anything else that fails is thrown.
   call.threw = outcome !== 'ok' && ending.exitCode === undefined;
   call.refused = undefined;
+  call.unanswered = undefined;
   return [{ kind: 'result', id: call.id, ...ending, outcome }];
 }
 

@@ -48,8 +48,10 @@ export function ending({ turn: { error } }: Rollout): SessionEvent {
 
 function endTurn(rollout: Rollout, refusal: 'declined' | 'failed'): SessionEvent[] {
   rollout.turn.ended = true;
-  const refused = rollout.calls.filter((call) => call.refused);
-  return refused.flatMap((call) => settle(call, { outcome: refusal, output: '' }));
+  return rollout.calls.flatMap((call) => {
+    const known = call.refused ? { outcome: refusal, output: '' } : call.unanswered;
+    return known ? settle(call, known) : [];
+  });
 }
 
 /** A usage limit's reset comes last, after a sales pitch that would push it off the screen. */
