@@ -4,7 +4,7 @@ import { pathLine } from '../paths.ts';
 
 const MOST_OF_A_KIND = 2;
 const MANY = 5;
-const LONGEST_NAME = 32;
+const LONGEST_NAME = 44;
 
 interface Hint {
   file: ReportedFile;
