@@ -102,6 +102,14 @@ describe('an approval', () => {
     });
   });
 
+  test('can be asked for by a command that has long been running', async () => {
+    const asksAgain = retitle('[ ! ] Action Required | Scripted work 1 | shop');
+    expect(await rowAt(APPROVED, asksAgain, later(5000))).toMatchObject({
+      state: 'waiting',
+      needs: 'run sh migrate.sh',
+    });
+  });
+
   test('is not shown again between the end of its process and its record', async () => {
     const moment = loadMoment(APPROVED);
     noTmux(moment);

@@ -16,6 +16,8 @@ export interface Command {
   processes: Process[];
   /** Its network goes through Codex's proxy, which can stop it to ask. */
   proxied: boolean;
+  /** Its processes have gone, though its call is still open. */
+  ended?: boolean;
 }
 
 /** A command's process ends a moment before its item is written, and must not look as if it had never begun. */
@@ -76,7 +78,7 @@ export function matchCommands(
   for (const call of calls) {
     const command = matched.get(call) ?? seenRunning.get(call);
     // A script may go on to ask about its next command.
-    if (command && call.action.type === 'shell') seenRunning.set(call, command);
+    if (command && call.action.type === 'shell') seenRunning.set(call, { ...command, processes: [], ended: true });
     if (command) matched.set(call, command);
   }
   return matched;

@@ -16,7 +16,10 @@ export interface Signals {
   unsettled: boolean;
 }
 
-/** `family` holds the threads that have a turn under way. `criesWolf` says that the title may ask though nothing is blocked. */
+/**
+ * `family` holds the threads that have a turn under way. `criesWolf` says that the title may ask for action though
+ * nothing is blocked.
+ */
 export async function signalsInTurn(
   family: readonly Progress[],
   pane: Pane | undefined,
@@ -49,7 +52,7 @@ function couldAsk({ member, unstarted, running }: Progress): boolean {
     unstarted.length > 0 ||
     typesInto ||
     member.state.cells.some(({ opaque }) => opaque) ||
-    [...running.values()].some(({ proxied }) => proxied)
+    [...running.values()].some(({ proxied, ended }) => proxied || ended)
   );
 }
 
@@ -80,13 +83,15 @@ function asking(family: readonly Progress[], because: string, now: number): Sign
   const leavesTrace = askers.every(({ unstarted: [call] }) => call && /^(shell|edit|question)$/.test(call.action.type));
   if (askers.length > 0) return { byThread: new Map(signals), unsettled: !leavesTrace || askers.some(isFresh(now)) };
 
-  // Every call has begun. Either the title has yet to catch up, or a command that is running has stopped to ask.
-  const midway = family.find((progress) => couldAsk(progress) && !isFresh(now)(progress));
+  // Every call has begun. Either the title has yet to catch up, or a command asks for more: the network, or a
+  // second try outside the sandbox.
+  const silent = family.some(isFresh(now)) ? [] : family;
+  const midway = silent.find(couldAsk) ?? silent.find(({ running }) => running.size > 0) ?? silent[0];
   const callId = midway && ([...midway.running.keys()].at(-1) ?? currentCalls(midway.member.session)[0])?.id;
   const action = midway?.member.state.cells.at(-1)?.perhaps;
   return {
     byThread: new Map(midway ? [[midway.member.id, { activity: 'blocked', because, callId, action }]] : []),
-    unsettled: family.some((progress) => couldAsk(progress) || isFresh(now)(progress)),
+    unsettled: true,
   };
 }
 
