@@ -1,6 +1,12 @@
+import { posix } from 'node:path';
+import type { Pane, Probe } from '../../presence/probe.ts';
+import { subjectOf } from '../../session/describe.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
 import type { Followed } from '../adapter.ts';
+
+const RULE = /^─{20,}/m;
+const MARK_LENGTH = 60;
 
 export interface Asker {
   sessionId: string;
@@ -13,9 +19,34 @@ export function possibleAskers(family: readonly Followed[], isRunning: (call: Op
     family
       .flatMap(({ id, session }) => currentCalls(session).map((call) => ({ sessionId: id, call })))
       .filter(({ call }) => !isRunning(call))
-      // Dialogs queue in the order of their calls.
+      // Dialogs queue roughly in the order of their calls.
       .sort((a, b) => unlikeliness(a.call) - unlikeliness(b.call) || (a.call.at ?? 0) - (b.call.at ?? 0))
   );
+}
+
+/** Calls made at about the same time race for the dialog, and only the screen shows which one won. */
+export async function shownFirst(askers: Asker[], pane: Pane | undefined, probe: Probe): Promise<Asker[]> {
+  const rivals = askers.filter(({ call }) => call.action.type !== 'delegate');
+  if (!pane || rivals.length < 2) return askers;
+  const dialog = unspaced((await probe.paneText(pane))?.split(RULE).at(-1) ?? '');
+  // The longest, since one command may be the start of another.
+  const [shown] = rivals
+    .map((asker) => ({ asker, mark: markOf(asker.call) }))
+    .filter(({ mark }) => mark !== '' && dialog.includes(mark))
+    .sort((a, b) => b.mark.length - a.mark.length);
+  return shown ? [shown.asker, ...askers.filter((asker) => asker !== shown.asker)] : askers;
+}
+
+/** What a dialog about the call is sure to show. It may shorten a path. */
+function markOf({ action }: OpenCall): string {
+  const subject = subjectOf(action, undefined);
+  const mark = action.type === 'read' || action.type === 'edit' ? posix.basename(subject) : subject;
+  return unspaced(mark).slice(0, MARK_LENGTH);
+}
+
+/** A dialog wraps its lines. */
+function unspaced(text: string): string {
+  return text.replace(/[\s│]/g, '');
 }
 
 /** A call to a subagent stays open while the subagent works or asks. */

@@ -1,10 +1,10 @@
-import type { Process } from '../../presence/probe.ts';
+import type { Pane } from '../../presence/probe.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { Turn } from '../../session/session.ts';
 import type { Facts, Followed, Observation, Scene, Sighting } from '../adapter.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy } from '../shared/terminal.ts';
-import { possibleAskers, type Asker } from './asking.ts';
+import { possibleAskers, shownFirst } from './asking.ts';
 import { sideFacts } from './facts.ts';
 import { findHolders, type Holder } from './holders.ts';
 import { runningBelow } from './running.ts';
@@ -26,7 +26,7 @@ export async function observe(scene: ClaudeScene): Promise<Observation> {
   scene.sessions.forEach(({ id }, at) => facts[at] && seen.sessions.set(id, facts[at]));
 
   const holders = processes ? await findHolders(scene, files ?? [], processes) : new Map<string, Holder>();
-  await Promise.all([...holders].map(([id, holder]) => noteHeld(seen, scene, id, holder, processes ?? [])));
+  await Promise.all([...holders].map(([id, holder]) => noteHeld(seen, scene, id, holder)));
   for (const file of files ?? []) {
     if (!holders.has(file.sessionId) && (!processes || (await isFromElsewhere(file, scene))))
       noteUnseen(seen, scene, file);
@@ -34,13 +34,7 @@ export async function observe(scene: ClaudeScene): Promise<Observation> {
   return seen;
 }
 
-async function noteHeld(
-  seen: Observation,
-  scene: ClaudeScene,
-  id: string,
-  holder: Holder,
-  processes: readonly Process[],
-): Promise<void> {
+async function noteHeld(seen: Observation, scene: ClaudeScene, id: string, holder: Holder): Promise<void> {
   const { process, file, unattended } = holder;
   const written = scene.transcripts.has(id);
   // Editors and daemons keep spare processes ready.
@@ -48,13 +42,7 @@ async function noteHeld(
 
   const family = familyOf(id, scene);
   const pane = await paneOf(process, scene.probe);
-  const askers = (): Asker[] => possibleAskers(family, runningBelow(process, processes));
-  let guess: Guess = { report: file && reportOfStatus(file, askers), unsettled: false };
-  const screen = isDrawnBy(pane, process) ? pane : undefined;
-  if (!guess.report && !unattended)
-    guess = await (written
-      ? afterFirstPrompt(scene, family, screen, askers())
-      : beforeFirstPrompt(scene, holder, screen));
+  const guess = await activityOf(scene, holder, family, isDrawnBy(pane, process) ? pane : undefined, written);
   seen.unsettled ||= guess.unsettled;
 
   const presence: Presence = {
@@ -71,10 +59,32 @@ async function noteHeld(
   noteFamily(seen, id, family, presence, guess.report);
 }
 
+async function activityOf(
+  scene: ClaudeScene,
+  holder: Holder,
+  family: readonly Followed[],
+  screen: Pane | undefined,
+  written: boolean,
+): Promise<Guess> {
+  const { process, file, unattended } = holder;
+  const askers =
+    (file?.status ?? 'waiting') === 'waiting'
+      ? possibleAskers(family, runningBelow(process, (await scene.probe.processes()) ?? []))
+      : [];
+  const report =
+    file?.status === undefined ? undefined : reportOfStatus(file, await shownFirst(askers, screen, scene.probe));
+  if (report || unattended) return { report, unsettled: false };
+  return written ? afterFirstPrompt(scene, family, screen, askers) : beforeFirstPrompt(scene, holder, screen);
+}
+
 function noteUnseen(seen: Observation, scene: ClaudeScene, file: StatusFile): void {
   const family = familyOf(file.sessionId, scene);
   if (family.length === 0) return;
-  const report = uncheckedReport(file, scene.now, () => possibleAskers(family, ({ stage }) => stage === 'started'));
+  const report = uncheckedReport(
+    file,
+    scene.now,
+    possibleAskers(family, ({ stage }) => stage === 'started'),
+  );
   noteFamily(seen, file.sessionId, family, UNSEEN, report);
 }
 

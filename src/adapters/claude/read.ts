@@ -89,9 +89,9 @@ function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
 function readConversation(reader: Reader, record: Json, state: ClaudeState): SessionEvent[] {
   // Version 1 wrote a subagent's records into its parent's file.
   if (record.isSidechain === true && !state.isSubagent) return readUsage(asObject(record.message), state, 'aside');
-  const forkedFrom = noteOrigin(record, state);
+  const envelope = readEnvelope(record, state, noteOrigin(record, state));
   const events = reader(record, state);
-  return [...readEnvelope(record, state, forkedFrom), ...(state.copying ? asCopies(events) : events)];
+  return [...envelope, ...(state.copying ? asCopies(events) : events)];
 }
 
 function readSystem(record: Json, state: ClaudeState): SessionEvent[] {

@@ -9,7 +9,7 @@ const ABOUT_A_CALL = /^(permission prompt|input needed|approve .*)$/;
 
 export function reportOfStatus(
   { status, waitingFor, changedAt: at }: StatusFile,
-  askers: () => Asker[],
+  askers: readonly Asker[],
 ): Report | undefined {
   if (status === 'busy') return { activity: 'working', because: 'its status file says that it is busy', at };
   if (status === 'idle' || status === 'shell')
@@ -20,11 +20,9 @@ export function reportOfStatus(
 
   const blocked: Signal = { activity: 'blocked', because: 'its status file says that it is waiting', at };
   if (waitingFor !== undefined && !ABOUT_A_CALL.test(waitingFor)) return { ...blocked, message: waitingFor };
-  const candidates = askers();
   const isQuestion = waitingFor === 'input needed';
   const asker =
-    candidates.find(({ call }) => (call.action.type === 'question') === isQuestion) ??
-    (isQuestion ? undefined : candidates[0]);
+    askers.find(({ call }) => (call.action.type === 'question') === isQuestion) ?? (isQuestion ? undefined : askers[0]);
   return asker ? about(asker, blocked) : { ...blocked, message: waitingFor };
 }
 

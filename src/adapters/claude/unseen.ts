@@ -23,7 +23,7 @@ export async function isFromElsewhere({ pidDomain = '' }: StatusFile, { machine,
   );
 }
 
-export function uncheckedReport(file: StatusFile, now: number, askers: () => Asker[]): Report | undefined {
+export function uncheckedReport(file: StatusFile, now: number, askers: readonly Asker[]): Report | undefined {
   const report = now - (file.changedAt ?? 0) < BELIEVED_FOR ? reportOfStatus(file, askers) : undefined;
   return report && { ...report, because: `${report.because}, but ${UNSEEN.because}`, doubtful: true };
 }

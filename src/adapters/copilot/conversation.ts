@@ -67,8 +67,9 @@ export function readAbort(data: Json, state: CopilotState, agentId: string | und
   return [endTurn(state, 'interrupted')];
 }
 
-/** Whatever the last process left under way died with it. */
-export function readResume(state: CopilotState): SessionEvent[] {
+/** Whatever a process leaves under way dies with it. */
+export function changeProcess(state: CopilotState, change: 'exited' | 'resumed'): SessionEvent[] {
+  state.exited = change === 'exited';
   stopAll(state);
   state.calls = [];
   return state.inTurn ? [endTurn(state, 'interrupted')] : [];

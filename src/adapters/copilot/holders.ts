@@ -1,5 +1,5 @@
 // Which process has which session open.
-import type { Machine } from '../../source/source.ts';
+import type { FileInfo, Machine } from '../../source/source.ts';
 import { asObject, asTime } from '../../transcript/json.ts';
 import type { Scene } from '../adapter.ts';
 import { findAgents, type Agent } from '../shared/agents.ts';
@@ -44,16 +44,25 @@ export async function findHolders(scene: Scene): Promise<Map<string, Holder> | u
   return holders;
 }
 
+/** `undefined` for an older version, which keeps no such list. */
+export function openList({ home, files }: Scene): Promise<unknown> {
+  return files.json(`${home}/open-sessions-state.json`);
+}
+
+export function locksOf({ home, files }: Scene, id: string): FileInfo[] {
+  return files.inside(`${home}/session-state/${id}`)?.filter(({ path }) => LOCK.test(path)) ?? [];
+}
+
 /** When each session that is listed as open was opened, the latest last. A kill leaves its entry behind. */
 async function openedSessions(scene: Scene): Promise<Map<string, number>> {
-  const entries = Object.entries(asObject(await scene.files.json(`${scene.home}/open-sessions-state.json`)));
+  const entries = Object.entries(asObject(await openList(scene)));
   const times = entries.map(([id, entry]) => [id, asTime(asObject(entry).openedAt) ?? 0] as const);
   return new Map(times.sort((a, b) => a[1] - b[1]));
 }
 
 /** A lock is a plain file, which a kill leaves behind: one older than its pid's process is another's. */
 function lockHolder(scene: Scene, id: string, agents: readonly Agent[]): Agent | undefined {
-  const locks = scene.files.inside(`${scene.home}/session-state/${id}`)?.filter(({ path }) => LOCK.test(path)) ?? [];
+  const locks = locksOf(scene, id);
   return agents.findLast(({ chain }) =>
     chain.some(({ pid, startedAt }) =>
       locks.some(({ path, modifiedAt }) => path.endsWith(`.${pid}.lock`) && startedAt <= modifiedAt + START_SLACK),

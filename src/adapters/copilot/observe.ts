@@ -2,11 +2,12 @@ import type { Presence, Signal } from '../../session/presence.ts';
 import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy, isStarting } from '../shared/terminal.ts';
-import { findHolders, type Holder } from './holders.ts';
+import { findHolders, locksOf, openList, type Holder } from './holders.ts';
 import type { CopilotState, Subagent } from './state.ts';
 
 const CLOSED: Presence = { holder: 'nobody', because: 'no running process has it open' };
 const UNSEEN: Presence = { holder: 'unknown', because: 'no process can be seen' };
+const UNMARKED: Presence = { holder: 'unknown', because: 'no process has left a mark on it' };
 const TRUST: Signal = {
   activity: 'blocked',
   because: 'its pane asks whether to trust the folder',
@@ -17,12 +18,14 @@ const TRUST_DIALOG = /Do you trust the files in this folder\?[^]*to navigate/;
 const NAME = /^name: (?![|>])(['"]?)(.+)\1\r?$/m;
 
 export async function observe(scene: Scene<CopilotState>): Promise<Observation> {
-  const holders = await findHolders(scene);
-  const seen: Observation = { sessions: new Map(), others: holders ? CLOSED : UNSEEN };
-  const names = await Promise.all(
-    scene.sessions.map(({ id }) => scene.files.text(`${scene.home}/session-state/${id}/workspace.yaml`)),
-  );
-  scene.sessions.forEach(({ id }, at) => seen.sessions.set(id, { facts: { title: NAME.exec(names[at] ?? '')?.[2] } }));
+  const [holders, list] = await Promise.all([findHolders(scene), openList(scene)]);
+  const sightings = scene.sessions.map(async ({ id, state }): Promise<[string, Sighting]> => {
+    const workspace = await scene.files.text(`${scene.home}/session-state/${id}/workspace.yaml`);
+    const isMarked = holders && (state.exited || locksOf(scene, id).length > 0);
+    return [id, { facts: { title: NAME.exec(workspace ?? '')?.[2] }, presence: isMarked ? CLOSED : undefined }];
+  });
+  const others = !holders ? UNSEEN : list ? CLOSED : UNMARKED;
+  const seen: Observation = { sessions: new Map(await Promise.all(sightings)), others };
   for (const [id, holder] of holders ?? []) await noteHeld(seen, scene, id, holder);
   return seen;
 }

@@ -11,14 +11,17 @@ type Reader = (data: Json, state: CopilotState, agentId: string | undefined) => 
 
 const READERS = new Map<string, Reader>([
   ['session.start', readStart],
-  ['session.resume', (data, state) => [...conversation.readResume(state), ...readContext(asObject(data.context))]],
+  [
+    'session.resume',
+    (data, state) => [...conversation.changeProcess(state, 'resumed'), ...readContext(asObject(data.context))],
+  ],
   ['session.context_changed', (data) => [{ kind: 'meta', branch: asText(data.branch) }]],
   ['session.model_change', (data) => readModel(data.newModel)],
   ['session.auto_mode_resolved', (data) => readModel(data.chosenModel)],
   ['session.permissions_changed', (data) => [{ kind: 'meta', approvalMode: approvalMode(data) }]],
   ['session.compaction_complete', (data) => (data.success === false ? [] : [{ kind: 'compaction' }])],
   ['session.usage_record', readRequestUsage],
-  ['session.shutdown', readTotals],
+  ['session.shutdown', (data, state) => [...readTotals(data, state), ...conversation.changeProcess(state, 'exited')]],
   ['session.info', readInfo],
   ['session.error', conversation.readError],
   ['session.task_complete', conversation.readTaskComplete],

@@ -4,6 +4,8 @@ import type { TurnState } from '../shared/turn.ts';
 export interface CopilotState extends TurnState {
   /** A record from before this is a fork's copy of its parent's. */
   startedAt?: number;
+  /** The latest process to open the session has said that it left. */
+  exited?: boolean;
   main: Actor;
   /** The latest subagents. Their records lie in their parent's file, marked with their id. */
   subagents: Subagent[];

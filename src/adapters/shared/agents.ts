@@ -13,16 +13,18 @@ export interface Agent extends ProcessDetails {
   args: string[];
 }
 
+const EXECS_WITHIN = 3000;
+
 type Launch = Pick<Agent, 'process' | 'chain' | 'args'>;
 
 /** The program's running copies whose own home is the one watched, oldest first; `undefined` if processes are hidden. */
 export async function findAgents(
-  scene: Pick<Scene, 'home' | 'machine' | 'probe'>,
+  scene: Pick<Scene, 'home' | 'machine' | 'now' | 'probe'>,
   program: Program & Pick<Adapter, 'home'>,
 ): Promise<Agent[] | undefined> {
   const processes = await scene.probe.processes();
   if (!processes) return undefined;
-  const launches = findLaunches(processes, program);
+  const launches = findLaunches(processes, program, scene.now);
   if (launches.length === 0) return [];
 
   const details = await scene.probe.details(launches.map(({ process }) => process));
@@ -34,7 +36,7 @@ export async function findAgents(
   });
 }
 
-function findLaunches(processes: readonly Process[], program: Program): Launch[] {
+function findLaunches(processes: readonly Process[], program: Program, now: number): Launch[] {
   const launches: Launch[] = [];
   for (const process of processes) {
     const args = argumentsTo(program, process.argv);
@@ -43,11 +45,15 @@ function findLaunches(processes: readonly Process[], program: Program): Launch[]
       (launch) => launch.chain.some(({ pid }) => pid === process.parentPid) && launch.args.join(' ') === args.join(' '),
     );
     if (!launcher) launches.push({ process, chain: [process], args });
-    // A second such child is a fork that has not yet become the command that it will run.
-    else if (launcher.process.pid === process.parentPid) {
+    else if (launcher.process.pid === process.parentPid && !isFreshFork(process, launcher.process, now)) {
       launcher.chain.push(process);
       launcher.process = process;
     }
   }
   return launches;
+}
+
+/** Until it becomes the command that it will run, a child is a copy of its parent. */
+function isFreshFork(child: Process, parent: Process, now: number): boolean {
+  return now - child.startedAt < EXECS_WITHIN && child.argv.join(' ') === parent.argv.join(' ');
 }
