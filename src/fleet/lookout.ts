@@ -5,11 +5,11 @@ import type { Follower } from './follower.ts';
 import type { Scout } from './scout.ts';
 import { Throttle } from './throttle.ts';
 
-/** With a look's own time, a kill or an approval shows within a second. */
-const TICK = 700;
 const LOOK_GAP = 50;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
 const TICKS_AFTER_CHANGE = 2;
+/** A side file seldom changes unless a transcript or a process does too. */
+const QUIET_TICKS_A_POLL = 5;
 const CLOCK_JUMP = 5000;
 const RECONSIDER_EVERY = 60_000;
 
@@ -17,7 +17,8 @@ export interface LookoutTools {
   source: Source;
   scout: Scout;
   backlog: Backlog;
-  tick: number | undefined;
+  /** The ms between looks at the processes. */
+  tick: number;
   now: () => number;
   onNews: () => void;
   onError: (error: unknown) => void;
@@ -101,22 +102,20 @@ export class Lookout {
 
   #scheduleTick(): void {
     if (this.#isStopped) return;
-    this.#timer = setTimeout(
-      () => void this.#guard(this.#tick()).then(() => this.#scheduleTick()),
-      this.#tools.tick ?? TICK,
-    );
+    this.#timer = setTimeout(() => void this.#guard(this.#tick()).then(() => this.#scheduleTick()), this.#tools.tick);
   }
 
   async #tick(): Promise<void> {
     const { scout, source } = this.#tools;
     if (this.#hasClockJumped()) return this.refresh();
-    const looksAtPanes = scout.isUnsettled || this.#ticksSinceChange++ < TICKS_AFTER_CHANGE;
-    const [processesChanged, filesChanged] = await Promise.all([
-      scout.probe.refresh(looksAtPanes ? 'all' : 'processes'),
-      scout.sideFiles.poll(),
+    const isStirring = scout.isUnsettled || this.#ticksSinceChange < TICKS_AFTER_CHANGE;
+    const [processesChanged] = await Promise.all([
+      scout.probe.refresh(isStirring ? 'all' : 'processes'),
       // It costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
       source.stat([]),
     ]);
+    const pollsFiles = ++this.#ticksSinceChange % QUIET_TICKS_A_POLL === 0 || isStirring || processesChanged;
+    const filesChanged = pollsFiles && (await scout.sideFiles.poll());
     const isDue = performance.now() - this.#reconsideredAt > RECONSIDER_EVERY;
     if (isDue) {
       this.#reconsideredAt = performance.now();
@@ -124,7 +123,7 @@ export class Lookout {
     }
     // A change of permissions is no change of size or time, so an unreadable file is simply tried again.
     for (const follower of scout.followers()) if (follower.unreadable) this.#behind.add(follower);
-    const hasNews = looksAtPanes || processesChanged || filesChanged || this.#behind.size > 0;
+    const hasNews = isStirring || processesChanged || filesChanged || this.#behind.size > 0;
     if (hasNews || isDue || scout.dependsOnClock) this.lookSoon();
   }
 
