@@ -1,4 +1,6 @@
 // Remote hosts, through a real sshd on loopback. Both ends share this machine's cores.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startRelay } from '../test/support/sshd-relay.mjs';
 import { startSshd } from '../test/support/sshd.mjs';
@@ -68,15 +70,22 @@ function live() {
   );
 }
 
+/** Twenty hosts share this machine's cores, so each has a tenth of the usual sessions and less history. */
+function smallStore() {
+  const home = scratch();
+  const size = ['--sessions=200', '--recent=5', '--megabytes=10'];
+  execFileSync(process.execPath, [join(import.meta.dirname, 'make-store.mjs'), home, ...size]);
+  return home;
+}
+
 /** Key times on the usual store, with so many remote hosts beside it. The first of them hangs once all are up. */
 function keys(count) {
   const selectedLine = (screen) => screen.split('\n').findIndex((line) => line.startsWith('›'));
   const hosts = Array.from({ length: count }, (_, at) => ['--host', `box${at}`]).flat();
-  return withHost(environment(store('usual')), {}, ({ host, relay }) => {
+  return withHost(environment(smallStore()), {}, ({ host, relay }) => {
     host.configureClient('Host box0', `Port ${relay.port}`);
     const here = { ...environment(store('usual')), PATH: host.env.PATH };
-    // A shorter look back keeps twenty copies of the history from taking minutes to load.
-    return withDashboard([...fleetwatch, '--since', '6h', ...hosts], here, async (terminal) => {
+    return withDashboard([...fleetwatch, ...hosts], here, async (terminal) => {
       await terminal.waitFor(A_ROW);
       await settled(terminal.pid);
       relay.isHung = true;
