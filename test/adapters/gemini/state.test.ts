@@ -152,6 +152,13 @@ describe('whose session it is', () => {
     expect(row.state).toBe('active');
   });
 
+  test('a fork that has not yet become its command does not take the place of the worker', async () => {
+    const rows = await replay('gemini/plain-turn/idle', (moment) =>
+      addChild(moment, workerOf(moment).argv, moment.now - 10),
+    );
+    expect(rows).toMatchObject([{ state: 'idle', last_user: 'Explain the checkout flow' }]);
+  });
+
   test('a launch in which nothing was typed leaves no row', async () => {
     expect(
       await replay('gemini/plain-turn/opened', (moment) => (moment.processes = moment.processes.slice(0, 1))),
