@@ -28,10 +28,13 @@ export interface Services extends Pick<Frame, 'since' | 'demo' | 'homeVariables'
 
 type Timer = 'data' | 'clock' | 'hold' | 'notice' | 'cost';
 
-const DATA_INTERVAL = 100;
+/** Between frames drawn for new data: at first, and once it has kept coming for `BUSY_AFTER` frames on end. */
+const INTERVAL = { usual: 100, busy: 200 };
+const BUSY_AFTER = 10;
 const HOLD = 2000;
 const NOTICE = 4000;
 
+const paintOnce = memoised(paint);
 const arranged = memoised((sessions: readonly SessionState[], seen: Seen, _marksVersion: number) =>
   arrange(sessions, seen.isNew),
 );
@@ -51,6 +54,7 @@ export class Store {
   #marksVersion = 0;
   #summaryProblem: string | undefined;
   #dataDrawnAt = -Infinity;
+  #streak = 0;
   readonly #timers = new Map<Timer, NodeJS.Timeout>();
 
   constructor(services: Services, size: Size) {
@@ -124,7 +128,10 @@ export class Store {
 
   #onData(): void {
     if (this.#timers.has('data')) return;
-    const wait = Math.min(DATA_INTERVAL, this.#dataDrawnAt + DATA_INTERVAL - this.services.now());
+    const interval = this.#streak < BUSY_AFTER ? INTERVAL.usual : INTERVAL.busy;
+    const elapsed = this.services.now() - this.#dataDrawnAt;
+    this.#streak = elapsed < INTERVAL.usual ? this.#streak + 1 : 0;
+    const wait = this.#streak > 0 ? interval - Math.max(0, elapsed) : 0;
     this.#after('data', wait, () => {
       this.#dataDrawnAt = this.services.now();
       this.update({});
@@ -163,7 +170,7 @@ export class Store {
     const screen = drawScreen(frame, (drawn) => hintsFor(drawn, frame));
     this.#after('clock', clock.changesAt - clock.now, () => this.update({}));
 
-    const painted = screen.lines.map((line) => paint(line, colour));
+    const painted = screen.lines.map((line) => paintOnce(line, colour));
     if (painted.length !== this.#painted.length || painted.some((row, index) => row !== this.#painted[index])) {
       this.#painted = painted;
       this.#onPaint?.();

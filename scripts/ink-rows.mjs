@@ -4,10 +4,8 @@
 
 const STAND_INS = {
   'ink/build/renderer.js': `
-    const textOf = (node) => node.nodeValue ?? node.childNodes.map(textOf).join('');
-    const rowsOf = (node) => (node.nodeName === 'ink-text' ? textOf(node).trimEnd() : node.childNodes.flatMap(rowsOf));
-    export default function render(root) {
-      const rows = rowsOf(root);
+    export default function render({ childNodes: [box] }) {
+      const rows = box?.childNodes.map(({ childNodes: [text] }) => text?.nodeValue?.trimEnd() ?? '') ?? [];
       return { output: rows.join('\\n'), outputHeight: rows.length, staticOutput: '' };
     }`,
   'ink/build/line-update.js': `export default (previous, next) => '\\x1b[G\\x1b[K' + next;`,

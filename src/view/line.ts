@@ -1,6 +1,5 @@
-import sliceAnsi from 'slice-ansi';
-import stringWidth from 'string-width';
 import { clean } from '../text/clean.ts';
+import { fitting, isSimple } from './cells.ts';
 
 export type Style = 'plain' | 'faint' | 'strong' | 'selected' | 'urgent' | 'bad' | 'good' | 'busy';
 
@@ -19,23 +18,19 @@ export interface Size {
   rows: number;
 }
 
-// Latin, Greek, Cyrillic, punctuation, arrows and our own glyphs. Splitting those into graphemes would be most of a
-// frame's cost.
-const SIMPLE = /^[ -~\xa1-\xac\xae-\u024f\u0391-\u03a1\u03a3-\u0482\u2010-\u2027›←-↓─-▟◆✗✓●○■□▸]*$/;
-
-/** Whether each character is safe as it stands, and takes one cell. */
-export const isSimple = (text: string): boolean => SIMPLE.test(text);
-
 /** The only way onto the screen for any text, so the one place where it is made safe. */
 export function span(raw: string, style: Style = 'plain'): Span {
   if (isSimple(raw)) return { text: raw, style, width: raw.length };
   const text = clean(raw).replace(/[\t\n]/g, ' ');
-  return { text, style, width: stringWidth(text) };
+  return { text, style, width: fitting(text).width };
 }
 
 export const faint = (text: string): Span => span(text, 'faint');
 
-export const gap = (width: number): Span => span(' '.repeat(Math.max(0, width)));
+export function gap(cells: number): Span {
+  const width = Math.max(0, cells);
+  return { text: ' '.repeat(width), style: 'plain', width };
+}
 
 export const widthOf = (line: Line): number => line.reduce((sum, piece) => sum + piece.width, 0);
 
@@ -52,11 +47,9 @@ export function cut(line: Line, width: number): Line {
   return kept;
 }
 
-function opening({ text, style }: Span, width: number): Span {
-  if (isSimple(text)) return span(text.slice(0, width), style);
-  const piece = span(sliceAnsi(text, 0, width), style);
-  // The two libraries disagree about a few rare clusters, and the one that measures has the last word.
-  return piece.width <= width ? piece : opening(piece, Math.max(0, width - 1));
+function opening({ text, style }: Span, cells: number): Span {
+  const { length, width } = fitting(text, cells);
+  return { text: text.slice(0, length), style, width };
 }
 
 /** Exactly `width` cells. */
@@ -75,7 +68,12 @@ export function spread(left: Line, right: Line, width: number): Line {
 }
 
 export function joined(parts: readonly Line[], separator: Span): Line {
-  return parts.filter((part) => part.length > 0).flatMap((part, index) => (index > 0 ? [separator, ...part] : part));
+  const line: Span[] = [];
+  for (const part of parts) {
+    if (line.length > 0 && part.length > 0) line.push(separator);
+    line.push(...part);
+  }
+  return line;
 }
 
 /** The first choice that fits, else the last. */

@@ -26,6 +26,7 @@ const HEADINGS: Partial<Record<Group, string>> = {
   quiet: 'quiet',
 };
 const MOST_NAMED = 40;
+const LEAST_CARD_NAME = 9;
 
 const isQuiet = (row: Row): boolean => row.group === 'quiet';
 const isTop = (row: Row): boolean => row.depth === 0;
@@ -40,11 +41,13 @@ export function drawList(frame: Frame, height: number): List {
   const foldAt = choices.findLastIndex(({ group }) => group !== 'unknown');
   const fold = folded.length > 0 ? [quietLine(folded, frame)] : [];
 
-  const draw = (at: number): Line[] => {
+  const drawn: Line[][] = [];
+  const draw = (at: number): Line[] => (drawn[at] ??= drawAt(at));
+  const drawAt = (at: number): Line[] => {
     const row = choices[at];
     if (!row) return [];
     const own = isNarrow(size)
-      ? card(row, frame, Math.min(columns.name, Math.floor(size.columns / 3.5)), at === index)
+      ? card(row, frame, clamp(columns.name, LEAST_CARD_NAME, Math.floor(size.columns / 3.5)), at === index)
       : [tableRow(row, columns, frame.clock, at === index)];
     const before = at === 0 && foldAt < 0 ? fold : [];
     return [...before, ...heading(row, choices[at - 1], frame), ...own, ...(at === foldAt ? fold : [])];

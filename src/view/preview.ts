@@ -51,7 +51,7 @@ export function drawPreview({ state, name }: Row, { fleet, size, clock, summaryO
   const lines = fieldLines(state, summaryOf(state), width, room > FIELDS_HEIGHT ? Math.ceil((room * 2) / 3) : room);
   const spare = room - lines.length - 1;
   const timelineWidth = Math.min(besideLabel(width), WIDEST_TIMELINE);
-  const latest = spare > 1 ? timelinePane(state, clock).items.slice(-spare) : [];
+  const latest = spare > 1 ? timelinePane(state, clock, { latest: 3 * spare }).items.slice(-spare) : [];
   const lately = latest.flatMap((item) => item.draw(timelineWidth)).slice(-spare);
   const body = [...lines, [], ...lately.map((line, index) => labelled(index === 0 ? 'Lately' : '', line))];
   return filled([rule(size.columns, title, where.filter(Boolean).join(', ')), ...indented(body)], height);

@@ -33,7 +33,7 @@ const taken = (widths: readonly number[]): number => widths.reduce((sum, width) 
 export function columnsFor(rows: readonly Row[], width: number, withHost: boolean): Columns {
   const measured = rows.slice(0, MEASURED_ROWS);
   const widest = (of: (row: Row) => number): number => Math.max(0, ...measured.map(of));
-  const longestName = widest(({ name, depth }) => span(fullName(name)).width + 2 * depth);
+  const longestName = widest(({ name, depth }) => (depth > 0 ? 0 : span(fullName(name)).width));
   const name = clamp(longestName, 'PROJECT'.length, Math.max(14, Math.floor(width / 6.5)));
   const host = withHost
     ? clamp(
@@ -82,28 +82,35 @@ export function nameCell(row: Row, width: number, selected: boolean): Line {
   return fit(nameLine(row, width, selected ? 'selected' : calls ? 'strong' : 'plain'), width);
 }
 
+const sameRows = memoised((_state: SessionState, _looks: string): { line?: Line } => ({}));
+
+/** The same line for as long as it would look the same, so that it is painted only once. */
 export function tableRow(row: Row, columns: Columns, clock: Clock, selected: boolean): Line {
+  const { state, standing, group, name, depth } = row;
+  const age = state.stale ? '' : clock.age(sinceOf(state));
+  const kept = sameRows(state, [age, standing, group, fullName(name), depth, selected, Object.values(columns)].join());
+  return (kept.line ??= drawRow(row, columns, age, selected));
+}
+
+function drawRow(row: Row, columns: Columns, age: string, selected: boolean): Line {
   const { state, standing } = row;
+  const { todos, lastPrompt } = state.session;
+  // A subagent's agent and host are its parent's, so its name can have their room.
+  const [agent, host] = row.depth > 0 ? [0, 0] : [columns.agent, columns.host];
+  const nameWidth = columns.name + taken([columns.agent - agent, columns.host - host]);
+  const plan = todos.length > 0 ? [span(`${progress(todos)} `), faint(progressBar(todos))] : [];
   return [
     ...pointer(selected),
     ...fit([badge(standing, standing)], STATE_WIDTH),
-    ...fitRight(state.stale ? [] : [span(clock.age(sinceOf(state)))], AGE_WIDTH),
+    ...fitRight([span(age)], AGE_WIDTH),
     gap(2),
-    ...nameCell(row, columns.name, selected),
-    gap(1),
-    ...facts(state, columns.agent, columns.host, columns.gist, columns.todos, columns.said),
-  ];
-}
-
-const facts = memoised(
-  (state: SessionState, agent: number, host: number, needs: number, plan: number, said: number) => {
-    const { todos, lastPrompt } = state.session;
-    return cells([
+    ...cells([
+      [nameCell(row, nameWidth, selected), nameWidth],
       [[faint(state.vendor)], agent],
       [[faint(state.host)], host],
-      [gist(state, needs), needs],
-      [todos.length > 0 ? fitRight([span(`${progress(todos)} `), faint(progressBar(todos))], plan) : [], plan],
-      [[faint(brief(lastPrompt))], said],
-    ]);
-  },
-);
+      [gist(state, columns.gist), columns.gist],
+      [fitRight(plan, columns.todos), columns.todos],
+      [[faint(brief(lastPrompt))], columns.said],
+    ]),
+  ];
+}

@@ -1,6 +1,6 @@
-import wrapAnsi from 'wrap-ansi';
 import { clean } from '../text/clean.ts';
-import { cut, faint, fit, gap, isSimple, span, type Line, type Style } from './line.ts';
+import { fitting } from './cells.ts';
+import { cut, faint, fit, gap, span, type Line, type Style } from './line.ts';
 
 /** Text of any length, which wraps. */
 export interface Passage {
@@ -32,10 +32,18 @@ export function wrap(text: string, width: number, { style, hangs }: Omit<Passage
     });
 }
 
-/** Breaks at spaces, and within a word only if it is longer than a line. */
+/** Breaks at spaces where it can. */
 function breakUp(text: string, width: number): string[] {
-  if (!isSimple(text)) return wrapAnsi(text, width, { hard: true }).split('\n');
-  return text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{${width}}`, 'g')) ?? [''];
+  const rows: string[] = [];
+  for (let rest = text; rest !== '';) {
+    const length = Math.max(1, fitting(rest, width).length);
+    const space = length < rest.length ? rest.lastIndexOf(' ', length) : -1;
+    // A short word before a long run of text, as in Chinese or a URL, does not get a line to itself.
+    const end = space > length / 3 ? space : length;
+    rows.push(rest.slice(0, end));
+    rest = rest.slice(end).trimStart();
+  }
+  return rows;
 }
 
 export function layOut(passages: readonly Passage[], width: number): Line[] {

@@ -16,6 +16,8 @@ export const KEYS = {
   backspace: '\x7f',
 };
 
+const spy = vi.fn<(...args: unknown[]) => unknown>;
+
 /** The dashboard over a fleet that the test changes by hand, on a clock that it moves. */
 export async function openDashboard(sessions, { hosts, ...more } = {}) {
   vi.stubGlobal('IS_REACT_ACT_ENVIRONMENT', true);
@@ -23,14 +25,14 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
   let state = fleetOf(sessions, hosts);
   const listeners = new Set();
   const fleet = {
-    state: vi.fn(() => state),
+    state: spy(() => state),
     subscribe: (listener) => (listeners.add(listener), () => listeners.delete(listener)),
-    focus: vi.fn(),
-    setSince: vi.fn(),
-    refresh: vi.fn(),
-    eventsAt: vi.fn(async () => []),
+    focus: spy(),
+    setSince: spy(),
+    refresh: spy(),
+    eventsAt: spy(async () => []),
   };
-  const panes = { goTo: vi.fn(async () => ({ kind: 'arrived' })), copy: vi.fn(async () => {}) };
+  const panes = { goTo: spy(async () => ({ kind: 'arrived' })), copy: spy(async () => {}) };
   const services = {
     fleet,
     panes,
@@ -43,7 +45,7 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
     popup: false,
     ...more,
   };
-  const job = { stop: vi.fn(), onStopSignal: () => () => {} };
+  const job = { stop: spy(), onStopSignal: () => () => {} };
 
   const app = await act(async () => render(<Dashboard services={services} job={job} />));
   await act(async () => void Object.assign(app.stdout, { rows: 30 }).emit('resize'));
@@ -66,14 +68,14 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
       [...screen().matchAll(/^[ ›]\S (?:approve|answer|error|new|active|idle|done) +\w+ {2}(?:└ )?(\S+)/gm)].map(
         ([, name]) => name,
       ),
-    async press(...keys) {
+    press: async (...keys) => {
       for (const key of keys) {
         await act(async () => app.stdin.write(key));
         // Ink waits to see whether Esc begins a longer sequence.
         if (key.endsWith(KEYS.esc)) await wait(25);
       }
     },
-    change(next) {
+    change: (next) => {
       state = fleetOf(next, hosts);
       for (const listener of listeners) listener();
     },

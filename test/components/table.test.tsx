@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { actions } from '../../components/actions.ts';
 import { keymap } from '../../components/keymap.ts';
 import { active, finished, LOCAL, shell, waiting } from '../support/states.ts';
@@ -159,7 +159,7 @@ test('s asks for a summary, S for all, and without a command they say how to set
   const made = new Set();
   const summaries = {
     of: ({ key }) => (made.has(key) ? `All about ${key}.` : undefined),
-    request: vi.fn(({ key }) => made.add(key)),
+    request: ({ key }) => made.add(key),
     isPending: () => false,
     problem: () => undefined,
     subscribe: () => () => {},

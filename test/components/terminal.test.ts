@@ -91,7 +91,7 @@ test('the first session replaces the first-run screen, and d goes to the demo an
   terminal.type('d');
   await terminal.waitFor('no sessions yet');
   say('add a coupon field');
-  await terminal.waitFor(/shop .*add a coupon field/);
+  expect(await terminal.waitFor(/shop .*add a coupon field/)).not.toContain('Looked in');
 });
 
 test('it is coloured, unless NO_COLOR is set', async () => {
@@ -140,7 +140,7 @@ test('Ctrl-Z gives the shell a clean terminal, and fg comes back at the new size
   terminal.type(`'${COMMAND.join("' '")}'\r`);
   await terminal.waitFor('q quit');
   terminal.type('\x1a');
-  await terminal.waitFor(/Stopped[^]*ready>/);
+  expect(await terminal.waitFor(/Stopped[^]*ready>/)).not.toContain('q quit');
   expectRestored(terminal);
 
   terminal.resize(90, 20);

@@ -1,5 +1,5 @@
 import { spawn } from '@lydell/node-pty';
-import unicode from '@xterm/addon-unicode11';
+import { Unicode11Addon } from '@xterm/addon-unicode11';
 import xterm from '@xterm/headless';
 
 export interface TerminalOptions {
@@ -11,7 +11,7 @@ export interface TerminalOptions {
 
 export function createEmulator(columns: number, rows: number) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
-  emulator.loadAddon(new unicode.Unicode11Addon());
+  emulator.loadAddon(new Unicode11Addon());
   emulator.unicode.activeVersion = '11';
   return emulator;
 }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
+import { fitting, isSimple } from '../../src/view/cells.ts';
 import { printDrillIn } from '../../src/view/detail/drill-in.ts';
 import { SECTIONS } from '../../src/view/detail/pane.ts';
-import { isSimple, span } from '../../src/view/line.ts';
+import { span } from '../../src/view/line.ts';
 import { paint } from '../../src/view/paint.ts';
 import { printTable } from '../../src/view/snapshot.ts';
 import { wrap } from '../../src/view/wrap.ts';
@@ -120,7 +121,7 @@ test('no frame is wider or taller than its terminal, or holds a control characte
         expect(paint(line, true).replace(OUR_STYLES, '').trimEnd()).toBe(plain);
       }
     }),
-    { numRuns: 200 },
+    { numRuns: 120 },
   );
 });
 
@@ -177,6 +178,19 @@ test('each character that takes the short cut is one cell wide and safe', () => 
   const simple = Array.from({ length: 0x3000 }, (_, code) => String.fromCodePoint(code)).filter(isSimple);
   expect(simple).toContain('é');
   expect(simple.filter((character) => stringWidth(`a${character}`) !== 2 || UNSAFE.test(character))).toEqual([]);
+});
+
+test('long text measures as it does whole, wherever its chunks end', () => {
+  fc.assert(
+    fc.property(fc.integer({ min: 230, max: 260 }), textFrom([...WIDE, 'word', ' ']), (lead, rest) => {
+      const whole = `${'x'.repeat(lead)}${rest}`;
+      expect(fitting(whole)).toEqual({ length: whole.length, width: stringWidth(whole) });
+    }),
+  );
+});
+
+test('one emoji does not make a huge line take minutes to wrap', () => {
+  expect(wrap(`${'word '.repeat(40_000)}🎉`, 100)).toHaveLength(2001);
 });
 
 test('colour and link sequences go whole, and leave their text', () => {

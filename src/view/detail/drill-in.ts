@@ -46,7 +46,7 @@ function panesOf(row: Row, { clock, summaryOf }: Setting, more: Line[], width: n
   const { state } = row;
   const others = [
     planPane(state),
-    timelinePane(state, clock, find),
+    timelinePane(state, clock, { find }),
     hotspotsPane(state),
     changesPane(state),
     subagentsPane(row, clock),

@@ -33,12 +33,16 @@ const WORD_WIDTH = 7;
 const TIME_WIDTH = 6;
 const NOTABLE_DURATION = 2000;
 
-export function timelinePane(state: SessionState, clock: Clock, find = ''): Pane {
-  const { timeline, entryCount } = state.session;
+export function timelinePane(state: SessionState, clock: Clock, { find = '', latest = Infinity }): Pane {
+  const { entryCount } = state.session;
+  const timeline = state.session.timeline.slice(-latest);
   const matches = textMatcher(find);
   const runs: { number: number; entries: [Entry, ...Entry[]] }[] = [];
   timeline.forEach((entry, index) => {
-    if (!matches(`${WORDS[entry.kind]} ${textOf(entry)} ${entry.call?.outcome ?? ''} ${entry.call?.error ?? ''}`))
+    if (
+      find &&
+      !matches(`${WORDS[entry.kind]} ${textOf(entry)} ${entry.call?.outcome ?? ''} ${entry.call?.error ?? ''}`)
+    )
       return;
     const run = runs.at(-1)?.entries;
     if (run && isSlice(entry) && isSlice(run[0]) && run[0].text === entry.text) run.push(entry);
