@@ -19,7 +19,7 @@ export const ran = (id, action, at, result = {}) => [
   { kind: 'result', id, outcome: 'ok', output: '', at, ...result },
 ];
 
-export function stateOf(project, events, { activity, holder = 'terminal', pane, meta, ...more } = {}) {
+function stateOf(project, events, { activity, holder = 'terminal', pane, meta, ...more } = {}) {
   const session = emptySession();
   for (const event of [{ kind: 'meta', cwd: `/home/me/${project}`, ...meta }, ...events]) applyEvent(session, event);
   const signal = activity && { activity, because: `it says that it is ${activity}` };

@@ -14,7 +14,7 @@ export const edit = (path, diff) => ({ type: 'edit', changes: [{ change: 'update
 export const MIGRATION =
   'pnpm prisma migrate deploy --schema prisma/billing.prisma && psql $STAGING_URL -c "TRUNCATE webhook_events"';
 
-export const billing = waiting('billing-api', shell(MIGRATION), 7, {
+const billing = waiting('billing-api', shell(MIGRATION), 7, {
   host: 'devbox',
   reason: 'The migration needs network access.',
   pane: { socket: '/tmp/tmux', id: '%1', address: 'pay:2.1', windowName: 'pay' },
