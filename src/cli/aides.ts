@@ -42,8 +42,8 @@ export async function openAides(
 
   const stops = [fleet.subscribe(keepUp)];
   keepUp();
-  // A popup comes and goes beside whatever raises the notices.
-  if (settings.notify && !flags.popup) {
+  // A popup comes and goes beside whatever raises the notices, and the demo alarms nobody unless a flag says so.
+  if (settings.notify && !flags.popup && (!settings.demo || flags.notify)) {
     const { startNotices } = await import('./notices.ts');
     stops.push(startNotices(context, { fleet, panes, terminal, summaries, onNotice }));
   }

@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod/mini';
 import { PROTOCOLS } from '../notify/protocols.ts';
+import { clip } from '../text/clean.ts';
 import { EXIT, Failure } from './failure.ts';
 import { parseHosts, parseSince, parseVendors, VENDORS } from './values.ts';
 
@@ -60,12 +61,15 @@ export type Config = z.infer<typeof configSchema>;
 
 export function readConfig(path: string): Config {
   const mistake = (message: string): Failure => new Failure(`${path}: ${message}`, EXIT.usage);
+  let toml = '';
   let document: unknown;
   try {
-    document = parse(readText(path));
+    toml = readText(path);
+    document = parse(toml);
   } catch (error) {
-    const [problem] = (error as Error).message.split('\n');
-    throw mistake(error instanceof TomlError ? `line ${error.line}: ${problem}${offendingLine(error)}` : `${problem}`);
+    const [problem = ''] = (error as Error).message.split('\n');
+    if (!(error instanceof TomlError)) throw mistake(problem);
+    throw mistake(`line ${error.line}: ${problem}, in: ${offendingLine(toml, error.line)}`);
   }
   const result = configSchema.safeParse(document);
   if (result.success) return result.data;
@@ -78,9 +82,10 @@ function readText(path: string): string {
   return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
 }
 
-function offendingLine({ codeblock, line }: TomlError): string {
-  const shown = new RegExp(`^${line}: +(\\S.{0,80})`, 'm').exec(codeblock)?.[1];
-  return shown === undefined ? '' : `, in: ${shown}`;
+/** The line of a syntax error. A space that TOML does not allow looks like any other, so it is spelled out. */
+function offendingLine(toml: string, line: number): string {
+  const code = (mark: string): string => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}>`;
+  return clip(toml.split(/\r?\n/)[line - 1] ?? '', 80).replace(/[^\S \t]/g, code);
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {

@@ -6,10 +6,11 @@ import type { Context } from './context.ts';
 
 /** `undefined`, with nothing loaded, while summaries are off. */
 export async function openSummariser(
-  { settings, env }: Context,
+  { settings, env, flags }: Context,
   options: FleetOptions,
 ): Promise<Summariser | undefined> {
-  if (!settings.summary) return undefined;
+  // The demo spends nothing unless a flag says so.
+  if (!settings.summary || (settings.demo && !flags.summaryCommand && !flags.summarizeAll)) return undefined;
   const { command, all } = settings.summary;
   const [{ openSummaries }, { askThrough }] = await Promise.all([
     import('../summary/summaries.ts'),

@@ -27,6 +27,12 @@ export async function whileWatching(
   const fleet = watchFleet(options);
   const { summaries, close } = await openAides(context, options, fleet, onNotice);
   warnOfOutages(context, fleet);
+  let lastProblem: string | undefined;
+  summaries?.subscribe(() => {
+    const problem = summaries.problem();
+    if (problem && problem !== lastProblem) context.warn(problem);
+    lastProblem = problem;
+  });
   const feed = openFeed(fleet, (states) => rowsOf(states, summaries), summaries);
   try {
     await Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]);

@@ -3,7 +3,7 @@ import type { Row } from '../fleet/row-schema.ts';
 import type { SessionState } from '../fleet/state.ts';
 import type { Summaries } from '../summary/summaries.ts';
 
-export interface Entry {
+interface Entry {
   row: Row;
   json: string;
 }
@@ -11,7 +11,7 @@ export interface Entry {
 /** By session key, most urgent first. An entry is the same object for as long as its row is unchanged. */
 export type Rows = ReadonlyMap<string, Entry>;
 
-export interface Changes {
+interface Changes {
   rows: Rows;
   changed: Entry[];
   removed: Entry[];

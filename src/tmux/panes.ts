@@ -11,7 +11,7 @@ import { type Client, clientsOf, ownSocket, type Server } from './server.ts';
 import type { Terminal } from './terminal.ts';
 import { attachCommand, attachHere, openWindow, paneAttachedTo, switchTo } from './travel.ts';
 
-export type Arrival =
+type Arrival =
   { kind: 'arrived' } | { kind: 'resume'; message: string; command: string } | { kind: 'nowhere'; message: string };
 
 /** Gives up the terminal while `attach` runs. */

@@ -107,3 +107,10 @@ test.skipIf(!existsSync('/dev/full'))('a full disk gives one line and status 1',
   const { status, stderr } = inShell('fleetwatch --json > /dev/full');
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^fleetwatch: cannot write the output: ENOSPC.*\n$/)]);
 });
+
+test('a command that keeps watching ends cleanly when its terminal hangs up', async () => {
+  const terminal = createWorld().terminal(['fleetwatch', 'serve']);
+  await terminal.waitFor('token=');
+  terminal.hangUp();
+  expect(await terminal.exited).toMatchObject({ exitCode: 0, signal: 0 });
+});

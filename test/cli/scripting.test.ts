@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { writeContract } from '../../scripts/contract.mjs';
 import { builtCli } from '../support/built.ts';
-import { createWorld, eventually, hostile } from './world.ts';
+import { createWorld, SOON, hostile } from './world.ts';
 
 describe('status', () => {
   test('counts what needs you, and holds no transcript text', async () => {
@@ -65,12 +65,12 @@ test('--json --follow prints each row, then only those that change, and ends cle
       .lines()
       .map((line) => JSON.parse(line))
       .filter((row) => row.session_id === id);
-  await eventually(() => follower.lines().length).toBe(2);
+  await expect.poll(() => follower.lines().length, SOON).toBe(2);
   busy.ask('make');
-  await eventually(() => rows('busy').at(-1)).toMatchObject({ state: 'waiting', needs: 'run make' });
+  await expect.poll(() => rows('busy').at(-1), SOON).toMatchObject({ state: 'waiting', needs: 'run make' });
   busy.exit();
   rmSync(busy.transcript);
-  await eventually(() => rows('busy').at(-1)).toMatchObject({ state: 'done', needs: null });
+  await expect.poll(() => rows('busy').at(-1), SOON).toMatchObject({ state: 'done', needs: null });
   follower.child.kill('SIGTERM');
   expect(await follower.ended).toMatchObject({ status: 0, stderr: '' });
   expect(rows('quiet')).toHaveLength(1);
@@ -80,7 +80,7 @@ test('serve prints a URL that gives the --json array, and says so if its port is
   const world = createWorld();
   world.agent('one').ask('make');
   const server = world.start(['serve', '--port', '0']);
-  await eventually(() => server.seen.stdout).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\S*\?token=\w{32,}\n$/);
+  await expect.poll(() => server.seen.stdout, SOON).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\S*\?token=\w{32,}\n$/);
   const url = new URL(server.seen.stdout);
   expect(await (await fetch(url)).json()).toEqual(await world.rows());
   expect(await world.run(['serve', '--port', url.port])).toMatchObject({
@@ -131,6 +131,30 @@ describe('summaries', () => {
     const [{ summary: cwd }] = await world.rows(['--summary-command', 'pwd -P']);
     world.agent('own', { cwd });
     expect((await world.rows()).map((row) => row.session_id)).toEqual(['asks']);
+  });
+
+  test('the demo runs the configured command only if a flag asks', async () => {
+    const world = createWorld();
+    world.configure(`[summary]\ncommand = "${model(world)}"`);
+    await world.rows(['--demo']);
+    expect(existsSync(`${world.home}/asked`)).toBe(false);
+    expect((await world.rows(['--demo', '--summarize-all', '--vendors', 'codex'])).at(-1).summary).toBe(
+      'It needs you.',
+    );
+  });
+
+  test('s in the dashboard asks for one, and keys work while the command runs', async () => {
+    const world = createWorld();
+    world.agent('works');
+    const slow = 'touch ~/started; until test -e ~/go; do sleep 0.1; done; echo It is busy.';
+    const terminal = world.terminal(['fleetwatch', '--summary-command', slow]);
+    await terminal.waitFor('works');
+    terminal.type('s');
+    await expect.poll(() => existsSync(`${world.home}/started`), SOON).toBe(true);
+    terminal.type('\r');
+    await terminal.waitFor('Timeline');
+    world.write('go', '');
+    expect(await terminal.waitFor('It is busy.')).toContain('Summary');
   });
 
   test('a command that fails is named, and the row keeps its own sentence', async () => {

@@ -105,6 +105,7 @@ test.each([
   ['since = 3', 'since is invalid. Expected a length of time in quotes'],
   ['since = "soon"', 'since is invalid. Expected a length of time such as'],
   ['\nsince = 3d', /line 2: .*in: since = 3d/],
+  ['since =\u00a0"3d"', 'in: since =<U+00A0>"3d"'],
   ['host = ["a"]', 'host is unknown. Expected one of the keys since, vendors, hosts'],
   ['hosts = "a"', 'hosts is invalid. Expected a list'],
   ['hosts = ["-a"]', 'hosts is invalid. Expected a host'],

@@ -7,7 +7,8 @@ import { expect, onTestFinished } from 'vitest';
 import { builtCli } from '../support/built.ts';
 import { openTerminal } from '../support/terminal.ts';
 
-export const eventually = (look: () => unknown) => expect.poll(look, { timeout: 30_000, interval: 50 });
+/** For `expect.poll`: long enough for a loaded machine. */
+export const SOON = { timeout: 30_000, interval: 50 };
 
 /** Text that does harm wherever it is taken for a format, a command or an escape sequence. */
 export const hostile = (mark: string) =>
@@ -33,7 +34,7 @@ export function createWorld() {
     return file;
   }
   const program = (name: string, script: string) => write(`bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
-  program('fleetwatch', `exec '${process.execPath}' '${builtCli}' "$@"`);
+  program('fleetwatch', `exec '${process.execPath}' '${String(builtCli)}' "$@"`);
 
   function start(args: string[], more = {}) {
     const child = spawn(process.execPath, [builtCli, ...args], { env: { ...env, ...more }, cwd: home });
@@ -41,14 +42,20 @@ export function createWorld() {
     child.stdout.setEncoding('utf8').on('data', (text) => (seen.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (seen.stderr += text));
     const ended = once(child, 'close').then(([status]) => ({ status, ...seen }));
-    onTestFinished(async () => void (child.kill('SIGKILL'), await ended));
+    onTestFinished(async () => {
+      child.kill('SIGKILL');
+      await ended;
+    });
     return { child, seen, ended, lines: () => seen.stdout.split('\n').slice(0, -1) };
   }
   const run = (args: string[], more = {}) => start(args, more).ended;
 
   function terminal(command: string[], more = {}) {
     const opened = openTerminal(command, { env: { ...env, ...more }, cwd: home });
-    onTestFinished(async () => void (opened.kill(), await opened.exited));
+    onTestFinished(async () => {
+      opened.kill();
+      await opened.exited;
+    });
     return opened;
   }
 
@@ -136,7 +143,7 @@ export function createWorld() {
       },
       async attach() {
         const client = terminal(['tmux', '-u', '-S', socket, 'attach', '-t', 'desk']);
-        await eventually(() => clients('#{session_name}')).toBe('desk');
+        await expect.poll(() => clients('#{session_name}'), SOON).toBe('desk');
         return client;
       },
     };

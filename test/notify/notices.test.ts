@@ -4,7 +4,7 @@ import { noticeFor } from '../../src/notify/notice.ts';
 import { protocolFor, sequenceFor, throughTmux } from '../../src/notify/protocols.ts';
 import { runUserCommand } from '../../src/notify/user-command.ts';
 import { waiting } from '../cli/states.ts';
-import { createWorld, eventually, hostile } from '../cli/world.ts';
+import { createWorld, SOON, hostile } from '../cli/world.ts';
 import { lacks } from '../support/sshd.mjs';
 
 test.each([
@@ -30,7 +30,7 @@ test('a command that hangs is ended with all that it started', async () => {
 /** Resolves once the watcher has had its first look, after which changes are news. */
 async function watching(world, args, env = {}) {
   const watcher = world.start(['--json', '--follow', ...args], env);
-  await eventually(() => watcher.lines().length).toBeGreaterThan(0);
+  await expect.poll(() => watcher.lines().length, SOON).toBeGreaterThan(0);
   return watcher;
 }
 
@@ -43,9 +43,9 @@ test("the user's command gets the row on stdin, once, and a hostile prompt stays
   const lines = () => readFileSync(log, 'utf8').split('\n').slice(0, -1);
   await watching(world, ['--notify-command', 'printf "%s\\n" "$(cat)" "$FLEETWATCH_EVENT $FLEETWATCH_BODY" >> ~/log']);
   agent.ask(hostile(mark));
-  await eventually(lines).toHaveLength(2);
+  await expect.poll(lines, SOON).toHaveLength(2);
   agent.finish('All done.');
-  await eventually(() => lines().at(-1)).toBe('finish All done.');
+  await expect.poll(() => lines().at(-1), SOON).toBe('finish All done.');
 
   const [row, words] = lines();
   expect(lines()).toHaveLength(4);
@@ -79,7 +79,7 @@ test.skipIf(lacks('tmux'))(
     const client = await server.attach();
     const dashboard = server.tmux('new-window', '-d', '-P', 'fleetwatch --notify');
     server.tmux('select-window', '-t', inView.pane);
-    await eventually(() => server.tmux('capture-pane', '-p', '-t', dashboard)).toContain('hidden');
+    await expect.poll(() => server.tmux('capture-pane', '-p', '-t', dashboard), SOON).toContain('hidden');
 
     const notices = () =>
       client
@@ -89,9 +89,9 @@ test.skipIf(lacks('tmux'))(
         .map((rest) => rest.split('\x1b\\\x07')[0]);
     inView.ask('make');
     hidden.ask(hostile(`${world.home}/ran`));
-    await eventually(notices).toHaveLength(1);
+    await expect.poll(notices, SOON).toHaveLength(1);
     hidden.finish();
-    await eventually(() => notices().at(-1)).toBe('claude in hidden finished: Done.');
+    await expect.poll(() => notices().at(-1), SOON).toBe('claude in hidden finished: Done.');
     expect(notices().slice(0, -1)).toEqual([
       expect.stringMatching(/^claude in hidden needs you: run #\{pane_id\} #\(touch \P{Cc}*$/u),
     ]);

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { MAX_MARKS } from '../../src/seen/marks.ts';
 import { openSeen } from '../../src/seen/seen.ts';
 import { active, failed, finished, stateOf } from '../cli/states.ts';
-import { createWorld, eventually } from '../cli/world.ts';
+import { createWorld, SOON } from '../cli/world.ts';
 
 const newFile = () => `${createWorld().home}/state/seen.json`;
 const [a, b] = [finished('a', 200), finished('b', 200)];
@@ -39,7 +39,9 @@ test("two dashboards keep and see each other's marks, even after a write is lost
   const beforeRace = readFileSync(file);
   two.mark([b]);
   writeFileSync(file, beforeRace);
-  await eventually(() => [one, two, openSeen({ from: 100, file })].some((seen) => [a, b].some(seen.isNew))).toBe(false);
+  await expect
+    .poll(() => [one, two, openSeen({ from: 100, file })].some((seen) => [a, b].some(seen.isNew)), SOON)
+    .toBe(false);
 });
 
 test('the file keeps only the latest marks', () => {

@@ -6,9 +6,9 @@ import { toRows } from '../../src/fleet/row.ts';
 import { openFeed } from '../../src/serve/feed.ts';
 import { MAX_STREAMS, startServer } from '../../src/serve/server.ts';
 import { active, scriptedFleet, waiting } from '../cli/states.ts';
-import { eventually } from '../cli/world.ts';
+import { SOON } from '../cli/world.ts';
 
-async function serve(sessions, pace = undefined) {
+async function serve(sessions, pace?) {
   const fleet = scriptedFleet(sessions);
   const server = await startServer({ fleet, feed: openFeed(fleet, toRows), port: 0, pace });
   onTestFinished(() => server.close());
@@ -82,19 +82,21 @@ test('one row is found by its id or a unique prefix, subagents too', async () =>
 test('events are a snapshot and then what changes', async () => {
   const { fleet, open } = await serve([active('a'), active('b'), active('c')], { heartbeatEvery: 1e6, dropAfter: 1e6 });
   const events = collect(await open('/api/events'));
-  await eventually(() => events).toHaveLength(1);
+  await expect.poll(() => events, SOON).toHaveLength(1);
   fleet.set([waiting('a', 'make'), active('b')]);
-  await eventually(() => events).toMatchObject([
-    ['snapshot', [{ session_id: 'a' }, { session_id: 'b' }, { session_id: 'c' }]],
-    ['change', { session_id: 'a', needs: 'make' }],
-    ['remove', { source: 'local', vendor: 'codex', session_id: 'c' }],
-  ]);
+  await expect
+    .poll(() => events, SOON)
+    .toMatchObject([
+      ['snapshot', [{ session_id: 'a' }, { session_id: 'b' }, { session_id: 'c' }]],
+      ['change', { session_id: 'a', needs: 'make' }],
+      ['remove', { source: 'local', vendor: 'codex', session_id: 'c' }],
+    ]);
 });
 
 test('a quiet stream has heartbeats', async () => {
   const { open } = await serve([], { heartbeatEvery: 10, dropAfter: 1e6 });
   const events = collect(await open('/api/events'));
-  await eventually(() => events.slice(0, 3)).toEqual([['snapshot', []], 'comment', 'comment']);
+  await expect.poll(() => events.slice(0, 3), SOON).toEqual([['snapshot', []], 'comment', 'comment']);
 });
 
 const bulky = (version) => [active('a', { session: { lastPrompt: `${version} ${'x'.repeat(500_000)}` } })];
@@ -110,7 +112,7 @@ test('nothing is queued for a slow client, and it holds up no other', async () =
     while (versionIn(events.at(-1)) !== version) await once(quick, 'data');
   }
   const late = collect(slow);
-  await eventually(() => versionIn(late.at(-1))).toBe(80);
+  await expect.poll(() => versionIn(late.at(-1)), SOON).toBe(80);
   // It gets only what the kernel's buffers held, and then the present.
   expect(late.length).toBeLessThan(40);
 });
@@ -119,7 +121,7 @@ test('a client that takes nothing is dropped', async () => {
   const { fleet, open } = await serve([], { heartbeatEvery: 1e6, dropAfter: 50 });
   await open('/api/events');
   let version = 0;
-  await eventually(() => (fleet.set(bulky(version++)), fleet.listeners.size)).toBe(0);
+  await expect.poll(() => (fleet.set(bulky(version++)), fleet.listeners.size), SOON).toBe(0);
 });
 
 test('streams past the limit are refused until one leaves', async () => {
@@ -127,5 +129,5 @@ test('streams past the limit are refused until one leaves', async () => {
   const streams = await Promise.all(Array.from({ length: MAX_STREAMS }, () => open('/api/events')));
   expect([(await ask('/api/events'))[0], (await ask('/api/sessions'))[0]]).toEqual([503, 200]);
   streams[0].destroy();
-  await eventually(async () => (await open('/api/events')).statusCode).toBe(200);
+  await expect.poll(async () => (await open('/api/events')).statusCode, SOON).toBe(200);
 });

@@ -6,7 +6,7 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 function open(answer = async ({ id }) => `About ${id}.`, all = false) {
-  const ask = vi.fn(answer);
+  const ask = vi.fn<typeof answer>(answer);
   return { ...openSummaries({ ask, all }), asked: () => ask.mock.calls.map(([{ id }]) => id) };
 }
 const many = (count) => Array.from({ length: count }, (_, index) => waiting(`s${index}`, '1'));

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createWorld, eventually, hostile } from '../cli/world.ts';
+import { createWorld, SOON, hostile } from '../cli/world.ts';
 import { lacks, startSshd } from '../support/sshd.mjs';
 
 /** Two agents in a session that no terminal shows: one in the inactive pane of a hidden window, which asked first. */
@@ -36,7 +36,7 @@ describe.skipIf(lacks('tmux'))('going to a pane', () => {
     const client = await server.attach();
     await client.waitFor('◆2 ●1');
     client.type('\x02N');
-    await eventually(server.shown).toBe(first.pane);
+    await expect.poll(server.shown, SOON).toBe(first.pane);
 
     client.type('\x02a');
     await client.waitFor('run two');
@@ -56,7 +56,7 @@ describe.skipIf(lacks('tmux'))('going to a pane', () => {
     const dashboard = server.tmux('new-window', '-t', 'desk:9', '-P', 'fleetwatch');
     await client.waitFor('run one');
     client.type('o');
-    await eventually(server.shown).toBe(first.pane);
+    await expect.poll(server.shown, SOON).toBe(first.pane);
     expect(server.tmux('capture-pane', '-p', '-t', dashboard)).toContain('run one');
   });
 
@@ -86,7 +86,7 @@ describe.skipIf(lacks('tmux'))('going to a pane', () => {
     ]) {
       expect(await world.run(['next', ...args], own.env)).toMatchObject({ status: 0, stderr: '' });
       await client.waitFor(`pane of ${name}`);
-      await eventually(far.shown).toBe(pane);
+      await expect.poll(far.shown, SOON).toBe(pane);
     }
     return own.tmux('list-windows', '-a', '-F', '#{window_name}').split('\n').slice(1);
   }
@@ -104,6 +104,16 @@ describe.skipIf(lacks('tmux'))('going to a pane', () => {
     expect(await visitsThroughOneWindow(near, far.tmuxServer("it's $(far)"), ['--host', '#{box}=box'])).toEqual([
       '#{box}',
     ]);
+  });
+
+  test('a window whose ssh fails stays open with the reason', async () => {
+    const [near, far] = [createWorld(), createWorld()];
+    near.program('ssh', `test "$1" = -t && { echo no terminals here; exit 255; }; HOME='${far.home}' exec sh`);
+    twoWaiting(far.tmuxServer());
+    const own = near.tmuxServer();
+    const client = await own.attach();
+    await near.run(['next', '--host', 'box'], own.env);
+    expect(await client.waitFor('press Enter')).toContain('no terminals here');
   });
 
   test('a finish stops being new once next has gone there, or status finds its pane in view', async () => {
@@ -149,6 +159,6 @@ test.skipIf(lacks('tmux'))('c copies the resume command of a session that has ex
   const command = 'cd /work/gone && claude --resume gone';
   await client.waitFor(command);
   client.type('c');
-  await eventually(() => server.tmux('list-buffers', '-F', '#{buffer_sample}')).toBe(command);
-  await eventually(client.output).toContain(`;${Buffer.from(command).toString('base64')}`);
+  await expect.poll(() => server.tmux('list-buffers', '-F', '#{buffer_sample}'), SOON).toBe(command);
+  await expect.poll(client.output, SOON).toContain(`;${Buffer.from(command).toString('base64')}`);
 });

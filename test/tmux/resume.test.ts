@@ -7,7 +7,7 @@ import { active, stateOf } from '../cli/states.ts';
 import { createWorld } from '../cli/world.ts';
 import { lacks } from '../support/sshd.mjs';
 
-function goTo(state, { target = undefined, demo = false } = {}) {
+function goTo(state, { target, demo = false } = {}) {
   const host = { name: 'local', target, userHome: '/home/user' };
   const panes = openPanes({ hosts: [host], adapters, demo }, { state: () => ({ hosts: [host] }) }, { env: {} });
   return panes.goTo(state, () => expect.unreachable());

@@ -24,11 +24,8 @@ export async function next(context: Context): Promise<number> {
 
   // The fleet lists the longest wait first, and the errors after the waits.
   const live = sessions.filter(({ stale }) => !stale);
-  const calling = [
-    ...live.filter(({ verdict: { state } }) => state === 'waiting' || state === 'error'),
-    ...live.filter(seen.isNew),
-  ];
-  const round = calling.filter(({ presence }) => presence.pane);
+  const calling = live.filter(({ verdict: { state } }) => state === 'waiting' || state === 'error');
+  const round = [...calling, ...live.filter(seen.isNew)].filter(({ presence }) => presence.pane);
   const place = await placeIn(round, panes, visitFile && lastVisit(visitFile, context.now()));
   const target = round[(place + 1) % round.length] ?? calling[0];
   fleet.close();

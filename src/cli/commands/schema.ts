@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { rowSchema } from '../../fleet/row-schema.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
