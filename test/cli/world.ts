@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -9,6 +10,7 @@ import { openTerminal } from '../support/terminal.ts';
 
 /** For `expect.poll`: long enough for a loaded machine. */
 export const SOON = { timeout: 30_000, interval: 50 };
+export const eventually = (look: () => unknown) => expect.poll(look, SOON);
 
 /** Text that does harm wherever it is taken for a format, a command or an escape sequence. */
 export const hostile = (mark: string) =>
@@ -24,7 +26,8 @@ export function createWorld() {
     LANG: 'C.UTF-8',
     SHELL: '/bin/sh',
   };
-  onTestFinished(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  // A job of tmux's may still be writing here. Unlike `rmSync`, this looks inside again on each try.
+  onTestFinished(() => rm(home, { recursive: true, force: true, maxRetries: 10 }));
 
   function write(path: string, content: string | Buffer, mode?: number) {
     const file = join(home, path);
