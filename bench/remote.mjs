@@ -80,7 +80,8 @@ function smallStore() {
 
 /** Key times on the usual store, with so many remote hosts beside it. The first of them hangs once all are up. */
 function keys(count) {
-  const selectedLine = (screen) => screen.split('\n').findIndex((line) => line.startsWith('›'));
+  // By its project and host: with a host down, the list may scroll under a selection that stays on one line.
+  const selected = (screen) => /^›.{15}(.{30})/m.exec(screen)?.[1];
   const hosts = Array.from({ length: count }, (_, at) => ['--host', `box${at}`]).flat();
   return withHost(environment(smallStore()), {}, ({ host, relay }) => {
     host.configureClient('Host box0', `Port ${relay.port}`);
@@ -92,8 +93,8 @@ function keys(count) {
       // Long enough to span the silence, the outage and a retry.
       return repeat(200, async (at) => {
         await sleep(100);
-        const before = selectedLine(terminal.screen());
-        const moved = (screen) => ![-1, before].includes(selectedLine(screen));
+        const before = selected(terminal.screen());
+        const moved = (screen) => ![undefined, before].includes(selected(screen));
         return timed(() => (terminal.type(at % 2 ? 'k' : 'j'), terminal.waitFor(moved)));
       });
     });

@@ -29,9 +29,10 @@ export function sshSource(target: string, { env, now }: SshOptions): Source {
   if (target === '' || target.startsWith('-')) throw new Error(`"${target}" is not a host name`);
   let connection: Connection | undefined;
 
-  /** A link that has failed stays in place, and rejects every request, until the next `connect`. */
+  /** A link that has failed stays in place, and rejects every call, even an empty one, until the next `connect`. */
   function current(): Connection {
     if (!connection) throw new Unreachable('lost', 'not connected');
+    if (connection.link.failure) throw connection.link.failure;
     return connection;
   }
 
@@ -47,13 +48,14 @@ export function sshSource(target: string, { env, now }: SshOptions): Source {
       const entries = await findAll(current().link, folders);
       return folders.map((folder) => filesBelow(folder, entries));
     },
-    list: async (folders) => Promise.all(folders.map((folder) => list(current().link, folder))),
+    list: async (folders) => list(current().link, folders),
     stat: async (paths) => stat(current().link, paths),
     read: async (ranges) => read(current().link, current().pace, ranges),
     readLinks: async (paths) => readLinks(current().link, paths),
-    run: async (commands) => Promise.all(commands.map((command) => run(current().link, command))),
+    run: async (commands) => run(current().link, commands),
     watch(folders, known, onChange) {
-      return { pollingBecause: undefined, stop: poll(known, onChange, new RemoteLooks(current().link, folders, now)) };
+      if (!connection) throw new Error('a watch needs a connection');
+      return { pollingBecause: undefined, stop: poll(known, onChange, new RemoteLooks(connection.link, folders, now)) };
     },
     close: () => connection?.link.close(),
   };

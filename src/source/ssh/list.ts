@@ -6,7 +6,11 @@ export const LIST_FUNCTIONS = `
 fw_names() { [ -e "$1" ] || [ -L "$1" ] || shift; printf '%s/' "$@"; }
 fw_list() { [ -r "$1" ] && cd -P "$1" && { fw_names *; fw_names .*; cd /; }; }`;
 
-export async function list(link: Link, folder: string): Promise<string[] | undefined> {
+export function list(link: Link, folders: readonly string[]): Promise<(string[] | undefined)[]> {
+  return Promise.all(folders.map((folder) => listOne(link, folder)));
+}
+
+async function listOne(link: Link, folder: string): Promise<string[] | undefined> {
   if (!isUsable(folder)) return undefined;
   const { body, status } = await link.ask(`fw_list ${quote(folder)}`);
   if (status !== 0) return undefined;

@@ -25,7 +25,11 @@ fw_run() {
 
 const OUTPUT = new RegExp(`^(.*)\\n${TAG} (\\d+)\\n$`, 's');
 
-export async function run(link: Link, command: readonly string[]): Promise<CommandResult> {
+export function run(link: Link, commands: readonly (readonly string[])[]): Promise<CommandResult[]> {
+  return Promise.all(commands.map((command) => runOne(link, command)));
+}
+
+async function runOne(link: Link, command: readonly string[]): Promise<CommandResult> {
   const isRunnable = command.length > 0 && !command.some((word) => word.includes('\0'));
   const reply = isRunnable ? await link.ask(`fw_run ${quote(...command)}`) : undefined;
   const [, stdout = '', status = MISSING_PROGRAM] = OUTPUT.exec(reply?.body.toString() ?? '') ?? [];

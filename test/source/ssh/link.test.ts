@@ -104,7 +104,7 @@ describe('an outage', () => {
     await source.connect();
     process.kill(Number(await textOf(source, `${home}/pid`)), 'SIGKILL');
     await expect(source.stat([home])).rejects.toMatchObject({ reason: 'lost' });
-    await expect(source.list([home])).rejects.toMatchObject({ reason: 'lost' });
+    await expect(source.list([])).rejects.toMatchObject({ reason: 'lost' });
     await source.connect();
     expect(await source.list([home])).toEqual([['pid']]);
   });
