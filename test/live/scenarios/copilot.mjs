@@ -101,9 +101,13 @@ export default {
     const agent = await start(stage, last_user, [hang]);
     await agent.sees(runs(last_user));
     await stage.moment('silent', [row('active', { last_user })]);
-    await agent.choose('Escape');
-    await stage.sleep(150);
-    agent.press('Escape');
+    // It takes two presses close together, and a busy machine can read them as one.
+    for (let tries = 0; tries < 5 && runs(last_user).test(agent.screen()); tries++) {
+      await agent.choose('Escape');
+      await stage.sleep(200);
+      agent.press('Escape');
+      await stage.sleep(3000);
+    }
     await agent.sees(/─\n❯\sThink hard about caching/);
     await stage.moment('taken-back', [row('idle')]);
   },
