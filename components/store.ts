@@ -1,4 +1,3 @@
-import { costOf, type Cost } from '../src/fleet/cost.ts';
 import type { Fleet } from '../src/fleet/fleet.ts';
 import type { SessionState } from '../src/fleet/state.ts';
 import type { Seen } from '../src/seen/seen.ts';
@@ -26,7 +25,7 @@ export interface Services extends Pick<Frame, 'since' | 'demo' | 'homeVariables'
   popup: boolean;
 }
 
-type Timer = 'data' | 'clock' | 'hold' | 'notice' | 'cost';
+type Timer = 'data' | 'clock' | 'hold' | 'notice';
 
 /** Between frames drawn for new data: at first, and once it has kept coming for `BUSY_AFTER` frames on end. */
 const INTERVAL = { usual: 100, busy: 200 };
@@ -50,7 +49,6 @@ export class Store {
   #painted: readonly string[] = [];
   #onPaint: (() => void) | undefined;
   #held: readonly Row[] | undefined;
-  #priced: { state: SessionState; cost: Cost | undefined } | undefined;
   #marksVersion = 0;
   #summaryProblem: string | undefined;
   #dataDrawnAt = -Infinity;
@@ -138,16 +136,6 @@ export class Store {
     });
   }
 
-  /** The price list is large, so a cost is worked out after the frame that first wants it. */
-  #costOf(state: SessionState): Cost | undefined {
-    const price = async (): Promise<void> => {
-      this.#priced = { state, cost: await costOf(state.session.usage).catch(() => undefined) };
-      this.#onData();
-    };
-    if (this.#priced?.state !== state) this.#after('cost', 0, () => void price());
-    return this.#priced?.state.key === state.key ? this.#priced.cost : undefined;
-  }
-
   #draw(): Screen {
     const { fleet, seen, summaries, now, demo, homeVariables, colour } = this.services;
     const state = fleet.state();
@@ -165,7 +153,6 @@ export class Store {
       demo,
       homeVariables,
       summaryOf: (session) => summaries?.of(session) ?? (summaries?.isPending(session) ? 'summarising…' : undefined),
-      costOf: (session) => this.#costOf(session),
     };
     const screen = drawScreen(frame, (drawn) => hintsFor(drawn, frame));
     this.#after('clock', clock.changesAt - clock.now, () => this.update({}));

@@ -51,6 +51,8 @@ const script = new Script(readFileSync(bundle, 'latin1'), {
   filename: bundle,
   cachedData: file ? loadCode(file) : undefined,
 });
-const keepCode = (): void =>
-  void (file && script.cachedDataRejected !== false && saveCode(file, script.createCachedData()));
+function keepCode(): void {
+  if (file && script.cachedDataRejected !== false) saveCode(file, script.createCachedData());
+}
+
 (script.runInThisContext() as (...scope: unknown[]) => void)(require, bundle, keepCode);

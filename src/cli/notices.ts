@@ -9,7 +9,7 @@ import type { Summaries } from '../summary/summaries.ts';
 import type { Terminal } from '../tmux/terminal.ts';
 import type { Whereabouts } from '../tmux/panes.ts';
 import type { Context } from './context.ts';
-import { rowsOf } from './rows.ts';
+import { rowOf } from './rows.ts';
 
 interface Parts {
   fleet: Fleet;
@@ -31,7 +31,7 @@ export function startNotices(context: Context, { fleet, panes, terminal, summari
     onNotice?.(notice.line);
     if (!command) return raise(notice, terminal, panes.own, via);
 
-    const [row] = await rowsOf([state], summaries);
+    const row = rowOf(state, summaries);
     const env = {
       ...context.env,
       FLEETWATCH_EVENT: occasion.kind,

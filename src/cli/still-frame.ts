@@ -18,7 +18,7 @@ export function stillFrame(
   { since, adapters }: FleetOptions,
   fleet: Fleet,
   summaries: Summaries | undefined,
-): Omit<Frame, 'ui' | 'costOf'> {
+): Omit<Frame, 'ui'> {
   const { stdout, env, settings, now } = context;
   const columns = (stdout.isTTY && stdout.columns) || Math.floor(Number(env.COLUMNS)) || PIPED_WIDTH;
   return {

@@ -5,7 +5,7 @@ import { openAides } from './aides.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
 import { warnOfOutages } from './outages.ts';
-import { rowsOf } from './rows.ts';
+import { rowOf } from './rows.ts';
 
 interface Watching {
   fleet: Fleet;
@@ -33,7 +33,7 @@ export async function whileWatching(
     if (problem && problem !== lastProblem) context.warn(problem);
     lastProblem = problem;
   });
-  const feed = openFeed(fleet, (states) => rowsOf(states, summaries), summaries);
+  const feed = openFeed(fleet, (state) => rowOf(state, summaries), summaries);
   try {
     await Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]);
     return EXIT.ok;

@@ -18,7 +18,7 @@ export interface Summary {
   cost?: Cost;
 }
 
-export async function summarise(session: Session, reply: string): Promise<Summary> {
+export function summarise(session: Session, reply: string): Summary {
   const { turn, todos, usage, startedAt, lastEventAt } = session;
   return {
     reply,
@@ -28,6 +28,6 @@ export async function summarise(session: Session, reply: string): Promise<Summar
     todos,
     durationMs: startedAt === undefined || lastEventAt === undefined ? undefined : lastEventAt - startedAt,
     tokens: totalTokens(usage),
-    cost: await costOf(usage),
+    cost: costOf(usage),
   };
 }

@@ -1,4 +1,5 @@
 import type { Usage } from '../session/session.ts';
+import { estimate } from './prices.ts';
 
 export interface Cost {
   usd: number;
@@ -6,19 +7,15 @@ export interface Cost {
   estimated: boolean;
 }
 
-/** `undefined` where nothing was recorded, or some model's price is unknown. The price list loads on first need. */
-export async function costOf(usage: Usage): Promise<Cost | undefined> {
+/** `undefined` where nothing was recorded, or some model's price is unknown. */
+export function costOf(usage: Usage): Cost | undefined {
   if (usage.costUsd !== undefined) return { usd: usage.costUsd, estimated: false };
-  const models = Object.entries(usage.byModel).filter(
-    ([, { tokens }]) => (tokens.input ?? 0) + (tokens.output ?? 0) > 0,
-  );
-  if (models.length === 0) return undefined;
-  const { estimate } = await import('./prices.ts');
-  let usd = 0;
-  for (const [model, used] of models) {
+  let usd: number | undefined;
+  for (const [model, used] of Object.entries(usage.byModel)) {
+    if (!used.tokens.input && !used.tokens.output) continue;
     const price = estimate(model, used);
     if (price === undefined) return undefined;
-    usd += price;
+    usd = (usd ?? 0) + price;
   }
-  return { usd, estimated: true };
+  return usd === undefined ? undefined : { usd, estimated: true };
 }

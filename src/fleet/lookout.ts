@@ -48,6 +48,8 @@ export class Lookout {
   /** Resolves once every session has been shown, if only by its ends. */
   async start(): Promise<void> {
     const { source, scout, backlog } = this.#tools;
+    // Over SSH, the round trips for the processes hide behind those for the files.
+    void this.#guard(scout.probe.processes());
     for (const follower of await scout.rescan()) this.#behind.add(follower);
     await this.#look();
     if (this.#isStopped) return;
@@ -134,7 +136,7 @@ export class Lookout {
     return before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP;
   }
 
-  async #guard(work: Promise<void>): Promise<void> {
+  async #guard(work: Promise<unknown>): Promise<void> {
     await work.catch((error: unknown) => this.#isStopped || this.#tools.onError(error));
   }
 }

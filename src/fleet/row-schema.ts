@@ -1,5 +1,5 @@
 // The one definition of the JSON contract. Import it as a type alone, unless the schema itself is wanted: zod is slow to load.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const text = z.string().nullable();
 const count = z.number().nullable();

@@ -9,14 +9,14 @@ import type { SessionState } from './state.ts';
 const MOST_HOTSPOTS = 20;
 const SENTENCE_LENGTH = 240;
 
-export function toRows(states: readonly SessionState[]): Promise<Row[]> {
-  return Promise.all(states.map(toRow));
+export function toRows(states: readonly SessionState[]): Row[] {
+  return states.map(toRow);
 }
 
-export async function toRow(state: SessionState): Promise<Row> {
+export function toRow(state: SessionState): Row {
   const { session, verdict, presence } = state;
   const { meta, usage } = session;
-  const [cost, subagents] = await Promise.all([costOf(usage), toRows(state.subagents)]);
+  const cost = costOf(usage);
   const tokens = totalTokens(usage);
   return {
     vendor: state.vendor,
@@ -36,7 +36,7 @@ export async function toRow(state: SessionState): Promise<Row> {
     hotspots: hotspots(session.reads)
       .slice(0, MOST_HOTSPOTS)
       .map(({ path, reads, partial, bytes, repeats }) => ({ path: clean(path), reads, partial, bytes, repeats })),
-    subagents,
+    subagents: toRows(state.subagents),
     title: text(meta.title),
     model: text(meta.model),
     branch: text(meta.branch),

@@ -19,40 +19,31 @@ interface Changes {
 
 /** The fleet as rows, for any number of readers. Nothing is queued: a slow reader skips to the present. */
 export interface Feed {
-  rows(): Promise<Rows>;
+  rows(): Rows;
   /** First every row, and then what has changed each time that the reader comes back. */
   changes(until: AbortSignal): AsyncGenerator<Changes>;
 }
 
 export function openFeed(
   fleet: Pick<Fleet, 'state' | 'subscribe'>,
-  toRows: (states: readonly SessionState[]) => Promise<Row[]>,
+  toRow: (state: SessionState) => Row,
   summaries?: Summaries,
 ): Feed {
   const madeFrom = new WeakMap<Entry, { state: SessionState; summary: string | undefined }>();
-  let latest = Promise.resolve<Rows>(new Map());
+  let latest: Rows = new Map();
 
-  async function entryFor(state: SessionState, earlier: Entry | undefined): Promise<Entry[]> {
-    const summary = summaries?.of(state);
+  function entryFor(state: SessionState): Entry {
+    const [earlier, summary] = [latest.get(state.key), summaries?.of(state)];
     const origin = earlier && madeFrom.get(earlier);
-    if (earlier && origin?.state === state && origin.summary === summary) return [earlier];
-    return (await toRows([state])).map((row) => {
-      const json = JSON.stringify(row);
-      const entry = earlier?.json === json ? earlier : { row, json };
-      madeFrom.set(entry, { state, summary });
-      return entry;
-    });
+    if (earlier && origin?.state === state && origin.summary === summary) return earlier;
+    const row = toRow(state);
+    const json = JSON.stringify(row);
+    const entry = earlier?.json === json ? earlier : { row, json };
+    madeFrom.set(entry, { state, summary });
+    return entry;
   }
 
-  async function update(before: Rows): Promise<Rows> {
-    const after = new Map<string, Entry>();
-    for (const state of fleet.state().sessions) {
-      for (const entry of await entryFor(state, before.get(state.key))) after.set(state.key, entry);
-    }
-    return after;
-  }
-
-  const rows = (): Promise<Rows> => (latest = latest.then(update));
+  const rows = (): Rows => (latest = new Map(fleet.state().sessions.map((state) => [state.key, entryFor(state)])));
 
   async function* changes(until: AbortSignal): AsyncGenerator<Changes> {
     let wake = (): void => {};
@@ -61,7 +52,7 @@ export function openFeed(
     try {
       for (let sent: Rows | undefined; !until.aborted;) {
         const woken = new Promise<void>((resolve) => (wake = resolve));
-        const difference = compare(sent ?? new Map(), await rows());
+        const difference = compare(sent ?? new Map(), rows());
         if (!sent || difference.changed.length + difference.removed.length > 0) yield difference;
         sent = difference.rows;
         await woken;

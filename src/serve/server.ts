@@ -41,12 +41,12 @@ export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: Serv
   const ready = fleet.settled();
   let streams = 0;
 
-  async function oneRow(id: string): Promise<Reply> {
+  function oneRow(id: string): Reply {
     const [state, another] = matchSessions(fleet.state().sessions, id);
     if (!state) return refusal(404, 'no session has that id');
     if (another) return refusal(409, 'more than one session has that id');
     // A subagent is no row of the feed.
-    return [200, (await feed.rows()).get(state.key)?.json ?? JSON.stringify(await toRow(state))];
+    return [200, feed.rows().get(state.key)?.json ?? JSON.stringify(toRow(state))];
   }
 
   /** `undefined` once a stream has had its reply. */
@@ -62,7 +62,7 @@ export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: Serv
     const path = url.pathname.replace(/\/$/, '');
     const id = /^\/api\/sessions\/([^/]+)$/.exec(path)?.[1];
     if (id !== undefined) return oneRow(unescape(id));
-    if (path === '/api/sessions') return [200, asArray(await feed.rows())];
+    if (path === '/api/sessions') return [200, asArray(feed.rows())];
     if (path === '/api/hosts') {
       const hosts = fleet
         .state()

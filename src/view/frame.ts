@@ -1,4 +1,3 @@
-import type { Cost } from '../fleet/cost.ts';
 import type { FleetState, SessionState } from '../fleet/state.ts';
 import type { Clock } from './clock.ts';
 import type { Size } from './line.ts';
@@ -20,7 +19,6 @@ export interface Frame {
   homeVariables: readonly string[];
   /** A model's sentence about a session, where there is one. */
   summaryOf: (state: SessionState) => string | undefined;
-  costOf: (state: SessionState) => Cost | undefined;
 }
 
 /** Rows become cards. */

@@ -12,7 +12,7 @@ const SHORTEST_ID = 8;
 const LONGEST_ID = 18;
 
 /** The table as a document: every row, each with enough of its id for `fleetwatch show`. */
-export function printTable(frame: Omit<Frame, 'ui' | 'costOf'>): Line[] {
+export function printTable(frame: Omit<Frame, 'ui'>): Line[] {
   const { fleet, size, clock, summaryOf } = frame;
   const width = size.columns;
   const limits = limitsLine(fleet.sessions, clock, true);

@@ -60,7 +60,7 @@ test('it opens on every state and every kind of request', async () => {
   expect(named('design-sys').verdict.request.action.changes[0].diff).toContain('+  --text-muted: #4b5563;');
   expect(named('auth').subagents.map(standing)).toEqual(['active', 'active']);
 
-  const [billing] = await toRows([named('billing-api')]);
+  const [billing] = toRows([named('billing-api')]);
   expect(billing).toMatchObject({
     source: 'devbox',
     branch: 'fix/double-charge',
@@ -107,7 +107,7 @@ test('a watched demo moves on by itself, and starts over', async () => {
     await comesTo(TENTH_SECOND);
     clock = START + 90_000;
     await comesTo(OPENING);
-    const afresh = await toRows(await statesAt(0, clock));
+    const afresh = toRows(await statesAt(0, clock));
     await expect.poll(() => toRows(fleet.state().sessions), { timeout: 30_000 }).toEqual(afresh);
   } finally {
     fleet.close();

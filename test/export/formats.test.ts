@@ -11,7 +11,7 @@ async function exported(format, events) {
   const steps = new Steps({ id: 'one', cwd: '/shop' });
   for (const event of events) await writer.steps(steps.take(event));
   await writer.steps(steps.start());
-  await writer.end(await summarise(steps.session, steps.lastReply));
+  await writer.end(summarise(steps.session, steps.lastReply));
   return text;
 }
 

@@ -87,7 +87,7 @@ test('a long file shows by its ends first, follows appends meanwhile, and ends a
   ]);
   release();
   await fleet.settled();
-  expect(await toRows(fleet.state().sessions)).toEqual(await rowsOn(source, { adapters: [plainAgent()] }));
+  expect(toRows(fleet.state().sessions)).toEqual(await rowsOn(source, { adapters: [plainAgent()] }));
   expect(fleet.state().sessions).toMatchObject([{ complete: true, session: { lastPrompt: 'Buried' } }]);
 });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { toRows } from '../../src/fleet/row.ts';
+import { toRow } from '../../src/fleet/row.ts';
 import { openFeed } from '../../src/serve/feed.ts';
 import { MAX_STREAMS, startServer } from '../../src/serve/server.ts';
 import { active, scriptedFleet, waiting } from '../cli/states.ts';
@@ -10,7 +10,7 @@ import { SOON } from '../cli/world.ts';
 
 async function serve(sessions, pace?) {
   const fleet = scriptedFleet(sessions);
-  const server = await startServer({ fleet, feed: openFeed(fleet, toRows), port: 0, pace });
+  const server = await startServer({ fleet, feed: openFeed(fleet, toRow), port: 0, pace });
   onTestFinished(() => server.close());
   const { origin, searchParams } = new URL(server.url);
   const token = searchParams.get('token');

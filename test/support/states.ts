@@ -80,7 +80,6 @@ export function frameOf(sessions, [columns, rows], { hosts, ui, fresh = [], ...m
     demo: false,
     homeVariables: ['CODEX_HOME', 'CLAUDE_CONFIG_DIR'],
     summaryOf: () => undefined,
-    costOf: () => undefined,
     ...more,
   };
 }

@@ -56,9 +56,10 @@ test('a figure that was not recorded is left out', () => {
 });
 
 test('only an estimate is marked as one, and a small cost is not shown as nothing', () => {
-  const state = finished('a', 'Done.', 1);
-  expect(shown(state, { costOf: () => ({ usd: 2.5, estimated: false }) })).toMatch(/cost \$2\.50 {3}/);
-  expect(shown(state, { costOf: () => ({ usd: 0.001, estimated: true }) })).toContain('cost under $0.01 (estimated)');
+  const after = (event) => shown(finished('a', 'Done.', 1, { before: [event] }));
+  const usage = { kind: 'usage', model: 'claude-sonnet-4-5', tokens: { input: 100, output: 10 } };
+  expect(after({ kind: 'cost', usd: 2.5 })).toMatch(/cost \$2\.50 {3}/);
+  expect(after(usage)).toContain('cost under $0.01 (estimated)');
 });
 
 test('the drill-in says where a fork came from, and what went unread', () => {

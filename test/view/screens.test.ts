@@ -6,8 +6,7 @@ import { drawn, frameOf, LOCAL, textOf } from '../support/states.ts';
 import { hostsWithOutage, sessions, staleSessions, usual } from './sample.ts';
 
 const drawing = (name) => `drawn/${name}.txt`;
-const costOf = () => ({ usd: 1.234, estimated: true });
-const drillIn = (key) => ({ ...usual, costOf, ui: { trail: [detailOf(key)] } });
+const drillIn = (key) => ({ ...usual, ui: { trail: [detailOf(key)] } });
 
 test.each([
   ['table', [120, 22], usual],
@@ -54,6 +53,6 @@ test('--once', async () => {
 });
 
 test('show', async () => {
-  const frame = frameOf(sessions, [100, Infinity], { ...usual, costOf });
+  const frame = frameOf(sessions, [100, Infinity], usual);
   await expect(`${textOf(printDrillIn(frame.rows[0], frame, 100))}\n`).toMatchFileSnapshot(drawing('show'));
 });

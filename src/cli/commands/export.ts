@@ -75,6 +75,6 @@ async function write(context: Context, events: AsyncIterable<SessionEvent>, know
   const steps = new Steps(known);
   for await (const event of events) await writer.steps(steps.take(event));
   await writer.steps(steps.start());
-  await writer.end(await summarise(steps.session, steps.lastReply));
+  await writer.end(summarise(steps.session, steps.lastReply));
   warnOfDamage(context, steps.session);
 }

@@ -2,7 +2,7 @@ import { findSession } from '../../fleet/find.ts';
 import { loadFleet } from '../../fleet/open.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../outages.ts';
-import { rowsOf } from '../rows.ts';
+import { rowOf } from '../rows.ts';
 import { onlySession } from '../session.ts';
 import { summariseOnce } from '../summaries.ts';
 
@@ -11,7 +11,8 @@ export async function json(context: Context): Promise<number> {
   const fleet = await loadFleet(options);
   fleet.close();
   const { sessions, hosts } = fleet.state();
-  const rows = await rowsOf(sessions, await summariseOnce(context, options, sessions));
+  const summaries = await summariseOnce(context, options, sessions);
+  const rows = sessions.map((state) => rowOf(state, summaries));
   await context.print(`${JSON.stringify(rows, null, 2)}\n`);
   return reportOutages(context, hosts);
 }
@@ -21,8 +22,8 @@ export async function jsonRow(context: Context, [id = '']: string[]): Promise<nu
   const options = await context.fleetOptions();
   const { fleet } = await findSession(options, id);
   fleet.close();
-  const sessions = [onlySession(context, fleet.state(), id)];
-  const [row] = await rowsOf(sessions, await summariseOnce(context, options, sessions));
+  const state = onlySession(context, fleet.state(), id);
+  const row = rowOf(state, await summariseOnce(context, options, [state]));
   await context.print(`${JSON.stringify(row, null, 2)}\n`);
   return reportOutages(context, fleet.state().hosts);
 }

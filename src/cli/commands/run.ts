@@ -37,7 +37,7 @@ export async function run(context: Context, argv: string[]): Promise<number> {
 
   await writer.steps(steps.start());
   if (ending.vendor) await learnModel(context, steps.session, ending.vendor);
-  const told = await summarise(steps.session, steps.lastReply);
+  const told = summarise(steps.session, steps.lastReply);
   const { status, ...verdict } = judge(ending, told);
   await writer.end({ ...told, ...verdict, durationMs, timing: ending.timing });
   warnOfDamage(context, steps.session);

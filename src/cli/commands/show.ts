@@ -1,4 +1,3 @@
-import { costOf } from '../../fleet/cost.ts';
 import { findSession } from '../../fleet/find.ts';
 import { printDrillIn } from '../../view/detail/drill-in.ts';
 import { printed, wantsColour } from '../../view/paint.ts';
@@ -15,12 +14,11 @@ export async function show(context: Context, [id = '']: string[]): Promise<numbe
   fleet.close();
   const state = onlySession(context, fleet.state(), id);
   const frame = stillFrame(context, options, fleet, await summariseOnce(context, options, [state]));
-  const cost = await costOf(state.session.usage);
   const row = locate(frame.rows, state.key)?.row;
   const { columns } = frame.size;
   // In a pipe, a command stays on one line, to be searched for or run.
   const limit = context.stdout.isTTY || context.env.COLUMNS ? columns : Infinity;
-  const lines = row ? printDrillIn(row, { ...frame, costOf: () => cost }, columns, limit) : [];
+  const lines = row ? printDrillIn(row, frame, columns, limit) : [];
   await context.print(printed(lines, wantsColour(context)));
   return reportOutages(context, fleet.state().hosts);
 }

@@ -17,7 +17,7 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
   try {
     const state = await Promise.race([untilAtRest(context, fleet, id), ...timeUp]);
     if (!state) throw new Failure(`timed out while waiting for ${id}`, EXIT.timedOut);
-    const row = await toRow(state);
+    const row = toRow(state);
     await context.print(`${json ? JSON.stringify(row, null, 2) : `${row.certain ? '' : 'Maybe: '}${row.summary}`}\n`);
     if (row.state === 'waiting') return EXIT.waiting;
     return row.state === 'error' || row.error !== null ? EXIT.error : EXIT.ok;

@@ -15,7 +15,7 @@ import { requestPane } from './request.ts';
 import { tile, type Tiling } from './tile.ts';
 import { timelinePane } from './timeline.ts';
 
-type Setting = Pick<Frame, 'fleet' | 'rows' | 'clock' | 'summaryOf' | 'costOf'>;
+type Setting = Pick<Frame, 'fleet' | 'rows' | 'clock' | 'summaryOf'>;
 
 /** Facts that would take more of the screen than this scroll with the request. */
 const FACTS_SHARE = 1 / 7;
@@ -39,8 +39,7 @@ export function printDrillIn(row: Row, setting: Setting, width: number, limit = 
   ];
 }
 
-const factLines = ({ state }: Row, { costOf, clock }: Setting, width: number): Line[] =>
-  flow(factsOf(state, costOf(state), clock), width - 2);
+const factLines = ({ state }: Row, { clock }: Setting, width: number): Line[] => flow(factsOf(state, clock), width - 2);
 
 function panesOf(row: Row, { clock, summaryOf }: Setting, more: Line[], width: number, find = ''): [Pane, ...Pane[]] {
   const { state } = row;

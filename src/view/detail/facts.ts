@@ -1,4 +1,4 @@
-import type { Cost } from '../../fleet/cost.ts';
+import { type Cost, costOf } from '../../fleet/cost.ts';
 import type { SessionState } from '../../fleet/state.ts';
 import type { Tokens } from '../../session/events.ts';
 import { contextPercent, totalTokens } from '../../session/usage.ts';
@@ -7,7 +7,8 @@ import { brief } from '../gist.ts';
 import { counted, roughly } from '../numbers.ts';
 
 /** Short statements about a session. A figure that the agent did not record is left out. */
-export function factsOf(state: SessionState, cost: Cost | undefined, clock: Clock): string[] {
+export function factsOf(state: SessionState, clock: Clock): string[] {
+  const cost = costOf(state.session.usage);
   const { session, presence, clockOffset } = state;
   const { meta, usage, startedAt } = session;
   const some = (count: number, noun: string): string | false => count > 0 && counted(count, noun);

@@ -11,7 +11,7 @@ const fixture = (name) => readFileSync(new URL(`../../../fixtures/claude/${name}
 
 async function read(name, change = (text) => text) {
   const states = await statesOn(sourceWith({ [`${FOLDER}/${ID}.jsonl`]: change(fixture(name)) }));
-  return { session: states[0].session, row: (await toRows(states))[0] };
+  return { session: states[0].session, row: toRows(states)[0] };
 }
 
 test("injected text is neither the user's words nor the agent's", async () => {

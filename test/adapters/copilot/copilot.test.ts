@@ -8,7 +8,7 @@ import { replay } from '../../support/replay.ts';
 async function read(name) {
   const text = readFileSync(new URL(`../../../fixtures/copilot/${name}.jsonl`, import.meta.url), 'utf8');
   const states = await statesOn(sourceWith({ '.copilot/session-state/s1/events.jsonl': text }));
-  return { session: states[0].session, row: (await toRows(states))[0] };
+  return { session: states[0].session, row: toRows(states)[0] };
 }
 
 test('the totals at each exit add only what was not yet counted', async () => {

@@ -9,7 +9,7 @@ const fixture = (name) => readFileSync(new URL(`../../../fixtures/gemini/${name}
 
 async function read(name, more = {}) {
   const states = await statesOn(sourceWith({ [`${CHAT}.${name.split('.').at(-1)}`]: fixture(name), ...more }));
-  const [row] = await toRows(states);
+  const [row] = toRows(states);
   const { session } = states[0];
   const entries = (...kinds) => session.timeline.filter(({ kind }) => kinds.includes(kind));
   return { row, session, entries, texts: (kind) => entries(kind).map(({ text }) => text) };

@@ -10,7 +10,7 @@ const fixture = (name) => readFileSync(new URL(`../../../fixtures/grok/${name}.j
 
 async function read(transcript, more = {}) {
   const states = await statesOn(sourceWith({ [`${SESSION}/updates.jsonl`]: transcript, ...more }));
-  const [row] = await toRows(states);
+  const [row] = toRows(states);
   return { row, session: states[0].session };
 }
 
