@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
 import { withoutInkDevtools } from './ink-devtools.mjs';
-import { lazyUnicode } from './lazy-unicode.mjs';
+import { lazyLibraries } from './lazy-libraries.mjs';
 import { precomputed } from './precomputed.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -32,7 +32,7 @@ const {
   ...common,
   entryPoints: ['src/cli/main.ts'],
   write: false,
-  plugins: [inkRows, withoutInkDevtools, lazyUnicode, precomputed(/fleet\/price-list\.ts$/)],
+  plugins: [inkRows, withoutInkDevtools, lazyLibraries, precomputed(/fleet\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   minifyWhitespace: true,
   minifySyntax: true,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../text/digest.ts';
 import type { Beat, Deed, Take, Tool } from '../adapters/demo.ts';
 import type { Cue, Story } from './script.ts';
 
@@ -76,8 +76,5 @@ function openAfter(beat: Beat | undefined): Tool | undefined {
 
 /** The same in every run, so that an id from one command works in the next. */
 function idOf(name: string): string {
-  return createHash('sha256')
-    .update(name)
-    .digest('hex')
-    .replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+  return digest(name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../text/digest.ts';
 import type { Meta } from '../session/events.ts';
 import { inertJson } from '../text/inert-json.ts';
 import type { Json } from '../transcript/json.ts';
@@ -67,6 +67,6 @@ export function streamJson(): Format {
 
 /** All of a version 8 UUID but its last group. */
 function uuidPrefixOf(sessionId: string): string {
-  const digest = createHash('sha256').update(sessionId).digest('hex');
-  return `${digest.slice(0, 8)}-${digest.slice(8, 12)}-8${digest.slice(12, 15)}-8${digest.slice(15, 18)}-`;
+  const hex = digest(sessionId);
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-8${hex.slice(12, 15)}-8${hex.slice(15, 18)}-`;
 }

@@ -9,7 +9,7 @@ export class Catalog {
   readonly files = new Map<string, FileInfo>();
   readonly #adapter: Adapter;
   readonly #prefix: string;
-  /** Every copy and revision, by session id. */
+  /** For the few sessions that have more than one file: every copy and revision, the best first. */
   readonly #copies = new Map<string, Transcript[]>();
 
   constructor(adapter: Adapter, home: string) {
@@ -22,25 +22,39 @@ export class Catalog {
     const name = path.startsWith(this.#prefix) ? this.#adapter.identify(path.slice(this.#prefix.length)) : undefined;
     if (!name) return undefined;
     const { id } = name;
-    const copies = this.#copies.get(id)?.filter((copy) => copy.file.path !== path) ?? [];
-    if (file) copies.push({ ...name, file });
-    const chosen = copies.sort(bestFirst)[0];
+    const changed = file && Object.assign(name, { file });
+    const chosen = this.sessions.has(id) ? this.#choose(id, path, changed) : changed;
     if (chosen) {
-      this.#copies.set(id, copies);
       this.sessions.set(id, chosen);
       this.files.set(id, chosen.file);
-    } else for (const table of [this.#copies, this.sessions, this.files]) table.delete(id);
+    } else {
+      this.sessions.delete(id);
+      this.files.delete(id);
+    }
     return id;
   }
 
   /** The transcript that a `base` event names. */
   find(name: string): Transcript | undefined {
     const isNamed = (copy: Transcript): boolean => (copy.name ?? copy.id) === name;
-    return this.#copies.get(name)?.find(isNamed) ?? this.everyCopy().find(isNamed);
+    return this.#copiesOf(name).find(isNamed) ?? this.everyCopy().find(isNamed);
   }
 
   everyCopy(): Transcript[] {
-    return [...this.#copies.values()].flat();
+    return [...this.sessions.keys()].flatMap((id) => this.#copiesOf(id));
+  }
+
+  #choose(id: string, path: string, changed: Transcript | undefined): Transcript | undefined {
+    const copies = this.#copiesOf(id).filter((copy) => copy.file.path !== path);
+    if (changed) copies.push(changed);
+    if (copies.length > 1) this.#copies.set(id, copies.sort(bestFirst));
+    else this.#copies.delete(id);
+    return copies[0];
+  }
+
+  #copiesOf(id: string): Transcript[] {
+    const only = this.sessions.get(id);
+    return this.#copies.get(id) ?? (only ? [only] : []);
   }
 }
 

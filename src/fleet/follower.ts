@@ -70,7 +70,7 @@ export class Follower {
 
   async #advance(transcript: Transcript): Promise<void> {
     const { library, checkpoints, backlog } = this.#tools;
-    const start = this.#shown ?? (this.#whole = checkpoints?.load(transcript.file.path));
+    const start = this.#shown ?? (this.#whole = checkpoints?.load(transcript.file));
     this.#isSaved &&= start !== undefined && isSameFile(start.file, transcript.file);
     if (!backlog) return void (this.#shown = this.#whole = await readWhole(library, transcript, start));
 

@@ -11,6 +11,8 @@ export interface FleetOptions {
   pinned?: string;
   /** Where checkpoints are kept; absent to keep none. */
   cacheFolder?: string;
+  /** For a single look that shows no more than rows do: timelines and the like may be left out. */
+  rowsOnly?: boolean;
   patience?: Partial<Patience>;
   /** How often processes are looked at, in ms. */
   refreshEvery?: number;

@@ -1,12 +1,11 @@
 import { doing, needs } from '../session/describe.ts';
-import { hotspots } from '../session/reads/hotspots.ts';
+import { hotspots, HOTSPOTS_IN_A_ROW } from '../session/reads/hotspots.ts';
 import { contextPercent, totalTokens } from '../session/usage.ts';
 import { clean, clip, oneLine } from '../text/clean.ts';
 import { costOf } from './cost.ts';
 import type { Row } from './row-schema.ts';
 import type { SessionState } from './state.ts';
 
-const MOST_HOTSPOTS = 20;
 const SENTENCE_LENGTH = 240;
 
 export function toRows(states: readonly SessionState[]): Row[] {
@@ -34,7 +33,7 @@ export function toRow(state: SessionState): Row {
     last_user: clean(session.lastPrompt ?? ''),
     last_agent: clean(session.lastReply ?? ''),
     hotspots: hotspots(session.reads)
-      .slice(0, MOST_HOTSPOTS)
+      .slice(0, HOTSPOTS_IN_A_ROW)
       .map(({ path, reads, partial, bytes, repeats }) => ({ path: clean(path), reads, partial, bytes, repeats })),
     subagents: toRows(state.subagents),
     title: text(meta.title),

@@ -44,7 +44,9 @@ export class Scout {
     this.#host = host;
     this.#options = options;
     this.checkpoints =
-      options.cacheFolder === undefined ? undefined : new Checkpoints(options.cacheFolder, host.target ?? '');
+      options.cacheFolder === undefined
+        ? undefined
+        : new Checkpoints(options.cacheFolder, host.target ?? '', options.rowsOnly);
     const readSize = live ? Math.min(machine.readSize, LIVE_READ_SIZE) : machine.readSize;
     const tools = {
       source: host.source,

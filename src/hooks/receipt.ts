@@ -1,8 +1,8 @@
 // What a settings file was before our hooks went in. Its text alone cannot say whether an empty list was the user's.
-import { createHash } from 'node:crypto';
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { digest } from '../text/digest.ts';
 import { asObject, asText, parseJson } from '../transcript/json.ts';
 
 export interface Receipt {
@@ -12,11 +12,7 @@ export interface Receipt {
 }
 
 export function receiptPath(stateFolder: string, settingsFile: string): string {
-  return join(
-    stateFolder,
-    'hook-receipts',
-    `${createHash('sha256').update(settingsFile).digest('hex').slice(0, 16)}.json`,
-  );
+  return join(stateFolder, 'hook-receipts', `${digest(settingsFile).slice(0, 16)}.json`);
 }
 
 export async function readReceipt(path: string): Promise<Receipt | undefined> {

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { sync as writeAtomically } from 'write-file-atomic';
 import { asNumber, asObject, type Json, parseJson } from '../transcript/json.ts';
 
 // What fleetwatch remembers between runs is a convenience: a file that cannot be read or written stops nothing.
@@ -26,7 +26,7 @@ export function writeState(path: string, state: Json): void {
   if ((asNumber(read(path).version) ?? 0) > VERSION) return;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, `${JSON.stringify({ version: VERSION, ...state })}\n`, { mode: 0o600, fsync: false });
+    writeAtomically(path, `${JSON.stringify({ version: VERSION, ...state })}\n`, { mode: 0o600, fsync: false });
   } catch (error) {
     // Where the disk is full or read-only, what is in memory still holds.
     if (!(error as NodeJS.ErrnoException).syscall) throw error;

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { clip } from '../text/clean.ts';
+import { digest } from '../text/digest.ts';
 import { isWholeFile, type Extent, type LineRange } from './command.ts';
 
 const MAX_NAME_LENGTH = 80;
@@ -41,7 +41,7 @@ export function numbered(ranges: readonly Required<LineRange>[]): Extent | undef
 /** A part that is known only by how it was chosen. A long name ends in a digest, so that it stays distinct. */
 export function excerpt(name: string): Extent {
   if (name.length <= MAX_NAME_LENGTH) return name;
-  return `${clip(name, MAX_NAME_LENGTH - 8)}${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
+  return `${clip(name, MAX_NAME_LENGTH - 8)}${digest(name).slice(0, 8)}`;
 }
 
 export function nameOf(extent: Extent): string {

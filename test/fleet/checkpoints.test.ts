@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Checkpoints } from '../../src/fleet/checkpoints.ts';
-import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
+import { jsonLines, rowsOn, sourceWith, statesOn } from '../support/fleet.ts';
 import { filler, plainAgent } from '../support/plain-agent.ts';
 
 const PATH = '/home/user/.plain/sessions/a.jsonl';
 const text = (last) =>
   jsonLines([{ kind: 'prompt', text: 'First', at: 1 }, ...filler(20), { kind: 'reply', text: last, at: 2 }]);
 let cacheFolder;
-const cached = (source) => rowsOn(source, { adapters: [plainAgent()], cacheFolder });
+const cached = (source) => rowsOn(source, { adapters: [plainAgent()], cacheFolder, rowsOnly: true });
 const fresh = (source) => rowsOn(source, { adapters: [plainAgent()] });
 const saved = () =>
   readdirSync(join(cacheFolder, 'checkpoints'))
@@ -84,8 +84,8 @@ test("checkpoints are private, and no other host's", async () => {
     0o700, 0o600,
   ]);
   expect([
-    new Checkpoints(cacheFolder, '').load(PATH)?.file.path,
-    new Checkpoints(cacheFolder, 'devbox').load(PATH),
+    new Checkpoints(cacheFolder, '').load({ path: PATH })?.file.path,
+    new Checkpoints(cacheFolder, 'devbox').load({ path: PATH }),
   ]).toEqual([PATH, undefined]);
 });
 
@@ -97,4 +97,23 @@ test('the oldest checkpoints go when they do not fit', async () => {
   await cached(source);
   new Checkpoints(cacheFolder, '').prune(Date.now() + 2 * 86_400_000, statSync(older).size * 1.5);
   expect(saved()).toEqual([expect.stringMatching(/b_jsonl$/)]);
+});
+
+test('a run for rows alone costs the drill-in nothing', async () => {
+  const source = sourceWith({});
+  source.write(
+    PATH,
+    jsonLines(
+      filler(60).map((event) => ({ ...event, action: event.action && { type: 'read', path: `/${event.id}` } })),
+    ),
+  );
+  for (const more of ['', '', text('Two'), '']) {
+    if (more) source.append(PATH, more);
+    expect(await cached(source)).toEqual(await fresh(source));
+  }
+  const [[kept], [read]] = await Promise.all(
+    [cacheFolder, undefined].map((folder) => statesOn(source, { adapters: [plainAgent()], cacheFolder: folder })),
+  );
+  expect(kept.session).toEqual(read.session);
+  expect(kept.session.reads.files).toHaveLength(67);
 });

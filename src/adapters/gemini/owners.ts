@@ -1,5 +1,6 @@
 // No file names a pid. A process owns the first session opened in its folder after it started, until it is told to switch.
 import { posix } from 'node:path';
+import { digest } from '../../text/digest.ts';
 import type { Reducer, Scene } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';
 import { resumes } from './agents.ts';
@@ -78,6 +79,5 @@ async function candidatesIn(scene: Scene<GeminiState>, cwd: string, since: numbe
 async function liesIn(scene: Scene, transcript: string, cwd: string): Promise<boolean> {
   const name = posix.basename(projectFolderOf(transcript));
   if (!/^[\da-f]{64}$/.test(name)) return (await scene.files.text(rootFileOf(transcript)))?.trim() === cwd;
-  const { createHash } = await import('node:crypto');
-  return createHash('sha256').update(cwd).digest('hex') === name;
+  return digest(cwd) === name;
 }

@@ -8,7 +8,7 @@ import { summariseOnce } from '../summaries.ts';
 
 export async function json(context: Context): Promise<number> {
   const options = await context.fleetOptions();
-  const fleet = await loadFleet(options);
+  const fleet = await loadFleet({ ...options, rowsOnly: true });
   fleet.close();
   const { sessions, hosts } = fleet.state();
   const summaries = await summariseOnce(context, options, sessions);

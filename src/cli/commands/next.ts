@@ -16,7 +16,7 @@ const REPEAT_WITHIN = 60_000;
 
 export async function next(context: Context): Promise<number> {
   const options = await context.fleetOptions();
-  const fleet = await loadFleet(options);
+  const fleet = await loadFleet({ ...options, rowsOnly: true });
   const { sessions, hosts } = fleet.state();
   const seen = readSeen(context);
   const panes = openPanes({ ...options, demo: context.settings.demo }, fleet, { env: context.env, write: () => {} });

@@ -12,7 +12,7 @@ const LONGEST_GAP = 5 * 60_000;
 export async function status(context: Context): Promise<number> {
   const seen = readSeen(context, watchingSince(context));
   const options = await context.fleetOptions();
-  const fleet = await loadFleet(options);
+  const fleet = await loadFleet({ ...options, rowsOnly: true });
   const { sessions, hosts } = fleet.state();
 
   seen.witness(sessions);

@@ -14,7 +14,7 @@ export function surveyCheckpoints(cacheFolder: string | undefined, target = ''):
 /** What a survey keeps of one whole transcript, or why it cannot be read. */
 export async function digest({ library, transcript }: NamedFile, checkpoints?: Checkpoints): Promise<Digest | string> {
   try {
-    const earlier = checkpoints?.load(transcript.file.path);
+    const earlier = checkpoints?.load(transcript.file);
     const isCurrent = earlier && isSameFile(earlier.file, transcript.file);
     const reading = await readWhole(library, transcript, earlier);
     const session = { ...reading.session, timeline: [], changedFiles: {}, lastPrompt: undefined, lastReply: undefined };

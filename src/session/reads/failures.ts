@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../text/digest.ts';
 import { resolvePath } from '../../shell/paths.ts';
 import type { Action } from '../events.ts';
 
@@ -28,5 +28,5 @@ export function noteRun(failures: Failures, command: Command, cwd: string | unde
 
 function fingerprint({ command, cwd: own }: Command, cwd: string | undefined): string {
   const text = `${own ? resolvePath(own, cwd) : cwd}\n${command}`;
-  return text.length <= 200 ? text : createHash('sha256').update(text).digest('base64');
+  return text.length <= 200 ? text : digest(text);
 }

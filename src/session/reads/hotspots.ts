@@ -18,6 +18,7 @@ export interface ReadSummary {
 }
 
 export const BYTES_PER_TOKEN = 4;
+export const HOTSPOTS_IN_A_ROW = 20;
 
 /** Ordinary sessions stay below this: see docs/audit.md. */
 const REPETITION_THRESHOLD = 5;

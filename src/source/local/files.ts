@@ -1,6 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import type { Dirent, Stats } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import type { ByteRange, FileInfo } from '../source.ts';
 import { unreadable } from '../unreadable.ts';
 
@@ -38,6 +37,7 @@ export function readLink(path: string): string | undefined {
 
 export async function readRange(range: ByteRange): Promise<Buffer | Error> {
   if (range.path !== SLOW_FILE) return readAtOnce(range);
+  const { readFile } = await import('node:fs/promises');
   return readFile(range.path).then(
     (bytes) => bytes.subarray(range.offset, range.offset + range.length),
     (error: NodeJS.ErrnoException) => unreadable(error.code),

@@ -1,0 +1,39 @@
+// A checkpoint's bytes: a checksum, a line with all that a row shows, and a line with the bulk that only a drill-in does.
+import { crc32 } from 'node:zlib';
+import { HOTSPOTS_IN_A_ROW } from '../session/reads/hotspots.ts';
+import type { Session } from '../session/session.ts';
+import type { FileInfo } from '../source/source.ts';
+import { isSameFile, type Reading } from './reading.ts';
+
+const CHECKSUM_BYTES = 4;
+
+type Bulk = Pick<Session, 'timeline' | 'changedFiles'> & { otherFiles: Session['reads']['files'] };
+
+/** `key` is part of the checksum, so that bytes saved under another are as good as damaged. */
+export function encode(reading: Reading, key: string): Buffer {
+  const { timeline, changedFiles, reads } = reading.session;
+  const hottest = { ...reads, files: reads.files.slice(0, HOTSPOTS_IN_A_ROW) };
+  const brief: Reading = {
+    ...reading,
+    session: { ...reading.session, timeline: [], changedFiles: {}, reads: hottest },
+  };
+  const bulk: Bulk = { timeline, changedFiles, otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW) };
+  const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${JSON.stringify(brief)}\n${JSON.stringify(bulk)}`);
+  bytes.writeUInt32BE(checksum(bytes, key));
+  return bytes;
+}
+
+/** The bulk is left out if the transcript is still `briefFor`, since nothing will then be folded or saved. */
+export function decode(bytes: Buffer, key: string, briefFor?: FileInfo): Reading | undefined {
+  if (bytes.readUInt32BE() !== checksum(bytes, key)) return undefined;
+  const lineEnd = bytes.indexOf('\n', CHECKSUM_BYTES);
+  const reading = JSON.parse(bytes.toString('utf8', CHECKSUM_BYTES, lineEnd)) as Reading;
+  if (briefFor && isSameFile(reading.file, briefFor)) return reading;
+  const { otherFiles, ...rest } = JSON.parse(bytes.toString('utf8', lineEnd)) as Bulk;
+  Object.assign(reading.session, rest).reads.files.push(...otherFiles);
+  return reading;
+}
+
+function checksum(bytes: Buffer, key: string): number {
+  return crc32(bytes.subarray(CHECKSUM_BYTES), crc32(key));
+}
