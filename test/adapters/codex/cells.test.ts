@@ -104,10 +104,9 @@ describe('the commands in a cell', () => {
       ),
     );
     fc.assert(
-      fc.property(
-        fc.array(token, { maxLength: 30 }),
-        (tokens) => void expect(() => commandsIn(tokens.join(' '))).not.toThrow(),
-      ),
+      fc.property(fc.array(token, { maxLength: 30 }), (tokens) => {
+        expect(() => commandsIn(tokens.join(' '))).not.toThrow();
+      }),
     );
   });
 });

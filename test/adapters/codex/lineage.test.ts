@@ -88,7 +88,7 @@ test("of a thread's files, an active one beats an archived one, a later revert a
   ].map((path) => codex.identify(path));
   const ranks = worstFirst.map(({ rank }) => rank);
   expect(new Set(worstFirst.map(({ id }) => id))).toEqual(new Set([ID]));
-  expect([...new Set(ranks)].sort()).toEqual(ranks);
+  expect([...new Set(ranks)].sort((a, b) => (a < b ? -1 : 1))).toEqual(ranks);
 });
 
 test.each(['history.jsonl', 'sessions/notes.jsonl', `sessions/rollout-2026-03-01T10-00-00-${ID}.jsonl.tmp`])(
