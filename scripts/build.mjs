@@ -20,6 +20,7 @@ const asAscii = (code) =>
 const common = {
   absWorkingDir: root,
   bundle: true,
+  minify: true,
   format: 'cjs',
   platform: 'node',
   target: 'node20.19',
@@ -34,8 +35,6 @@ const {
   write: false,
   plugins: [inkRows, withoutInkDevtools, lazyLibraries, precomputed(/fleet\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
-  minifyWhitespace: true,
-  minifySyntax: true,
   supported: { 'dynamic-import': false },
   // src/cli/launch.ts compiles this as one function, and calls it.
   banner: { js: '(function (require, __filename, keepCode) {' },
