@@ -27,7 +27,7 @@ export async function timed(work) {
 }
 
 /** One line of the table. `holds` is left out of a baseline. */
-export function report(what, measured, target = '', holds = undefined) {
+export function report(what, measured, target = '', holds) {
   if (holds === false) process.exitCode = 1;
   console.log(`| ${what} | ${target} | ${measured} | ${holds === undefined ? '' : holds ? 'holds' : 'SHORT'} |`);
 }

@@ -15,7 +15,7 @@ export const isInstalled = (program) => spawnSync('sh', ['-c', 'command -v "$0"'
 export function timeOf([program, ...args], env) {
   return timed(() => {
     const { status, stderr } = spawnSync(program, args, { env, maxBuffer: 2 ** 30 });
-    if (status !== 0) throw new Error(`${program} ${args.join(' ')} exited ${status}: ${stderr}`);
+    if (status !== 0) throw new Error(`${program} ${args.join(' ')} exited ${status}: ${stderr.toString()}`);
   });
 }
 

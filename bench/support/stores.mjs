@@ -32,10 +32,10 @@ export function store(size) {
 }
 
 /** Newest first. */
-export function transcripts(home) {
+function transcripts(home) {
   return readdirSync(home, { recursive: true })
     .filter((path) => path.endsWith('.jsonl'))
-    .map((path) => ({ path: join(home, path), ...statSync(join(home, path)) }))
+    .map((path) => Object.assign(statSync(join(home, path)), { path: join(home, path) }))
     .sort((a, b) => b.mtimeMs - a.mtimeMs);
 }
 

@@ -11,7 +11,7 @@ function children(pid) {
 }
 
 /** CPU time in ms: its own, that of the children that it has reaped, and that of those that live. */
-export function cpuTime(pid) {
+function cpuTime(pid) {
   try {
     const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');
     const own = fields.slice(11, 15).reduce((sum, ticks) => sum + ticks * MS_PER_TICK, 0);

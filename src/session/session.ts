@@ -85,14 +85,14 @@ export interface Usage {
   costUsd?: number;
 }
 
-export interface ChangedFile {
+interface ChangedFile {
   change: 'add' | 'update' | 'delete';
   movedTo?: string;
   added: number;
   removed: number;
 }
 
-export interface Commit {
+interface Commit {
   hash: string;
   subject: string;
 }

@@ -11,7 +11,7 @@ const question = call({ action: { type: 'question', questions: [{ text: 'Which?'
 const ends = (phase, more) => ({ kind: 'turn', phase, ...more });
 const signal = (activity, more) => ({ holder: 'terminal', signal: { activity, because: 'it says so', ...more } });
 
-function decide(events, presence, { after = SECOND, subagents = [], unreadable = undefined } = {}) {
+function decide(events, presence, { after = SECOND, subagents = [], unreadable } = {}) {
   const session = emptySession();
   for (const event of events) applyEvent(session, { at: START, ...event });
   const evidence = {

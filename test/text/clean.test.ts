@@ -14,7 +14,9 @@ test.each([
 
 test('no control character survives on one line', () => {
   fc.assert(
-    fc.property(fc.string({ unit: 'binary-ascii' }), (text) => void expect(oneLine(text)).not.toMatch(/\p{Cc}/u)),
+    fc.property(fc.string({ unit: 'binary-ascii' }), (text) => {
+      expect(oneLine(text)).not.toMatch(/\p{Cc}/u);
+    }),
   );
 });
 
