@@ -24,7 +24,7 @@ const CHARACTERS: Partial<Record<string, string>> = {
   '\x15': 'ctrl-u',
   '\x1a': 'ctrl-z',
 };
-const LONGEST_QUERY = 200;
+const MAX_QUERY_LENGTH = 200;
 
 /** The keys in one input. Keys typed quickly arrive together, and Esc then looks like Alt held with the next. */
 export function keysIn(input: string, key: Key): string[] {
@@ -62,7 +62,7 @@ function edit(store: Store, key: string): boolean {
 const queryOf = ({ ui }: Store): string => ui.trail.at(-1)?.find ?? ui.find;
 
 function search(store: Store, query: string): void {
-  const find = query.slice(0, LONGEST_QUERY);
+  const find = query.slice(0, MAX_QUERY_LENGTH);
   if (store.ui.trail.length > 0) changeDetail(store, { find, section: 'timeline' });
   else store.update({ find, selectedAt: 0 });
 }

@@ -4,7 +4,7 @@ import type { Context } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { reportOutages } from './outages.ts';
 
-const MOST_LISTED = 5;
+const MAX_LISTED = 5;
 
 /** The one session that an id or its start means. It fails with the reason if there is none, or several. */
 export function onlySession(context: Context, { sessions, hosts }: FleetState, id: string): SessionState {
@@ -14,7 +14,7 @@ export function onlySession(context: Context, { sessions, hosts }: FleetState, i
   if (!match)
     throw new Failure(`no session has an id that starts with '${id}'`, reportOutages(context, hosts) || EXIT.failed);
   if (matches.length === 1) return match;
-  const listed = matches.slice(0, MOST_LISTED).map((state) => `${state.id} (${state.vendor}, ${state.host})`);
-  const more = matches.length > MOST_LISTED ? ', …' : '';
+  const listed = matches.slice(0, MAX_LISTED).map((state) => `${state.id} (${state.vendor}, ${state.host})`);
+  const more = matches.length > MAX_LISTED ? ', …' : '';
   throw new Failure(`'${id}' could mean ${matches.length} sessions: ${listed.join(', ')}${more}`, EXIT.usage);
 }

@@ -9,8 +9,8 @@ import type { Context } from './context.ts';
 import { readSeen } from './seen.ts';
 
 const PIPED_WIDTH = 160;
-const LEAST_WIDTH = 40;
-const MOST_WIDTH = 1000;
+const MIN_WIDTH = 40;
+const MAX_WIDTH = 1000;
 
 /** The frame for a command that prints once. */
 export function stillFrame(
@@ -24,7 +24,7 @@ export function stillFrame(
   return {
     fleet: fleet.state(),
     rows: arrange(fleet.state().sessions, readSeen(context).isNew),
-    size: { columns: clamp(columns, LEAST_WIDTH, MOST_WIDTH), rows: Infinity },
+    size: { columns: clamp(columns, MIN_WIDTH, MAX_WIDTH), rows: Infinity },
     clock: new Clock(now()),
     since,
     demo: settings.demo,

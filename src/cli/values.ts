@@ -12,7 +12,7 @@ export const VENDORS = adapters.map(({ vendor }) => vendor);
 
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
 /** The longest that Node's timers can wait. */
-const LONGEST_TIMEOUT = 24 * 86_400e3;
+const MAX_TIMEOUT = 24 * 86_400e3;
 
 function expected(what: string): never {
   throw new InvalidArgumentError(`Expected ${what}.`);
@@ -31,7 +31,7 @@ export function parseSince(text: string): number {
 /** A bare number is seconds, as for timeout(1). */
 export function parseTimeout(text: string): number {
   const timeout = milliseconds(text) ?? milliseconds(`${text}s`) ?? Infinity;
-  return timeout <= LONGEST_TIMEOUT ? timeout : expected('a length of time such as 30s, 5m or 2h, up to 24d');
+  return timeout <= MAX_TIMEOUT ? timeout : expected('a length of time such as 30s, 5m or 2h, up to 24d');
 }
 
 export function parseSeconds(text: string): number {

@@ -2,7 +2,7 @@ import type { SessionState } from '../fleet/state.ts';
 import type { Finding } from './finding.ts';
 import { asName, counted, tally } from './words.ts';
 
-const MOST_LISTED = 6;
+const MAX_LISTED = 6;
 
 /** What was found of one agent's sessions on one host. `all` has their subagents too. */
 export function sessionFindings(rows: readonly SessionState[], all: readonly SessionState[]): Finding[] {
@@ -99,6 +99,6 @@ function newestFirst(a: string, b: string): number {
 }
 
 function listed(items: readonly string[]): string {
-  const more = items.length - MOST_LISTED;
-  return items.slice(0, MOST_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  const more = items.length - MAX_LISTED;
+  return items.slice(0, MAX_LISTED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }

@@ -5,7 +5,7 @@ import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { asTexts, isObject } from '../transcript/json.ts';
 
 const MASK = '[redacted]';
-const SHORTEST_SECRET = 8;
+const MIN_SECRET_LENGTH = 8;
 
 // Left on, it keeps every timing of every scan.
 secretLintProfiler.setEnabled(false);
@@ -43,7 +43,7 @@ async function findSecrets(content: string): Promise<string[]> {
     .flatMap(({ data }) => asTexts(Object.values(data ?? {})));
   const more = [OTHER_SECRETS, QUOTED_KEY].flatMap((pattern) => content.match(pattern) ?? []);
   return [...new Set([...found, ...more])]
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
     .sort((a, b) => b.length - a.length);
 }
 

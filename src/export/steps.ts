@@ -19,9 +19,9 @@ export interface Call {
   action: Action;
 }
 
-const MOST_OPEN_CALLS = 1000;
+const MAX_OPEN_CALLS = 1000;
 /** In UTF-16 units. Of a command that polls have returned more from, the end is kept. */
-const MOST_POLLED = 8 * 2 ** 20;
+const MAX_POLLED = 8 * 2 ** 20;
 
 /** Turns events into steps as they come, and keeps only what the closing summary needs. */
 export class Steps {
@@ -63,7 +63,7 @@ export class Steps {
       case 'output': {
         const call = this.#open.get(event.id);
         if (call) call.polled += event.output;
-        if (call && call.polled.length > 2 * MOST_POLLED) call.polled = `[…]${call.polled.slice(-MOST_POLLED)}`;
+        if (call && call.polled.length > 2 * MAX_POLLED) call.polled = `[…]${call.polled.slice(-MAX_POLLED)}`;
         return undefined;
       }
       case 'result':
@@ -83,7 +83,7 @@ export class Steps {
   #call({ id, action }: EventOf<'call'>): Step {
     this.#open.set(id, { action, polled: '' });
     const [oldest = ''] = this.#open.keys();
-    if (this.#open.size > MOST_OPEN_CALLS) this.#open.delete(oldest);
+    if (this.#open.size > MAX_OPEN_CALLS) this.#open.delete(oldest);
     return { kind: 'call', id, action, model: this.session.meta.model };
   }
 

@@ -7,7 +7,7 @@ import type { Step } from './steps.ts';
 import { toolUses, type ToolUse } from './tools.ts';
 import type { Format } from './writer.ts';
 
-const MOST_DECLINED = 100;
+const MAX_DECLINED = 100;
 
 /** One JSON message a line, as `claude -p --output-format stream-json` prints. A record always gives the same bytes. */
 export function streamJson(): Format {
@@ -40,7 +40,7 @@ export function streamJson(): Format {
       case 'result': {
         const { outcome, exitCode = null, output } = step;
         const uses = toolUses(step, meta.cwd);
-        if (outcome === 'declined') declined.push(...uses.slice(0, MOST_DECLINED - declined.length));
+        if (outcome === 'declined') declined.push(...uses.slice(0, MAX_DECLINED - declined.length));
         return uses.map(({ id }) => ({
           ...userMessage({ type: 'tool_result', tool_use_id: id, content: output, is_error: outcome !== 'ok' }),
           tool_use_result: { outcome, exit_code: exitCode },

@@ -6,7 +6,7 @@ import { recordCall } from './reads/ledger.ts';
 import type { OpenCall, Session } from './session.ts';
 import { addEntry, ENTRY_LENGTH } from './timeline.ts';
 
-const MOST_OPEN_CALLS = 256;
+const MAX_OPEN_CALLS = 256;
 /** A request is shown in full, so this is far above any that a person would read. */
 const ACTION_LENGTH = 200_000;
 const COMPLAINT = /^.*\b(error|fail(ed|ure)?|fatal|exception|panic(ked)?|denied|not found|no such)\b.*$/im;
@@ -19,7 +19,7 @@ export function openCall(session: Session, event: EventOf<'call'>): void {
   const { id, at, asks, reason } = event;
   const action = (event.place?.length ?? 0) > ACTION_LENGTH ? shortened(event.action) : event.action;
   session.openCalls.push({ id, action, at, asks, reason, turn: session.turn?.number ?? 0, outputBytes: 0 });
-  if (session.openCalls.length > MOST_OPEN_CALLS) session.openCalls.shift();
+  if (session.openCalls.length > MAX_OPEN_CALLS) session.openCalls.shift();
   const lines = action.type === 'edit' ? countChangedLines(action.changes) : undefined;
   addEntry(session, action.type, subjectOf(action, session.meta.cwd), event, { id, ...lines });
 }

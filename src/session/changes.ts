@@ -5,8 +5,8 @@ import type { Session } from './session.ts';
 import { tally } from './tally.ts';
 import { ENTRY_LENGTH } from './timeline.ts';
 
-const MOST_FILES = 1000;
-const MOST_COMMITS = 100;
+const MAX_FILES = 1000;
+const MAX_COMMITS = 100;
 const MAKES_COMMIT = /\b(commit|cherry-pick|revert)\b/;
 /** What git prints: `[main (root-commit) 1a2b3c4] Subject`. */
 const COMMIT_LINE = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
@@ -31,7 +31,7 @@ export function recordChanges(session: Session, action: Action, result: EventOf<
   if (action.type === 'shell' && action.command.includes('git') && MAKES_COMMIT.test(action.command))
     for (const [, hash = '', subject = ''] of result.output.matchAll(COMMIT_LINE)) {
       session.commits.push(structuredClone({ hash, subject: clip(subject, ENTRY_LENGTH) }));
-      if (session.commits.length > MOST_COMMITS) session.commits.shift();
+      if (session.commits.length > MAX_COMMITS) session.commits.shift();
     }
 }
 
@@ -39,7 +39,7 @@ function recordEdit(session: Session, edit: FileEdit): void {
   const absolute = (path: string): string =>
     session.meta.cwd === undefined || posix.isAbsolute(path) ? path : posix.join(session.meta.cwd, path);
   const { added, removed } = countChangedLines([edit]);
-  tally(session.changedFiles, absolute(edit.path), MOST_FILES, (before) => ({
+  tally(session.changedFiles, absolute(edit.path), MAX_FILES, (before) => ({
     change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
     movedTo: edit.movedTo === undefined ? before?.movedTo : absolute(edit.movedTo),
     added: (before?.added ?? 0) + added,

@@ -21,7 +21,7 @@ export interface Patience {
 export const USUAL_PATIENCE: Patience = { doubtAfter: 12_000, doneAfter: 30 * 60_000 };
 
 /** A request that nobody answers is silent by nature, so it lasts the night. */
-const LONGEST_UNSEEN_WAIT = 12 * 3_600_000;
+const MAX_UNSEEN_WAIT = 12 * 3_600_000;
 
 /** The only place that names a state. Pure: no I/O and no clock of its own. */
 export function decideState(evidence: Evidence, now: number, patience = USUAL_PATIENCE): Verdict {
@@ -60,7 +60,7 @@ function byTheClock(evidence: Evidence, now: number, { doubtAfter, doneAfter }: 
   const ifAlive = whileHeld(evidence);
   if (ifAlive.state === 'error') return ifAlive;
   if (silence > doneAfter) {
-    if (ifAlive.state === 'waiting' && silence < LONGEST_UNSEEN_WAIT) return { ...ifAlive, certain: false };
+    if (ifAlive.state === 'waiting' && silence < MAX_UNSEEN_WAIT) return { ...ifAlive, certain: false };
     return verdict('done', `${because}, and its transcript has long been silent`, { since: lastActivity });
   }
   if (ifAlive.state !== 'active' || session.meta.headless || (signal && stillHolds(signal, session))) return ifAlive;

@@ -10,7 +10,7 @@ import { addUsage } from './usage.ts';
 
 const MESSAGE_LENGTH = 8000;
 const TODO_LENGTH = 500;
-const MOST_TODOS = 200;
+const MAX_TODOS = 200;
 
 export function emptySession(): Session {
   return {
@@ -48,7 +48,7 @@ function remember(session: Session, event: SessionEvent): void {
   else if (event.kind === 'reply') session.lastReply = clip(event.text, MESSAGE_LENGTH);
   else if (event.kind === 'plan')
     session.todos = event.todos
-      .slice(0, MOST_TODOS)
+      .slice(0, MAX_TODOS)
       .map(({ text, status }) => ({ text: clip(text, TODO_LENGTH), status }));
 }
 

@@ -2,7 +2,7 @@ import { clip } from '../text/clean.ts';
 import type { SessionEvent } from './events.ts';
 import type { CallEntry, Entry, Session } from './session.ts';
 
-const MOST_ENTRIES = 200;
+const MAX_ENTRIES = 200;
 export const ENTRY_LENGTH = 200;
 
 export function addEntry(
@@ -14,5 +14,5 @@ export function addEntry(
 ): void {
   session.timeline.push({ kind, text: clip(text, ENTRY_LENGTH), at: event.at, place: event.place, call });
   session.entryCount++;
-  if (session.timeline.length > MOST_ENTRIES) session.timeline.shift();
+  if (session.timeline.length > MAX_ENTRIES) session.timeline.shift();
 }

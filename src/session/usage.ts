@@ -3,13 +3,13 @@ import type { Session, Usage } from './session.ts';
 import { tally } from './tally.ts';
 
 const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasoning'] as const;
-const MOST_MODELS = 100;
+const MAX_MODELS = 100;
 
 export function addUsage({ usage, meta }: Session, event: EventOf<'usage' | 'limits' | 'cost'>): void {
   if (event.kind === 'limits') usage.limits = { windows: event.limits, at: event.at };
   else if (event.kind === 'cost') usage.costUsd = event.usd;
   else {
-    tally(usage.byModel, event.model ?? meta.model ?? '', MOST_MODELS, (used = { tokens: {}, requests: 0 }) => {
+    tally(usage.byModel, event.model ?? meta.model ?? '', MAX_MODELS, (used = { tokens: {}, requests: 0 }) => {
       addTokens(used.tokens, event.tokens);
       if (event.request) used.requests++;
       return used;

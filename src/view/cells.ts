@@ -5,7 +5,7 @@ import stringWidth from 'string-width';
 // Latin, Greek, Cyrillic, punctuation, arrows and our own glyphs.
 const SIMPLE = /^[ -~\xa1-\xac\xae-\u024f\u0391-\u03a1\u03a3-\u0482\u2010-\u2027›←-↓─-▟◆✗✓●○■□▸]*$/;
 const CHUNK = 256;
-const MOST_WIDTHS = 8192;
+const MAX_WIDTHS = 8192;
 
 const widths = new Map<string, number>();
 let segmenter: Intl.Segmenter | undefined;
@@ -15,7 +15,7 @@ export const isSimple = (text: string): boolean => SIMPLE.test(text);
 
 function graphemeWidth(grapheme: string): number {
   if (isSimple(grapheme)) return 1;
-  if (widths.size > MOST_WIDTHS) widths.clear();
+  if (widths.size > MAX_WIDTHS) widths.clear();
   const width = widths.get(grapheme) ?? stringWidth(grapheme);
   widths.set(grapheme, width);
   return width;

@@ -8,7 +8,7 @@ import { cut, faint, span, widthOf, type Line } from './line.ts';
 import { memoised } from './memo.ts';
 import { counted, ordinal } from './numbers.ts';
 
-const LONGEST = 600;
+const MAX_LENGTH = 600;
 const BAR_WIDTH = 4;
 const LAST_SEEN = {
   waiting: 'was waiting: ',
@@ -19,10 +19,10 @@ const LAST_SEEN = {
 };
 
 /** As much of a text as could ever fit on a row, on one line. */
-export const brief = (text = ''): string => oneLine(text.slice(0, LONGEST));
+export const brief = (text = ''): string => oneLine(text.slice(0, MAX_LENGTH));
 
 /** A reply's opening, without the marks of Markdown that only clutter a row. */
-const prose = (text = ''): string => brief(text.slice(0, LONGEST).replace(/\*\*|`+|^#+ /gm, ''));
+const prose = (text = ''): string => brief(text.slice(0, MAX_LENGTH).replace(/\*\*|`+|^#+ /gm, ''));
 
 const words = memoised((state: SessionState): string => {
   const { verdict, session, subagents } = state;

@@ -25,8 +25,8 @@ const HEADINGS: Partial<Record<Group, string>> = {
   active: 'active',
   quiet: 'quiet',
 };
-const MOST_NAMED = 40;
-const LEAST_CARD_NAME = 9;
+const MAX_NAMED = 40;
+const MIN_CARD_NAME = 9;
 
 const isQuiet = (row: Row): boolean => row.group === 'quiet';
 const isTop = (row: Row): boolean => row.depth === 0;
@@ -47,7 +47,7 @@ export function drawList(frame: Frame, height: number): List {
     const row = choices[at];
     if (!row) return [];
     const own = isNarrow(size)
-      ? card(row, frame, clamp(columns.name, LEAST_CARD_NAME, Math.floor(size.columns / 3.5)), at === index)
+      ? card(row, frame, clamp(columns.name, MIN_CARD_NAME, Math.floor(size.columns / 3.5)), at === index)
       : [tableRow(row, columns, frame.clock, at === index)];
     const before = at === 0 && foldAt < 0 ? fold : [];
     return [...before, ...heading(row, choices[at - 1], frame), ...own, ...(at === foldAt ? fold : [])];
@@ -97,7 +97,7 @@ function heading(row: Row, previous: Row | undefined, frame: Frame): Line[] {
 
 function quietLine(rows: readonly Row[], { size }: Frame, more = ''): Line {
   const count = [gap(1), badge('idle', `${rows.length} ${more}quiet`)];
-  const names = rows.slice(0, MOST_NAMED).map(({ name }) => fullName(name));
+  const names = rows.slice(0, MAX_NAMED).map(({ name }) => fullName(name));
   return cut(
     [...fit(count, Math.max(LEAD_WIDTH - 1, 1 + (count[1]?.width ?? 0))), faint(` ${names.join(', ')}`)],
     size.columns,

@@ -8,7 +8,7 @@ export interface Name {
   suffix: string;
 }
 
-const SHORTEST_SUFFIX = 6;
+const MIN_SUFFIX_LENGTH = 6;
 
 /** The names that a session could go by, best first, each with a key that is the same for those that would clash. */
 const candidates = memoised(({ host, project, session, presence }: SessionState) => {
@@ -45,6 +45,6 @@ export const fullName = ({ project, suffix }: Name): string => (suffix ? `${proj
 export function nameLine({ name, depth }: { name: Name; depth: number }, width: number, style: Style): Line {
   const branch = depth > 0 ? [faint(`${'  '.repeat(depth - 1)}└ `)] : [];
   const suffix = name.suffix ? [span(`:${name.suffix}`, style)] : [];
-  const project = cut([...branch, span(name.project, style)], width - Math.min(widthOf(suffix), SHORTEST_SUFFIX));
+  const project = cut([...branch, span(name.project, style)], width - Math.min(widthOf(suffix), MIN_SUFFIX_LENGTH));
   return cut([...project, ...suffix], width);
 }

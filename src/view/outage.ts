@@ -4,7 +4,7 @@ import { isShort } from './frame.ts';
 import { cut, firstFitting, span, type Line, type Size } from './line.ts';
 import type { Passage } from './wrap.ts';
 
-const MOST_LINES = 3;
+const MAX_LINES = 3;
 
 export function outageLines(hosts: readonly HostState[], clock: Clock, size: Size): Line[] {
   const down = hosts.flatMap(({ name, outage }) => (outage ? [{ name, ...outage }] : []));
@@ -16,7 +16,7 @@ export function outageLines(hosts: readonly HostState[], clock: Clock, size: Siz
       ),
       size.columns,
     );
-  if (down.length > (isShort(size) ? 1 : MOST_LINES)) {
+  if (down.length > (isShort(size) ? 1 : MAX_LINES)) {
     return [warning(`${down.length} hosts are down: ${down.map(({ name }) => name).join(', ')}. r tries now.`)];
   }
   return down.map(({ name, since, message, nextTryAt }) => {

@@ -1,7 +1,7 @@
 import type { HostState } from '../fleet/state.ts';
 import { cut, firstFitting, span, type Line } from './line.ts';
 
-const MOST_FOLDERS = 8;
+const MAX_FOLDERS = 8;
 
 /** A path as its user would type it: from `~`, and after the host's name if that is another machine. */
 export function located(path: string, host: Pick<HostState, 'name' | 'userHome'> | undefined): string {
@@ -12,7 +12,7 @@ export function located(path: string, host: Pick<HostState, 'name' | 'userHome'>
 
 /** A path in at most `width` cells. Its leading folders go first, since its end says most. */
 export function pathLine(path: string, width: number): Line {
-  const parts = path.split('/').slice(-MOST_FOLDERS);
+  const parts = path.split('/').slice(-MAX_FOLDERS);
   const shorter = parts.slice(1).map((_, dropped) => `…/${parts.slice(dropped + 1).join('/')}`);
   const choices = [path, ...shorter].map((text) => [span(text)]);
   return cut(firstFitting(choices, width), width);

@@ -26,7 +26,7 @@ const SINCE = {
 const HOTTEST = 3;
 /** With more room than this, the latest of the timeline shows too. */
 const FIELDS_HEIGHT = 9;
-const WIDEST_TIMELINE = 140;
+const MAX_TIMELINE_WIDTH = 140;
 
 /** The selected session below the table, under a rule of its own, in exactly `height` lines. */
 export function drawPreview({ state, name }: Row, { fleet, size, clock, summaryOf }: Frame, height: number): Line[] {
@@ -50,7 +50,7 @@ export function drawPreview({ state, name }: Row, { fleet, size, clock, summaryO
   const room = height - 1;
   const lines = fieldLines(state, summaryOf(state), width, room > FIELDS_HEIGHT ? Math.ceil((room * 2) / 3) : room);
   const spare = room - lines.length - 1;
-  const timelineWidth = Math.min(besideLabel(width), WIDEST_TIMELINE);
+  const timelineWidth = Math.min(besideLabel(width), MAX_TIMELINE_WIDTH);
   const latest = spare > 1 ? timelinePane(state, clock, { latest: 3 * spare }).items.slice(-spare) : [];
   const lately = latest.flatMap((item) => item.draw(timelineWidth)).slice(-spare);
   const body = [...lines, [], ...lately.map((line, index) => labelled(index === 0 ? 'Lately' : '', line))];

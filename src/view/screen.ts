@@ -30,8 +30,8 @@ export interface Screen {
 }
 
 const STILL: Cursor = { index: 0, last: 0, page: 1 };
-const LEAST_PREVIEW = 5;
-const MOST_PREVIEW = 9;
+const MIN_PREVIEW = 5;
+const MAX_PREVIEW = 9;
 
 /** The whole dashboard: exactly as tall as the terminal, and never wider. */
 export function drawScreen(frame: Frame, hintsFor: (screen: Screen) => Hint[]): Screen {
@@ -76,7 +76,7 @@ function drawBody(frame: Frame, height: number): Screen {
 
 function drawTable(frame: Frame, header: readonly Line[], height: number): Screen {
   const roomy = !isShort(frame.size) && !isNarrow(frame.size);
-  const most = roomy ? height - 1 - clamp(Math.round(height * 0.37), LEAST_PREVIEW, MOST_PREVIEW) : height;
+  const most = roomy ? height - 1 - clamp(Math.round(height * 0.37), MIN_PREVIEW, MAX_PREVIEW) : height;
   const { head, lines, choices, selected, hidesQuiet } = drawList(frame, most);
   // The preview takes what a short list leaves, but stays put while a few rows come and go.
   const listHeight = roomy ? clamp(lines.length, Math.floor(height / 2), most) : most;

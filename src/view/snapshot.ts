@@ -8,8 +8,8 @@ import { family } from './rows.ts';
 import { columnsFor, LEAD_WIDTH, tableHead, tableRow } from './table.ts';
 import { indented, layOut } from './wrap.ts';
 
-const SHORTEST_ID = 8;
-const LONGEST_ID = 18;
+const MIN_ID_LENGTH = 8;
+const MAX_ID_LENGTH = 18;
 
 /** The table as a document: every row, each with enough of its id for `fleetwatch show`. */
 export function printTable(frame: Omit<Frame, 'ui'>): Line[] {
@@ -32,8 +32,8 @@ export function printTable(frame: Omit<Frame, 'ui'>): Line[] {
 
 function tellingLength(ids: readonly string[]): number {
   const distinct = (length: number): number => new Set(ids.map((id) => id.slice(0, length))).size;
-  const wanted = distinct(LONGEST_ID);
-  let length = SHORTEST_ID;
+  const wanted = distinct(MAX_ID_LENGTH);
+  let length = MIN_ID_LENGTH;
   while (distinct(length) < wanted) length++;
   return length;
 }

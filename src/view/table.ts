@@ -23,8 +23,8 @@ const STATE_WIDTH = 9;
 const AGE_WIDTH = 5;
 /** The selection's mark, the state, the age and the space after it. */
 export const LEAD_WIDTH = 1 + STATE_WIDTH + AGE_WIDTH + 2;
-const LEAST_GIST = 32;
-const LEAST_SAID = 18;
+const MIN_GIST = 32;
+const MIN_SAID = 18;
 const MEASURED_ROWS = 200;
 
 const taken = (widths: readonly number[]): number => widths.reduce((sum, width) => sum + (width && width + 1), 0);
@@ -48,10 +48,10 @@ export function columnsFor(rows: readonly Row[], width: number, withHost: boolea
     'AGENT'.length,
     widest(({ state }) => state.vendor.length),
   );
-  const todos = room - taken([wantedTodos]) >= LEAST_GIST ? wantedTodos : 0;
-  const agent = room - taken([wantedTodos, wantedAgent]) >= LEAST_GIST ? wantedAgent : 0;
+  const todos = room - taken([wantedTodos]) >= MIN_GIST ? wantedTodos : 0;
+  const agent = room - taken([wantedTodos, wantedAgent]) >= MIN_GIST ? wantedAgent : 0;
   const flexible = room - taken([todos, agent]);
-  const said = flexible > LEAST_GIST + LEAST_SAID ? Math.max(LEAST_SAID, Math.floor(flexible * 0.35)) : 0;
+  const said = flexible > MIN_GIST + MIN_SAID ? Math.max(MIN_SAID, Math.floor(flexible * 0.35)) : 0;
   return { name, agent, host, gist: flexible - taken([said]), todos, said };
 }
 

@@ -10,8 +10,8 @@ import { reportOutages } from '../outages.ts';
 import { parseSince } from '../values.ts';
 
 const USUAL_SINCE = '30d';
-const WIDEST = 100;
-const NARROWEST = 40;
+const MAX_WIDTH = 100;
+const MIN_WIDTH = 40;
 
 export async function audit(context: Context, operands: string[]): Promise<number> {
   const { flags, stdout, now } = context;
@@ -56,7 +56,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
       import('../../view/audit/report.ts'),
       import('../../view/paint.ts'),
     ]);
-    const width = Math.max(NARROWEST, Math.min(WIDEST, stdout.columns || WIDEST));
+    const width = Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, stdout.columns || MAX_WIDTH));
     await context.print(printed(auditLines(report, width, !named), wantsColour(context)));
   }
   return reportOutages(context, hosts) || (misnamed ? EXIT.usage : EXIT.ok);

@@ -7,7 +7,7 @@ import { readSeen, stateFile } from '../seen.ts';
 import { statusLine } from '../status-line.ts';
 
 /** Runs that follow each other this closely count as one watch, as a status bar's do. */
-const LONGEST_GAP = 5 * 60_000;
+const MAX_GAP = 5 * 60_000;
 
 export async function status(context: Context): Promise<number> {
   const seen = readSeen(context, watchingSince(context));
@@ -35,7 +35,7 @@ function watchingSince(context: Context): number {
   if (!file) return now;
   const noted = readState(file);
   const gap = now - (asNumber(noted.lastRun) ?? -Infinity);
-  const since = gap >= 0 && gap <= LONGEST_GAP ? (asNumber(noted.since) ?? now) : now;
-  if (since === now || gap > LONGEST_GAP / 5) writeState(file, { since, lastRun: now });
+  const since = gap >= 0 && gap <= MAX_GAP ? (asNumber(noted.since) ?? now) : now;
+  if (since === now || gap > MAX_GAP / 5) writeState(file, { since, lastRun: now });
   return since;
 }

@@ -2,9 +2,9 @@ import type { Report, ReportedFile } from '../../audit/report.ts';
 import { faint, fit, gap, span, widthOf, type Line } from '../line.ts';
 import { pathLine } from '../paths.ts';
 
-const MOST_OF_A_KIND = 2;
+const MAX_OF_A_KIND = 2;
 const MANY = 5;
-const LONGEST_NAME = 44;
+const MAX_NAME_LENGTH = 44;
 
 interface Hint {
   file: ReportedFile;
@@ -14,9 +14,9 @@ interface Hint {
 /** `canShow` is whether `fleetwatch show` would find the sessions. Its command is never cut or wrapped. */
 export function hintLines(report: Report, canShow: boolean): Line[] {
   const hints = [
-    ...report.most_repeated_files.flatMap((file) => oneSessionsDoing(file, canShow)).slice(0, MOST_OF_A_KIND),
-    ...report.most_opened_files.flatMap(everyonesNeed).slice(0, MOST_OF_A_KIND),
-  ].map(({ file, text }) => ({ name: pathLine(file.name, LONGEST_NAME), text }));
+    ...report.most_repeated_files.flatMap((file) => oneSessionsDoing(file, canShow)).slice(0, MAX_OF_A_KIND),
+    ...report.most_opened_files.flatMap(everyonesNeed).slice(0, MAX_OF_A_KIND),
+  ].map(({ file, text }) => ({ name: pathLine(file.name, MAX_NAME_LENGTH), text }));
   if (hints.length === 0) return [];
   const nameWidth = Math.max(...hints.map(({ name }) => widthOf(name)));
   return [

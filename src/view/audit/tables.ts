@@ -23,8 +23,8 @@ const CAUSE_NAMES: Record<Cause, string> = {
   repeat_in_context: 'repeat, still in context',
 };
 
-const MOST_FILES = 10;
-const LONGEST_BAR = 30;
+const MAX_FILES = 10;
+const MAX_BAR_LENGTH = 30;
 
 interface Share {
   name: string;
@@ -60,7 +60,7 @@ function shareTable(title: string, unit: string, shares: Share[], width: number)
   const whole = shares.reduce((sum, { bytes }) => sum + bytes, 0);
   const most = Math.max(1, ...shares.map(({ bytes }) => bytes));
   const nameWidth = Math.min(32, width - 24);
-  const barWidth = Math.max(0, Math.min(LONGEST_BAR, width - nameWidth - 26));
+  const barWidth = Math.max(0, Math.min(MAX_BAR_LENGTH, width - nameWidth - 26));
   const widths = [8, 9, 7];
   return [
     [...fit([faint(title)], nameWidth), ...figures([unit, 'SIZE', 'SHARE'], widths, true)],
@@ -85,7 +85,7 @@ export function fileTable({ most_repeated_files: files }: Report, width: number)
   ];
   return [
     [...fit([faint('MOST REPEATED FILES')], nameWidth), ...head, faint('  HOTTEST LINES')],
-    ...files.slice(0, MOST_FILES).map(row),
+    ...files.slice(0, MAX_FILES).map(row),
   ].map((line) => cut(line, width));
 }
 

@@ -8,7 +8,7 @@ import type { Passage } from '../wrap.ts';
 import type { Opening } from './pane.ts';
 
 /** Of an output longer than this, both ends are shown. */
-const LONGEST_TEXT = 100_000;
+const MAX_TEXT_LENGTH = 100_000;
 const BLANK: Passage = { text: '' };
 
 /** The whole text of timeline entries, fetched from their transcript. */
@@ -63,10 +63,10 @@ function ofCall<Kind extends 'call' | 'result'>(
 }
 
 function ends(text: string): Passage[] {
-  if (text.length <= LONGEST_TEXT) return text.trim() ? [{ text: text.trimEnd() }] : [];
+  if (text.length <= MAX_TEXT_LENGTH) return text.trim() ? [{ text: text.trimEnd() }] : [];
   return [
-    { text: text.slice(0, LONGEST_TEXT / 2) },
-    aside(`… ${text.length - LONGEST_TEXT} characters left out. fleetwatch export has them. …`),
-    { text: text.slice(-LONGEST_TEXT / 2) },
+    { text: text.slice(0, MAX_TEXT_LENGTH / 2) },
+    aside(`… ${text.length - MAX_TEXT_LENGTH} characters left out. fleetwatch export has them. …`),
+    { text: text.slice(-MAX_TEXT_LENGTH / 2) },
   ];
 }

@@ -11,15 +11,15 @@ import { wrap } from '../wrap.ts';
 import type { Item, Opening, Pane } from './pane.ts';
 
 /** Past this many files, those read once share a line. */
-const MOST_LISTED = 8;
-const MOST_PARTS = 5;
+const MAX_LISTED = 8;
+const MAX_PARTS = 5;
 const PART_BAR = 20;
 
 export function hotspotsPane({ session, clockOffset }: SessionState): Pane {
   const files = hotspots(session.reads);
   const { reads, repeats, compaction } = summariseReads(session.reads);
   const nameOf = ({ path }: Hotspot): string => relativeTo(session.meta.cwd, path);
-  const listed = files.length > MOST_LISTED ? files.filter((file, rank) => file.reads > 1 || rank < 3) : files;
+  const listed = files.length > MAX_LISTED ? files.filter((file, rank) => file.reads > 1 || rank < 3) : files;
   const rest = files.slice(listed.length);
   const most = files[0]?.reads ?? 1;
 
@@ -92,7 +92,7 @@ function fileLine(name: string, file: Pick<Hotspot, 'reads' | 'repeats' | 'bytes
 }
 
 function partLines(name: string, parts: readonly PartReads[], width: number): Line[] {
-  const hottest = new Set(parts.toSorted((a, b) => b.reads - a.reads).slice(0, MOST_PARTS));
+  const hottest = new Set(parts.toSorted((a, b) => b.reads - a.reads).slice(0, MAX_PARTS));
   const note = parts.length > hottest.size ? `${hottest.size} of ${parts.length} ranges` : 'lines read';
   return [
     rule(width, pathLine(name, width - note.length - 9), note),

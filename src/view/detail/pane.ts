@@ -45,7 +45,7 @@ export interface Cursor {
 
 /** Each section has the digit of its place here. */
 export const SECTIONS: readonly Section[] = ['request', 'plan', 'timeline', 'hotspots', 'changes', 'subagents'];
-const LEAST_ITEMS = 3;
+const MIN_ITEMS = 3;
 
 function indexOf(pane: Pane, id: string | undefined): number {
   const index = pane.items.findIndex((item) => item.id === id);
@@ -70,13 +70,13 @@ export interface Placing {
 export function drawPane(pane: Pane, { width, height, focused, at }: Placing): { lines: Line[]; cursor: Cursor } {
   const { items } = pane;
   const inner = width - 2;
-  const head = pane.head && height > LEAST_ITEMS ? [pane.head(inner)] : [];
+  const head = pane.head && height > MIN_ITEMS ? [pane.head(inner)] : [];
   let room = Math.max(0, height - 1 - head.length);
   const last = Math.max(0, items.length - (pane.scrolls ? room : 1));
   const index = clamp(indexOf(pane, at), 0, last);
 
   const feet = (pane.feet?.(index, inner) ?? []).filter((block) => {
-    const fits = room - block.length >= Math.min(items.length, Math.max(LEAST_ITEMS, Math.floor(height / 3)));
+    const fits = room - block.length >= Math.min(items.length, Math.max(MIN_ITEMS, Math.floor(height / 3)));
     if (fits) room -= block.length;
     return fits;
   });

@@ -14,7 +14,7 @@ export interface Tiling {
 const TWO_COLUMNS = 100;
 const ON_THE_RIGHT: readonly Section[] = ['hotspots', 'changes'];
 /** Any less for each pane, and the focused one takes the whole screen. */
-const LEAST_HEIGHT = 2.5;
+const MIN_HEIGHT = 2.5;
 
 /** The first pane across the top, and the others stacked below it, in two columns where there is room. */
 export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detail, { columns, rows }: Size): Tiling {
@@ -39,7 +39,7 @@ export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detai
 
   const right = columns < TWO_COLUMNS ? [] : others.filter(({ section }) => ON_THE_RIGHT.includes(section));
   const left = others.filter((pane) => !right.includes(pane));
-  const alone = detail.zoomed || rows < LEAST_HEIGHT * (1 + Math.max(left.length, right.length));
+  const alone = detail.zoomed || rows < MIN_HEIGHT * (1 + Math.max(left.length, right.length));
   if (alone || left.length === 0 || right.length === 0) {
     const lines = stack(alone ? [focused] : [top, ...others], columns, rows).flat();
     return { lines: filled(lines, rows), focused, cursor };
