@@ -1,6 +1,7 @@
 import type { Action, EventOf, Meta, Outcome, SessionEvent, Todo } from '../session/events.ts';
 import { applyEvent, emptySession, mergeMeta } from '../session/fold.ts';
 import type { Session } from '../session/session.ts';
+import { withShallowInput } from '../session/shallow.ts';
 
 /** A session's record as every format tells it: `start` comes first, and each result is whole and names its call. */
 export type Step = { at?: number } & (
@@ -80,7 +81,9 @@ export class Steps {
     }
   }
 
-  #call({ id, action }: EventOf<'call'>): Step {
+  #call(event: EventOf<'call'>): Step {
+    const { id } = event;
+    const action = withShallowInput(event.action);
     this.#open.set(id, { action, polled: '' });
     const [oldest = ''] = this.#open.keys();
     if (this.#open.size > MAX_OPEN_CALLS) this.#open.delete(oldest);

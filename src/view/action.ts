@@ -1,5 +1,6 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
+import { shallow } from '../session/shallow.ts';
 import type { Style } from './line.ts';
 import type { Passage } from './wrap.ts';
 
@@ -53,7 +54,8 @@ function questionPassages({ text, options }: Question): Passage[] {
   return [{ text, style: 'strong' }, ...options.map((option, index) => ({ text: `  ${index + 1}. ${option}` }))];
 }
 
-const inputText = (input: unknown): string => (typeof input === 'string' ? input : JSON.stringify(input, null, 2));
+const inputText = (input: unknown): string =>
+  typeof input === 'string' ? input : JSON.stringify(shallow(input), null, 2);
 
 export const aside = (text: string): Passage => ({ text, style: 'faint' });
 
