@@ -1,8 +1,8 @@
 import type { SessionState } from '../src/fleet/state.ts';
+import { counted } from '../src/text/counts.ts';
 import type { Suspend } from '../src/tmux/panes.ts';
 import { copyable } from '../src/view/detail/request.ts';
 import { olderSessions } from '../src/view/first-run.ts';
-import { counted } from '../src/view/numbers.ts';
 import { locate } from '../src/view/rows.ts';
 import { HELP } from './help.ts';
 import type { ActionName } from './keymap.ts';

@@ -3,6 +3,7 @@ import type { Surveyed } from '../fleet/survey.ts';
 import type { Hotspot } from '../session/reads/hotspots.ts';
 import { partsRead } from '../session/reads/slices.ts';
 import { isWithin } from '../shell/paths.ts';
+import { increase, mostFirst } from '../text/counts.ts';
 
 /** One file's reads, summed over the sessions. */
 export interface FileTotals {
@@ -40,7 +41,7 @@ export function addFileReads(files: Map<string, FileTotals>, hotspot: Hotspot, {
   }
   const parts = (file.parts ??= new Map<string, number>());
   const hottest = partsRead(hotspot).sort((a, b) => b.reads - a.reads);
-  for (const { label, reads } of hottest.slice(0, PARTS_A_SESSION)) parts.set(label, (parts.get(label) ?? 0) + reads);
+  for (const { label, reads } of hottest.slice(0, PARTS_A_SESSION)) increase(parts, label, reads);
 }
 
 function shortName(path: string, cwd: string | undefined): string {
@@ -48,5 +49,5 @@ function shortName(path: string, cwd: string | undefined): string {
 }
 
 export function hottestPart({ parts }: FileTotals): string | undefined {
-  return [...(parts ?? [])].sort(([a, aReads], [b, bReads]) => bReads - aReads || (a < b ? -1 : 1))[0]?.[0];
+  return mostFirst(parts ?? [])[0]?.[0];
 }

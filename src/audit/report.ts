@@ -3,12 +3,13 @@ import { byReads } from '../session/reads/files.ts';
 import { waste } from '../session/reads/hotspots.ts';
 import { total, type Tallies, type Tally } from '../session/reads/tally.ts';
 import { CATEGORIES, type Category } from '../shell/command.ts';
+import { mostFirst } from '../text/counts.ts';
 import { hottestPart, type FileTotals } from './files.ts';
 import type { Totals } from './totals.ts';
 
 /** What `audit --json` prints, and all that the text report is drawn from. docs/audit.md defines each field. */
 export interface Report {
-  // The names in headroom's Codex audit.
+  // The names in headroom's audit.
   sessions: number;
   exec_calls: number;
   calls_by_category: Record<Category, number>;
@@ -107,10 +108,6 @@ function column<Key extends string>(
   field: keyof Tally,
 ): Record<Key, number> {
   return Object.fromEntries(keys.map((key) => [key, tallies[key]?.[field] ?? 0])) as Record<Key, number>;
-}
-
-function mostFirst(counts: ReadonlyMap<string, number>): [string, number][] {
-  return [...counts].sort(([a, aCount], [b, bCount]) => bCount - aCount || (a < b ? -1 : 1));
 }
 
 /** The size that has this fraction of the read calls before it, in order of size. */

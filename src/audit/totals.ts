@@ -4,6 +4,7 @@ import type { ReadLedger } from '../session/reads/ledger.ts';
 import { eachSize } from '../session/reads/sizes.ts';
 import { addAll, type Tallies } from '../session/reads/tally.ts';
 import type { Category } from '../shell/command.ts';
+import { increase } from '../text/counts.ts';
 import { addFileReads, type FileTotals } from './files.ts';
 
 /** The sum of many sessions' ledgers. It grows with the files that they name, not with the bytes that they hold. */
@@ -43,7 +44,7 @@ export function addSession(totals: Totals, surveyed: Surveyed): void {
   const { calls, causes, readCalls, files, unclear } = session.reads;
   const { from = lastActivity, to = lastActivity } = totals.period ?? {};
   totals.period = { from: Math.min(from, lastActivity), to: Math.max(to, lastActivity) };
-  increase(totals.sessionsByVendor, vendor, 1);
+  increase(totals.sessionsByVendor, vendor);
   if (isSubagent) totals.subagents++;
   totals.badLines += session.badLines;
 
@@ -56,10 +57,6 @@ export function addSession(totals: Totals, surveyed: Surveyed): void {
   totals.unclear.count += unclear.count;
   const { commands } = totals.unclear;
   for (const command of unclear.commands) {
-    if (commands.has(command) || commands.size < MAX_UNCLEAR_COMMANDS) increase(commands, command, 1);
+    if (commands.has(command) || commands.size < MAX_UNCLEAR_COMMANDS) increase(commands, command);
   }
-}
-
-function increase<Key>(counts: Map<Key, number>, key: Key, by: number): void {
-  counts.set(key, (counts.get(key) ?? 0) + by);
 }

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import type { Adapter } from '../adapters/adapter.ts';
 import { argumentsTo } from '../adapters/shared/program.ts';
 import type { HomeState } from '../fleet/state.ts';
+import { counted } from '../text/counts.ts';
 import type { Finding } from './finding.ts';
 import type { Patient } from './host.ts';
-import { counted } from './words.ts';
 
 /** Where an agent's transcripts were looked for, and the homes of its running copies that were not. */
 export async function homeFindings(adapter: Adapter, patient: Patient): Promise<Finding[]> {

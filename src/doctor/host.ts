@@ -2,8 +2,8 @@ import type { HostSpec } from '../fleet/options.ts';
 import type { HostState } from '../fleet/state.ts';
 import type { Probe } from '../presence/probe.ts';
 import type { Machine, OutageCause } from '../source/source.ts';
+import { counted } from '../text/counts.ts';
 import type { Finding } from './finding.ts';
-import { counted } from './words.ts';
 
 /** A host that is up. */
 export interface Patient {

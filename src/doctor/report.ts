@@ -1,5 +1,5 @@
 import { oneLine } from '../text/clean.ts';
-import { counted } from './words.ts';
+import { counted } from '../text/counts.ts';
 import type { Finding, Section } from './finding.ts';
 
 const TOPIC_WIDTH = 13;

@@ -1,6 +1,7 @@
 import type { SessionState } from '../fleet/state.ts';
+import { counted, mostFirst } from '../text/counts.ts';
 import type { Finding } from './finding.ts';
-import { asName, counted, tally } from './words.ts';
+import { asName } from './words.ts';
 
 const MAX_LISTED = 6;
 
@@ -8,7 +9,7 @@ const MAX_LISTED = 6;
 export function sessionFindings(rows: readonly SessionState[], all: readonly SessionState[]): Finding[] {
   if (rows.length === 0) return [];
   const versions = [...new Set(all.flatMap(({ session }) => session.meta.version ?? []).map(asName))].sort(newestFirst);
-  const states = tally(rows.map(({ verdict }) => [verdict.state, 1])).map(([state, count]) => `${count} ${state}`);
+  const states = mostFirst(rows.map(({ verdict }) => [verdict.state, 1])).map(([state, count]) => `${count} ${state}`);
   return [
     { topic: 'sessions', text: states.join(', ') },
     ...(versions.length > 0 ? [{ topic: 'versions', text: listed(versions) }] : []),
@@ -20,7 +21,7 @@ export function sessionFindings(rows: readonly SessionState[], all: readonly Ses
 }
 
 function evidence(rows: readonly SessionState[]): Finding[] {
-  const sentences = tally(rows.map(({ verdict }) => [verdict.evidence, 1]));
+  const sentences = mostFirst(rows.map(({ verdict }) => [verdict.evidence, 1]));
   return sentences.map(([sentence, count]) => ({ topic: 'evidence', text: `${count} × ${sentence}` }));
 }
 
@@ -39,7 +40,7 @@ function doubts(rows: readonly SessionState[]): Finding[] {
 }
 
 function unknownRecords(all: readonly SessionState[]): Finding[] {
-  const kinds = tally(
+  const kinds = mostFirst(
     all.flatMap(({ session }) =>
       Object.entries(session.unknownRecords).map(([kind, count]) => [asName(kind), count] as const),
     ),

@@ -1,7 +1,7 @@
 import type { FleetState, HomeState } from '../fleet/state.ts';
+import { counted } from '../text/counts.ts';
 import { isNarrow, type Frame } from './frame.ts';
 import { faint, fit, gap, span, type Line } from './line.ts';
-import { counted } from './numbers.ts';
 import { outagePassages } from './outage.ts';
 import { located } from './paths.ts';
 import { indented, layOut, wrap } from './wrap.ts';

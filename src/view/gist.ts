@@ -4,9 +4,10 @@ import type { Action, Todo } from '../session/events.ts';
 import { classifyAction } from '../session/reads/action.ts';
 import { repetition } from '../session/reads/hotspots.ts';
 import { oneLine } from '../text/clean.ts';
+import { counted } from '../text/counts.ts';
 import { cut, faint, span, widthOf, type Line } from './line.ts';
 import { memoised } from './memo.ts';
-import { counted, ordinal } from './numbers.ts';
+import { ordinal } from './numbers.ts';
 
 const MAX_LENGTH = 600;
 const BAR_WIDTH = 4;

@@ -1,5 +1,3 @@
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 export function ordinal(count: number): string {
   const teen = Math.floor(count / 10) % 10 === 1;
   return `${count}${(teen ? undefined : ['th', 'st', 'nd', 'rd'][count % 10]) ?? 'th'}`;

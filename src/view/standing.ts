@@ -1,5 +1,6 @@
 import type { SessionState } from '../fleet/state.ts';
 import type { Request, State } from '../session/verdict.ts';
+import { increase } from '../text/counts.ts';
 import type { Style } from './line.ts';
 
 /** The word that the screen uses for a session's state. */
@@ -35,6 +36,6 @@ export const sinceOf = (state: SessionState): number => state.verdict.since ?? s
 /** How many stand in each group, for the groups that have any. */
 export function tally(rows: readonly { standing: Standing }[]): [Group, number][] {
   const counts = new Map<Group, number>(GROUPS.map((group) => [group, 0]));
-  for (const { standing } of rows) counts.set(groupOf(standing), (counts.get(groupOf(standing)) ?? 0) + 1);
+  for (const { standing } of rows) increase(counts, groupOf(standing));
   return [...counts].filter(([, count]) => count > 0);
 }

@@ -1,8 +1,9 @@
 import { format } from 'date-fns/format';
 import type { Report } from '../../audit/report.ts';
 import { BYTES_PER_TOKEN } from '../../session/reads/hotspots.ts';
+import { counted } from '../../text/counts.ts';
 import { faint, fitRight, gap, span, type Line } from '../line.ts';
-import { byteSize, counted, roughly } from '../numbers.ts';
+import { byteSize, roughly } from '../numbers.ts';
 import { wrap } from '../wrap.ts';
 import { hintLines } from './hints.ts';
 import { causeTable, fileTable, outputTable, percent } from './tables.ts';

@@ -2,12 +2,12 @@
 import type { SessionState } from '../../fleet/state.ts';
 import { relativeTo } from '../../session/describe.ts';
 import type { Todo } from '../../session/events.ts';
+import { counted } from '../../text/counts.ts';
 import { badge } from '../badge.ts';
 import type { Clock } from '../clock.ts';
 import { brief, gist, progress } from '../gist.ts';
 import { faint, fit, gap, span, spread, type Style } from '../line.ts';
 import { nameLine } from '../names.ts';
-import { counted } from '../numbers.ts';
 import { descendants, type Row } from '../rows.ts';
 import { sinceOf } from '../standing.ts';
 import type { Item, Pane } from './pane.ts';
