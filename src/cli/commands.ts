@@ -2,7 +2,7 @@ import { Argument, Option } from 'commander';
 import type { Handler } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { type Flags, fleetFlags, watchFlags } from './flags.ts';
-import { parsePort, parseTimeout } from './values.ts';
+import { parsePort, parseTimeout, USUAL_SINCE } from './values.ts';
 
 export interface CommandSpec {
   summary: string;
@@ -75,7 +75,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       new Option('--project <name>', 'count only this project'),
       new Option('--unclear', 'list the commands whose target file is unclear'),
       new Option('--json', 'print the figures as JSON'),
-      ...fleetFlags('30d'),
+      ...fleetFlags(USUAL_SINCE.audit),
     ],
     load: async () => (await import('./commands/audit.ts')).audit,
   },

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { parseHosts, parseSince, parseVendors, type Remote, VENDORS } from './values.ts';
+import { parseHosts, parseSince, parseVendors, type Remote, USUAL_SINCE, VENDORS } from './values.ts';
 
 /** Every flag as parsed, with lengths of time in ms. Those that the config file can also set are in `Settings`. */
 export interface Flags {
@@ -28,7 +28,7 @@ export interface Flags {
 }
 
 /** The flags of every command that reads sessions. */
-export function fleetFlags(usualSince = '3d'): Option[] {
+export function fleetFlags(usualSince = USUAL_SINCE.fleet): Option[] {
   return [
     new Option('--since <time>', `how far back to look: 90m, 12h, 3d or all (default: ${usualSince})`).argParser(
       parseSince,

@@ -6,7 +6,7 @@ import type { Config } from './config.ts';
 import type { Surroundings } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { Flags } from './flags.ts';
-import { parseHosts, parseSeconds, parseSince, parseVendors, type Remote, VENDORS } from './values.ts';
+import { parseHosts, parseSeconds, parseSince, parseVendors, type Remote, USUAL_SINCE, VENDORS } from './values.ts';
 
 /** What the flags, the environment and the config file come to, in that order of rank. */
 export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'refreshEvery'> {
@@ -51,7 +51,7 @@ export function resolveSettings(
   const notices = { command: flags.notifyCommand ?? file.notify?.command, via: file.notify?.via };
 
   return {
-    since: flags.since ?? variable('MAX_AGE', parseSeconds) ?? file.since ?? parseSince('3d'),
+    since: flags.since ?? variable('MAX_AGE', parseSeconds) ?? file.since ?? parseSince(USUAL_SINCE.fleet),
     vendors: flags.vendors ?? variable('VENDORS', parseVendors) ?? file.vendors ?? VENDORS,
     hosts,
     local,

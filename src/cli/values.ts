@@ -9,6 +9,7 @@ export interface Remote {
 }
 
 export const VENDORS = adapters.map(({ vendor }) => vendor);
+export const USUAL_SINCE = { fleet: '3d', audit: '30d' };
 
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
 /** The longest that Node's timers can wait. */

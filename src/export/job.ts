@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
 import { PassThrough, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { signalGroup, statusOfSignal } from './signals.ts';
 
 const POLL_MS = 50;
 /** How many polls a group gets to end by itself, and how many the job's output gets to close once the job has gone. */
@@ -18,8 +18,6 @@ export interface Job {
   end(signal: NodeJS.Signals): Promise<void>;
   kill: () => void;
 }
-
-export const statusOfSignal = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
 /** Starts a program with no shell, as the leader of a process group. Rejects if it cannot be started. */
 export async function startJob([program = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): Promise<Job> {
@@ -55,13 +53,4 @@ export async function startJob([program = '', ...args]: readonly string[], env: 
     },
     kill: () => void signalGroup(pid, 'SIGKILL'),
   };
-}
-
-/** Whether the group still had a member to signal. */
-function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(-leader, signal);
-  } catch {
-    return false;
-  }
 }

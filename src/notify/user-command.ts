@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
+import { signalGroup } from '../export/signals.ts';
 import { clip, oneLine } from '../text/clean.ts';
 
 export interface UserCommand {
@@ -26,11 +27,7 @@ export function runUserCommand({ line, env, cwd, timeout }: UserCommand, input: 
     }, timeout);
 
     function kill(): void {
-      try {
-        if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-      } catch {
-        // It has just ended.
-      }
+      if (child.pid !== undefined) signalGroup(child.pid, 'SIGKILL');
     }
 
     function finish(problem?: string): void {

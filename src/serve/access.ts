@@ -1,5 +1,6 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
+import { digest } from '../text/digest.ts';
 
 /** A web page can reach 127.0.0.1 under a name of its own, which then shows in `Host`. Any port will do, for tunnels. */
 export function isLocalHost({ headers }: IncomingMessage): boolean {
@@ -9,10 +10,6 @@ export function isLocalHost({ headers }: IncomingMessage): boolean {
 export function hasToken({ headers }: IncomingMessage, url: URL, token: string): boolean {
   const bearer = /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
   return [bearer, url.searchParams.get('token')].some(
-    (given) => !!given && timingSafeEqual(digest(given), digest(token)),
+    (given) => !!given && timingSafeEqual(Buffer.from(digest(given)), Buffer.from(digest(token))),
   );
-}
-
-function digest(text: string): Buffer {
-  return createHash('sha256').update(text).digest();
 }

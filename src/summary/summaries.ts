@@ -1,4 +1,5 @@
 import type { SessionState } from '../fleet/state.ts';
+import { nextChange } from '../notify/next-change.ts';
 import { clip, oneLine } from '../text/clean.ts';
 import { SummaryCache } from './cache.ts';
 
@@ -117,11 +118,7 @@ export function openSummaries({ ask, all, cacheFile }: SummaryOptions): Summaris
       advance();
     },
     async drained() {
-      while (running.size > 0 || queue().length > 0) {
-        await new Promise<void>((resolve) => {
-          const unsubscribe = subscribe(() => resolve(unsubscribe()));
-        });
-      }
+      while (running.size > 0 || queue().length > 0) await nextChange({ subscribe });
     },
   };
 }

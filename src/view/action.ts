@@ -33,7 +33,7 @@ export function actionPassages(action: Action, cwd: string | undefined): Passage
   }
 }
 
-/** What `c` copies: a bare command, or else the action as it is shown. */
+/** A bare command, or else the action as it is shown. */
 export function actionText(action: Action, cwd: string | undefined): string {
   if (action.type === 'shell') return action.command;
   return actionPassages(action, cwd)
@@ -41,8 +41,12 @@ export function actionText(action: Action, cwd: string | undefined): string {
     .join('\n');
 }
 
+export function editedName(path: string, movedTo: string | undefined, cwd: string | undefined): string {
+  return `${relativeTo(cwd, path)}${movedTo ? ` → ${relativeTo(cwd, movedTo)}` : ''}`;
+}
+
 export function editPassages({ change, path, movedTo, diff }: FileEdit, cwd: string | undefined): Passage[] {
-  const title = `${change} ${relativeTo(cwd, path)}${movedTo ? ` → ${relativeTo(cwd, movedTo)}` : ''}`;
+  const title = `${change} ${editedName(path, movedTo, cwd)}`;
   const lines = diff === '' ? [] : diff.replace(/\n$/, '').split('\n');
   return [
     { text: title, style: 'strong' },

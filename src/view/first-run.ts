@@ -1,5 +1,6 @@
 import type { FleetState, HomeState } from '../fleet/state.ts';
 import { counted } from '../text/counts.ts';
+import { DAY, HOUR, MINUTE, SECOND } from './clock.ts';
 import { isNarrow, type Frame } from './frame.ts';
 import { faint, fit, gap, span, type Line } from './line.ts';
 import { outagePassages } from './outage.ts';
@@ -8,9 +9,9 @@ import { indented, layOut, wrap } from './wrap.ts';
 
 const ADVICE_WIDTH = 31;
 const SPANS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
+  ['day', DAY],
+  ['hour', HOUR],
+  ['minute', MINUTE],
 ] as const;
 
 type Emptiness = Pick<Frame, 'fleet' | 'size' | 'since' | 'homeVariables'>;
@@ -62,6 +63,6 @@ function finding({ exists, transcripts, older }: HomeState, since: number): stri
   if (!exists) return 'no such folder';
   if (transcripts === 0) return 'empty';
   if (older === 0) return `${counted(transcripts, 'file')}, none to show`;
-  const [unit, length] = SPANS.find(([, ms]) => since % ms === 0) ?? ['second', 1000];
+  const [unit, length] = SPANS.find(([, ms]) => since % ms === 0) ?? ['second', SECOND];
   return `${counted(older, 'session')}, ${older > 1 ? 'all ' : ''}older than ${counted(since / length, unit)}`;
 }

@@ -1,11 +1,10 @@
 import type { SessionState } from '../fleet/state.ts';
 import type { RateLimit } from '../session/events.ts';
-import { duration, timeOfDay, type Clock } from './clock.ts';
+import { DAY, duration, MINUTE, timeOfDay, type Clock } from './clock.ts';
 import { faint, joined, span, type Line } from './line.ts';
 import { memoised } from './memo.ts';
 
 const NEARLY_SPENT = 80;
-const DAY = 86_400_000;
 
 /** Sessions in one agent home share an account, so the newest report speaks for them all. */
 const newestReports = memoised((sessions: readonly SessionState[]): SessionState[] => {
@@ -35,7 +34,7 @@ export function limitsLine(sessions: readonly SessionState[], clock: Clock, with
 function windowLine({ usedPercent, windowMinutes, resetsAt }: RateLimit, clock: Clock, withReset: boolean): Line {
   const when = (at: number): string => (at - clock.now < DAY ? timeOfDay(at) : `in ${duration(at - clock.now)}`);
   return [
-    faint(windowMinutes ? `${duration(windowMinutes * 60_000)} ` : ''),
+    faint(windowMinutes ? `${duration(windowMinutes * MINUTE)} ` : ''),
     span(`${Math.round(usedPercent)}%`, usedPercent >= NEARLY_SPENT ? 'bad' : 'plain'),
     faint(withReset && resetsAt ? ` resets ${when(resetsAt)}` : ''),
   ];

@@ -1,7 +1,7 @@
 import type { SessionState } from '../fleet/state.ts';
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import { hotspots } from '../session/reads/hotspots.ts';
-import { actionPassages, field } from './action.ts';
+import { actionText, field } from './action.ts';
 import { warnings } from './detail/request.ts';
 import { timelinePane } from './detail/timeline.ts';
 import type { Frame } from './frame.ts';
@@ -79,8 +79,7 @@ function lead({ verdict, session }: SessionState): Passage[] {
   if (error) return field('Error', error, 'bad');
   if (request?.action) {
     const { action, reason } = request;
-    const whole = actionPassages(action, cwd).map(({ text }) => text);
-    const text = action.type === 'shell' ? action.command : whole.join('\n');
+    const text = actionText(action, cwd);
     const label = Object.entries(ASKS).find(([type]) => type === action.type)?.[1] ?? 'Wants to use';
     return [...field(label, text, action.type === 'shell' ? 'strong' : 'plain'), ...field('Its reason', reason)];
   }

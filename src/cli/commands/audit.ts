@@ -4,12 +4,12 @@ import { addSession, emptyTotals } from '../../audit/totals.ts';
 import { survey, type Surveyed } from '../../fleet/survey.ts';
 import { inertJson } from '../../text/inert-json.ts';
 import { progressBar } from '../../view/audit/progress.ts';
+import { clamp } from '../../view/window.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { reportOutages } from '../outages.ts';
-import { parseSince } from '../values.ts';
+import { parseSince, USUAL_SINCE } from '../values.ts';
 
-const USUAL_SINCE = '30d';
 const MAX_WIDTH = 100;
 const MIN_WIDTH = 40;
 
@@ -18,7 +18,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   const paths = operands.map((path) => resolve(path));
   const named = paths.length > 0;
   // Named files are this machine's and count at any age, unless a flag says otherwise.
-  const since = flags.since ?? (named ? Infinity : parseSince(USUAL_SINCE));
+  const since = flags.since ?? (named ? Infinity : parseSince(USUAL_SINCE.audit));
   const options = await context.fleetOptions({ since, ...(named && !flags.host && { local: true, hosts: [] }) });
 
   const totals = emptyTotals();
@@ -56,7 +56,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
       import('../../view/audit/report.ts'),
       import('../../view/paint.ts'),
     ]);
-    const width = Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, stdout.columns || MAX_WIDTH));
+    const width = clamp(stdout.columns || MAX_WIDTH, MIN_WIDTH, MAX_WIDTH);
     await context.print(printed(auditLines(report, width, !named), wantsColour(context)));
   }
   return reportOutages(context, hosts) || (misnamed ? EXIT.usage : EXIT.ok);

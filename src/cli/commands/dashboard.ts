@@ -1,6 +1,6 @@
-import { constants } from 'node:os';
 import type { Ending } from '../../../components/actions.ts';
 import type { Job } from '../../../components/use-controls.ts';
+import { statusOfSignal } from '../../export/signals.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
 import { openAides } from '../aides.ts';
@@ -16,7 +16,7 @@ export async function dashboard(context: Context): Promise<number> {
   for (let { demo } = settings; ; demo = !demo) {
     const ending = await watch({ ...context, settings: { ...settings, demo } });
     if (ending === 'quit') return EXIT.ok;
-    if (ending !== 'toggle-demo') return 128 + constants.signals[ending];
+    if (ending !== 'toggle-demo') return statusOfSignal(ending);
   }
 }
 

@@ -4,6 +4,7 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../fleet/row.ts';
 import type { FleetState, SessionState } from '../../fleet/state.ts';
+import { nextChange } from '../../notify/next-change.ts';
 import { SETTLE_MS } from '../../notify/occasion.ts';
 import type { Context } from '../context.ts';
 import { EXIT, Failure } from '../failure.ts';
@@ -52,10 +53,4 @@ async function untilAtRest(context: Context, fleet: Fleet, id: string): Promise<
     state = atRest();
   }
   return state;
-}
-
-function nextChange(fleet: Fleet): Promise<void> {
-  return new Promise((resolve) => {
-    const unsubscribe = fleet.subscribe(() => resolve(unsubscribe()));
-  });
 }

@@ -1,8 +1,8 @@
 // The drill-in's plain lists: the plan, what has changed, and the subagents.
 import type { SessionState } from '../../fleet/state.ts';
-import { relativeTo } from '../../session/describe.ts';
 import type { Todo } from '../../session/events.ts';
 import { counted } from '../../text/counts.ts';
+import { editedName } from '../action.ts';
 import { badge } from '../badge.ts';
 import type { Clock } from '../clock.ts';
 import { brief, gist, progress } from '../gist.ts';
@@ -38,7 +38,7 @@ export function planPane({ session: { todos } }: SessionState): Pane {
 export function changesPane({ session }: SessionState): Pane {
   const { changedFiles, commits, timeline, meta } = session;
   const files = Object.entries(changedFiles).map(([path, { change, movedTo, added, removed }]): Item => {
-    const name = `${relativeTo(meta.cwd, path)}${movedTo ? ` → ${relativeTo(meta.cwd, movedTo)}` : ''}`;
+    const name = editedName(path, movedTo, meta.cwd);
     return {
       id: path,
       draw: (width) => [spread([faint(`${CHANGE_LETTERS[change]} `), span(name)], lineCounts(added, removed), width)],
