@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { resolvePath } from '../shell/paths.ts';
 import { clip } from '../text/clean.ts';
 import type { Action, EventOf, FileEdit } from './events.ts';
 import type { Session } from './session.ts';
@@ -36,12 +36,11 @@ export function recordChanges(session: Session, action: Action, result: EventOf<
 }
 
 function recordEdit(session: Session, edit: FileEdit): void {
-  const absolute = (path: string): string =>
-    session.meta.cwd === undefined || posix.isAbsolute(path) ? path : posix.join(session.meta.cwd, path);
+  const { cwd } = session.meta;
   const { added, removed } = countChangedLines([edit]);
-  tally(session.changedFiles, absolute(edit.path), MAX_FILES, (before) => ({
+  tally(session.changedFiles, resolvePath(edit.path, cwd), MAX_FILES, (before) => ({
     change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
-    movedTo: edit.movedTo === undefined ? before?.movedTo : absolute(edit.movedTo),
+    movedTo: edit.movedTo === undefined ? before?.movedTo : resolvePath(edit.movedTo, cwd),
     added: (before?.added ?? 0) + added,
     removed: (before?.removed ?? 0) + removed,
   }));

@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
 import type { Fleet } from '../../fleet/fleet.ts';
 import type { SessionState } from '../../fleet/state.ts';
 import type { EventOf, Place, SessionEvent } from '../../session/events.ts';
 import type { Entry } from '../../session/session.ts';
+import { resolvePath } from '../../shell/paths.ts';
 import { actionPassages, aside, editPassages, field } from '../action.ts';
 import type { Passage } from '../wrap.ts';
 import type { Opening } from './pane.ts';
@@ -27,7 +27,7 @@ export async function expand(
     if (path !== undefined) {
       const changes = call?.action.type === 'edit' && entry.call.outcome === 'ok' ? call.action.changes : [];
       return changes
-        .filter((change) => posix.resolve(cwd ?? '/', change.path) === path)
+        .filter((change) => resolvePath(change.path, cwd) === path)
         .flatMap((change) => editPassages(change, cwd));
     }
     const { outcome, exitCode, error } = entry.call;
