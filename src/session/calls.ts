@@ -32,7 +32,7 @@ export function closeCall(session: Session, result: EventOf<'result'>): void {
   session.openCalls.splice(session.openCalls.indexOf(call), 1);
   const { outcome, at, output } = result;
   const outputBytes = call.outputBytes + Buffer.byteLength(output);
-  recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes, at });
+  recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes });
   if (outcome !== 'declined') recordChanges(session, call.action, result);
 
   const entry = session.timeline.findLast((candidate) => candidate.call?.id === call.id)?.call;

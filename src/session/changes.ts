@@ -2,7 +2,7 @@ import { resolvePath } from '../shell/paths.ts';
 import { clip } from '../text/clean.ts';
 import type { Action, EventOf, FileEdit } from './events.ts';
 import type { Session } from './session.ts';
-import { tally } from './tally.ts';
+import { updateEntry } from './table.ts';
 import { ENTRY_LENGTH } from './timeline.ts';
 
 const MAX_FILES = 1000;
@@ -38,7 +38,7 @@ export function recordChanges(session: Session, action: Action, result: EventOf<
 function recordEdit(session: Session, edit: FileEdit): void {
   const { cwd } = session.meta;
   const { added, removed } = countChangedLines([edit]);
-  tally(session.changedFiles, resolvePath(edit.path, cwd), MAX_FILES, (before) => ({
+  updateEntry(session.changedFiles, resolvePath(edit.path, cwd), MAX_FILES, (before) => ({
     change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
     movedTo: edit.movedTo === undefined ? before?.movedTo : resolvePath(edit.movedTo, cwd),
     added: (before?.added ?? 0) + added,

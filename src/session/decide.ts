@@ -29,7 +29,7 @@ export function decideState(evidence: Evidence, now: number, patience = USUAL_PA
   if (unreadable) return verdict('error', 'its transcript cannot be read', { since: lastActivity, error: unreadable });
   if (presence.holder === 'nobody') return afterExit(evidence);
   const own = presence.holder === 'unknown' ? byTheClock(evidence, now, patience) : whileHeld(evidence);
-  return withSubagents(own, evidence);
+  return takeOnSubagents(own, evidence);
 }
 
 /** Whoever quit a terminal has seen its error. Nobody has seen a script's. */
@@ -111,7 +111,7 @@ function atRest({ session: { turn, meta }, presence: { holder }, lastActivity }:
 }
 
 /** A parent takes on a subagent's wait, and its work. */
-function withSubagents(own: Verdict, { subagents, presence: { signal } }: Evidence): Verdict {
+function takeOnSubagents(own: Verdict, { subagents, presence: { signal } }: Evidence): Verdict {
   const waiting = subagents.filter(({ state }) => state === 'waiting');
   const asking = waiting.find(({ certain }) => certain) ?? waiting[0];
   // A bare signal says that someone asks, and a waiting subagent says who.

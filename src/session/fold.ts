@@ -3,7 +3,7 @@ import { closeCall, findOpenCall, openCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
 import { emptyLedger, recordCompaction } from './reads/ledger.ts';
 import type { Session } from './session.ts';
-import { tally } from './tally.ts';
+import { updateEntry } from './table.ts';
 import { addEntry } from './timeline.ts';
 import { changeTurn, continueTurn } from './turn.ts';
 import { addUsage } from './usage.ts';
@@ -11,6 +11,8 @@ import { addUsage } from './usage.ts';
 const MESSAGE_LENGTH = 8000;
 const TODO_LENGTH = 500;
 const MAX_TODOS = 200;
+const UNKNOWN_NAME_LENGTH = 60;
+const MAX_UNKNOWN_KINDS = 50;
 
 export function emptySession(): Session {
   return {
@@ -120,6 +122,6 @@ function advanceCall(session: Session, event: EventOf<'started' | 'approval' | '
 }
 
 function countUnknown(session: Session, type: string): void {
-  const name = clip(type, 60);
-  tally(session.unknownRecords, name, 50, (count = 0) => count + 1);
+  const name = clip(type, UNKNOWN_NAME_LENGTH);
+  updateEntry(session.unknownRecords, name, MAX_UNKNOWN_KINDS, (count = 0) => count + 1);
 }

@@ -1,6 +1,6 @@
 import type { EventOf, Tokens } from './events.ts';
 import type { Session, Usage } from './session.ts';
-import { tally } from './tally.ts';
+import { updateEntry } from './table.ts';
 
 const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasoning'] as const;
 const MAX_MODELS = 100;
@@ -9,7 +9,7 @@ export function addUsage({ usage, meta }: Session, event: EventOf<'usage' | 'lim
   if (event.kind === 'limits') usage.limits = { windows: event.limits, at: event.at };
   else if (event.kind === 'cost') usage.costUsd = event.usd;
   else {
-    tally(usage.byModel, event.model ?? meta.model ?? '', MAX_MODELS, (used = { tokens: {}, requests: 0 }) => {
+    updateEntry(usage.byModel, event.model ?? meta.model ?? '', MAX_MODELS, (used = { tokens: {}, requests: 0 }) => {
       addTokens(used.tokens, event.tokens);
       if (event.request) used.requests++;
       return used;

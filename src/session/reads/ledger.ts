@@ -38,7 +38,6 @@ export interface FinishedCall {
   cwd: string | undefined;
   outcome: Outcome;
   outputBytes: number;
-  at?: number;
 }
 
 const LARGE_READ_BYTES = 2048;

@@ -2,7 +2,7 @@
 const fullTables = new WeakSet<object>();
 
 /** Updates one entry of a table whose keys come from a transcript. Past `limit` keys, new ones are dropped. */
-export function tally<Value>(
+export function updateEntry<Value>(
   table: Record<string, Value>,
   key: string,
   limit: number,
