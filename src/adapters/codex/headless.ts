@@ -3,10 +3,9 @@ import type { Action, FileEdit, SessionEvent, Todo, Tokens } from '../../session
 import { typedCommand } from '../../shell/typed.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
 import type { RecordReader } from '../adapter.ts';
-import { keepLatest } from '../shared/latest.ts';
+import { drop, keepLatest } from '../shared/latest.ts';
 import { mcpEnding } from './rollout/items.ts';
 import { type Ending, exited, unsuccessful } from './rollout/outputs.ts';
-import { drop } from './rollout/state.ts';
 import { searchAction } from './rollout/tools.ts';
 import { tokensOf, tokensSince } from './rollout/usage.ts';
 

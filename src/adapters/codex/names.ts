@@ -21,7 +21,7 @@ export function identify(path: string): TranscriptName | undefined {
 }
 
 export function isReverted(path: string): boolean {
-  return /-[\da-f]{12}_[^/]+$/.test(path);
+  return /(?:^|\/)rollout-[^/_]+_[^/]+$/.test(path);
 }
 
 /** When a thread or a turn began: their ids are version 7 UUIDs, which open with the time. */

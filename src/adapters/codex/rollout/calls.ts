@@ -1,11 +1,12 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asText, type Json, parseJson } from '../../../transcript/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
-import { keepLatest } from '../../shared/latest.ts';
+import { idOf } from '../../shared/content.ts';
+import { drop, keepLatest } from '../../shared/latest.ts';
 import { approvalOf } from './approvals.ts';
 import { answerCell, openCell } from './cells.ts';
 import { parseAnswer } from './outputs.ts';
-import { drop, type Poll, type Rollout } from './state.ts';
+import type { Poll, Rollout } from './state.ts';
 import { actionOf, fullName } from './tools.ts';
 import { applyAnswer, findCall, findProcess, track } from './tracking.ts';
 
@@ -24,8 +25,8 @@ export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
     return [];
   };
   if (name === 'exec' && typeof input === 'string') return openCell(id, input, rollout);
-  if (name === 'write_stdin') return poll({ process: handleOf(args.session_id), types: Boolean(args.chars) });
-  if (name === 'wait' && args.cell_id !== undefined) return poll({ cell: handleOf(args.cell_id) });
+  if (name === 'write_stdin') return poll({ process: idOf(args.session_id), types: Boolean(args.chars) });
+  if (name === 'wait' && args.cell_id !== undefined) return poll({ cell: idOf(args.cell_id) });
   if (name === 'wait_agent') return poll();
   if (name === 'update_plan') return [...poll(), ...planFrom(args)];
   rollout.askedInPassing ||= name === 'request_user_input_async';
@@ -39,10 +40,6 @@ export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
 
 function planFrom({ plan }: Json): SessionEvent[] {
   return Array.isArray(plan) ? [{ kind: 'plan', todos: todosFrom(plan, 'step') }] : [];
-}
-
-function handleOf(value: unknown): string | undefined {
-  return typeof value === 'number' ? String(value) : asText(value);
 }
 
 export function readCallOutput(answer: Json, rollout: Rollout): SessionEvent[] {

@@ -3,13 +3,13 @@ import type { Action, SessionEvent } from '../../../session/events.ts';
 import { clip } from '../../../text/clean.ts';
 import { asNumber, asObject } from '../../../transcript/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
-import { keepLatest } from '../../shared/latest.ts';
+import { textsOf } from '../../shared/content.ts';
+import { drop, keepLatest } from '../../shared/latest.ts';
 import { readScript, type ScriptCall } from '../script/index.ts';
 import { isKnown } from '../script/values.ts';
 import { approvalOf, asksPeople, isEscalated } from './approvals.ts';
 import { type Ending, parsePrinted, unsuccessful } from './outputs.ts';
-import { type Cell, drop, type Rollout, type TrackedCall } from './state.ts';
-import { textParts } from './text.ts';
+import type { Cell, Rollout, TrackedCall } from './state.ts';
 import { actionOf } from './tools.ts';
 import { applyAnswer, findCall, findProcess, keyOf, settle, track } from './tracking.ts';
 
@@ -90,7 +90,7 @@ export function takePlan(call: TrackedCall): SessionEvent[] {
 }
 
 export function answerCell(cell: Cell, content: unknown, rollout: Rollout, via?: 'poll'): SessionEvent[] {
-  const [first = '', ...rest] = textParts(content);
+  const [first = '', ...rest] = textsOf(content);
   const [header = '', status, handle] = STATUS.exec(first) ?? [];
   const parts = [first.slice(header.length), ...rest].filter(Boolean);
   const output = parts.join('\n');

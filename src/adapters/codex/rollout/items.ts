@@ -4,11 +4,12 @@ import { unescape } from 'node:querystring';
 import type { Action, SessionEvent } from '../../../session/events.ts';
 import { clip } from '../../../text/clean.ts';
 import { asNumber, asObject, asText, type Json } from '../../../transcript/json.ts';
+import { textOf } from '../../shared/content.ts';
 import { takePlan } from './cells.ts';
 import { recordedEdits } from './changes.ts';
 import { type Ending, exited, unsuccessful } from './outputs.ts';
 import type { Rollout, TrackedCall } from './state.ts';
-import { fingerprint, textOf } from './text.ts';
+import { fingerprint } from './text.ts';
 import { commandAction, fullName, searchAction } from './tools.ts';
 import { findCall, findProcess, keyOf, settle, track } from './tracking.ts';
 import { ending as turnEnding } from './turns.ts';
@@ -22,7 +23,7 @@ export function commandEnded(item: Json, rollout: Rollout): SessionEvent[] {
   const code = asNumber(item.exit_code);
   const ending =
     code === undefined || item.status === 'declined'
-      ? byStatus(item.status === 'completed', output)
+      ? byStatus((item.status ?? 'completed') === 'completed', output)
       : exited(code, output);
   return ended(item, commandAction(item.command, pathOf(asText(item.cwd))), ending, rollout);
 }
@@ -75,15 +76,14 @@ function searched(search: Json, of: 'search-item' | 'search-call', rollout: Roll
   const action = searchAction(search);
   const { echo } = rollout;
   const text = fingerprint(action.target);
-  const isEcho = echo && echo.of !== of && echo.of !== 'prompt' && (echo.text === text || !echo.text || !text);
+  const isEcho = echo?.of.startsWith('search') && echo.of !== of && (echo.text === text || !echo.text || !text);
   rollout.echo = isEcho ? undefined : { of, text };
   if (isEcho) return [];
-  const id = asText(search.call_id ?? search.id) ?? `search-${(rollout.searches = (rollout.searches ?? 0) + 1)}`;
-  return ended({ id }, action, byStatus(search.status !== 'failed', ''), rollout);
+  return ended({ id: search.call_id ?? search.id }, action, byStatus(search.status !== 'failed', ''), rollout);
 }
 
 function ended(item: Json, action: Action, ending: Ending, rollout: Rollout): SessionEvent[] {
-  const id = asText(item.call_id ?? item.id) ?? '';
+  const id = asText(item.call_id ?? item.id) ?? `item-${(rollout.unnamed = (rollout.unnamed ?? 0) + 1)}`;
   const byUser = item.source === 'user_shell';
   const known = findCall(rollout, id) ?? (byUser ? undefined : findInCells(action, asText(item.process_id), rollout));
   const call = known ?? track(rollout, { id, type: action.type, cell: byUser ? undefined : rollout.cells.at(-1)?.id });

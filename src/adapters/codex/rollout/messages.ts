@@ -1,8 +1,9 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asList, asObjects, asText, type Json } from '../../../transcript/json.ts';
+import { textOf, textsOf } from '../../shared/content.ts';
 import { readSettings } from './meta.ts';
 import type { Rollout } from './state.ts';
-import { fingerprint, legible, textOf, textParts } from './text.ts';
+import { fingerprint, legible } from './text.ts';
 
 /** Whatever Codex adds to a user's message is a whole part, inside one tag or under this heading. */
 const INJECTED =
@@ -14,43 +15,58 @@ const EDITOR_CONTEXT = /^\s*# (Context from my IDE setup|Files mentioned by the 
 
 export function readPrompt(event: Json, rollout: Rollout): SessionEvent[] {
   const text = asText(event.message) ?? textOf(event.content);
-  const { echo } = rollout;
-  rollout.echo = undefined;
-  if (rollout.isReviewer || INJECTED_EVENT.test(text)) return [];
-  if (echo?.of === 'prompt' && echo.text === fingerprint(text)) return [];
+  rollout.promptsInEvents = true;
+  if (isEcho('prompt', text, rollout) || INJECTED_EVENT.test(text)) return [];
   const hasAttachment = [event.content, event.images, event.local_images].some((list) => asList(list).length > 0);
   return prompt(text || (hasAttachment ? '[image]' : ''), rollout);
 }
 
+/** The first message of each kind may have been read already, as the model saw it. */
+function isEcho(of: 'prompt' | 'reply', text: string, rollout: Rollout): boolean {
+  const { echo } = rollout;
+  if (echo?.of !== of) return false;
+  rollout.echo = undefined;
+  return echo.text === fingerprint(text);
+}
+
 function prompt(text: string, rollout: Rollout): SessionEvent[] {
-  if (text.trim() === '') return [];
+  if (text.trim() === '' || rollout.isReviewer) return [];
   rollout.turn.ended = false;
   return [{ kind: 'prompt', text: text.replace(EDITOR_CONTEXT, '') }];
 }
 
 export function readReply(event: Json, rollout: Rollout): SessionEvent[] {
   const text = asText(event.message) ?? textOf(event.content);
+  rollout.repliesInEvents = true;
+  return isEcho('reply', text, rollout) ? [] : reply(text, event.phase, rollout);
+}
+
+function reply(text: string, phase: unknown, rollout: Rollout): SessionEvent[] {
   rollout.usage.answered = true;
   if (text.trim() === '') return [];
   rollout.turn.replied = true;
-  const reply: SessionEvent = { kind: 'reply', text };
+  const said: SessionEvent = { kind: 'reply', text };
   // Where no record ends a turn, the last word does. A call that follows opens it again.
-  const endsTurn = !rollout.marksTurns && !rollout.paginated && event.phase !== 'commentary';
-  return endsTurn ? [reply, { kind: 'turn', phase: 'completed' }] : [reply];
+  const endsTurn = !rollout.marksTurns && (rollout.opened || !rollout.paginated) && phase !== 'commentary';
+  return endsTurn ? [said, { kind: 'turn', phase: 'completed' }] : [said];
 }
 
 /** A plan ends its turn, so it is a reply. Only the terminal knows whether it is still asking about it. */
 export function readProposal(item: Json, rollout: Rollout): SessionEvent[] {
   rollout.turn.proposed = true;
-  return readReply({ message: item.text }, rollout);
+  rollout.repliesInEvents = true;
+  return reply(asText(item.text) ?? '', undefined, rollout);
 }
 
-/** A message as the model saw it, with injected context and summaries. It is read only where there are no events. */
+/** A message as the model saw it, with injected context and summaries. It is read only until an event does better. */
 export function readMessage(message: Json, rollout: Rollout): SessionEvent[] {
-  if (rollout.hasEvents) return [];
-  if (message.role === 'assistant') return readReply(message, rollout);
-  if (message.role !== 'user') return [];
-  const parts = textParts(message.content);
+  if (message.role === 'assistant' && !rollout.repliesInEvents) {
+    const text = textOf(message.content);
+    rollout.echo = { of: 'reply', text: fingerprint(text) };
+    return reply(text, message.phase, rollout);
+  }
+  if (message.role !== 'user' || rollout.promptsInEvents) return [];
+  const parts = textsOf(message.content);
   const environment = parts.filter((part) => part.trimStart().startsWith('<environment_context>'));
   const text = parts.filter((part) => !INJECTED.test(part)).join('\n');
   rollout.echo = { of: 'prompt', text: fingerprint(text) };

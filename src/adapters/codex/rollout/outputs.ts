@@ -1,7 +1,7 @@
 // What a tool's answer to the model says of how the call went.
 import type { Outcome } from '../../../session/events.ts';
 import { asNumber, asObject, asText, parseJson } from '../../../transcript/json.ts';
-import { textOf } from './text.ts';
+import { textOf } from '../../shared/content.ts';
 
 export interface Ending {
   outcome: Outcome;
@@ -33,7 +33,7 @@ export function parseAnswer(content: unknown): Answer {
     const process = PROCESS.exec(fields)?.[1];
     return process === undefined ? withoutStatus(output) : { process, output };
   }
-  const wrapper = asObject(text.startsWith('{') && text.includes('"exit_code"') ? parseJson(text) : undefined);
+  const wrapper = asObject(text.startsWith('{') && text.includes('"exit_code"') ? parseJson(text) : content);
   const code = asNumber(asObject(wrapper.metadata).exit_code);
   if (code !== undefined) return exited(code, asText(wrapper.output) ?? '');
   return asObject(content).success === false ? unsuccessful(text) : withoutStatus(text);

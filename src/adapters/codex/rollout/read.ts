@@ -86,8 +86,9 @@ const readEnvelope = family(
     token_usage_record: (record, rollout) => readUsageRecord(asObject(record.payload), rollout),
     response_item: (record, rollout, at) => readResponseItem(asObject(record.payload), rollout, at),
     event_msg: (record, rollout, at) => {
-      rollout.hasEvents = true;
       if (record.ordinal !== undefined) rollout.paginated = true;
+      // In mid-file, the events that would prove it have gone by.
+      if (rollout.paginated || !rollout.opened) rollout.promptsInEvents = rollout.repliesInEvents = true;
       return readEvent(asObject(record.payload), rollout, at);
     },
     compacted: () => [{ kind: 'compaction' }],

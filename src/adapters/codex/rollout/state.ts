@@ -11,8 +11,10 @@ export interface Rollout {
   past?: Past;
   /** Every call that ends leaves an item. */
   paginated?: boolean;
-  /** It has events, which hold what was said, free of injected context. */
-  hasEvents?: boolean;
+  /** Its events hold the prompts, free of injected context. */
+  promptsInEvents?: boolean;
+  /** Its events hold the replies, free of summaries. */
+  repliesInEvents?: boolean;
   /** It says when a turn ends. */
   marksTurns?: boolean;
   /** The automatic reviewer's thread, whose prompts no person wrote. */
@@ -25,10 +27,10 @@ export interface Rollout {
   calls: TrackedCall[];
   cells: Cell[];
   polls: Poll[];
-  /** Numbers the web searches that have no id. */
-  searches?: number;
-  /** The last prompt or web search, which a record of another kind may be about to repeat. */
-  echo?: { of: 'prompt' | 'search-item' | 'search-call'; text: string };
+  /** Numbers the items that have no id. */
+  unnamed?: number;
+  /** The last message or web search, which a record of another kind may be about to repeat. */
+  echo?: { of: 'prompt' | 'reply' | 'search-item' | 'search-call'; text: string };
 }
 
 /** How to tell the records that came from another thread. */
@@ -131,8 +133,4 @@ export interface Poll {
 
 export function openRollout({ id, path }: { id: string; path: string }): Rollout {
   return { id, reverted: isReverted(path), settings: {}, turn: {}, usage: {}, calls: [], cells: [], polls: [] };
-}
-
-export function drop<Item>(list: Item[], item: Item): void {
-  if (list.includes(item)) list.splice(list.indexOf(item), 1);
 }
