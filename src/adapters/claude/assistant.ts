@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
-import { textsOf } from './content.ts';
+import { textOf, textsOf } from '../shared/content.ts';
 import type { ClaudeState } from './state.ts';
 import { readTodoCall } from './todos.ts';
 import { actionOf, asksOf } from './tools.ts';
@@ -19,13 +19,13 @@ const WINDOW_MINUTES = [
 
 export function readAssistant(record: Json, state: ClaudeState): SessionEvent[] {
   const message = asObject(record.message);
-  if (record.isApiErrorMessage === true) return readFailure(record, textsOf(message.content).join('\n'), state);
+  if (record.isApiErrorMessage === true) return readFailure(record, textOf(message.content), state);
   if (message.model === SYNTHETIC)
     return textsOf(message.content).flatMap((text) => (text === FILLER ? [] : reply(text)));
 
   const events = [...ensureTurn(state), ...readUsage(message, state, 'own')];
   let last: unknown;
-  for (const block of asObjects(message.content)) {
+  for (const block of blocksOf(message.content)) {
     if (block.type === 'text') events.push(...reply(asText(block.text) ?? ''));
     else if (block.type === 'tool_use') events.push(...readCall(block, state));
     last = block.type;
@@ -33,6 +33,10 @@ export function readAssistant(record: Json, state: ClaudeState): SessionEvent[] 
   // Each block's record repeats the message's stop reason, so thinking ends nothing.
   if (last === 'text' && FINAL_STOPS.has(message.stop_reason)) events.push(endTurn(state, 'completed'));
   return events;
+}
+
+function blocksOf(content: unknown): Json[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : asObjects(content);
 }
 
 function reply(text: string): SessionEvent[] {
@@ -47,7 +51,7 @@ function readCall(block: Json, state: ClaudeState): SessionEvent[] {
   const reason = action.type === 'shell' ? asText(input.description) : undefined;
   const call: SessionEvent = { kind: 'call', id, action, asks: asksOf(action, state.meta.approvalMode), reason };
   const started: SessionEvent[] = state.started.includes(id) ? [{ kind: 'started', id }] : [];
-  return [call, ...started, ...readTodoCall(name, input, state)];
+  return [call, ...started, ...readTodoCall(id, name, input, state)];
 }
 
 function readFailure(record: Json, text: string, state: ClaudeState): SessionEvent[] {

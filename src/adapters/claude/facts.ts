@@ -1,5 +1,6 @@
 // What the files beside a transcript add to it.
 import type { Todo } from '../../session/events.ts';
+import type { FileInfo } from '../../source/source.ts';
 import { asObject, asText } from '../../transcript/json.ts';
 import type { Facts, Followed, Scene, Sighting } from '../adapter.ts';
 import { todosFrom } from '../shared/actions.ts';
@@ -18,7 +19,8 @@ export async function sideFacts(
     return state.meta.title === WARM_UP ? { hidden: true } : { facts: await subagentFacts(scene, file.path) };
   // Some files hold only a title, a summary or a snapshot.
   if (session.meta.cwd === undefined && session.entryCount + session.badLines === 0) return { hidden: true };
-  const todos = state.tasks.length > 0 ? await currentTasks(scene, id) : [];
+  const taskFiles = scene.files.inside(`${scene.home}/tasks/${id}`);
+  const todos = taskFiles ? await currentTasks(scene, taskFiles) : [];
   return todos.length > 0 ? { facts: { todos } } : undefined;
 }
 
@@ -28,11 +30,9 @@ async function subagentFacts({ files }: Scene, transcript: string): Promise<Fact
 }
 
 /** Subagents change the list too, and their parent's transcript does not show it. */
-async function currentTasks({ home, files }: Scene, id: string): Promise<Todo[]> {
+async function currentTasks({ files }: Scene, taskFiles: readonly FileInfo[]): Promise<Todo[]> {
   const numberOf = (path: string): number => Number(TASK_FILE.exec(path)?.[1]);
-  const paths = (files.inside(`${home}/tasks/${id}`) ?? [])
-    .map(({ path }) => path)
-    .filter((path) => TASK_FILE.test(path));
+  const paths = taskFiles.map(({ path }) => path).filter((path) => TASK_FILE.test(path));
   const tasks = await Promise.all(paths.sort((a, b) => numberOf(a) - numberOf(b)).map((path) => files.json(path)));
   return todosFrom(tasks, 'subject');
 }

@@ -1,4 +1,4 @@
-import { asText } from '../../transcript/json.ts';
+import { asText, isObject } from '../../transcript/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { home, identify } from './layout.ts';
 import { observe } from './observe.ts';
@@ -13,7 +13,8 @@ export const claude: Adapter<ClaudeState> = {
   identify,
   recognises: (record) =>
     isKnownType(record.type) &&
-    asText(record.sessionId ?? record.messageId ?? record.leafUuid ?? record.agentId) !== undefined,
+    (isObject(record.message) ||
+      asText(record.sessionId ?? record.messageId ?? record.leafUuid ?? record.agentId) !== undefined),
   open: startState,
   read,
   skips,

@@ -30,9 +30,27 @@ export interface ClaudeState extends TurnState {
   /** The latest calls that began. The record that says so can come before the call's own. */
   started: string[];
   tasks: (Todo & { id: string })[];
+  taskCalls: TaskCall[];
+}
+
+/** A call, as yet unanswered, that changes the task `taskId` or else makes one. */
+export interface TaskCall {
+  id: string;
+  taskId?: string;
+  subject?: string;
+  status?: string;
 }
 
 export function startState({ id, path }: { id: string; path: string }): ClaudeState {
   const isSubagent = posix.basename(path).startsWith('agent-');
-  return { id, folder: posix.basename(posix.dirname(path)), isSubagent, meta: {}, counted: [], started: [], tasks: [] };
+  return {
+    id,
+    folder: posix.basename(posix.dirname(path)),
+    isSubagent,
+    meta: {},
+    counted: [],
+    started: [],
+    tasks: [],
+    taskCalls: [],
+  };
 }

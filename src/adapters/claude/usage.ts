@@ -19,7 +19,8 @@ const USUAL_WINDOW_MODELS = /claude-(3-|haiku-4|(opus|sonnet)-4(-[0-6])?(?!\d|-[
  */
 export function readUsage(message: Json, state: ClaudeState, role: 'own' | 'aside'): SessionEvent[] {
   const model = asText(message.model);
-  if (!isObject(message.usage) || model === SYNTHETIC) return [];
+  if (model === SYNTHETIC) return [];
+  if (!isObject(message.usage)) return role === 'own' ? changedMeta(state, { model }) : [];
   const tokens = tokensOf(message.usage);
   const id = asText(message.id);
   const earlier = state.counted.findLast((counted) => counted.id === id);

@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { clip, oneLine } from '../../text/clean.ts';
 import { asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
-import { textsOf } from './content.ts';
+import { textOf, textsOf } from '../shared/content.ts';
 import { changedMeta } from './meta.ts';
 import type { ClaudeState } from './state.ts';
 import { readTaskResult } from './todos.ts';
@@ -18,10 +18,10 @@ export function readUser(record: Json, state: ClaudeState): SessionEvent[] {
   const { content } = asObject(record.message);
   const results = asObjects(content).filter((block) => block.type === 'tool_result');
   if (results.length > 0)
-    return [
-      ...results.map((block) => resultOf(block, record)),
-      ...readTaskResult(asObject(record.toolUseResult), state),
-    ];
+    return results.flatMap((block) => [
+      resultOf(block, record),
+      ...readTaskResult(block, asObject(record.toolUseResult), state),
+    ]);
 
   const texts = textsOf(content);
   if (texts[0]?.startsWith(INTERRUPTION)) return [endTurn(state, 'interrupted')];
@@ -58,7 +58,7 @@ function briefAsTitle(texts: readonly string[], state: ClaudeState): SessionEven
 
 function resultOf(block: Json, record: Json): SessionEvent {
   const id = asText(block.tool_use_id) ?? '';
-  const output = textsOf(block.content).join('\n');
+  const output = textOf(block.content);
   if (block.is_error !== true) return { kind: 'result', id, outcome: 'ok', output };
   if (record.toolDenialByPerson === true || REFUSAL.test(output))
     return { kind: 'result', id, outcome: 'declined', output };
