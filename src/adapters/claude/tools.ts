@@ -1,6 +1,6 @@
 import type { Action, Asks } from '../../session/events.ts';
 import { asNumber, asObjects, asText, type Json } from '../../transcript/json.ts';
-import { diffOf, lineRange, questionsFrom, replaceAction, writeAction } from '../shared/actions.ts';
+import { diffOf, lineRange, namedTool, questionsFrom, replaceAction, writeAction } from '../shared/actions.ts';
 
 const MCP_TOOL = /^mcp__(.+?)__(.+)$/;
 
@@ -36,10 +36,8 @@ export function actionOf(name: string, input: Json, cwd: string | undefined): Ac
       return { type: 'question', questions: questionsFrom(input.questions) };
     case 'ExitPlanMode':
       return { type: 'proposal', text: text('plan') };
-    default: {
-      const [, server, tool] = MCP_TOOL.exec(name) ?? [];
-      return server && tool ? { type: 'mcp', server, tool, input } : { type: 'other', name, input };
-    }
+    default:
+      return namedTool(name, input, MCP_TOOL);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Action, Asks, EventOf, SessionEvent } from '../../session/events.ts';
 import type { LineRange } from '../../shell/command.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
-import { lineRange, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
+import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
 
 type Result = Pick<EventOf<'result'>, 'outcome' | 'exitCode' | 'output'>;
 
@@ -71,10 +71,8 @@ function actionOf(name: string, args: Json, display: Json): Action {
       return { type: 'question', questions: questionsFrom(args.questions) };
     case 'exit_plan_mode':
       return { type: 'proposal', text: text('plan_filename') || text('plan_path') };
-    default: {
-      const [, server, tool] = MCP_TOOL.exec(name) ?? [];
-      return server && tool ? { type: 'mcp', server, tool, input: args } : { type: 'other', name, input: args };
-    }
+    default:
+      return namedTool(name, args, MCP_TOOL);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Action, SessionEvent } from '../../session/events.ts';
 import { asList, asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
-import { lineRange, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
+import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
 
 const MCP_TOOL = /^(.+?)__(.+)$/;
 const REFUSAL = /^(User (rejected|cancelled) the execution|The user elected to avoid running)/;
@@ -63,15 +63,10 @@ function actionOf(name: string, input: Json): Action {
     case 'exit_plan_mode':
       return { type: 'proposal', text: '' };
     case 'use_tool':
-      return namedTool(text('tool_name'), input.tool_input);
+      return namedTool(text('tool_name'), input.tool_input, MCP_TOOL);
     default:
-      return namedTool(name, input);
+      return namedTool(name, input, MCP_TOOL);
   }
-}
-
-function namedTool(name: string, input: unknown): Action {
-  const [, server, tool] = MCP_TOOL.exec(name) ?? [];
-  return server && tool ? { type: 'mcp', server, tool, input } : { type: 'other', name, input };
 }
 
 function outputOf(update: Json, raw: Json): string {

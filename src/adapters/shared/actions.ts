@@ -57,3 +57,9 @@ export function writeAction(path: string, content: string): Action {
 export function replaceAction(path: string, before: string, after: string): Action {
   return { type: 'edit', changes: [{ change: 'update', path, diff: diffOf(before, after) }] };
 }
+
+/** A tool that is known only by its name. `mcpName` captures the server and the tool in an MCP tool's. */
+export function namedTool(name: string, input: unknown, mcpName: RegExp): Action {
+  const [, server, tool] = mcpName.exec(name) ?? [];
+  return server && tool ? { type: 'mcp', server, tool, input } : { type: 'other', name, input };
+}

@@ -2,10 +2,11 @@
 import type { Action } from '../../../session/events.ts';
 import { typedCommand } from '../../../shell/typed.ts';
 import { asObject, asText, asTexts, type Json } from '../../../transcript/json.ts';
-import { questionsFrom } from '../../shared/actions.ts';
+import { namedTool, questionsFrom } from '../../shared/actions.ts';
 import { parsePatch } from '../../shared/patch.ts';
 import { legible } from './text.ts';
 
+const MCP_TOOL = /^mcp__(.+?)__+(.+)$/;
 /** Codex applies a patch itself when a command only hands it one. */
 const PATCH_COMMAND =
   /^\s*(?:cd\s+(['"]?)([^\s'"]+)\1\s*&&\s*)?apply_?patch\s+(?:<<-? ?\S+\s+|['"]?)\*\*\* Begin Patch/;
@@ -27,10 +28,8 @@ export function actionOf(name: string, input: unknown): Action {
       return { type: 'delegate', task: legible(asText(args.message)) ?? asText(args.task_name ?? args.target) ?? '' };
     case 'web__run':
       return { type: 'web', mode: args.search_query ? 'search' : 'fetch', target: webTargets(args) };
-    default: {
-      const [, server, tool] = /^mcp__(.+?)__+(.+)$/.exec(name) ?? [];
-      return server && tool ? { type: 'mcp', server, tool, input } : { type: 'other', name, input };
-    }
+    default:
+      return namedTool(name, input, MCP_TOOL);
   }
 }
 
