@@ -49,6 +49,13 @@ test('ps itself is no change, and a death is', async () => {
   expect(await probe.refresh('processes')).toBe(true);
 });
 
+test('a command of several lines gets its line breaks and tabs back', async () => {
+  const { probe, machine } = await mac();
+  machine.listing = LISTING.replace('--resume', String.raw`make\012\011test\n`);
+  await probe.refresh('processes');
+  expect((await probe.processes()).find(({ pid }) => pid === 412).argv.at(-1)).toBe('make\n\ttest\\n');
+});
+
 test('a folder and a variable may hold spaces', async () => {
   const { probe, agent } = await mac();
   expect((await probe.details([agent])).get(412)).toEqual({

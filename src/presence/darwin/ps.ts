@@ -16,7 +16,7 @@ export function parseTable(output: string, uid: number, before: Table | undefine
     const process: Process = {
       pid: Number(pid),
       parentPid: Number(parentPid),
-      argv: command.trimEnd().split(' '),
+      argv: unescaped(command).trimEnd().split(' '),
       startedAt: Date.parse(`${start} UTC`),
       tty: tty.startsWith('?') ? undefined : `/dev/${tty}`,
     };
@@ -40,9 +40,9 @@ export function environmentCommand(pids: string): string[] {
 
 /** The environment follows the arguments, with nothing but a space between any two. */
 export function parseEnvironment(output: string, { pid, argv }: Process): ProcessDetails['env'] | undefined {
-  const line = output.match(new RegExp(`^ *${pid} +(.*)$`, 'm'))?.[1];
+  const line = unescaped(output.match(new RegExp(`^ *${pid} +(.*)$`, 'm'))?.[1] ?? '');
   const command = `${argv.join(' ')} `;
-  return line?.startsWith(command)
+  return line.startsWith(command)
     ? environment(
         line
           .slice(command.length)
@@ -50,4 +50,9 @@ export function parseEnvironment(output: string, { pid, argv }: Process): Proces
           .split(/ (?=[A-Za-z_]\w*=)/),
       )
     : undefined;
+}
+
+/** `ps` prints a tab and a line break in octal, and leaves a backslash as it is. */
+function unescaped(text: string): string {
+  return text.replaceAll('\\011', '\t').replaceAll('\\012', '\n');
 }
