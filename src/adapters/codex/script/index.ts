@@ -17,6 +17,7 @@ import {
 export type { ScriptCall };
 
 const MOST_STEPS = 20_000;
+const SIZE_PER_STEP = 512;
 const MOST_CALLS = 100;
 const CHANGES_A_LIST = /^(push|pop|shift|unshift|splice|sort|reverse|fill)$/;
 
@@ -36,6 +37,13 @@ export function readScript(source: string): { calls: ScriptCall[]; whole: boolea
 /** Notes the calls that a node makes, and gives its value. */
 function follow(node: AnyNode | null | undefined, scope: Scope, flow: Flow): unknown {
   if (!node) return undefined;
+  const value = evaluate(node, scope, flow);
+  // A few steps can double a text or a list many times over, so size costs steps too.
+  if (typeof value === 'string' || Array.isArray(value)) flow.stepsLeft -= Math.floor(value.length / SIZE_PER_STEP);
+  return value;
+}
+
+function evaluate(node: AnyNode, scope: Scope, flow: Flow): unknown {
   if (--flow.stepsLeft < 0) throw new RangeError('too long to follow');
   const value = (child: AnyNode | null | undefined): unknown => follow(child, scope, flow);
   switch (node.type) {

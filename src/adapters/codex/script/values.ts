@@ -19,6 +19,7 @@ export class Closure {
 
 const LONGEST_TEXT = 2 ** 22;
 const MOST_PARTS = 5000;
+const LENGTH_PER_PART = 2048;
 
 /** Lists and objects that the script has changed since it spelled them out. */
 const spoiled = new WeakSet<object>();
@@ -54,7 +55,8 @@ export function joined(parts: readonly unknown[], separator = ''): unknown {
 
 /** A value as it stands now, as plain data with `UNKNOWN` for each part that cannot be told. */
 export function snapshot(value: unknown, budget = { parts: MOST_PARTS }): unknown {
-  if (--budget.parts < 0) return UNKNOWN;
+  budget.parts -= 1 + (typeof value === 'string' ? Math.floor(value.length / LENGTH_PER_PART) : 0);
+  if (budget.parts < 0) return UNKNOWN;
   if (!isData(value)) return isPrimitive(value) ? value : UNKNOWN;
   if (Array.isArray(value)) return value.map((item) => snapshot(item, budget));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, snapshot(item, budget)]));
