@@ -1,6 +1,6 @@
 import type { SessionEvent, Tokens } from '../../session/events.ts';
-import { asNumber, asObject, asText, isObject, type Json } from '../../transcript/json.ts';
-import { grow } from '../shared/growth.ts';
+import { asNumber, asObject, asText, type Json } from '../../transcript/json.ts';
+import { grow, sumOf } from '../shared/growth.ts';
 import { changedMeta } from './meta.ts';
 import { keepLatest } from '../shared/latest.ts';
 import type { ClaudeState } from './state.ts';
@@ -20,8 +20,9 @@ const USUAL_WINDOW_MODELS = /claude-(3-|haiku-4|(opus|sonnet)-4(-[0-6])?(?!\d|-[
 export function readUsage(message: Json, state: ClaudeState, role: 'own' | 'aside'): SessionEvent[] {
   const model = asText(message.model);
   if (model === SYNTHETIC) return [];
-  if (!isObject(message.usage)) return role === 'own' ? changedMeta(state, { model }) : [];
-  const tokens = tokensOf(message.usage);
+  const tokens = tokensOf(asObject(message.usage));
+  if (tokens.input === undefined && tokens.output === undefined)
+    return role === 'own' ? changedMeta(state, { model }) : [];
   const id = asText(message.id);
   const earlier = state.counted.findLast((counted) => counted.id === id);
   if (earlier) {
@@ -43,7 +44,7 @@ function tokensOf(usage: Json): Tokens {
   const cached = asNumber(usage.cache_read_input_tokens);
   const cacheWrite = asNumber(usage.cache_creation_input_tokens);
   return {
-    input: (asNumber(usage.input_tokens) ?? 0) + (cached ?? 0) + (cacheWrite ?? 0),
+    input: sumOf(asNumber(usage.input_tokens), cached, cacheWrite),
     cached,
     cacheWrite,
     output: asNumber(usage.output_tokens),

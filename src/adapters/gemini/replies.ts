@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { asNumber, asObject, asObjects, asText, asTime, isObject, type Json } from '../../transcript/json.ts';
+import { sumOf } from '../shared/growth.ts';
 import { keepLatest } from '../shared/latest.ts';
 import { callEvent, isOver, resultEvents } from './calls.ts';
 import type { GeminiState, Reply } from './state.ts';
@@ -21,7 +22,7 @@ export function readReply(message: Json, state: GeminiState): SessionEvent[] {
   const events: SessionEvent[] = [];
   if (!known && model) events.push({ kind: 'meta', model, contextWindow: contextWindowOf(model) });
   if (!known && hasText) events.push({ kind: 'reply', text });
-  if (!reply.hasTokens && isObject(message.tokens)) events.push(usageOf(message.tokens, model));
+  if (!reply.hasTokens && isObject(message.tokens)) events.push(...usageOf(message.tokens, model));
   reply.hasTokens ||= isObject(message.tokens);
   // No record ends a turn. If a later copy of this reply has calls, they open it again.
   if (!known && hasText && calls.length === 0 && !state.isSubagent) events.push({ kind: 'turn', phase: 'completed' });
@@ -59,15 +60,16 @@ function reportIn(call: Json): SessionEvent[] {
   ];
 }
 
-function usageOf(counts: Json, model: string | undefined): SessionEvent {
-  const count = (name: string): number => asNumber(counts[name]) ?? 0;
+function usageOf(counts: Json, model: string | undefined): SessionEvent[] {
+  const count = (name: string): number | undefined => asNumber(counts[name]);
   const tokens = {
-    input: count('input') + count('tool'),
+    input: sumOf(count('input'), count('tool')),
     cached: count('cached'),
-    output: count('output') + count('thoughts'),
+    output: sumOf(count('output'), count('thoughts')),
     reasoning: count('thoughts'),
   };
-  return { kind: 'usage', tokens, model, request: { contextTokens: count('input') } };
+  if (tokens.input === undefined && tokens.output === undefined) return [];
+  return [{ kind: 'usage', tokens, model, request: { contextTokens: count('input') ?? 0 } }];
 }
 
 /** No record gives it. These are the limits that the CLI itself assumes. */

@@ -11,3 +11,9 @@ export function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
   }
   return growth;
 }
+
+/** Blank, not zero, where none of the counts was recorded. */
+export function sumOf(...counts: (number | undefined)[]): number | undefined {
+  const recorded = counts.filter((count) => count !== undefined);
+  return recorded.length > 0 ? recorded.reduce((total, count) => total + count) : undefined;
+}

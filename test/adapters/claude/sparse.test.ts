@@ -21,6 +21,11 @@ test('a reply may be one string, and name its model with no usage', async () => 
   expect(claude.recognises(PROMPT)).toBe(true);
 });
 
+test('counts that are no numbers are blank, not zero', async () => {
+  const message = { content: 'Gone', usage: { input_tokens: 'many', output_tokens: null } };
+  expect((await rowOf([{ type: 'assistant', message }])).tokens).toBeNull();
+});
+
 test('tasks are followed from their calls where the results say little, unless they were refused', async () => {
   const { todos } = await rowOf([
     ...called('TaskCreate', { subject: 'Design' }, { content: 'Task #4 created successfully: Design' }),

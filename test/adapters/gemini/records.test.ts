@@ -28,6 +28,11 @@ test('a reply that is written three times counts once', async () => {
   expect(session.unknownRecords).toEqual({});
 });
 
+test('counts that are no numbers are blank, not zero', async () => {
+  const reply = JSON.stringify({ id: 'a', type: 'gemini', content: 'Done.', tokens: { input: 'many' } });
+  expect(await rowsOn(sourceWith({ [`${CHAT}.jsonl`]: `${reply}\n` }))).toMatchObject([{ tokens: null }]);
+});
+
 test("the project's own file names the folder before the injected context does", async () => {
   const { row } = await read('reply-written-three-times.jsonl', {
     '.gemini/tmp/shop/.project_root': '\uFEFF/srv/shop\r\n',
