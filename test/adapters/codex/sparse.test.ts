@@ -53,3 +53,13 @@ test('a thread whose ids are no UUIDs keeps its own work through two reverts', a
   const rows = await rowsOn(sourceWith(files));
   expect(rows.map(({ hotspots }) => hotspots.length)).toEqual([3]);
 });
+
+test("with no ordinals, a subagent's inherited prefix is told by its times", () => {
+  const header = meta({ parent_thread_id: 'root', subagent_history_start_ordinal: 2 });
+  const records = [
+    ...stamped([header], 60_000),
+    ...stamped([ran('a', 'cat theirs.js', 0)]),
+    ...stamped([ran('b', 'cat own.js', 0)], 61_000),
+  ];
+  expect(callsIn(eventsOf(records))).toMatchObject([{ id: 'b' }]);
+});

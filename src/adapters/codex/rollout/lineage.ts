@@ -20,8 +20,9 @@ export function parentOf(meta: Json): string | undefined {
 export function pastOf(meta: Json, at: number | undefined): Past | undefined {
   const ownOrdinal = asNumber(meta.subagent_history_start_ordinal);
   const referred = asObject(meta.history_base).thread_id !== undefined;
-  if (ownOrdinal !== undefined || referred) return { ownOrdinal, referred };
-  return asText(meta.forked_from_id) ? { bornAt: asTime(meta.timestamp) ?? at } : undefined;
+  if (referred) return { ownOrdinal, referred };
+  const holdsCopy = ownOrdinal !== undefined || asText(meta.forked_from_id);
+  return holdsCopy ? { ownOrdinal, bornAt: asTime(meta.timestamp) ?? at } : undefined;
 }
 
 /** `history_base.thread_id` names a file: a thread's first, or one that a revert began. */
@@ -37,7 +38,8 @@ export function baseOf(meta: Json, rollout: Rollout): SessionEvent[] {
 }
 
 export function isInherited(record: Json, { id, past }: Rollout, at: number | undefined): boolean {
-  if (past?.ownOrdinal !== undefined) return (asNumber(record.ordinal) ?? Infinity) < past.ownOrdinal;
+  const ordinal = asNumber(record.ordinal);
+  if (past?.ownOrdinal !== undefined && ordinal !== undefined) return ordinal < past.ownOrdinal;
   if (past?.bornAt === undefined || at === undefined) return false;
   const payload = asObject(record.payload);
   const inBurst = past.copiedAt !== undefined && at - past.copiedAt < BURST;
