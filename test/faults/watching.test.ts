@@ -71,7 +71,7 @@ test("an agent's home vanishes and returns", async () => {
 
 test('what was written while the process was stopped shows when it goes on', async () => {
   const { victim, write, follow } = createHome();
-  const { child, latest } = await follow();
+  const { child, latest, seen } = await follow();
   const id = threadId(3);
   child.kill('SIGSTOP');
   appendFileSync(victim.file, said('Meanwhile'));
@@ -80,6 +80,7 @@ test('what was written while the process was stopped shows when it goes on', asy
   child.kill('SIGCONT');
   await latest(victim).toMatchObject({ last_user: 'Meanwhile' });
   await latest({ id }).toMatchObject({ last_user: 'Fix the cart' });
+  expect(seen.stderr).toBe('');
 });
 
 test('--follow ends quietly at the first change after its reader has left', async () => {
