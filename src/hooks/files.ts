@@ -2,14 +2,14 @@ import { access, constants, readFile, readlink, realpath, rm, stat } from 'node:
 import { dirname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
-const LARGEST = 4 * 2 ** 20;
+const MAX_BYTES = 4 * 2 ** 20;
 
 /** `undefined` if there is no such file. A byte order mark stays in the text. */
 export async function readText(path: string): Promise<string | undefined> {
   const stats = await stat(path).catch(undefinedIfMissing);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Error('it is not a regular file');
-  if (stats.size > LARGEST) throw new Error(`it is over ${LARGEST / 2 ** 20} MiB`);
+  if (stats.size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 2 ** 20} MiB`);
   const bytes = await readFile(path);
   const text = bytes.toString();
   if (!Buffer.from(text).equals(bytes) || text.includes('\0')) throw new Error('it is not UTF-8 text');

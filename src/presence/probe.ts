@@ -61,6 +61,6 @@ export interface Pane {
   windowName: string;
   tty: string;
   title: string;
-  /** The values of the pane options that the probe was told to read, such as `@codex-session`. */
+  /** The values of the pane options that the probe was told to read. */
   options: Readonly<Record<string, string>>;
 }

@@ -11,7 +11,7 @@ import { readQueued, readUser } from './user.ts';
 
 type Reader = (record: Json, state: ClaudeState) => SessionEvent[];
 
-const MOST_STARTED = 32;
+const MAX_STARTED = 32;
 
 /** These carry the session's folder, branch and version. */
 const CONVERSATION = new Map<unknown, Reader>([
@@ -109,7 +109,7 @@ function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {
 function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {
   const id = asText(record.toolUseId);
   if (id === undefined) return [];
-  keepLatest(state.started, id, MOST_STARTED);
+  keepLatest(state.started, id, MAX_STARTED);
   return [{ kind: 'started', id }];
 }
 

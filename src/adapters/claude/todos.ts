@@ -5,7 +5,7 @@ import { idOf, textOf } from '../shared/content.ts';
 import { drop, keepLatest } from '../shared/latest.ts';
 import type { ClaudeState, TaskCall } from './state.ts';
 
-const MOST_TASKS = 200;
+const MAX_TASKS = 200;
 const NEW_ID = /^Task #(\w+) created/;
 
 /** `TodoWrite` gives the whole list. A task's call waits for its result, which shows that it was accepted. */
@@ -14,7 +14,7 @@ export function readTodoCall(id: string, name: string, input: Json, state: Claud
     return [{ kind: 'plan', todos: todosFrom(input.todos, 'content') }];
   if (name !== 'TaskCreate' && name !== 'TaskUpdate') return [];
   const taskId = name === 'TaskUpdate' ? idOf(input.taskId) : undefined;
-  keepLatest(state.taskCalls, { id, taskId, subject: asText(input.subject), status: asText(input.status) }, MOST_TASKS);
+  keepLatest(state.taskCalls, { id, taskId, subject: asText(input.subject), status: asText(input.status) }, MAX_TASKS);
   return [];
 }
 
@@ -33,7 +33,7 @@ export function readTaskResult(block: Json, details: Json, state: ClaudeState): 
   // Claude Code clears a list once all of it is done.
   const kept = state.tasks.every((task) => task.status === 'completed') ? [] : state.tasks;
   state.tasks = kept.filter((task) => task.id !== id);
-  keepLatest(state.tasks, { id, text, status: 'pending' }, MOST_TASKS);
+  keepLatest(state.tasks, { id, text, status: 'pending' }, MAX_TASKS);
   return plan(state);
 }
 

@@ -8,7 +8,7 @@ import type { ClaudeState } from './state.ts';
 /** The model of the messages that Claude Code writes itself. */
 export const SYNTHETIC = '<synthetic>';
 
-const MOST_COUNTED = 8;
+const MAX_COUNTED = 8;
 const USUAL_WINDOW = 200_000;
 const WIDE_WINDOW = 1_000_000;
 const USUAL_WINDOW_MODELS = /claude-(3-|haiku-4|(opus|sonnet)-4(-[0-6])?(?!\d|-[7-9]))/;
@@ -30,7 +30,7 @@ export function readUsage(message: Json, state: ClaudeState, role: 'own' | 'asid
     return growth ? [{ kind: 'usage', tokens: growth, model }] : [];
   }
 
-  if (id !== undefined) keepLatest(state.counted, { id, tokens: { ...tokens } }, MOST_COUNTED);
+  if (id !== undefined) keepLatest(state.counted, { id, tokens: { ...tokens } }, MAX_COUNTED);
   if (role === 'aside') return [{ kind: 'usage', tokens, model }];
   const contextTokens = tokens.input ?? 0;
   if (contextTokens > USUAL_WINDOW) state.widened = model;

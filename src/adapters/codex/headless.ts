@@ -9,7 +9,7 @@ import { type Ending, exited, unsuccessful } from './rollout/outputs.ts';
 import { searchAction } from './rollout/tools.ts';
 import { tokensOf, tokensSince } from './rollout/usage.ts';
 
-const MOST_OPEN = 256;
+const MAX_OPEN = 256;
 
 interface Run {
   open: string[];
@@ -70,7 +70,7 @@ function readItem(item: Json, completed: boolean, run: Run): SessionEvent[] {
   const opening: SessionEvent[] = run.open.includes(id) ? [] : [{ kind: 'call', id, action }];
   drop(run.open, id);
   if (completed) return [...opening, { kind: 'result', id, ...endingOf(item) }];
-  keepLatest(run.open, id, MOST_OPEN);
+  keepLatest(run.open, id, MAX_OPEN);
   return opening;
 }
 

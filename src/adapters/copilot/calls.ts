@@ -5,14 +5,14 @@ import type { Call, CopilotState } from './state.ts';
 import { applySql } from './todos.ts';
 import { actionOf } from './tools.ts';
 
-const MOST_CALLS = 64;
+const MAX_CALLS = 64;
 /** A shell's output ends with one of these notes. */
 const EXITED = /\n?<[^<>\n]*exit code (-?\d+)>\s*$/;
 const STILL_RUNNING = /<command [^<>\n]*?(?:shellId|sessionId): ([^\s>]+)[^\n]*>\s*$/;
 const NOTE_LENGTH = 600;
 
 export function noteCall(state: CopilotState, call: Call): void {
-  keepLatest(state.calls, call, MOST_CALLS);
+  keepLatest(state.calls, call, MAX_CALLS);
 }
 
 export function takeCall(state: CopilotState, id: string | undefined): Call | undefined {

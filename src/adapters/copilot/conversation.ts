@@ -6,7 +6,7 @@ import { endTurn, ensureTurn } from '../shared/turn.ts';
 import type { Actor, CopilotState, Subagent } from './state.ts';
 import { readOutputTokens } from './usage.ts';
 
-const MOST_SUBAGENTS = 50;
+const MAX_SUBAGENTS = 50;
 const PERSONAL_SOURCE = /^(user|command-.*)$/;
 const INJECTED = /^\s*<(system[_-](notification|reminder)|skill-context)\b/;
 
@@ -94,6 +94,6 @@ function subagentOf(state: CopilotState, id: string): Subagent {
   const known = state.subagents.find((subagent) => subagent.id === id);
   if (known) return known;
   const subagent = { id, running: true };
-  keepLatest(state.subagents, subagent, MOST_SUBAGENTS);
+  keepLatest(state.subagents, subagent, MAX_SUBAGENTS);
   return subagent;
 }

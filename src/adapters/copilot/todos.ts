@@ -5,7 +5,7 @@ import { todoStatus } from '../shared/actions.ts';
 import { keepLatest } from '../shared/latest.ts';
 import type { Row } from './state.ts';
 
-const MOST_TODOS = 200;
+const MAX_TODOS = 200;
 const LITERAL_OR_COMMENT = /'[^']*(?:''[^']*)*'|"[^"]*"|--.*/g;
 const FUNCTION_CALL = /\b(?:date|datetime|strftime)\([^()]*\)/g;
 // These match a statement in lower case, in which each literal has become `$` and its number.
@@ -44,7 +44,7 @@ function apply(statement: string, rows: Row[], literal: Literal): boolean {
         literal,
       );
       const existing = rows.find(({ id }) => id === row.id);
-      if (!existing) keepLatest(rows, row, MOST_TODOS);
+      if (!existing) keepLatest(rows, row, MAX_TODOS);
       else if (onConflict !== 'ignore') Object.assign(existing, row);
     }
     return true;

@@ -4,7 +4,7 @@ import { grow } from '../shared/growth.ts';
 import { keepLatest } from '../shared/latest.ts';
 import type { CopilotState } from './state.ts';
 
-const MOST_MODELS = 50;
+const MAX_MODELS = 50;
 
 export function readRequestUsage(data: Json, state: CopilotState, agentId: string | undefined): SessionEvent[] {
   state.itemised = true;
@@ -43,7 +43,7 @@ function countedFor(model: string, state: CopilotState): Tokens {
   const known = state.counted.find((counted) => counted.model === model || counted.model === '');
   if (known) return Object.assign(known, { model }).tokens;
   const tokens = {};
-  keepLatest(state.counted, { model, tokens }, MOST_MODELS);
+  keepLatest(state.counted, { model, tokens }, MAX_MODELS);
   return tokens;
 }
 

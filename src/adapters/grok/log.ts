@@ -25,7 +25,7 @@ export interface LoggedCall {
   changedAt: number;
 }
 
-const MOST_CALLS = 256;
+const MAX_CALLS = 256;
 
 export const EVENT_LOG: Reducer<EventLog> = {
   start: () => ({ at: 0, isInTurn: false, isUnanswered: false, calls: [], completed: [] }),
@@ -57,7 +57,7 @@ function advance(log: EventLog, record: Json, at: number): boolean {
       return true;
     case 'tool_started':
       Object.assign(log, { isInTurn: true, isUnanswered: false });
-      keepLatest(log.calls, { tool, startedAt: at, isAsking: false, changedAt: at }, MOST_CALLS);
+      keepLatest(log.calls, { tool, startedAt: at, isAsking: false, changedAt: at }, MAX_CALLS);
       return true;
     case 'permission_requested':
     case 'permission_resolved': {
@@ -69,7 +69,7 @@ function advance(log: EventLog, record: Json, at: number): boolean {
     case 'tool_completed': {
       const index = log.calls.findIndex((call) => call.tool === tool && !call.isAsking);
       if (index >= 0) log.calls.splice(index, 1);
-      keepLatest(log.completed, asText(record.tool_call_id) ?? '', MOST_CALLS);
+      keepLatest(log.completed, asText(record.tool_call_id) ?? '', MAX_CALLS);
       return log.isInTurn;
     }
     case 'turn_ended':

@@ -2,7 +2,7 @@ import type { ByteRange } from '../source.ts';
 import type { Link } from './link.ts';
 
 export const SMALLEST_SLICE = 64 * 1024;
-export const LARGEST_SLICE = 256 * 1024;
+export const MAX_SLICE_BYTES = 256 * 1024;
 /** How long a slice may keep the calls behind it waiting, in ms. */
 const TOLERABLE_DELAY = 150;
 
@@ -36,6 +36,6 @@ export class Pace {
     if (bytes < this.#slice) return;
     const delay = took - this.#link.roundTrip;
     if (delay > TOLERABLE_DELAY) this.#slice = Math.max(SMALLEST_SLICE, this.#slice / 2);
-    if (delay < TOLERABLE_DELAY / 3) this.#slice = Math.min(LARGEST_SLICE, this.#slice * 2);
+    if (delay < TOLERABLE_DELAY / 3) this.#slice = Math.min(MAX_SLICE_BYTES, this.#slice * 2);
   }
 }

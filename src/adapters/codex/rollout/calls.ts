@@ -10,7 +10,7 @@ import type { Poll, Rollout } from './state.ts';
 import { actionOf, fullName } from './tools.ts';
 import { applyAnswer, findCall, findProcess, track } from './tracking.ts';
 
-const MOST_POLLS = 64;
+const MAX_POLLS = 64;
 
 export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
   const id = asText(call.call_id ?? call.id) ?? '';
@@ -21,7 +21,7 @@ export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
   rollout.turn.ended = false;
 
   const poll = (target: Omit<Poll, 'id'> = {}): SessionEvent[] => {
-    keepLatest(rollout.polls, { id, ...target }, MOST_POLLS);
+    keepLatest(rollout.polls, { id, ...target }, MAX_POLLS);
     return [];
   };
   if (name === 'exec' && typeof input === 'string') return openCell(id, input, rollout);

@@ -13,7 +13,7 @@ import type { Cell, Rollout, TrackedCall } from './state.ts';
 import { actionOf } from './tools.ts';
 import { applyAnswer, findCall, findProcess, keyOf, settle, track } from './tracking.ts';
 
-const MOST_CELLS = 16;
+const MAX_CELLS = 16;
 const COMMAND_LENGTH = 4000;
 const STATUS = /^Script (completed|failed|terminated|running with cell ID (\S+))\n(?:Wall time.*\n?)?(?:Output:\n?)?/;
 const SCRIPT_ERROR = /(?:^|\n)Script error:\n([^]*)/;
@@ -21,7 +21,7 @@ const SCRIPT_ERROR = /(?:^|\n)Script error:\n([^]*)/;
 export function openCell(id: string, source: string, rollout: Rollout): SessionEvent[] {
   const { calls, whole } = readScript(source);
   const cell: Cell = { id, printers: [], opaque: !whole || calls.length === 0 };
-  keepLatest(rollout.cells, cell, MOST_CELLS);
+  keepLatest(rollout.cells, cell, MAX_CELLS);
   const events = calls.flatMap((call, index) => expectCall(call, `${id}.${index + 1}`, cell, rollout));
   if (!cell.opaque) return events;
 

@@ -3,7 +3,7 @@ import { asObject, asObjects, asText, type Json } from '../../../transcript/json
 import { baseOf, parentOf, pastOf } from './lineage.ts';
 import type { Rollout } from './state.ts';
 
-const MOST_TOOLS = 200;
+const MAX_TOOLS = 200;
 
 export function readSessionMeta(meta: Json, rollout: Rollout, at: number | undefined): SessionEvent[] {
   // A later one is a parent's, copied.
@@ -59,5 +59,5 @@ function toolNames(tools: unknown): string[] {
   return asObjects(tools)
     .flatMap((tool) => (tool.type === 'namespace' ? asObjects(tool.tools) : [tool]))
     .flatMap((tool) => asText(tool.name) ?? [])
-    .slice(0, MOST_TOOLS);
+    .slice(0, MAX_TOOLS);
 }

@@ -5,15 +5,15 @@ import type { Answer, Ending } from './outputs.ts';
 import type { Rollout, TrackedCall } from './state.ts';
 import { fingerprint } from './text.ts';
 
-const MOST_CALLS = 256;
+const MAX_CALLS = 256;
 /** Ended calls are remembered for a while, so that a late record is known for a repeat. */
-const MOST_SETTLED = 16;
+const MAX_SETTLED = 16;
 
 export function track({ calls }: Rollout, call: TrackedCall): TrackedCall {
   calls.push(call);
-  const oldest = calls.length > MOST_SETTLED ? calls.findIndex(({ settled }) => settled) : -1;
-  if (oldest >= 0 && calls.length - oldest > MOST_SETTLED) calls.splice(oldest, 1);
-  else if (calls.length > MOST_CALLS) calls.shift();
+  const oldest = calls.length > MAX_SETTLED ? calls.findIndex(({ settled }) => settled) : -1;
+  if (oldest >= 0 && calls.length - oldest > MAX_SETTLED) calls.splice(oldest, 1);
+  else if (calls.length > MAX_CALLS) calls.shift();
   return call;
 }
 

@@ -16,14 +16,14 @@ import {
 
 export type { ScriptCall };
 
-const MOST_STEPS = 20_000;
+const MAX_STEPS = 20_000;
 const SIZE_PER_STEP = 512;
-const MOST_CALLS = 100;
+const MAX_CALLS = 100;
 const CHANGES_A_LIST = /^(push|pop|shift|unshift|splice|sort|reverse|fill)$/;
 
 /** `whole` is false where the script may make other calls than these. */
 export function readScript(source: string): { calls: ScriptCall[]; whole: boolean } {
-  const flow: Flow = { calls: [], certain: true, stepsLeft: MOST_STEPS, whole: true };
+  const flow: Flow = { calls: [], certain: true, stepsLeft: MAX_STEPS, whole: true };
   try {
     const program = parse(source, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
     follow(program, new Map(), flow);
@@ -31,7 +31,7 @@ export function readScript(source: string): { calls: ScriptCall[]; whole: boolea
     // It does not parse, or goes on past the limits, as by calling itself.
     return { calls: [], whole: false };
   }
-  return { calls: flow.calls.slice(0, MOST_CALLS), whole: flow.whole && flow.calls.length <= MOST_CALLS };
+  return { calls: flow.calls.slice(0, MAX_CALLS), whole: flow.whole && flow.calls.length <= MAX_CALLS };
 }
 
 /** Notes the calls that a node makes, and gives its value. */

@@ -17,8 +17,8 @@ export class Closure {
   }
 }
 
-const LONGEST_TEXT = 2 ** 22;
-const MOST_PARTS = 5000;
+const MAX_TEXT_LENGTH = 2 ** 22;
+const MAX_PARTS = 5000;
 const LENGTH_PER_PART = 2048;
 
 /** Lists and objects that the script has changed since it spelled them out. */
@@ -33,7 +33,7 @@ export function isData(value: unknown): value is Record<string, unknown> {
 }
 
 export function listOf(value: unknown): unknown[] | undefined {
-  return isData(value) && Array.isArray(value) && value.length <= MOST_PARTS ? value : undefined;
+  return isData(value) && Array.isArray(value) && value.length <= MAX_PARTS ? value : undefined;
 }
 
 export function isPrimitive(value: unknown): value is string | number | boolean | null | undefined {
@@ -50,11 +50,11 @@ export function joined(parts: readonly unknown[], separator = ''): unknown {
   if (!parts.every(isPrimitive)) return UNKNOWN;
   const texts = parts.map(String);
   const length = texts.reduce((total, text) => total + text.length + separator.length, 0);
-  return length > LONGEST_TEXT ? UNKNOWN : texts.join(separator);
+  return length > MAX_TEXT_LENGTH ? UNKNOWN : texts.join(separator);
 }
 
 /** A value as it stands now, as plain data with `UNKNOWN` for each part that cannot be told. */
-export function snapshot(value: unknown, budget = { parts: MOST_PARTS }): unknown {
+export function snapshot(value: unknown, budget = { parts: MAX_PARTS }): unknown {
   budget.parts -= 1 + (typeof value === 'string' ? Math.floor(value.length / LENGTH_PER_PART) : 0);
   if (budget.parts < 0) return UNKNOWN;
   if (!isData(value)) return isPrimitive(value) ? value : UNKNOWN;
