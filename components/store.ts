@@ -27,9 +27,8 @@ export interface Services extends Pick<Frame, 'since' | 'demo' | 'homeVariables'
 
 type Timer = 'data' | 'clock' | 'hold' | 'notice';
 
-/** Between frames drawn for new data: at first, and once it has kept coming for `BUSY_AFTER` frames on end. */
-const INTERVAL = { usual: 100, busy: 200 };
-const BUSY_AFTER = 10;
+/** The least time between frames drawn for new data. Each host paces its own news; this is for many at once. */
+const DATA_INTERVAL = 50;
 const HOLD = 2000;
 const NOTICE = 4000;
 
@@ -52,7 +51,6 @@ export class Store {
   #marksVersion = 0;
   #summaryProblem: string | undefined;
   #dataDrawnAt = -Infinity;
-  #streak = 0;
   readonly #timers = new Map<Timer, NodeJS.Timeout>();
 
   constructor(services: Services, size: Size) {
@@ -126,10 +124,7 @@ export class Store {
 
   #onData(): void {
     if (this.#timers.has('data')) return;
-    const interval = this.#streak < BUSY_AFTER ? INTERVAL.usual : INTERVAL.busy;
-    const elapsed = this.services.now() - this.#dataDrawnAt;
-    this.#streak = elapsed < INTERVAL.usual ? this.#streak + 1 : 0;
-    const wait = this.#streak > 0 ? interval - Math.max(0, elapsed) : 0;
+    const wait = Math.min(DATA_INTERVAL, this.#dataDrawnAt + DATA_INTERVAL - this.services.now());
     this.#after('data', wait, () => {
       this.#dataDrawnAt = this.services.now();
       this.update({});

@@ -1,11 +1,11 @@
 // Bundles the command into dist/, or into the folder given as the first argument.
 import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
-import { withoutInkDevtools } from './ink-devtools.mjs';
 import { lazyLibraries } from './lazy-libraries.mjs';
+import { boundedZstd, withoutInkDevtools } from './patched.mjs';
 import { precomputed } from './precomputed.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -33,7 +33,7 @@ const {
   ...common,
   entryPoints: ['src/cli/main.ts'],
   write: false,
-  plugins: [inkRows, withoutInkDevtools, lazyLibraries, precomputed(/fleet\/price-list\.ts$/)],
+  plugins: [inkRows, withoutInkDevtools, boundedZstd, lazyLibraries, precomputed(/fleet\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   supported: { 'dynamic-import': false },
   // src/cli/launch.ts compiles this as one function, and calls it.
@@ -53,6 +53,7 @@ await build({
   ...common,
   entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/fleet/survey/worker.ts' },
   outdir,
+  plugins: [boundedZstd],
   define: { BUILD_ID: `"${buildId}"` },
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);

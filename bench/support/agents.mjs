@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { scratch } from './stores.mjs';
 
 const OUTPUT = 'const line = ofSourceCode(1);\n'.repeat(100);
@@ -10,7 +10,7 @@ const OUTPUT = 'const line = ofSourceCode(1);\n'.repeat(100);
 const codex = {
   file: (id) => `.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${id}.jsonl`,
   mark: (id) => `.codex/thread-writer-locks/${id}.lock`,
-  launch: (mark) => `exec flock --no-fork "${mark}" bash -c 'exec -a codex cat'`,
+  launch: (mark) => `exec flock --no-fork "${mark}" bash -c 'exec -a codex bash 0<>orders'`,
   opening: (id, cwd) => [{ type: 'session_meta', payload: { id, cwd, originator: 'codex-tui', source: 'cli' } }],
   prompt: (message) => [
     { type: 'event_msg', payload: { type: 'task_started' } },
@@ -29,12 +29,13 @@ const codex = {
     },
   ],
   finish: () => [{ type: 'event_msg', payload: { type: 'task_complete' } }],
+  status: (_mark, { retitle, cwd }, status) => retitle(`${status === 'busy' ? '⠋ ' : ''}${basename(cwd)}`),
 };
 
 const claude = {
   file: (id) => `.claude/projects/-live/${id}.jsonl`,
   mark: (_id, pid) => `.claude/sessions/${pid}.json`,
-  launch: () => 'exec -a claude cat',
+  launch: () => 'exec -a claude bash 0<>orders',
   opening: () => [],
   prompt: (content, cwd) => [{ type: 'user', cwd, message: { role: 'user', content } }],
   call: (id, command) => [
@@ -76,19 +77,29 @@ function startAgent(vendor, env, name) {
   const [id, cwd] = [randomUUID(), join(scratch(), name)];
   const file = join(env.HOME, vendor.file(id));
   for (const folder of [cwd, dirname(file)]) mkdirSync(folder, { recursive: true });
+  execFileSync('mkfifo', [join(cwd, 'orders')]);
   const launch = vendor.launch(join(env.HOME, vendor.mark(id)));
   const pid = Number(tmux('new-session', '-dPF', '#{pane_pid}', '-c', cwd, 'bash', '-c', launch));
   const mark = join(env.HOME, vendor.mark(id, pid));
   const write = (records) =>
     appendFileSync(file, records.map((record) => `${JSON.stringify({ timestamp: new Date(), ...record })}\n`).join(''));
+  const self = { id, pid, cwd, retitle: (title) => writeFileSync(`/proc/${pid}/fd/1`, `\x1b]2;${title}\x07`) };
   let steps = 0;
+  // The stand-in is a shell that takes its orders from a pipe.
+  const order = (line) => appendFileSync(join(cwd, 'orders'), `${line}\n`);
   write(vendor.opening(id, cwd));
   return {
     prompt(text) {
       write(vendor.prompt(text, cwd));
-      vendor.status?.(mark, { id, pid, cwd }, 'busy');
+      vendor.status?.(mark, self, 'busy');
     },
-    run: (command) => write(vendor.call(randomUUID(), command)),
+    /** Starts a command that says nothing until the turn is finished. */
+    run(text) {
+      const call = randomUUID();
+      if (steps % 2) this.step();
+      write(vendor.call(call, text));
+      order(`kill $! 2>&-; CODEX_THREAD_ID=${id} CODEX_TOOL_CALL_ID=${call} sleep 900 &`);
+    },
     /** Writes one record: a call, or its result. */
     step() {
       const call = `call_${steps >> 1}`;
@@ -97,11 +108,12 @@ function startAgent(vendor, env, name) {
       );
     },
     finish() {
+      order('kill $! 2>&-');
       write(vendor.finish());
-      vendor.status?.(mark, { id, pid, cwd }, 'idle');
+      vendor.status?.(mark, self, 'idle');
     },
     stop() {
-      process.kill(pid);
+      process.kill(-pid);
       for (const path of [file, mark]) rmSync(path);
     },
   };

@@ -1,14 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Pause } from './reading.ts';
 
 /** One remote shell answers in order, so more would hold up a live append. */
 const READS_IN_FLIGHT = 2;
 
 interface Job {
   owner: object;
-  work: (pause: Pause) => Promise<void>;
+  work: (pause: () => Promise<void>) => Promise<void>;
 }
 
+/** Ends the reading of a session that is no longer followed. */
 class Dropped extends Error {}
 
 /** One host's histories, read in the background a chunk at a time. The one in focus goes first. */
@@ -19,6 +19,7 @@ export class Backlog {
   readonly #dropped = new WeakSet<object>();
   #focus: object | undefined;
   #isHeld = true;
+  #change = Promise.withResolvers<void>();
 
   constructor(onError: (error: unknown) => void) {
     this.#onError = onError;
@@ -37,11 +38,12 @@ export class Backlog {
 
   focus(owner: object | undefined): void {
     this.#focus = owner;
-    this.#startMore();
+    this.#changed();
   }
 
   drop(owner: object): void {
     this.#dropped.add(owner);
+    this.#changed();
   }
 
   async drained(): Promise<void> {
@@ -66,13 +68,19 @@ export class Backlog {
       if (!(error instanceof Dropped)) this.#onError(error);
     }
     this.#running.delete(job);
-    this.#startMore();
+    this.#changed();
   }
 
-  async #pause(job: Job): Promise<void> {
+  async #pause({ owner }: Job): Promise<void> {
     await setImmediate();
-    const [, focused] = [...this.#running].find(([other]) => other.owner === this.#focus && other !== job) ?? [];
-    if (job.owner !== this.#focus) await focused;
-    if (this.#dropped.has(job.owner)) throw new Dropped();
+    const isFocusBeingRead = (): boolean => [...this.#running.keys()].some((job) => job.owner === this.#focus);
+    while (owner !== this.#focus && !this.#dropped.has(owner) && isFocusBeingRead()) await this.#change.promise;
+    if (this.#dropped.has(owner)) throw new Dropped();
+  }
+
+  #changed(): void {
+    this.#change.resolve();
+    this.#change = Promise.withResolvers();
+    this.#startMore();
   }
 }

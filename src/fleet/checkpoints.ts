@@ -5,7 +5,7 @@ import type { FileInfo } from '../source/source.ts';
 import { decode, encode } from './checkpoint-file.ts';
 import type { Reading } from './reading.ts';
 
-const MOST_BYTES = 512 * 2 ** 20;
+const MAX_BYTES = 512 * 2 ** 20;
 const PRUNE_EVERY = 24 * 3_600_000;
 
 /** A hash of the code, put in by the bundler: another build may fold the same bytes differently. */
@@ -49,7 +49,7 @@ export class Checkpoints {
   }
 
   /** Once a day, deletes the oldest checkpoints that do not fit. */
-  prune(now: number, mostBytes = MOST_BYTES): void {
+  prune(now: number, mostBytes = MAX_BYTES): void {
     attempt(() => {
       const stamp = join(this.#folder, 'pruned');
       if (Math.abs(now - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < PRUNE_EVERY) return;

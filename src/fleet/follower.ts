@@ -14,7 +14,7 @@ export interface FollowerTools {
   checkpoints: Checkpoints | undefined;
   /** Absent for a single look, which reads everything whole at once. */
   backlog: Backlog | undefined;
-  onChange: () => void;
+  onHistoryRead: () => void;
 }
 
 /** Keeps one session's fold up with its file. While a long history is read, the file's ends stand in for it. */
@@ -81,6 +81,7 @@ export class Follower {
     const { reading, isWhole } = await readEnds(library, transcript);
     // A document caught in mid-rewrite is no reason to blank the row.
     if (transcript.rewritten && reading.session.badLines > 0 && this.#shown) return void (this.#whole = this.#shown);
+    if (resumable && !isNear) carryOver(start.session, reading.session);
     this.#shown = reading;
     if (isWhole) this.#whole = reading;
   }
@@ -89,26 +90,31 @@ export class Follower {
     if (this.#isQueued) return;
     this.#isQueued = true;
     this.#tools.backlog?.add(this, async (pause) => {
-      const { library } = this.#tools;
-      let reading = this.#whole;
-      this.#whole = undefined;
-      const readHistory = async (): Promise<void> => {
-        do {
-          reading = await readWhole(library, this.transcript, reading, pause);
-          await this.#catchingUp;
-        } while (!isSameFile(reading.file, this.transcript.file));
-        this.#shown = this.#whole = reading;
-        this.#isSaved = false;
-        this.save();
-      };
-      await this.#guard(readHistory())
-        .catch((error: unknown) => {
-          // The link dropped: keep the offset for when it returns.
-          this.#whole ??= reading?.cursor.offset ? reading : undefined;
-          throw error;
-        })
-        .finally(() => (this.#isQueued = false));
+      await this.#guard(this.#readHistory(pause)).finally(() => (this.#isQueued = false));
+      this.#tools.onHistoryRead();
     });
+  }
+
+  async #readHistory(pause: () => Promise<void>): Promise<void> {
+    let reading = this.#whole;
+    this.#whole = undefined;
+    const noteAndPause = (soFar: Reading): Promise<void> => {
+      reading = soFar;
+      return pause();
+    };
+    try {
+      do {
+        reading = await readWhole(this.#tools.library, this.transcript, reading, noteAndPause);
+        await this.#catchingUp;
+      } while (!isSameFile(reading.file, this.transcript.file));
+    } catch (error) {
+      // If the link has dropped, go on from here when it returns.
+      if (!reading?.lacksBase) this.#whole ??= reading;
+      throw error;
+    }
+    this.#shown = this.#whole = reading;
+    this.#isSaved = false;
+    this.save();
   }
 
   async #guard(work: Promise<void>): Promise<void> {
@@ -120,6 +126,14 @@ export class Follower {
       this.unreadable = error.message;
     }
     this.version++;
-    this.#tools.onChange();
   }
+}
+
+/** After one large append, the tail may hold nothing that a row shows. What was shown is better than a blank. */
+function carryOver(before: Session, after: Session): void {
+  after.meta = { ...before.meta, ...after.meta };
+  after.turn ??= before.turn && { ...before.turn };
+  after.lastPrompt ??= before.lastPrompt;
+  after.lastReply ??= before.lastReply;
+  if (after.todos.length === 0) after.todos = before.todos;
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Adapter, Followed, Observation, Scene, Sighting } from '../adapters/adapter.ts';
-import type { FileChange } from '../source/source.ts';
+import { type FileChange, Unreachable } from '../source/source.ts';
 import { Catalog } from './catalog.ts';
 import { Follower, type FollowerTools } from './follower.ts';
 import type { Library, Transcript } from './transcript.ts';
@@ -95,7 +95,13 @@ export class Home {
           session: reading.session,
           state: reading.state as Followed['state'],
         });
-    return this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.files });
+    try {
+      return await this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.files });
+    } catch (error) {
+      if (error instanceof Unreachable) throw error;
+      // One odd side file must hide no session, least of all another vendor's.
+      return { sessions: new Map(), others: { holder: 'unknown', because: 'its processes could not be made out' } };
+    }
   }
 
   /** Keeps the objects that have not changed, so that rows made from them can be kept too. */

@@ -89,7 +89,7 @@ export class Host {
     this.scout?.reconnected(machine);
     const scout = (this.scout ??= new Scout(this.spec, machine, this.#options, {
       backlog,
-      onChange: () => this.#lookout?.lookSoon(),
+      onHistoryRead: () => this.#lookout?.lookSoon(),
     }));
     const [onNews, onError] = [() => this.#publish(scout), (error: unknown) => this.#fail(error)];
     this.#lookout = new Lookout({

@@ -5,7 +5,6 @@ import type { Follower } from './follower.ts';
 import type { Scout } from './scout.ts';
 import { Throttle } from './throttle.ts';
 
-const LOOK_GAP = 50;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
 const TICKS_AFTER_CHANGE = 2;
 /** A side file seldom changes unless a transcript or a process does too. */
@@ -27,7 +26,7 @@ export interface LookoutTools {
 /** Decides when a scout looks, for as long as one connection lasts: at once after a change, and else as seldom as it can. */
 export class Lookout {
   readonly #tools: LookoutTools;
-  readonly #looks = new Throttle(LOOK_GAP, () => this.lookNow());
+  readonly #looks = new Throttle(() => this.lookNow());
   readonly #behind = new Set<Follower>();
   #watch: Watch | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -122,11 +121,12 @@ export class Lookout {
     if (isDue) {
       this.#reconsideredAt = performance.now();
       scout.reconsider();
+      scout.sideFiles.tidy();
     }
     // A change of permissions is no change of size or time, so an unreadable file is simply tried again.
     for (const follower of scout.followers()) if (follower.unreadable) this.#behind.add(follower);
     const hasNews = isStirring || processesChanged || filesChanged || this.#behind.size > 0;
-    if (hasNews || isDue || scout.dependsOnClock) this.lookSoon();
+    if (hasNews || isDue || scout.dependsOnClock) this.#looks.insist();
   }
 
   /** Waking from sleep looks the same, and anything may have happened meanwhile. */

@@ -6,7 +6,7 @@ import type { FileInfo, Source } from '../source/source.ts';
 import { collect, readBytes, type Tap } from '../transcript/bytes.ts';
 import { CutShort } from '../transcript/faults.ts';
 import type { Json } from '../transcript/json.ts';
-import { LONGEST_LINE } from '../transcript/lines.ts';
+import { MAX_LINE_BYTES } from '../transcript/lines.ts';
 import { type Parsed, parseLine, readRecords } from '../transcript/records.ts';
 import { Catalog } from './catalog.ts';
 import { type Library, readEvents, startProgress, toEvents, type Transcript } from './transcript.ts';
@@ -97,7 +97,7 @@ async function recogniseFile(tap: Tap, file: FileInfo, adapters: readonly Adapte
     const found = record && (await recognise(record, adapters));
     if (found) return found;
   }
-  if (!lines[0]?.damage || file.size > LONGEST_LINE) return undefined;
+  if (!lines[0]?.damage || file.size > MAX_LINE_BYTES) return undefined;
   const document = parseLine({ offset: 0, bytes: await collect(readBytes(tap, file)) })?.record;
   const found = document && (await recognise(document, adapters));
   return found && { ...found, rewritten: true };
@@ -106,7 +106,7 @@ async function recogniseFile(tap: Tap, file: FileInfo, adapters: readonly Adapte
 async function firstLines(tap: Tap, file: FileInfo): Promise<Parsed[]> {
   const lines: Parsed[] = [];
   try {
-    for await (const batch of readRecords(readBytes(tap, file, 0, LONGEST_LINE), { offset: 0, seal: '' }))
+    for await (const batch of readRecords(readBytes(tap, file, 0, MAX_LINE_BYTES), { offset: 0, seal: '' }))
       if (lines.push(...batch.slice(0, RECORDS_TO_TELL)) >= RECORDS_TO_TELL) break;
   } catch (error) {
     if (!(error instanceof CutShort)) throw error;

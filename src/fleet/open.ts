@@ -46,7 +46,9 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[] } {
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    settled: async () => void (await Promise.all(hosts.map((host) => host.settled()))),
+    async settled() {
+      await Promise.all(hosts.map((host) => host.settled()));
+    },
     focus(key) {
       for (const host of hosts) host.backlog.focus(host.scout?.locate(key)?.follower);
     },

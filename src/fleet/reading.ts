@@ -17,7 +17,7 @@ export interface Reading extends Progress {
 }
 
 /** Called between chunks, so that a long read leaves room for other work. It may throw to end the read. */
-export type Pause = () => Promise<void>;
+type Pause = (soFar: Reading) => Promise<void>;
 
 export function isSameFile(one: FileInfo, other: FileInfo): boolean {
   return (
@@ -79,8 +79,10 @@ export async function readEnds(
   }
   for await (const events of readEvents(alone, transcript, reading, HEAD_BYTES))
     for (const event of events) if (event.kind === 'meta') applyEvent(reading.session, event);
-  if (isCompressed(path)) reading.session.lastEventAt = undefined;
-  else {
+  if (isCompressed(path)) {
+    reading.session.lastEventAt = undefined;
+    reading.file = transcript.file;
+  } else {
     reading.cursor = { offset: size - TAIL_BYTES, seal: '', midLine: true };
     await fold(alone, transcript, reading);
     // The tail may be all one line, and the head's time says nothing of when the session was last active.
@@ -90,13 +92,14 @@ export async function readEnds(
 }
 
 async function startReading(library: Library, transcript: Transcript): Promise<Reading> {
-  return { ...(await startProgress(library, transcript)), file: transcript.file, session: emptySession() };
+  const nothingYet = { ...transcript.file, size: 0, modifiedAt: 0 };
+  return { ...(await startProgress(library, transcript)), file: nothingYet, session: emptySession() };
 }
 
 async function fold(library: Library, transcript: Transcript, reading: Reading, pause?: Pause): Promise<void> {
   for await (const events of readEvents(library, transcript, reading)) {
     for (const event of events) applyEvent(reading.session, event);
-    await pause?.();
+    await pause?.(reading);
   }
   reading.file = transcript.file;
 }

@@ -39,7 +39,7 @@ export class Scout {
     host: HostSpec,
     machine: Machine,
     options: FleetOptions,
-    live?: { backlog: Backlog; onChange: () => void },
+    live?: { backlog: Backlog; onHistoryRead: () => void },
   ) {
     this.#host = host;
     this.#options = options;
@@ -53,7 +53,7 @@ export class Scout {
       readSize,
       checkpoints: this.checkpoints,
       backlog: undefined,
-      onChange: () => {},
+      onHistoryRead: () => {},
       ...live,
     };
     this.homes = homesOn(host, machine, options.adapters).map(({ adapter, path }) => new Home(adapter, path, tools));
@@ -152,7 +152,6 @@ export class Scout {
   #route(changes: readonly FileChange[]): Follower[] {
     const behind = new Set<Follower>();
     for (const change of changes) {
-      if (!change.file) this.sideFiles.forget(change.path);
       for (const home of this.homes) {
         const effect = home.notice(change);
         if (typeof effect === 'boolean') this.#needsReconciling ||= effect;

@@ -1,7 +1,7 @@
 import type { Reducer, SideFiles } from '../adapters/adapter.ts';
-import type { ByteRange, FileInfo, Source } from '../source/source.ts';
+import { type ByteRange, type FileInfo, type Source, Unreachable } from '../source/source.ts';
 import { collect, readAfter, readBytes, type Tap } from '../transcript/bytes.ts';
-import { Rewritten, Unreadable } from '../transcript/faults.ts';
+import { Rewritten } from '../transcript/faults.ts';
 import { parseJson } from '../transcript/json.ts';
 import type { Cursor } from '../transcript/lines.ts';
 import { readRecords } from '../transcript/records.ts';
@@ -9,7 +9,7 @@ import { batched } from './batched.ts';
 import type { FileIndex } from './file-index.ts';
 import { isSameFile } from './reading.ts';
 
-const LARGEST_WHOLE_FILE = 16 * 2 ** 20;
+const MAX_WHOLE_FILE_BYTES = 16 * 2 ** 20;
 
 interface Answer {
   file: FileInfo;
@@ -30,6 +30,7 @@ export class SideFileCache implements SideFiles {
   /** Files outside the watched folders, which must be polled. */
   readonly #unwatched = new Map<string, Promise<FileInfo | undefined>>();
   readonly #answers = new Map<string, Map<'text' | 'json' | 'fold', Answer>>();
+  readonly #asked = new Set<string>();
 
   constructor(source: Source, readSize: number, index: FileIndex) {
     const read = batched((ranges: ByteRange[]) => source.read(ranges));
@@ -65,8 +66,11 @@ export class SideFileCache implements SideFiles {
     return (await Promise.all(changes)).includes(true);
   }
 
-  forget(path: string): void {
-    this.#answers.delete(path);
+  /** Forgets the files that nobody has asked for since the last time. */
+  tidy(): void {
+    for (const table of [this.#answers, this.#unwatched])
+      for (const path of table.keys()) if (!this.#asked.has(path)) table.delete(path);
+    this.#asked.clear();
   }
 
   async #answer<Value>(
@@ -74,6 +78,7 @@ export class SideFileCache implements SideFiles {
     form: 'text' | 'json' | 'fold',
     read: (file: FileInfo, before: Value | undefined) => Promise<Value | undefined>,
   ): Promise<Value | undefined> {
+    this.#asked.add(path);
     const file = this.#index.covers(path) ? this.#index.get(path) : await this.#statUnwatched(path);
     if (!file) return undefined;
     const answers = this.#answers.get(path) ?? new Map<typeof form, Answer>();
@@ -82,8 +87,8 @@ export class SideFileCache implements SideFiles {
     const value = Promise.resolve(known?.value as Promise<Value> | undefined)
       .then((before) => read(file, before))
       .catch((error: unknown) => {
-        if (error instanceof Unreadable) return undefined;
-        throw error;
+        if (error instanceof Unreachable) throw error;
+        return undefined;
       });
     this.#answers.set(path, answers.set(form, { file, value }));
     return value;
@@ -96,7 +101,7 @@ export class SideFileCache implements SideFiles {
   }
 
   async #readText(file: FileInfo): Promise<string | undefined> {
-    return file.size > LARGEST_WHOLE_FILE
+    return file.size > MAX_WHOLE_FILE_BYTES
       ? undefined
       : new TextDecoder().decode(await collect(readBytes(this.#tap, file)));
   }

@@ -3,10 +3,11 @@ import type { SessionEvent } from '../session/events.ts';
 import type { FileInfo, Source } from '../source/source.ts';
 import { collect, readAfter, readBytes, type Tap } from '../transcript/bytes.ts';
 import { CutShort, Unreadable } from '../transcript/faults.ts';
-import { type Cursor, LONGEST_LINE } from '../transcript/lines.ts';
+import { type Cursor, MAX_LINE_BYTES } from '../transcript/lines.ts';
 import { type Parsed, parseLine, readRecords } from '../transcript/records.ts';
 
-const DEEPEST_LINEAGE = 64;
+const MAX_LINEAGE_DEPTH = 64;
+const MAX_NESTING = 100;
 
 export interface Transcript extends TranscriptName {
   file: FileInfo;
@@ -48,8 +49,10 @@ export async function* readEvents(
       if (base) {
         const lineage = [...heirs, path];
         const past = await library.find(base.name);
-        if (!past || lineage.includes(past.file.path) || lineage.length > DEEPEST_LINEAGE) progress.lacksBase = true;
-        else yield* readBase(library, past, base, lineage, progress);
+        // Until it has been read to its end.
+        progress.lacksBase = true;
+        if (past && !lineage.includes(past.file.path) && lineage.length <= MAX_LINEAGE_DEPTH)
+          yield* readBase(library, past, base, lineage, progress);
       }
       yield events;
     }
@@ -76,7 +79,7 @@ async function* readBase(
     if (!(error instanceof Unreadable)) throw error;
     progress.lacksBase = true;
   }
-  heir.lacksBase ||= progress.lacksBase;
+  heir.lacksBase = progress.lacksBase;
 }
 
 export function toEvents(
@@ -92,15 +95,22 @@ export function toEvents(
     const place = { path, offset, length };
     try {
       for (const event of reader.read(record, state)) {
+        if (event.kind === 'call' && 'input' in event.action && isTooDeep(event.action.input)) throw new RangeError();
         event.place = place;
         events.push(event);
       }
     } catch {
-      // A record nested deeply enough to overflow the stack must not cost the rest of the session.
+      // A record that is nested too deeply must not cost the rest of the session.
       events.push({ kind: 'damage' });
     }
   }
   return events;
+}
+
+/** A tool's input is kept and printed as it came, by code that recurses. */
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > MAX_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
 async function* parse(
@@ -108,9 +118,10 @@ async function* parse(
   { file, rewritten }: Transcript,
   cursor: Cursor,
   to: number,
-): AsyncGenerator<Parsed[]> {
+): AsyncGenerator<Parsed[], void> {
   if (!rewritten) return yield* readRecords(readAfter(library, file, cursor, to), cursor, library.reader.skips);
-  if (file.size > LONGEST_LINE) throw new Unreadable(`it is one JSON document of over ${LONGEST_LINE / 2 ** 20} MiB`);
+  if (file.size > MAX_LINE_BYTES)
+    throw new Unreadable(`it is one JSON document of over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
   const document = parseLine({ offset: 0, bytes: await collect(readBytes(library, file)) });
   cursor.offset = file.size;
   if (document) yield [document];

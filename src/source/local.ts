@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import { listFolder, readLink, readRange, statFile } from './local/files.ts';
-import { runCommand } from './local/run.ts';
+import { Runner } from './local/run.ts';
 import { walkFolder } from './local/walk.ts';
 import { LocalWatch } from './local/watch.ts';
 import type { Machine, Source, Watch } from './source.ts';
@@ -8,6 +8,7 @@ import type { Machine, Source, Watch } from './source.ts';
 /** This machine. Its file calls are synchronous, which costs a fraction of a trip through Node's thread pool. */
 export function localSource(env: Machine['env']): Source {
   const watches: Watch[] = [];
+  const runner = new Runner(env);
   return {
     connect: async () => ({
       platform: process.platform,
@@ -22,7 +23,7 @@ export function localSource(env: Machine['env']): Source {
     stat: async (paths) => paths.map(statFile),
     read: (ranges) => Promise.all(ranges.map(readRange)),
     readLinks: async (paths) => paths.map(readLink),
-    run: (commands) => Promise.all(commands.map((command) => runCommand(command, env))),
+    run: (commands) => Promise.all(commands.map((command) => runner.run(command))),
     watch(folders, known, onChange) {
       const watch = new LocalWatch(folders, known, onChange);
       watches.push(watch);
@@ -30,6 +31,7 @@ export function localSource(env: Machine['env']): Source {
     },
     close() {
       for (const watch of watches.splice(0)) watch.stop();
+      runner.close();
     },
   };
 }

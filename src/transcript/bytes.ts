@@ -13,7 +13,7 @@ export function isCompressed(path: string): boolean {
 }
 
 /** A file's content from one offset to another. The offsets of a `.zst` count its decompressed bytes. */
-export async function* readBytes(tap: Tap, file: FileInfo, from = 0, to = Infinity): AsyncGenerator<Buffer> {
+export async function* readBytes(tap: Tap, file: FileInfo, from = 0, to = Infinity): AsyncGenerator<Buffer, void> {
   if (!isCompressed(file.path)) return yield* readStored(tap, file.path, from, Math.min(to, file.size));
   const { decompress } = await import('./zstd.ts');
   let offset = 0;
@@ -26,7 +26,12 @@ export async function* readBytes(tap: Tap, file: FileInfo, from = 0, to = Infini
 }
 
 /** The bytes after a cursor, once those just before it prove unchanged. */
-export async function* readAfter(tap: Tap, file: FileInfo, cursor: Cursor, to = Infinity): AsyncGenerator<Buffer> {
+export async function* readAfter(
+  tap: Tap,
+  file: FileInfo,
+  cursor: Cursor,
+  to = Infinity,
+): AsyncGenerator<Buffer, void> {
   let { seal } = cursor;
   let isStart = cursor.offset === 0;
   for await (const chunk of readBytes(tap, file, cursor.offset - seal.length, to)) {
@@ -47,7 +52,12 @@ export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(all);
 }
 
-async function* readStored({ source, readSize }: Tap, path: string, from: number, to: number): AsyncGenerator<Buffer> {
+async function* readStored(
+  { source, readSize }: Tap,
+  path: string,
+  from: number,
+  to: number,
+): AsyncGenerator<Buffer, void> {
   for (let offset = from; offset < to;) {
     const [chunk] = await source.read([{ path, offset, length: Math.min(readSize, to - offset) }]);
     if (chunk instanceof Error) throw new Unreadable(chunk.message);

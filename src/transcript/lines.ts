@@ -1,6 +1,6 @@
 const LF = 0x0a;
 const SEAL_BYTES = 160;
-export const LONGEST_LINE = 100 * 2 ** 20;
+export const MAX_LINE_BYTES = 100 * 2 ** 20;
 
 /** How far a file has been read: plain data. */
 export interface Cursor {
@@ -34,7 +34,7 @@ export class LineSplitter {
     for (let end = chunk.indexOf(LF); end >= 0; start = end + 1, end = chunk.indexOf(LF, start)) {
       const { offset, midLine } = this.#cursor;
       last = this.#take(chunk.subarray(start, end + 1));
-      if (!midLine) lines.push({ offset, bytes: last.length > LONGEST_LINE ? undefined : last });
+      if (!midLine) lines.push({ offset, bytes: last.length > MAX_LINE_BYTES ? undefined : last });
       this.#cursor.midLine = undefined;
     }
     if (last) this.#seal(last);
@@ -56,7 +56,7 @@ export class LineSplitter {
   }
 
   #hold(piece: Buffer, lines: Line[]): void {
-    if (!this.#cursor.midLine && this.#pendingLength + piece.length <= LONGEST_LINE) {
+    if (!this.#cursor.midLine && this.#pendingLength + piece.length <= MAX_LINE_BYTES) {
       this.#pending.push(piece);
       this.#pendingLength += piece.length;
       return;

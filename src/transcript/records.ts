@@ -1,10 +1,10 @@
 import { isObject, type Json, parseJson } from './json.ts';
-import { type Cursor, type Line, LineSplitter, LONGEST_LINE } from './lines.ts';
+import { type Cursor, type Line, LineSplitter, MAX_LINE_BYTES } from './lines.ts';
 
 const OPENING_BYTES = 256;
 const CLOSING_BRACE = 0x7d;
 const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
-const MOST_SALVAGE_TRIES = 16;
+const MAX_SALVAGE_TRIES = 16;
 
 /** One line's worth: a record, damage, or both where a whole record follows a torn one. */
 export interface Parsed {
@@ -21,7 +21,7 @@ export async function* readRecords(
   chunks: AsyncIterable<Buffer>,
   cursor: Cursor,
   skips?: Skips,
-): AsyncGenerator<Parsed[]> {
+): AsyncGenerator<Parsed[], void> {
   const splitter = new LineSplitter(cursor);
   for await (const chunk of chunks) {
     const batch: Parsed[] = [];
@@ -41,7 +41,7 @@ export async function* readRecords(
 /** `undefined` for a line that is blank or cannot matter. */
 export function parseLine({ offset, bytes }: Line, skips?: Skips): Parsed | undefined {
   if (!bytes)
-    return { offset, length: 0, damage: { warning: `a line over ${LONGEST_LINE / 2 ** 20} MiB was left out` } };
+    return { offset, length: 0, damage: { warning: `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB was left out` } };
   if (skips?.(bytes.toString('latin1', 0, OPENING_BYTES)) && closesObject(bytes) && gluedStart(bytes, 0) < 0)
     return undefined;
   const length = contentLength(bytes);
@@ -59,7 +59,7 @@ export function parseLine({ offset, bytes }: Line, skips?: Skips): Parsed | unde
 /** A writer that died in mid-line leaves the next record on the same line. */
 function salvage(bytes: Buffer): Json | undefined {
   let start = gluedStart(bytes, 0);
-  for (let tries = 0; start > 0 && tries < MOST_SALVAGE_TRIES; tries++, start = gluedStart(bytes, start)) {
+  for (let tries = 0; start > 0 && tries < MAX_SALVAGE_TRIES; tries++, start = gluedStart(bytes, start)) {
     const record = parseJson(bytes.toString('utf8', start));
     if (isObject(record)) return record;
   }

@@ -1,12 +1,12 @@
 import { Decompress } from 'fzstd';
 import { CutShort } from './faults.ts';
 
-const MOST_BYTES = 16 * 2 ** 30;
+const MAX_BYTES = 16 * 2 ** 30;
 /** Transcripts shrink some tenfold. Anything is let through up to `ALWAYS_ALLOWED`. */
-const MOST_GROWTH = 1000;
+const MAX_GROWTH = 1000;
 const ALWAYS_ALLOWED = 256 * 2 ** 20;
 /** The zstd program's own default limit. */
-const LARGEST_WINDOW = 128 * 2 ** 20;
+const MAX_WINDOW_BYTES = 128 * 2 ** 20;
 /** Four bytes can stand for a block of 128 KiB, so input goes in by small steps. */
 const STEP = 1024;
 
@@ -20,11 +20,11 @@ export async function* decompress(chunks: AsyncIterable<Buffer>): AsyncGenerator
   const blocks: Buffer[] = [];
   let [taken, given] = [0, 0];
   const decoder: Decompress = new Decompress((block) => {
-    if (((decoder as unknown as Decoder).s?.w?.length ?? 0) > LARGEST_WINDOW)
+    if (((decoder as unknown as Decoder).s?.w?.length ?? 0) > MAX_WINDOW_BYTES)
       throw new CutShort('its zstd window is over 128 MiB');
     given += block.length;
-    if (given > MOST_BYTES || given > Math.max(ALWAYS_ALLOWED, taken * MOST_GROWTH))
-      throw new CutShort(`it decompresses to over 16 GiB or ${MOST_GROWTH} times its size, and the rest was left out`);
+    if (given > MAX_BYTES || given > Math.max(ALWAYS_ALLOWED, taken * MAX_GROWTH))
+      throw new CutShort(`it decompresses to over 16 GiB or ${MAX_GROWTH} times its size, and the rest was left out`);
     if (block.length > 0) blocks.push(Buffer.from(block.buffer, block.byteOffset, block.length));
   });
 

@@ -7,7 +7,7 @@ import { render } from 'ink';
 import { createElement } from 'react';
 import { expect, onTestFinished, test } from 'vitest';
 import { Rows } from '../../components/Rows.tsx';
-import { withoutInkDevtools } from '../../scripts/ink-devtools.mjs';
+import { withoutInkDevtools } from '../../scripts/patched.mjs';
 import { inkRows } from '../../scripts/ink-rows.mjs';
 import { paint } from '../../src/view/paint.ts';
 import { detailOf } from '../../src/view/ui.ts';

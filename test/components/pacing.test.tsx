@@ -4,21 +4,19 @@ import { openDashboard } from './harness.tsx';
 
 const atStep = (step) => [active('a', shell(`step-${step}`), 5), active('b', undefined, 4)];
 
-test('new data is drawn at once, then ten times a second, then five, and a key never waits for that', async () => {
+test('new data is drawn at once, then at most twenty times a second, and a key never waits for that', async () => {
   const { change, wait, screen, frames, press, selected } = await openDashboard(atStep(0));
   change(atStep(1));
   await wait(0);
   expect(screen()).toContain('step-1');
 
-  for (const expected of [10, 5]) {
-    const before = frames.length;
-    for (let step = 2; step <= 101; step++) {
-      change(atStep(`${expected}-${step}`));
-      await wait(10);
-    }
-    expect(frames.length - before).toBe(expected);
-    expect(screen()).toContain(`step-${expected}-101`);
+  const before = frames.length;
+  for (let step = 2; step <= 101; step++) {
+    change(atStep(step));
+    await wait(10);
   }
+  expect(frames.length - before).toBe(20);
+  expect(screen()).toContain('step-101');
 
   change(atStep(102));
   await press('j');

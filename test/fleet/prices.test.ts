@@ -13,8 +13,8 @@ test.each(['anthropic', 'openai', 'google', 'x-ai'])(
           { input_tokens: input, cache_read_tokens: 30_000, cache_write_tokens: 5000, output_tokens: 700 },
           id,
         );
-        if (ours === undefined) expect(theirs?.model_price.input_mtok, id).toBeUndefined();
-        else expect(ours, id).toBeCloseTo(theirs.total_price, 9);
+        const isPriced = theirs?.model_price.input_mtok !== undefined;
+        expect({ id, usd: ours }).toEqual({ id, usd: isPriced ? expect.closeTo(theirs.total_price, 9) : undefined });
         compared += Number(ours !== undefined);
       }
     expect(compared).toBeGreaterThan(10);

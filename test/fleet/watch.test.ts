@@ -8,8 +8,8 @@ import { storedFrame } from '../support/zstd.ts';
 const PATH = '/home/user/.plain/sessions/a.jsonl';
 const said = (text) => jsonLines([{ kind: 'prompt', text }]);
 const starting = (text) => sourceWith({ '.plain/sessions/a.jsonl': text });
-const eventually = (look) => expect.poll(look, { timeout: 20_000, interval: 5 });
-const prompts = (fleet) => eventually(() => fleet.state().sessions.map(({ session }) => session.lastPrompt));
+const PATIENT = { timeout: 20_000, interval: 5 };
+const prompts = (fleet) => () => fleet.state().sessions.map(({ session }) => session.lastPrompt);
 
 test.each([
   ['appended to', (source) => source.append(PATH, said('Next')), ['Next']],
@@ -30,9 +30,9 @@ test.each([
 ])('a file that is %s while it is watched', async (_name, change, after) => {
   const source = starting(said('First'));
   const fleet = watching(source);
-  await prompts(fleet).toEqual(['First']);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['First']);
   change(source);
-  await prompts(fleet).toEqual(after);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(after);
 });
 
 test('a file that is unreadable for a while is an error for that while', async () => {
@@ -41,12 +41,14 @@ test('a file that is unreadable for a while is an error for that while', async (
   await fleet.settled();
   source.setReadable(PATH, false);
   source.append(PATH, said('Next'));
-  await eventually(() => fleet.state().sessions[0].verdict.state).toBe('error');
+  await expect.poll(() => fleet.state().sessions[0].verdict.state, PATIENT).toBe('error');
   source.setReadable(PATH, true);
-  await eventually(() => fleet.state().sessions[0]).toMatchObject({
-    verdict: { state: 'active' },
-    session: { lastPrompt: 'Next' },
-  });
+  await expect
+    .poll(() => fleet.state().sessions[0], PATIENT)
+    .toMatchObject({
+      verdict: { state: 'active' },
+      session: { lastPrompt: 'Next' },
+    });
 });
 
 test('a resumed session in an old file shows, and so do old ones on request', async () => {
@@ -59,9 +61,9 @@ test('a resumed session in an old file shows, and so do old ones on request', as
     hosts: [{ link: 'up', homes: [{ exists: true, transcripts: 2, older: 2 }] }],
   });
   source.append(PATH, said('Again'));
-  await prompts(fleet).toEqual(['Again']);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['Again']);
   fleet.setSince(Infinity);
-  await prompts(fleet).toEqual(['Again', 'Long ago']);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['Again', 'Long ago']);
 });
 
 test('a long file shows by its ends first, follows appends meanwhile, and ends as if read at once', async () => {
@@ -75,16 +77,16 @@ test('a long file shows by its ends first, follows appends meanwhile, and ends a
   );
   const { promise: released, resolve: release } = Promise.withResolvers();
   const read = source.read.bind(source);
-  source.read = async (ranges) => (
-    ranges.some(({ offset }) => offset > 300_000 && offset < 2_000_000) && (await released),
-    read(ranges)
-  );
+  source.read = async (ranges) => {
+    if (ranges.some(({ offset }) => offset > 300_000 && offset < 2_000_000)) await released;
+    return read(ranges);
+  };
   const fleet = watching(source);
-  await eventually(() => fleet.state().sessions).toMatchObject([{ complete: false, project: 'shop' }]);
+  await expect.poll(() => fleet.state().sessions, PATIENT).toMatchObject([{ complete: false, project: 'shop' }]);
   source.append(PATH, jsonLines([{ kind: 'reply', text: 'Meanwhile' }]));
-  await eventually(() => fleet.state().sessions).toMatchObject([
-    { complete: false, session: { lastReply: 'Meanwhile' } },
-  ]);
+  await expect
+    .poll(() => fleet.state().sessions, PATIENT)
+    .toMatchObject([{ complete: false, session: { lastReply: 'Meanwhile' } }]);
   release();
   await fleet.settled();
   expect(toRows(fleet.state().sessions)).toEqual(await rowsOn(source, { adapters: [plainAgent()] }));
@@ -92,7 +94,9 @@ test('a long file shows by its ends first, follows appends meanwhile, and ends a
 });
 
 test("the selected session's history is read before the others'", async () => {
-  const files = Object.fromEntries([...'abcdef'].map((id) => [`.plain/sessions/${id}.jsonl`, jsonLines(filler(1000))]));
+  const files = Object.fromEntries(
+    'abcdef'.split('').map((id) => [`.plain/sessions/${id}.jsonl`, jsonLines(filler(1000))]),
+  );
   const fleet = watching(sourceWith(files));
   let focused;
   let firstComplete;
@@ -114,9 +118,9 @@ test('a document caught in mid-rewrite keeps its row', async () => {
   await fleet.settled();
   source.write(path, document('Next').slice(0, 20));
   await fleet.settled();
-  await prompts(fleet).toEqual(['First']);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['First']);
   source.write(path, document('Next'));
-  await prompts(fleet).toEqual(['Next']);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['Next']);
 });
 
 test('a row that has not changed stays the same object, and nobody is told', async () => {
@@ -127,19 +131,19 @@ test('a row that has not changed stays the same object, and nobody is told', asy
   await fleet.settled();
   expect(fleet.state()).toBe(before);
   source.append(PATH, said('Next'));
-  await prompts(fleet).toContain('Next');
+  await expect.poll(prompts(fleet), PATIENT).toContain('Next');
   expect(fleet.state().sessions).toContain(before.sessions.find(({ id }) => id === 'b'));
 });
 
 test('a jump of the clock moves states on, and back', async () => {
   let jump = 0;
   const fleet = watching(starting(said('First')), { now: () => Date.now() + jump });
-  const state = () => eventually(() => fleet.state().sessions[0]?.verdict.state);
-  await state().toBe('active');
+  const state = () => fleet.state().sessions[0]?.verdict.state;
+  await expect.poll(state, PATIENT).toBe('active');
   jump = 3_600_000;
-  await state().toBe('done');
+  await expect.poll(state, PATIENT).toBe('done');
   jump = 0;
-  await state().toBe('active');
+  await expect.poll(state, PATIENT).toBe('active');
 });
 
 test('a host that drops keeps its rows, stale, and resumes from its offsets', async () => {
@@ -147,17 +151,21 @@ test('a host that drops keeps its rows, stale, and resumes from its offsets', as
   const fleet = watching(source);
   await fleet.settled();
   source.outage = new Unreachable('timeout', 'timed out');
-  await eventually(() => fleet.state()).toMatchObject({
-    sessions: [{ stale: true }],
-    hosts: [{ link: 'down', outage: { reason: 'timeout' } }],
-  });
+  await expect
+    .poll(() => fleet.state(), PATIENT)
+    .toMatchObject({
+      sessions: [{ stale: true }],
+      hosts: [{ link: 'down', outage: { reason: 'timeout' } }],
+    });
   source.append(PATH, said('Meanwhile'));
   const read = vi.spyOn(source, 'read');
   source.outage = undefined;
-  await eventually(() => fleet.state()).toMatchObject({
-    sessions: [{ stale: false, session: { lastPrompt: 'Meanwhile' } }],
-    hosts: [{ link: 'up' }],
-  });
+  await expect
+    .poll(() => fleet.state(), PATIENT)
+    .toMatchObject({
+      sessions: [{ stale: false, session: { lastPrompt: 'Meanwhile' } }],
+      hosts: [{ link: 'up' }],
+    });
   expect(read.mock.calls.flat(2).filter(({ path, offset }) => path === PATH && offset === 0)).toEqual([]);
 });
 
@@ -177,7 +185,7 @@ test('a refused key stops the retries until a refresh, and holds up no other hos
   });
   remote.outage = undefined;
   fleet.refresh();
-  await prompts(fleet).toContain('There');
+  await expect.poll(prompts(fleet), PATIENT).toContain('There');
 });
 
 test("an entry's whole text is fetched by its place", async () => {
@@ -186,4 +194,48 @@ test("an entry's whole text is fetched by its place", async () => {
   await fleet.settled();
   const [state] = fleet.state().sessions;
   expect(await fleet.eventsAt(state, state.session.timeline.at(-2).place)).toMatchObject([{ kind: 'prompt', text }]);
+});
+
+test('moving the selection to and fro while histories load stalls none of them', async () => {
+  const files = Object.fromEntries(
+    ['a', 'b', 'c'].map((id) => [`.plain/sessions/${id}.jsonl`, jsonLines(filler(3000))]),
+  );
+  const source = sourceWith(files);
+  const read = source.read.bind(source);
+  let reads = 0;
+  source.read = (ranges) => (fleet.focus(fleet.state().sessions[(reads++ >> 1) % 2]?.key), read(ranges));
+  const fleet = watching(source);
+  await fleet.settled();
+  expect(fleet.state().sessions.map(({ complete }) => complete)).toEqual([true, true, true]);
+});
+
+test('a history that the link cuts off goes on from where it was', async () => {
+  const source = starting(jsonLines(filler(3000)));
+  const read = source.read.bind(source);
+  const offsets = [];
+  source.read = async (ranges) => {
+    const [{ path, offset }] = ranges;
+    if (path === PATH && offset > 1_000_000 && offset < 2_000_000 && !offsets.includes('cut')) {
+      offsets.push('cut');
+      throw new Unreachable('lost', 'connection lost');
+    }
+    if (path === PATH) offsets.push(offset);
+    return read(ranges);
+  };
+  const fleet = watching(source);
+  await expect
+    .poll(() => fleet.state().sessions, PATIENT)
+    .toMatchObject([{ complete: true, session: { entryCount: 3000 } }]);
+  expect(offsets[offsets.indexOf('cut') + 1]).toBeGreaterThan(900_000);
+});
+
+test('one very long line never blanks the row', async () => {
+  const source = starting(said('First'));
+  const fleet = watching(source);
+  await fleet.settled();
+  const shown = new Set();
+  fleet.subscribe(() => shown.add(fleet.state().sessions[0].session.lastPrompt));
+  source.append(PATH, jsonLines([{ kind: 'reply', text: 'x'.repeat(3_000_000) }]));
+  await expect.poll(() => fleet.state().sessions[0].session.entryCount, PATIENT).toBe(2);
+  expect([...shown]).toEqual(['First']);
 });

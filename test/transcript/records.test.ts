@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LONGEST_LINE } from '../../src/transcript/lines.ts';
+import { MAX_LINE_BYTES } from '../../src/transcript/lines.ts';
 import { readRecords } from '../../src/transcript/records.ts';
 
 async function read(chunks, skips, cursor = { offset: 0, seal: '' }) {
@@ -40,7 +40,7 @@ test('the records after a line of 22 MiB still count, and so does that line', as
 });
 
 test('a line past the limit is refused alone, with a message', async () => {
-  const huge = Array(LONGEST_LINE / 2 ** 20 + 5).fill(Buffer.alloc(2 ** 20, 'x'));
+  const huge = Array(MAX_LINE_BYTES / 2 ** 20 + 5).fill(Buffer.alloc(2 ** 20, 'x'));
   expect(await read(['{"n":1}\n', ...huge, '\n{"n":2}\n'])).toMatchObject({
     records,
     damage: [{ warning: 'a line over 100 MiB was left out' }],

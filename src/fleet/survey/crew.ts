@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import type { Digest } from './digest.ts';
 import type { Inventory } from './files.ts';
 
-const MOST_WORKERS = 5;
+const MAX_WORKERS = 5;
 /** A worker takes about as long to start as this much takes to read. */
 const BYTES_WORTH_A_WORKER = 16 * 2 ** 20;
 
@@ -34,7 +34,7 @@ export async function shareOut(work: Work, help?: Omit<Orders, 'taken'> & { scri
   const receive = (report: Report): Promise<void> =>
     work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
 
-  const wanted = Math.min(MOST_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
+  const wanted = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
   const workers = help
     ? Array.from({ length: wanted }, () => new Worker(help.script, { workerData: { ...help, taken } }))
     : [];

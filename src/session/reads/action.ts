@@ -3,11 +3,19 @@ import { WHOLE_FILE, type Category, type Classification, type Effect } from '../
 import { resolvePath } from '../../shell/paths.ts';
 import type { Action } from '../events.ts';
 
+/** An open call is asked about by each frame, and once more when it ends. */
+const known = new WeakMap<Action, { cwd: string | undefined; classification: Classification }>();
+
 /** What any tool call does, in the terms used for shell commands. `cwd` is the session's folder. */
 export function classifyAction(action: Action, cwd: string | undefined): Classification {
   switch (action.type) {
-    case 'shell':
-      return classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd);
+    case 'shell': {
+      const before = known.get(action);
+      if (before && before.cwd === cwd) return before.classification;
+      const classification = classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd);
+      known.set(action, { cwd, classification });
+      return classification;
+    }
     case 'read': {
       if (action.path === '') return classified('read');
       const extent = action.lines ? [action.lines] : WHOLE_FILE;

@@ -1,21 +1,83 @@
-import { COMMAND_SECONDS, MISSING_PROGRAM, KILLED } from '../commands.ts';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { COMMAND_SECONDS, KILLED, MISSING_PROGRAM, quote } from '../commands.ts';
 import type { CommandResult, Machine } from '../source.ts';
 
-const MAX_OUTPUT = 64 * 1024 * 1024;
+/**
+ * Runs commands one after another through one small `sh`, which ends when this process does. Node starts a child by
+ * copying its own memory map, which costs three times what a call to tmux does.
+ */
+export class Runner {
+  readonly #env: Machine['env'];
+  #shell: ChildProcessWithoutNullStreams | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
 
-export async function runCommand(
-  [program = '', ...words]: readonly string[],
-  env: Machine['env'],
-): Promise<CommandResult> {
-  // Most runs spawn nothing, and need not pay for loading this.
-  const { execFile } = await import('node:child_process');
-  const options = { env, timeout: COMMAND_SECONDS * 1000, killSignal: 'SIGKILL', maxBuffer: MAX_OUTPUT } as const;
-  return new Promise<CommandResult>((resolve) => {
-    const child = execFile(program, words, options, (error, stdout) => {
-      if (!error) resolve({ status: 0, stdout });
-      else if (typeof error.code === 'number') resolve({ status: error.code, stdout });
-      else resolve({ status: child.pid === undefined ? MISSING_PROGRAM : KILLED, stdout });
+  constructor(env: Machine['env']) {
+    this.#env = env;
+  }
+
+  run(command: readonly string[]): Promise<CommandResult> {
+    const result = this.#turn.then(() => this.#run(command));
+    this.#turn = result;
+    return result;
+  }
+
+  close(): void {
+    for (const stream of this.#shell?.stdio ?? []) stream?.destroy();
+    this.#shell?.kill('SIGKILL');
+    this.#shell = undefined;
+  }
+
+  async #run(command: readonly string[]): Promise<CommandResult> {
+    const shell = command.some((word) => word.includes('\0')) ? undefined : await this.#openShell();
+    if (!shell) return { status: MISSING_PROGRAM, stdout: '' };
+    const marker = `\n${Math.random().toString(36).slice(2)}:`;
+    let [output, pid] = ['', ''];
+    return new Promise((resolve) => {
+      const finish = (status: number, stdout: string): void => {
+        clearTimeout(timer);
+        shell.stdout.removeAllListeners('data');
+        shell.stderr.removeAllListeners('data');
+        shell.off('exit', abandon);
+        resolve({ status, stdout });
+      };
+      const abandon = (): void => {
+        kill(Number(pid));
+        if (this.#shell === shell) this.close();
+        finish(KILLED, output);
+      };
+      const timer = setTimeout(abandon, COMMAND_SECONDS * 1000);
+      shell.once('exit', abandon);
+      shell.stderr.on('data', (text: string) => (pid ||= text));
+      shell.stdout.on('data', (text: string) => {
+        output += text;
+        const end = output.indexOf(marker, output.length - marker.length - 4);
+        if (end >= 0 && output.endsWith('\n')) finish(Number(output.slice(end + marker.length)), output.slice(0, end));
+      });
+      shell.stdin.write(
+        `exec ${quote(...command)} </dev/null 2>/dev/null & echo $! >&2; wait $!; echo '${marker}'$?\n`,
+      );
     });
-    child.stdin?.end();
-  }).catch(() => ({ status: MISSING_PROGRAM, stdout: '' }));
+  }
+
+  async #openShell(): Promise<ChildProcessWithoutNullStreams | undefined> {
+    if (this.#shell?.exitCode === null && this.#shell.signalCode === null) return this.#shell;
+    this.close();
+    // Most runs spawn nothing, and need not pay for loading this.
+    const { spawn } = await import('node:child_process');
+    const shell = spawn('/bin/sh', [], { env: this.#env }).on('error', () => {});
+    if (shell.pid === undefined) return undefined;
+    shell.unref();
+    for (const stream of [shell.stdin, shell.stdout, shell.stderr] as Socket[]) stream.on('error', () => {}).unref();
+    for (const stream of [shell.stdout, shell.stderr]) stream.setEncoding('utf8');
+    return (this.#shell = shell);
+  }
+}
+
+function kill(pid: number): void {
+  try {
+    if (pid > 0) process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
 }

@@ -44,6 +44,8 @@ export class LocalWatch implements Watch {
       const kind = networkFileSystem(folder);
       if (kind) this.#pollInstead(`${folder} is on ${kind}`);
     }
+    // macOS announces an append only once its writer closes the file, which some agents never do.
+    if (process.platform !== 'linux' && !this.pollingBecause) this.#startPolling();
   }
 
   stop(): void {
@@ -80,6 +82,10 @@ export class LocalWatch implements Watch {
     if (this.pollingBecause) return;
     this.stop();
     this.pollingBecause = reason;
+    this.#startPolling();
+  }
+
+  #startPolling(): void {
     this.#stopPolling = poll(this.#known.all(), this.#onChange, {
       glance: async (recent, known) => known.update(recent.map((path) => ({ path, file: statFile(path) }))),
       search: async (known) => {

@@ -1,8 +1,9 @@
 import { constants } from 'node:fs';
+import { quote } from '../commands.ts';
 import { isBelow } from '../known.ts';
 import type { FileInfo } from '../source.ts';
 import type { Link } from './link.ts';
-import { inGroups, isUsable, quote, record, records } from './words.ts';
+import { inGroups, isUsable, record, records } from './words.ts';
 
 // `find -L` on busybox goes round a symlink loop, so this follows links itself, and skips one that leads upward.
 const WALK = `for path do

@@ -1,5 +1,6 @@
+import { quote } from '../commands.ts';
 import type { Link } from './link.ts';
-import { isUsable, quote } from './words.ts';
+import { isUsable } from './words.ts';
 
 /** No fork: the shell's own patterns list a folder. One that matches nothing stands for itself, and is dropped. */
 export const LIST_FUNCTIONS = `

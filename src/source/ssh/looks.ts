@@ -16,7 +16,7 @@ import { isUsable } from './words.ts';
 /** A search lists only what changed this recently, which leaves room for a file server's clock to be off. */
 const RECENT_MINUTES = 10;
 /** After a longer gap between searches, something may have changed and already be too old to list. */
-const LONGEST_GAP = 60_000;
+const MAX_GAP = 60_000;
 
 let lastQuestion = 0;
 
@@ -53,7 +53,7 @@ export class RemoteLooks implements Looks {
   async search(known: KnownFiles): Promise<void> {
     const gap = Math.abs(this.#now() - this.#searchedAt);
     this.#searchedAt = this.#now();
-    if (gap > LONGEST_GAP) return this.#walk(this.#roots, known);
+    if (gap > MAX_GAP) return this.#walk(this.#roots, known);
 
     const seen = await this.#search.news(findCommand(this.#roots, `-mmin -${RECENT_MINUTES}`));
     if (!seen) return;

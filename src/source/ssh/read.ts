@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { quote } from '../commands.ts';
 import type { ByteRange } from '../source.ts';
 import { unreadable } from '../unreadable.ts';
 import type { Link } from './link.ts';
 import { SMALLEST_SLICE, type Pace } from './pace.ts';
-import { inGroups, isUsable, quote } from './words.ts';
+import { inGroups, isUsable } from './words.ts';
 
 /** The error code for each status of `fw_check`. */
 const FAULTS = [undefined, 'ENOENT', 'EISDIR', 'EACCES'];

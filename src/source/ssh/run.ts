@@ -1,10 +1,10 @@
-import { COMMAND_SECONDS, MISSING_PROGRAM } from '../commands.ts';
+import { COMMAND_SECONDS, MISSING_PROGRAM, quote } from '../commands.ts';
 import type { CommandResult } from '../source.ts';
 import type { Link } from './link.ts';
-import { quote, TAG } from './words.ts';
+import { TAG } from './words.ts';
 
 /** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
-const MAC_PACKAGES = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
+export const MAC_PACKAGES = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
 
 /**
  * macOS has no `timeout`. The output passes through a `sed` that quits at the status line, so that a process which

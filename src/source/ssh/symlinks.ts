@@ -1,5 +1,6 @@
+import { quote } from '../commands.ts';
 import type { Link } from './link.ts';
-import { inGroups, quote, record, records } from './words.ts';
+import { inGroups, record, records } from './words.ts';
 
 /** busybox's `readlink` takes one path, and a fork a path is too dear for a process's open files. */
 export const SYMLINK_FUNCTIONS = `

@@ -6,11 +6,6 @@ const PATHS_PER_COMMAND = 200;
 /** Starts each record in a reply. A file name may hold a line break, but it cannot know this. */
 export const TAG = randomBytes(6).toString('hex');
 
-/** Words as `sh` reads them back, with nothing expanded. */
-export function quote(...words: readonly string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
-}
-
 /** Any other path names nothing there. An absolute one also cannot be taken for an option. */
 export function isUsable(path: string): boolean {
   return path.startsWith('/') && !path.includes('\0');
