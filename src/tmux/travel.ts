@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import type { PaneLink } from '../session/presence.ts';
+import { MAC_PACKAGES } from '../source/ssh/run.ts';
 import { ask, clientsOf, list, type Server, SERVER_OPTION, SESSION_OPTION } from './server.ts';
 import type { Terminal } from './terminal.ts';
 import { commandLine, literal, tmux } from './words.ts';
@@ -12,7 +13,10 @@ const HOLD_ON_FAILURE = '"$@" || { echo "fleetwatch: press Enter to close this w
 /** The command that turns a terminal into a view of the pane. */
 export function attachCommand({ socket, id }: PaneLink, sshTarget: string | undefined): string[] {
   const attach = tmux(socket, ['attach-session', '-t', id]);
-  return sshTarget === undefined ? attach : ['ssh', '-t', '--', sshTarget, commandLine(attach)];
+  if (sshTarget === undefined) return attach;
+  const remote = commandLine(['sh', '-c', `PATH=$PATH:${MAC_PACKAGES}; exec "$@"`, 'sh', ...attach]);
+  // ssh refuses a command where its config has one too.
+  return ['ssh', '-t', '-o', 'RemoteCommand=none', '--', sshTarget, remote];
 }
 
 /** Runs a command on this process's terminal, and resolves to whether it ended well. */

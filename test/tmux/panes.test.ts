@@ -96,10 +96,11 @@ describe.skipIf(lacks('tmux'))('going to a pane', () => {
     expect(await visitsThroughOneWindow(world, world.tmuxServer("it's #{far};"))).toEqual(['local']);
   });
 
-  test.skipIf(lacks('sshd', 'ssh'))('a remote pane opens in one window, over ssh', async () => {
+  test.skipIf(lacks('sshd', 'ssh'))('a remote pane opens in one window, whatever ssh runs at a login', async () => {
     const [near, far] = [createWorld(), createWorld()];
     const host = await startSshd({ home: far.home });
     onTestFinished(host.stop);
+    host.configureClient('RemoteCommand tmux attach');
     near.program('ssh', `exec '${host.file('ssh')}' "$@"`);
     expect(await visitsThroughOneWindow(near, far.tmuxServer("it's $(far)"), ['--host', '#{box}=box'])).toEqual([
       '#{box}',
