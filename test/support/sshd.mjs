@@ -53,7 +53,7 @@ export async function startSshd({ home, tools, loginShell, env = {}, config = []
   const file = (name) => join(host.folder, name);
   for (const key of ['host_key', 'user_key'])
     execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', file(key)]);
-  writeFileSync(file('known_hosts'), `test-host ${readFileSync(file('host_key.pub'))}`);
+  writeFileSync(file('known_hosts'), `test-host ${readFileSync(file('host_key.pub'), 'utf8')}`);
 
   const port = await freePort();
   const variables = { HOME: home, PATH: tools === 'busybox' ? busyboxFolder(file('bin')) : process.env.PATH, ...env };

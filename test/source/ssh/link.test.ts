@@ -183,7 +183,7 @@ describe.skipIf(lacks('sshd'))('a real sshd', () => {
     [
       'host-key',
       'host key changed',
-      (host) => writeFileSync(host.file('known_hosts'), `test-host ${readFileSync(host.file('user_key.pub'))}`),
+      (host) => writeFileSync(host.file('known_hosts'), `test-host ${readFileSync(host.file('user_key.pub'), 'utf8')}`),
     ],
   ])('gives %s: %s, without asking', async (reason, message, spoil) => {
     const host = await startSshd({ home: temporaryFolder() });
