@@ -1,7 +1,6 @@
 import type { Action, EventOf, Meta, Outcome, SessionEvent, Todo } from '../session/events.ts';
 import { applyEvent, emptySession, mergeMeta } from '../session/fold.ts';
 import type { Session } from '../session/session.ts';
-import { withShallowInput } from '../session/shallow.ts';
 
 /** A session's record as every format tells it: `start` comes first, and each result is whole and names its call. */
 export type Step = { at?: number } & (
@@ -81,9 +80,7 @@ export class Steps {
     }
   }
 
-  #call(event: EventOf<'call'>): Step {
-    const { id } = event;
-    const action = withShallowInput(event.action);
+  #call({ id, action }: EventOf<'call'>): Step {
     this.#open.set(id, { action, polled: '' });
     const [oldest = ''] = this.#open.keys();
     if (this.#open.size > MAX_OPEN_CALLS) this.#open.delete(oldest);

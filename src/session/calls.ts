@@ -4,7 +4,6 @@ import { subjectOf } from './describe.ts';
 import type { Action, EventOf } from './events.ts';
 import { recordCall } from './reads/ledger.ts';
 import type { OpenCall, Session } from './session.ts';
-import { withShallowInput } from './shallow.ts';
 import { addEntry, ENTRY_LENGTH } from './timeline.ts';
 
 const MAX_OPEN_CALLS = 256;
@@ -18,8 +17,7 @@ export function findOpenCall(session: Session, id: string): OpenCall | undefined
 
 export function openCall(session: Session, event: EventOf<'call'>): void {
   const { id, at, asks, reason } = event;
-  const whole = withShallowInput(event.action);
-  const action = (event.place?.length ?? 0) > ACTION_LENGTH ? shortened(whole) : whole;
+  const action = (event.place?.length ?? 0) > ACTION_LENGTH ? shortened(event.action) : event.action;
   session.openCalls.push({ id, action, at, asks, reason, turn: session.turn?.number ?? 0, outputBytes: 0 });
   if (session.openCalls.length > MAX_OPEN_CALLS) session.openCalls.shift();
   const lines = action.type === 'edit' ? countChangedLines(action.changes) : undefined;

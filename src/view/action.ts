@@ -1,6 +1,5 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
-import { shallow } from '../session/shallow.ts';
 import type { Style } from './line.ts';
 import type { Passage } from './wrap.ts';
 
@@ -58,8 +57,14 @@ function questionPassages({ text, options }: Question): Passage[] {
   return [{ text, style: 'strong' }, ...options.map((option, index) => ({ text: `  ${index + 1}. ${option}` }))];
 }
 
-const inputText = (input: unknown): string =>
-  typeof input === 'string' ? input : JSON.stringify(shallow(input), null, 2);
+function inputText(input: unknown): string {
+  try {
+    return typeof input === 'string' ? input : JSON.stringify(input, null, 2);
+  } catch {
+    // A request that a hook reports has not passed the transcript reader's limit.
+    return 'Its input is nested too deeply to show.';
+  }
+}
 
 export const aside = (text: string): Passage => ({ text, style: 'faint' });
 
