@@ -1,10 +1,10 @@
-import { digest } from '../text/digest.ts';
 import type { Beat, Deed, Take, Tool } from '../adapters/demo.ts';
+import { BYTES_PER_TOKEN } from '../session/reads/hotspots.ts';
+import { digest } from '../text/digest.ts';
 import type { Cue, Story } from './script.ts';
 
 const OPENING_TOKENS = 18_000;
 const TOKENS_PER_DEED = 900;
-const BYTES_PER_TOKEN = 4;
 
 /** Where and when a story is played. `start` is when second 0 falls. */
 export interface Setting {

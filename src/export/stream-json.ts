@@ -1,5 +1,5 @@
-import { digest } from '../text/digest.ts';
 import type { Meta } from '../session/events.ts';
+import { digest } from '../text/digest.ts';
 import { inertJson } from '../text/inert-json.ts';
 import type { Json } from '../transcript/json.ts';
 import { assistantMessage, initMessage, resultMessage, userMessage } from './messages.ts';

@@ -1,5 +1,5 @@
 import type { SessionState } from '../fleet/state.ts';
-import { memoised } from './memo.ts';
+import { memoised } from '../text/memo.ts';
 
 const folded = (text: string): string => text.normalize().toLowerCase();
 

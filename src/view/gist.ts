@@ -5,8 +5,8 @@ import { classifyAction } from '../session/reads/action.ts';
 import { repetition } from '../session/reads/hotspots.ts';
 import { oneLine } from '../text/clean.ts';
 import { counted } from '../text/counts.ts';
+import { memoised } from '../text/memo.ts';
 import { cut, faint, span, widthOf, type Line } from './line.ts';
-import { memoised } from './memo.ts';
 import { ordinal } from './numbers.ts';
 
 const MAX_LENGTH = 600;

@@ -1,8 +1,8 @@
 import type { SessionState } from '../fleet/state.ts';
 import type { RateLimit } from '../session/events.ts';
+import { memoised } from '../text/memo.ts';
 import { DAY, duration, MINUTE, timeOfDay, type Clock } from './clock.ts';
 import { faint, joined, span, type Line } from './line.ts';
-import { memoised } from './memo.ts';
 
 const NEARLY_SPENT = 80;
 

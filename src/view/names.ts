@@ -1,6 +1,6 @@
 import type { SessionState } from '../fleet/state.ts';
+import { memoised } from '../text/memo.ts';
 import { cut, faint, span, widthOf, type Line, type Style } from './line.ts';
-import { memoised } from './memo.ts';
 
 export interface Name {
   project: string;

@@ -1,6 +1,6 @@
+import { memoised } from '../text/memo.ts';
 import type { Cursor } from './detail/pane.ts';
 import { filled, rule, span, type Line, type Size } from './line.ts';
-import { memoised } from './memo.ts';
 import type { Page } from './ui.ts';
 import { clamp } from './window.ts';
 import { indented, layOut } from './wrap.ts';

@@ -1,13 +1,13 @@
 import type { SessionState } from '../fleet/state.ts';
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import { hotspots } from '../session/reads/hotspots.ts';
+import { memoised } from '../text/memo.ts';
 import { actionText, field } from './action.ts';
 import { warnings } from './detail/request.ts';
 import { timelinePane } from './detail/timeline.ts';
 import type { Frame } from './frame.ts';
 import { brief, progress } from './gist.ts';
 import { cut, faint, filled, rule, span, type Line } from './line.ts';
-import { memoised } from './memo.ts';
 import { fullName } from './names.ts';
 import { outagePassages } from './outage.ts';
 import type { Row } from './rows.ts';

@@ -1,9 +1,9 @@
 import type { SessionState } from '../fleet/state.ts';
+import { memoised } from '../text/memo.ts';
 import { badge, pointer } from './badge.ts';
 import type { Clock } from './clock.ts';
 import { brief, gist, progress, progressBar } from './gist.ts';
 import { faint, fit, fitRight, gap, joined, span, type Line } from './line.ts';
-import { memoised } from './memo.ts';
 import { fullName, nameLine } from './names.ts';
 import type { Row } from './rows.ts';
 import { sinceOf } from './standing.ts';

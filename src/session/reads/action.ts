@@ -1,21 +1,19 @@
 import { classify } from '../../shell/classify.ts';
 import { WHOLE_FILE, type Category, type Classification, type Effect } from '../../shell/command.ts';
 import { resolvePath } from '../../shell/paths.ts';
+import { memoised } from '../../text/memo.ts';
 import type { Action } from '../events.ts';
 
 /** An open call is asked about by each frame, and once more when it ends. */
-const known = new WeakMap<Action, { cwd: string | undefined; classification: Classification }>();
+const classifyCommand = memoised((action: Action & { type: 'shell' }, cwd: string | undefined) =>
+  classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd),
+);
 
 /** What any tool call does, in the terms used for shell commands. `cwd` is the session's folder. */
 export function classifyAction(action: Action, cwd: string | undefined): Classification {
   switch (action.type) {
-    case 'shell': {
-      const before = known.get(action);
-      if (before && before.cwd === cwd) return before.classification;
-      const classification = classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd);
-      known.set(action, { cwd, classification });
-      return classification;
-    }
+    case 'shell':
+      return classifyCommand(action, cwd);
     case 'read': {
       if (action.path === '') return classified('read');
       const extent = action.lines ? [action.lines] : WHOLE_FILE;

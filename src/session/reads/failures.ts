@@ -1,5 +1,5 @@
-import { digest } from '../../text/digest.ts';
 import { resolvePath } from '../../shell/paths.ts';
+import { digest } from '../../text/digest.ts';
 import type { Action } from '../events.ts';
 
 /** The commands that have only failed since the latest edit, the latest last. */

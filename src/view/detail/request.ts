@@ -1,9 +1,9 @@
 import type { SessionState } from '../../fleet/state.ts';
 import type { Action } from '../../session/events.ts';
 import { counted } from '../../text/counts.ts';
+import { memoised } from '../../text/memo.ts';
 import { actionPassages, actionText, field } from '../action.ts';
 import type { Line } from '../line.ts';
-import { memoised } from '../memo.ts';
 import { layOut, type Passage } from '../wrap.ts';
 import type { Pane } from './pane.ts';
 
