@@ -26,6 +26,8 @@ export interface Adapter<State = unknown> {
   read(record: Json, state: State): SessionEvent[];
   /** Whether a line that opens so gives no events and leaves the state alone, so that it need not be parsed. */
   skips?(opening: string): boolean;
+  /** A record's id and time, for a vendor whose forks can copy records and leave no other sign of it. */
+  markOf?(record: Json): { id: string; at: number | undefined } | undefined;
   /** Says what the side files, processes and panes know. It runs after every change, so it must be cheap. */
   observe(scene: Scene<State>): Promise<Observation>;
   /** The tmux pane options that `observe` wants in `Pane.options`. */
@@ -48,7 +50,7 @@ export interface HookSettings {
   notice: string;
 }
 
-export type RecordReader<State = unknown> = Pick<Adapter<State>, 'recognises' | 'open' | 'read' | 'skips'>;
+export type RecordReader<State = unknown> = Pick<Adapter<State>, 'recognises' | 'open' | 'read' | 'skips' | 'markOf'>;
 
 export interface TranscriptName {
   /** The session's id. */

@@ -16,21 +16,20 @@ const build = typeof BUILD_ID === 'string' ? BUILD_ID : 'source';
 export class Checkpoints {
   readonly #folder: string;
   readonly #shelf: string;
-  readonly #rowsOnly: boolean;
   #hasFolder = false;
 
   /** `shelf` keeps apart the checkpoints of one path: each host's, say. */
-  constructor(folder: string, shelf: string, rowsOnly = false) {
+  constructor(folder: string, shelf: string) {
     this.#folder = join(folder, 'checkpoints');
     this.#shelf = shelf;
-    this.#rowsOnly = rowsOnly;
   }
 
-  load(file: FileInfo): Reading | undefined {
+  /** A `brief` one holds only what a row shows, if the file has not changed since. */
+  load(file: FileInfo, form: 'whole' | 'brief' = 'whole'): Reading | undefined {
     const { path, key } = this.#placeOf(file);
     // Asking costs far less than the error would.
     if (!existsSync(path)) return undefined;
-    return attempt(() => decode(readFileSync(path), key, this.#rowsOnly ? file : undefined));
+    return attempt(() => decode(readFileSync(path), key, form === 'brief' ? file : undefined));
   }
 
   save(reading: Reading): void {

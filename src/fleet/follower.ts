@@ -3,7 +3,7 @@ import type { Session } from '../session/session.ts';
 import { Unreadable } from '../transcript/faults.ts';
 import type { Backlog } from './backlog.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import { canResume, isSameFile, readEnds, type Reading, readWhole, resume } from './reading.ts';
+import { canResume, isSameFile, readEnds, type Reading, readWhole, resume, withCopiedBytes } from './reading.ts';
 import type { Library, Transcript } from './transcript.ts';
 
 /** More new bytes than this are history, and wait their turn. */
@@ -14,6 +14,7 @@ export interface FollowerTools {
   checkpoints: Checkpoints | undefined;
   /** Absent for a single look, which reads everything whole at once. */
   backlog: Backlog | undefined;
+  rowsOnly: boolean | undefined;
   onHistoryRead: () => void;
 }
 
@@ -53,6 +54,20 @@ export class Follower {
     return (this.#catchingUp ??= this.#catchUp().finally(() => (this.#catchingUp = undefined)));
   }
 
+  /** Reads it again if need be, with the copied part counting for nothing. */
+  async discount(copiedBytes: number): Promise<void> {
+    const { library, checkpoints } = this.#tools;
+    const discounted = async (): Promise<void> => {
+      // What is at hand may be only the brief form of a checkpoint, which must not be saved.
+      const earlier = this.#isSaved ? checkpoints?.load(this.transcript.file) : this.#whole;
+      const start = await withCopiedBytes(library, this.transcript, earlier, copiedBytes);
+      this.#shown = this.#whole = await readWhole(library, this.transcript, start);
+      this.#isSaved = false;
+    };
+    await this.#catchingUp;
+    await (this.#catchingUp = this.#guard(discounted()).finally(() => (this.#catchingUp = undefined)));
+  }
+
   save(): void {
     if (this.#isSaved || !this.#whole || this.#catchingUp) return;
     this.#tools.checkpoints?.save(this.#whole);
@@ -70,7 +85,8 @@ export class Follower {
 
   async #advance(transcript: Transcript): Promise<void> {
     const { library, checkpoints, backlog } = this.#tools;
-    const start = this.#shown ?? (this.#whole = checkpoints?.load(transcript.file));
+    const start =
+      this.#shown ?? (this.#whole = checkpoints?.load(transcript.file, this.#tools.rowsOnly ? 'brief' : 'whole'));
     this.#isSaved &&= start !== undefined && isSameFile(start.file, transcript.file);
     if (!backlog) return void (this.#shown = this.#whole = await readWhole(library, transcript, start));
 

@@ -15,7 +15,11 @@ export interface Located {
 export async function* wholeEvents(located: Located | undefined): AsyncGenerator<SessionEvent> {
   if (!located) return;
   const [{ library }, { transcript }] = [located.home, located.follower];
-  for await (const events of readEvents(library, transcript, await startProgress(library, transcript))) yield* events;
+  const progress = {
+    ...(await startProgress(library, transcript)),
+    copiedBytes: located.follower.reading?.copiedBytes,
+  };
+  for await (const events of readEvents(library, transcript, progress)) yield* events;
 }
 
 export async function eventsAt(located: Located | undefined, place: Place): Promise<SessionEvent[]> {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Adapter, Followed, Observation, Scene, Sighting } from '../adapters/adapter.ts';
 import { type FileChange, Unreachable } from '../source/source.ts';
 import { Catalog } from './catalog.ts';
+import { findCopies } from './copies.ts';
 import { Follower, type FollowerTools } from './follower.ts';
 import type { Library, Transcript } from './transcript.ts';
 
@@ -83,6 +84,16 @@ export class Home {
       this.catalog.sessions.get(id)?.parent ??
       this.followers.get(id)?.reading?.session.meta.parent
     );
+  }
+
+  async discountCopies(): Promise<void> {
+    const { library } = this;
+    if (!library.reader.markOf) return;
+    const whole = [...this.followers.values()].flatMap((follower) => {
+      const { transcript, reading, isComplete, unreadable } = follower;
+      return reading && isComplete && !unreadable ? [{ follower, library, transcript, reading }] : [];
+    });
+    for (const [{ follower }, bytes] of await findCopies(whole)) await follower.discount(bytes);
   }
 
   async observe(setting: Omit<Scene, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {

@@ -28,6 +28,8 @@ export class Lookout {
   readonly #tools: LookoutTools;
   readonly #looks = new Throttle(() => this.lookNow());
   readonly #behind = new Set<Follower>();
+  /** By path, the latest that has not been looked at. */
+  readonly #changes = new Map<string, FileChange>();
   #watch: Watch | undefined;
   #timer: NodeJS.Timeout | undefined;
   #isStarted = false;
@@ -85,14 +87,15 @@ export class Lookout {
   }
 
   #notice(changes: FileChange[]): void {
-    for (const follower of this.#tools.scout.notice(changes)) this.#behind.add(follower);
+    for (const change of changes) this.#changes.set(change.path, change);
     this.#ticksSinceChange = 0;
     this.lookSoon();
   }
 
   async #look(): Promise<void> {
     const { scout, onNews } = this.#tools;
-    const behind = [...this.#behind];
+    const behind = [...this.#behind, ...scout.notice([...this.#changes.values()])];
+    this.#changes.clear();
     this.#behind.clear();
     await Promise.all(behind.map((follower) => follower.catchUp()));
     await scout.look(async () => {

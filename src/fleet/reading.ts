@@ -91,6 +91,17 @@ export async function readEnds(
   return { reading, isWhole: false };
 }
 
+/** The reading to go on from, now that so many of its bytes are known to be a copy. */
+export async function withCopiedBytes(
+  library: Library,
+  transcript: Transcript,
+  reading: Reading | undefined,
+  copiedBytes: number,
+): Promise<Reading> {
+  const stillHolds = reading && (reading.copiedBytes ?? 0) === copiedBytes;
+  return Object.assign(stillHolds ? reading : await startReading(library, transcript), { copiedBytes });
+}
+
 async function startReading(library: Library, transcript: Transcript): Promise<Reading> {
   const nothingYet = { ...transcript.file, size: 0, modifiedAt: 0 };
   return { ...(await startProgress(library, transcript)), file: nothingYet, session: emptySession() };

@@ -44,14 +44,13 @@ export class Scout {
     this.#host = host;
     this.#options = options;
     this.checkpoints =
-      options.cacheFolder === undefined
-        ? undefined
-        : new Checkpoints(options.cacheFolder, host.target ?? '', options.rowsOnly);
+      options.cacheFolder === undefined ? undefined : new Checkpoints(options.cacheFolder, host.target ?? '');
     const readSize = live ? Math.min(machine.readSize, LIVE_READ_SIZE) : machine.readSize;
     const tools = {
       source: host.source,
       readSize,
       checkpoints: this.checkpoints,
+      rowsOnly: options.rowsOnly,
       backlog: undefined,
       onHistoryRead: () => {},
       ...live,
@@ -181,6 +180,7 @@ export class Scout {
         hooksFolder: hooksFolderOn(this.#host, machine),
       });
     };
+    await home.discountCopies();
     let observation = await observe();
     // A new wait raises an alarm, so it must not rest on a look at the panes that is older than the transcript.
     if (home.hasBeenObserved && hasNewWait(home.observation, observation)) {

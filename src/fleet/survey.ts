@@ -1,5 +1,7 @@
 import { Unreachable } from '../source/source.ts';
+import { findCopies } from './copies.ts';
 import { homesOn } from './host-files.ts';
+import type { NamedFile } from './named-file.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { outageAfter } from './outage.ts';
 import { Projects } from './projects.ts';
@@ -21,7 +23,7 @@ export interface Surveyed {
   /** On our clock. */
   lastActivity: number;
   isSubagent: boolean;
-  session: Digest;
+  session: Digest['session'];
 }
 
 export interface SurveyListener {
@@ -79,11 +81,20 @@ async function surveyHost(
   const bytes = files.reduce((sum, { transcript }) => sum + transcript.file.size, 0);
   const [checkpoints, projects] = [surveyCheckpoints(cacheFolder, target), new Projects(source, machine.home)];
 
-  async function onReport([at, session]: Report): Promise<void> {
-    const { vendor, transcript } = files[at]!;
-    const { path, size, modifiedAt } = transcript.file;
-    count(size, 0);
-    if (typeof session === 'string') return onProblem(path, session);
+  // These wait until all have been read, since any of them may prove to be a copy of another.
+  const relatives: (NamedFile & { reading: Digest })[] = [];
+
+  async function onReport([at, reading]: Report): Promise<void> {
+    const file = files[at]!;
+    count(file.transcript.file.size, 0);
+    if (typeof reading === 'string' || reading.firstRecord === undefined) await tell(file, reading);
+    else relatives.push({ ...file, reading });
+  }
+
+  async function tell({ vendor, transcript }: NamedFile, reading: Digest | string): Promise<void> {
+    const { path, modifiedAt } = transcript.file;
+    if (typeof reading === 'string') return onProblem(path, reading);
+    const { session } = reading;
     const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
     const activeAt = session.lastEventAt ?? modifiedAt;
     if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
@@ -99,5 +110,12 @@ async function surveyHost(
     { files: files.length, bytes, lanes, digestAt: (at) => digest(files[at]!, checkpoints), onReport },
     script === undefined || isNamed ? undefined : { script, inventory, cacheFolder },
   );
+  const copies = await findCopies(relatives);
+  await projects.learn(relatives.map(({ reading }) => reading.session.meta.cwd));
+  for (const relative of relatives)
+    await tell(
+      relative,
+      copies.has(relative) ? await digest(relative, checkpoints, copies.get(relative)) : relative.reading,
+    );
   checkpoints?.prune(options.now());
 }

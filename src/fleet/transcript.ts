@@ -27,6 +27,9 @@ export interface Progress {
   state: unknown;
   /** Its past lies in a transcript that was not read. */
   lacksBase?: boolean;
+  /** The id of the first record that has one, and how many bytes proved to be another transcript's: see copies.ts. */
+  firstRecord?: string;
+  copiedBytes?: number;
 }
 
 export async function startProgress({ reader, source }: Library, { id, file }: Transcript): Promise<Progress> {
@@ -45,6 +48,7 @@ export async function* readEvents(
   try {
     for await (const batch of parse(library, transcript, progress.cursor, to)) {
       const events = toEvents(library.reader, batch, progress.state, heirs.length > 0 ? path : undefined);
+      noteCopies(library.reader, batch, events, progress);
       const base = events.find((event) => event.kind === 'base');
       if (base) {
         const lineage = [...heirs, path];
@@ -60,6 +64,15 @@ export async function* readEvents(
     if (!(error instanceof CutShort)) throw error;
     yield [{ kind: 'damage', warning: error.message }];
   }
+}
+
+function noteCopies(reader: RecordReader, batch: readonly Parsed[], events: SessionEvent[], progress: Progress): void {
+  if (reader.markOf && progress.firstRecord === undefined)
+    for (const { record } of batch) progress.firstRecord ??= record && reader.markOf(record)?.id;
+  const { copiedBytes } = progress;
+  if (!copiedBytes) return;
+  for (const event of events)
+    if (event.kind !== 'meta' && (event.place?.offset ?? Infinity) < copiedBytes) event.inherited = true;
 }
 
 async function* readBase(

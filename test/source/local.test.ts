@@ -122,3 +122,17 @@ test('chokidar, which watches on macOS, reports changes and follows no loop', as
   disk.remove(`${home}/top/day`);
   await expect.poll(sizes, PATIENTLY).toEqual({ 'new/b': 1 });
 });
+
+test('on macOS, an append that nothing announces is found all the same', async () => {
+  const platform = Object.getOwnPropertyDescriptor(process, 'platform');
+  Object.defineProperty(process, 'platform', { value: 'darwin' });
+  vi.doMock('../../src/source/local/chokidar.ts', () => ({ chokidar: () => () => {} }));
+  onTestFinished(() => void Object.defineProperty(process, 'platform', platform));
+  vi.resetModules();
+  const deaf = (await import('../../src/source/local.ts')).localSource({});
+  const home = temporaryFolder();
+  disk.write(`${home}/a`, '');
+  const { sizes } = await watchSizes(deaf, home);
+  disk.append(`${home}/a`, 'xx');
+  await expect.poll(sizes, PATIENTLY).toEqual({ a: 2 });
+});

@@ -1,4 +1,4 @@
-import { asText, isObject } from '../../transcript/json.ts';
+import { asText, asTime, isObject } from '../../transcript/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { home, identify } from './layout.ts';
 import { observe } from './observe.ts';
@@ -18,6 +18,12 @@ export const claude: Adapter<ClaudeState> = {
   open: startState,
   read,
   skips,
+  markOf({ type, uuid, isSidechain, timestamp }) {
+    const isSaid = (type === 'user' || type === 'assistant') && !isSidechain;
+    return isSaid && typeof uuid === 'string'
+      ? { id: `${uuid} ${asText(timestamp)}`, at: asTime(timestamp) }
+      : undefined;
+  },
   observe,
   demo: async () => (await import('./demo.ts')).demo,
   resume: (id) => ['claude', '--resume', id],

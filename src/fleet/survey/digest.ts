@@ -2,9 +2,11 @@ import type { Session } from '../../session/session.ts';
 import { Unreadable } from '../../transcript/faults.ts';
 import { Checkpoints } from '../checkpoints.ts';
 import type { NamedFile } from '../named-file.ts';
-import { isSameFile, readWhole } from '../reading.ts';
+import { isSameFile, type Reading, readWhole, withCopiedBytes } from '../reading.ts';
 
-export type Digest = Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
+export interface Digest extends Pick<Reading, 'firstRecord' | 'copiedBytes'> {
+  session: Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
+}
 
 /** A survey's checkpoints hold no more than it needs, so they are kept apart from the dashboard's. */
 export function surveyCheckpoints(cacheFolder: string | undefined, target = ''): Checkpoints | undefined {
@@ -12,15 +14,22 @@ export function surveyCheckpoints(cacheFolder: string | undefined, target = ''):
 }
 
 /** What a survey keeps of one whole transcript, or why it cannot be read. */
-export async function digest({ library, transcript }: NamedFile, checkpoints?: Checkpoints): Promise<Digest | string> {
+export async function digest(
+  { library, transcript }: NamedFile,
+  checkpoints?: Checkpoints,
+  copiedBytes?: number,
+): Promise<Digest | string> {
   try {
     const earlier = checkpoints?.load(transcript.file);
-    const isCurrent = earlier && isSameFile(earlier.file, transcript.file);
-    const reading = await readWhole(library, transcript, earlier);
+    const isCurrent = earlier && isSameFile(earlier.file, transcript.file) && copiedBytes === undefined;
+    const start =
+      copiedBytes === undefined ? earlier : await withCopiedBytes(library, transcript, earlier, copiedBytes);
+    const reading = await readWhole(library, transcript, start);
     const session = { ...reading.session, timeline: [], changedFiles: {}, lastPrompt: undefined, lastReply: undefined };
     if (!isCurrent) checkpoints?.save({ ...reading, session });
     const { meta, reads, badLines, warning, lastEventAt } = session;
-    return { meta, reads, badLines, warning, lastEventAt };
+    const { firstRecord } = reading;
+    return { firstRecord, copiedBytes: reading.copiedBytes, session: { meta, reads, badLines, warning, lastEventAt } };
   } catch (error) {
     if (error instanceof Unreadable) return error.message;
     throw error;
