@@ -1,4 +1,4 @@
-// A checkpoint's bytes: a checksum, a line with all that a row shows, and a line with the bulk that only a drill-in does.
+// A checkpoint's bytes: a checksum, a line with all that a quick run needs, and a line with the bulk.
 import { crc32 } from 'node:zlib';
 import { HOTSPOTS_IN_A_ROW } from '../session/reads/hotspots.ts';
 import type { Session } from '../session/session.ts';
@@ -7,17 +7,26 @@ import { isSameFile, type Reading } from './reading.ts';
 
 const CHECKSUM_BYTES = 4;
 
-type Bulk = Pick<Session, 'timeline' | 'changedFiles'> & { otherFiles: Session['reads']['files'] };
+interface Bulk {
+  state?: unknown;
+  session: Partial<Session>;
+  otherFiles?: Session['reads']['files'];
+}
 
-/** `key` is part of the checksum, so that bytes saved under another are as good as damaged. */
-export function encode(reading: Reading, key: string): Buffer {
+export type Split = (reading: Reading) => [brief: Reading, bulk: Bulk];
+
+export const forRows: Split = (reading) => {
   const { timeline, changedFiles, reads } = reading.session;
   const hottest = { ...reads, files: reads.files.slice(0, HOTSPOTS_IN_A_ROW) };
-  const brief: Reading = {
-    ...reading,
-    session: { ...reading.session, timeline: [], changedFiles: {}, reads: hottest },
-  };
-  const bulk: Bulk = { timeline, changedFiles, otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW) };
+  return [
+    { ...reading, session: { ...reading.session, timeline: [], changedFiles: {}, reads: hottest } },
+    { session: { timeline, changedFiles }, otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW) },
+  ];
+};
+
+/** `key` is part of the checksum, so that bytes saved under another are as good as damaged. */
+export function encode(reading: Reading, key: string, split: Split): Buffer {
+  const [brief, bulk] = split(reading);
   const bytes = Buffer.from(`${' '.repeat(CHECKSUM_BYTES)}${JSON.stringify(brief)}\n${JSON.stringify(bulk)}`);
   bytes.writeUInt32BE(checksum(bytes, key));
   return bytes;
@@ -29,8 +38,9 @@ export function decode(bytes: Buffer, key: string, briefFor?: FileInfo): Reading
   const lineEnd = bytes.indexOf('\n', CHECKSUM_BYTES);
   const reading = JSON.parse(bytes.toString('utf8', CHECKSUM_BYTES, lineEnd)) as Reading;
   if (briefFor && isSameFile(reading.file, briefFor)) return reading;
-  const { otherFiles, ...rest } = JSON.parse(bytes.toString('utf8', lineEnd)) as Bulk;
-  Object.assign(reading.session, rest).reads.files.push(...otherFiles);
+  const { state = reading.state, session, otherFiles = [] } = JSON.parse(bytes.toString('utf8', lineEnd)) as Bulk;
+  reading.state = state;
+  Object.assign(reading.session, session).reads.files.push(...otherFiles);
   return reading;
 }
 

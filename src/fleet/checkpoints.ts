@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { FileInfo } from '../source/source.ts';
-import { decode, encode } from './checkpoint-file.ts';
+import { decode, encode, forRows, type Split } from './checkpoint-file.ts';
 import type { Reading } from './reading.ts';
 
 const MAX_BYTES = 512 * 2 ** 20;
@@ -16,15 +16,17 @@ const build = typeof BUILD_ID === 'string' ? BUILD_ID : 'source';
 export class Checkpoints {
   readonly #folder: string;
   readonly #shelf: string;
+  readonly #split: Split;
   #hasFolder = false;
 
   /** `shelf` keeps apart the checkpoints of one path: each host's, say. */
-  constructor(folder: string, shelf: string) {
+  constructor(folder: string, shelf: string, split: Split = forRows) {
+    this.#split = split;
     this.#folder = join(folder, 'checkpoints');
     this.#shelf = shelf;
   }
 
-  /** A `brief` one holds only what a row shows, if the file has not changed since. */
+  /** A `brief` one lacks its bulk, if the file has not changed since. */
   load(file: FileInfo, form: 'whole' | 'brief' = 'whole'): Reading | undefined {
     const { path, key } = this.#placeOf(file);
     // Asking costs far less than the error would.
@@ -36,15 +38,13 @@ export class Checkpoints {
     // The missing past may turn up.
     if (reading.lacksBase) return;
     const { path, key } = this.#placeOf(reading.file);
-    const draft = `${path}.${process.pid}`;
-    const isSaved = attempt(() => {
-      if (!this.#hasFolder) mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      writeFileSync(draft, encode(reading, key), { mode: 0o600 });
-      renameSync(draft, path);
-      return true;
-    });
-    this.#hasFolder = isSaved ?? false;
-    if (!isSaved) attempt(() => rmSync(draft));
+    // No need to write atomically: a file that is torn, or mixed with another run's, fails its checksum.
+    this.#hasFolder =
+      attempt(() => {
+        if (!this.#hasFolder) mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+        writeFileSync(path, encode(reading, key, this.#split), { mode: 0o600 });
+        return true;
+      }) ?? false;
   }
 
   /** Once a day, deletes the oldest checkpoints that do not fit. */

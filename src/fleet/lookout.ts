@@ -94,9 +94,12 @@ export class Lookout {
 
   async #look(): Promise<void> {
     const { scout, onNews } = this.#tools;
-    const behind = [...this.#behind, ...scout.notice([...this.#changes.values()])];
+    const changes = [...this.#changes.values()];
     this.#changes.clear();
+    const behind = [...this.#behind, ...scout.notice(changes)];
     this.#behind.clear();
+    // A transcript that was archived or compressed is seen to go before it is seen to arrive.
+    if (scout.hasLostTranscript) behind.push(...(await scout.rescan()));
     await Promise.all(behind.map((follower) => follower.catchUp()));
     await scout.look(async () => {
       if (!this.#isStopped) onNews();

@@ -24,7 +24,7 @@ export class Projects {
 
   async learn(folders: readonly (string | undefined)[]): Promise<void> {
     const unknown = new Set(folders.filter((cwd) => cwd !== undefined).filter((cwd) => !this.#names.has(cwd)));
-    await Promise.all([...unknown].map((cwd) => this.#learn(cwd)));
+    if (unknown.size > 0) await Promise.all([...unknown].map((cwd) => this.#learn(cwd)));
   }
 
   async #learn(cwd: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { doing, needs } from '../session/describe.ts';
+import type { Tokens } from '../session/events.ts';
 import { hotspots, HOTSPOTS_IN_A_ROW } from '../session/reads/hotspots.ts';
 import { contextPercent, totalTokens } from '../session/usage.ts';
 import { clean, clip, oneLine } from '../text/clean.ts';
@@ -16,7 +17,6 @@ export function toRow(state: SessionState): Row {
   const { session, verdict, presence } = state;
   const { meta, usage } = session;
   const cost = costOf(usage);
-  const tokens = totalTokens(usage);
   return {
     vendor: state.vendor,
     session_id: clean(state.id),
@@ -41,15 +41,7 @@ export function toRow(state: SessionState): Row {
     branch: text(meta.branch),
     forked_from: text(meta.forkedFrom),
     transcript: text(state.transcript),
-    tokens: tokens
-      ? {
-          input: tokens.input ?? null,
-          cached: tokens.cached ?? null,
-          cache_write: tokens.cacheWrite ?? null,
-          output: tokens.output ?? null,
-          reasoning: tokens.reasoning ?? null,
-        }
-      : null,
+    tokens: tokensInRow(totalTokens(usage)),
     context_percent: contextPercent(session) ?? null,
     cost_usd: cost ? Number(cost.usd.toFixed(6)) : null,
     cost_estimated: cost?.estimated ?? null,
@@ -69,6 +61,12 @@ export function toRow(state: SessionState): Row {
     bad_lines: session.badLines,
     warning: text(session.warning),
   };
+}
+
+export function tokensInRow(tokens: Tokens | undefined): Row['tokens'] {
+  if (!tokens) return null;
+  const { input = null, cached = null, cacheWrite = null, output = null, reasoning = null } = tokens;
+  return { input, cached, cache_write: cacheWrite, output, reasoning };
 }
 
 function text(value: string | undefined): string | null {

@@ -110,6 +110,12 @@ export class Scout {
     } while (this.#needsReconciling);
   }
 
+  get hasLostTranscript(): boolean {
+    const hasLost = ({ followers, catalog }: Home): boolean =>
+      [...followers.keys()].some((id) => !catalog.sessions.has(id));
+    return this.#needsReconciling && this.homes.some(hasLost);
+  }
+
   get isUnsettled(): boolean {
     return this.homes.some(({ observation }) => observation.unsettled);
   }

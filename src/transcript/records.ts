@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { isObject, type Json, parseJson } from './json.ts';
 import { type Cursor, type Line, LineSplitter, MAX_LINE_BYTES } from './lines.ts';
 
@@ -45,7 +46,9 @@ export function parseLine({ offset, bytes }: Line, skips?: Skips): Parsed | unde
   if (skips?.(bytes.toString('latin1', 0, OPENING_BYTES)) && closesObject(bytes) && gluedStart(bytes, 0) < 0)
     return undefined;
   const length = contentLength(bytes);
-  const text = bytes.toString();
+  if (length === 0) return undefined;
+  // Latin-1 is a plain copy, and most lines are ASCII.
+  const text = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   const value = parseJson(text);
   if (isObject(value)) return { offset, length, record: value };
 

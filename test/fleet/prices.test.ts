@@ -14,7 +14,8 @@ test.each(['anthropic', 'openai', 'google', 'x-ai'])(
           id,
         );
         const isPriced = theirs?.model_price.input_mtok !== undefined;
-        expect({ id, usd: ours }).toEqual({ id, usd: isPriced ? expect.closeTo(theirs.total_price, 9) : undefined });
+        const close = expect.closeTo(theirs?.total_price ?? 0, 9);
+        expect({ id, usd: ours }).toEqual({ id, usd: isPriced ? close : undefined });
         compared += Number(ours !== undefined);
       }
     expect(compared).toBeGreaterThan(10);

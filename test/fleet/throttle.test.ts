@@ -5,7 +5,7 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 async function runsFor(requestsASecond) {
-  const work = vi.fn(async () => {});
+  const work = vi.fn<() => Promise<void>>(async () => {});
   const throttle = new Throttle(work);
   for (let at = 0; at < requestsASecond * 20; at++) {
     throttle.ask();

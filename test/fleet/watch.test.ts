@@ -239,3 +239,18 @@ test('one very long line never blanks the row', async () => {
   await expect.poll(() => fleet.state().sessions[0].session.entryCount, PATIENT).toBe(2);
   expect([...shown]).toEqual(['First']);
 });
+
+test('a transcript that is moved never leaves the list, even if only its going is announced', async () => {
+  const source = starting(said('First'));
+  let announce;
+  source.watch = (_folders, _known, onChange) => ((announce = onChange), { stop() {} });
+  const fleet = watching(source);
+  await fleet.settled();
+  const counts = new Set();
+  fleet.subscribe(() => counts.add(fleet.state().sessions.length));
+  source.write(PATH.replace('sessions', 'archive'), said('Moved'));
+  source.remove(PATH);
+  announce([{ path: PATH, file: undefined }]);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['Moved']);
+  expect([...counts]).toEqual([1]);
+});

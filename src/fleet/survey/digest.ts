@@ -1,5 +1,6 @@
 import type { Session } from '../../session/session.ts';
 import { Unreadable } from '../../transcript/faults.ts';
+import type { Split } from '../checkpoint-file.ts';
 import { Checkpoints } from '../checkpoints.ts';
 import type { NamedFile } from '../named-file.ts';
 import { isSameFile, type Reading, readWhole, withCopiedBytes } from '../reading.ts';
@@ -8,9 +9,19 @@ export interface Digest extends Pick<Reading, 'firstRecord' | 'copiedBytes'> {
   session: Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
 }
 
+const forSurveys: Split = ({ state, ...reading }) => {
+  const { openCalls, turn, todos, usage, ...rest } = reading.session;
+  const unwanted = { timeline: [], changedFiles: {}, lastPrompt: undefined, lastReply: undefined };
+  const session = { ...rest, ...unwanted, openCalls: [], todos: [], usage: { byModel: {} } };
+  return [
+    { ...reading, state: undefined, session },
+    { state, session: { openCalls, turn, todos, usage } },
+  ];
+};
+
 /** A survey's checkpoints hold no more than it needs, so they are kept apart from the dashboard's. */
 export function surveyCheckpoints(cacheFolder: string | undefined, target = ''): Checkpoints | undefined {
-  return cacheFolder === undefined ? undefined : new Checkpoints(cacheFolder, `survey of ${target}`);
+  return cacheFolder === undefined ? undefined : new Checkpoints(cacheFolder, `survey of ${target}`, forSurveys);
 }
 
 /** What a survey keeps of one whole transcript, or why it cannot be read. */
@@ -20,14 +31,13 @@ export async function digest(
   copiedBytes?: number,
 ): Promise<Digest | string> {
   try {
-    const earlier = checkpoints?.load(transcript.file);
+    const earlier = checkpoints?.load(transcript.file, copiedBytes === undefined ? 'brief' : 'whole');
     const isCurrent = earlier && isSameFile(earlier.file, transcript.file) && copiedBytes === undefined;
     const start =
       copiedBytes === undefined ? earlier : await withCopiedBytes(library, transcript, earlier, copiedBytes);
     const reading = await readWhole(library, transcript, start);
-    const session = { ...reading.session, timeline: [], changedFiles: {}, lastPrompt: undefined, lastReply: undefined };
-    if (!isCurrent) checkpoints?.save({ ...reading, session });
-    const { meta, reads, badLines, warning, lastEventAt } = session;
+    if (!isCurrent) checkpoints?.save(reading);
+    const { meta, reads, badLines, warning, lastEventAt } = reading.session;
     const { firstRecord } = reading;
     return { firstRecord, copiedBytes: reading.copiedBytes, session: { meta, reads, badLines, warning, lastEventAt } };
   } catch (error) {
