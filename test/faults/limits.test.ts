@@ -26,15 +26,15 @@ test.each([
     expect(await run(command, CAPPED)).toMatchObject({ status: 0, stdout: expect.stringContaining('Afterwards') });
 });
 
-test.each([['Huffman weights that take no bits to read', '128001 04f003ffff 0100']])(
-  'a zstd block with %s is damage, not an endless loop',
-  async (_name, block) => {
-    const { victim, write, rows } = createHome();
-    const endless = Buffer.from(`${BEFORE_A_BLOCK} ${block}`.replaceAll(' ', ''), 'hex');
-    write(`${victim.path}.zst`, Buffer.concat([storedFrame(victim.text), endless]));
-    rmSync(victim.file);
-    expect(await rows([], CAPPED)).toContainEqual(
-      expect.objectContaining({ last_user: 'Fix the cart', warning: expect.stringContaining('damaged') }),
-    );
-  },
-);
+test.each([
+  ['Huffman weights that take no bits to read', '128001 04f003ffff 0100'],
+  ['98,047 sequences that each copy more than a block', '00 ffffff 54 230034 ff01'],
+])('a zstd block with %s is damage, not an endless loop', async (_name, block) => {
+  const { victim, write, rows } = createHome();
+  const endless = Buffer.from(`${BEFORE_A_BLOCK} ${block}`.replaceAll(' ', ''), 'hex');
+  write(`${victim.path}.zst`, Buffer.concat([storedFrame(victim.text), endless]));
+  rmSync(victim.file);
+  expect(await rows([], CAPPED)).toContainEqual(
+    expect.objectContaining({ last_user: 'Fix the cart', warning: expect.stringContaining('damaged') }),
+  );
+});
