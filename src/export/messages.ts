@@ -1,4 +1,5 @@
 // The shapes of stream-json. Its types require many fields that no transcript holds; those get the emptiest value allowed.
+import { tokensInRow } from '../fleet/row.ts';
 import type { Meta, Tokens } from '../session/events.ts';
 import type { Json } from '../transcript/json.ts';
 import type { Summary } from './summary.ts';
@@ -48,7 +49,7 @@ export function resultMessage(summary: Summary, declined: readonly ToolUse[]): J
     duration_ms: summary.durationMs ?? 0,
     ...(timing && { first_response_ms: timing.firstResponseMs ?? null, longest_silence_ms: timing.longestSilenceMs }),
     // The types allow no blank in `usage` or `total_cost_usd`, so `tokens` and `cost_usd` say what is really known.
-    tokens: tokens ? knownTokens(tokens) : null,
+    tokens: tokensInRow(tokens),
     cost_usd: cost?.usd ?? null,
     cost_estimated: cost?.estimated ?? null,
     usage: usageOf(tokens ?? {}),
@@ -63,11 +64,6 @@ export function resultMessage(summary: Summary, declined: readonly ToolUse[]): J
     stop_reason: null,
     modelUsage: {},
   };
-}
-
-function knownTokens(tokens: Tokens): Json {
-  const { input = null, cached = null, cacheWrite = null, output = null, reasoning = null } = tokens;
-  return { input, cached, cache_write: cacheWrite, output, reasoning };
 }
 
 /** Here `input_tokens` leaves out what was read from the cache or written to it. */

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Observation } from '../adapters/adapter.ts';
 import { createProbe } from '../presence/index.ts';
 import type { Probe } from '../presence/probe.ts';
@@ -18,6 +19,7 @@ import type { HomeState, SessionState } from './state.ts';
 
 /** Sessions are opened this many at a time, newest first: about a screenful. */
 const WAVE = 50;
+const FIRST_LOCAL_WAVE = 8;
 /** A longer chunk would hold up a key. */
 const LIVE_READ_SIZE = 256 * 1024;
 
@@ -99,8 +101,10 @@ export class Scout {
     do {
       const fresh = this.#reconcile();
       hasOpened = fresh.length > 0;
+      let isFirst = true;
       do {
-        await Promise.all(fresh.splice(0, WAVE).map((follower) => follower.catchUp()));
+        await this.#openWave(fresh, isFirst, onWave !== undefined);
+        isFirst = false;
         if (onWave || fresh.length === 0) await Promise.all(this.homes.map((home) => this.#observe(home)));
         await onWave?.();
       } while (fresh.length > 0);
@@ -152,6 +156,18 @@ export class Scout {
   saveCheckpoints(): void {
     for (const follower of this.followers()) follower.save();
     this.checkpoints?.prune(this.#options.now());
+  }
+
+  /** A remote host's reads must go out together. Local ones block, so keys get a turn after each. */
+  async #openWave(fresh: Follower[], isFirst: boolean, isWatched: boolean): Promise<void> {
+    if (!isWatched || this.#host.target !== undefined) {
+      await Promise.all(fresh.splice(0, WAVE).map((follower) => follower.catchUp()));
+      return;
+    }
+    for (const follower of fresh.splice(0, isFirst ? FIRST_LOCAL_WAVE : WAVE)) {
+      await follower.catchUp();
+      if (!isFirst) await setImmediate();
+    }
   }
 
   #route(changes: readonly FileChange[]): Follower[] {

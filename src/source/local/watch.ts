@@ -69,6 +69,8 @@ export class LocalWatch implements Watch {
       root.stop?.();
       root.stop = identity ? notifier(root.path, this.#known, (error) => this.#failed(error)) : undefined;
       if (!identity) this.#known.replace(root.path, []);
+      // It went while the notifier started, and may be back before the next check.
+      else if (!statPath(root.path)) root.identity = '';
     }
   }
 
