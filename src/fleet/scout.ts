@@ -172,8 +172,9 @@ export class Scout {
 
   #route(changes: readonly FileChange[]): Follower[] {
     const behind = new Set<Follower>();
-    for (const change of changes) {
-      for (const home of this.homes) {
+    for (const home of this.homes) {
+      // Most homes are empty, and a first walk brings thousands of files.
+      for (const change of changes.filter(({ path }) => path.startsWith(home.path))) {
         const effect = home.notice(change);
         if (typeof effect === 'boolean') this.#needsReconciling ||= effect;
         else behind.add(effect);

@@ -5,6 +5,7 @@ const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Untrusted text with nothing in it that a terminal would act on. Tabs and newlines stay. */
 export function clean(text: string): string {
+  if (text.search(UNSAFE) < 0) return text;
   return stripVTControlCharacters(text).replace(UNSAFE, (mark) => (mark === '\u2028' || mark === '\u2029' ? '\n' : ''));
 }
 
