@@ -22,7 +22,9 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
 
 function interrupted(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, resolve);
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, resolve);
+    // A second interrupt is a person insisting, but one hang-up can be signalled twice.
+    process.on('SIGHUP', resolve);
   });
 }
 

@@ -3,12 +3,12 @@ import { Unreachable } from '../source/source.ts';
 import { readBytes } from '../transcript/bytes.ts';
 import { readRecords } from '../transcript/records.ts';
 import type { Reading } from './reading.ts';
-import type { Library, Transcript } from './transcript.ts';
+import type { Copied, Library, Transcript } from './transcript.ts';
 
 export interface Relative {
   library: Library;
   transcript: Transcript;
-  reading: Pick<Reading, 'firstRecord' | 'copiedBytes'> & { session: Pick<Reading['session'], 'meta'> };
+  reading: Pick<Reading, 'firstRecord' | 'copied'> & { session: Pick<Reading['session'], 'meta'> };
 }
 
 interface Mark {
@@ -17,29 +17,47 @@ interface Mark {
   end: number;
 }
 
-/** For each that shares its opening with another and has not been compared yet, how many of its bytes are a copy. */
-export async function findCopies<Member extends Relative>(members: Iterable<Member>): Promise<Map<Member, number>> {
-  const families = new Map<string, Member[]>();
+/** What has changed: for each, how much of it is a copy, or `undefined` if it no longer has a relative. */
+export async function findCopies<Member extends Relative>(
+  members: Iterable<Member>,
+): Promise<Map<Member, Copied | undefined>> {
+  const families = new Map<string | Member, Member[]>();
   for (const member of members) {
     const { firstRecord, session } = member.reading;
-    if (firstRecord !== undefined && session.meta.forkedFrom === undefined)
-      families.set(firstRecord, [...(families.get(firstRecord) ?? []), member]);
+    const key = session.meta.forkedFrom === undefined ? (firstRecord ?? member) : member;
+    families.set(key, [...(families.get(key) ?? []), member]);
   }
-  const copied = new Map<Member, number>();
+  const changes = new Map<Member, Copied | undefined>();
   for (const family of families.values()) {
-    if (family.length < 2 || family.every(({ reading }) => reading.copiedBytes !== undefined)) continue;
-    const marked = await Promise.all(family.map(async (member) => ({ member, marks: await marksOf(member) })));
-    const modifiedAt = ({ member }: (typeof marked)[number]): number => member.transcript.file.modifiedAt;
-    marked.sort((a, b) => elderFirst(a.marks, b.marks) || modifiedAt(a) - modifiedAt(b));
-    const owned = new Set<string>();
-    for (const { member, marks } of marked) {
-      const firstOwn = marks.findIndex(({ id }) => !owned.has(id));
-      const bytes = marks[(firstOwn < 0 ? marks.length : firstOwn) - 1]?.end ?? 0;
-      if (bytes !== member.reading.copiedBytes) copied.set(member, bytes);
-      for (const { id } of marks) owned.add(id);
-    }
+    if (family.length > 1) for (const [member, copied] of await compare(family)) changes.set(member, copied);
+    else if (family[0]?.reading.copied) changes.set(family[0], undefined);
   }
-  return copied;
+  return changes;
+}
+
+async function compare<Member extends Relative>(members: readonly Member[]): Promise<[Member, Copied][]> {
+  const family = members
+    .map(({ transcript }) => transcript.id)
+    .sort()
+    .join();
+  const stillHolds = ({ reading: { copied }, transcript }: Member): boolean =>
+    copied?.family === family && transcript.file.size <= (copied.untilSize ?? Infinity);
+  if (members.every(stillHolds)) return [];
+
+  const marked = await Promise.all(
+    members.map(async (member) => ({ member, ...member.transcript.file, marks: await marksOf(member) })),
+  );
+  marked.sort((a, b) => elderFirst(a.marks, b.marks) || a.modifiedAt - b.modifiedAt);
+  const owned = new Set<string>();
+  return marked.map(({ member, size, marks }) => {
+    const firstOwn = marks.findIndex(({ id }) => !owned.has(id));
+    const bytes = marks[(firstOwn < 0 ? marks.length : firstOwn) - 1]?.end ?? 0;
+    for (const { id } of marks) owned.add(id);
+    // One that has yet to part from another may be only half written.
+    const last = marks.length - 1;
+    const hasParted = marked.every((other) => other.member === member || other.marks[last]?.id !== marks[last]?.id);
+    return [member, { bytes, family, untilSize: hasParted ? undefined : size }];
+  });
 }
 
 /** The shared past goes to the one that stops where they part, or else to the one that went on sooner. */

@@ -3,8 +3,8 @@ import type { Session } from '../session/session.ts';
 import { Unreadable } from '../transcript/faults.ts';
 import type { Backlog } from './backlog.ts';
 import type { Checkpoints } from './checkpoints.ts';
-import { canResume, isSameFile, readEnds, type Reading, readWhole, resume, withCopiedBytes } from './reading.ts';
-import type { Library, Transcript } from './transcript.ts';
+import { canResume, isSameFile, readEnds, type Reading, readWhole, resume, withCopied } from './reading.ts';
+import type { Copied, Library, Transcript } from './transcript.ts';
 
 /** More new bytes than this are history, and wait their turn. */
 const LIVE_BYTES = 512 * 1024;
@@ -55,12 +55,12 @@ export class Follower {
   }
 
   /** Reads it again if need be, with the copied part counting for nothing. */
-  async discount(copiedBytes: number): Promise<void> {
+  async discount(copied: Copied | undefined): Promise<void> {
     const { library, checkpoints } = this.#tools;
     const discounted = async (): Promise<void> => {
       // What is at hand may be only the brief form of a checkpoint, which must not be saved.
       const earlier = this.#isSaved ? checkpoints?.load(this.transcript.file) : this.#whole;
-      const start = await withCopiedBytes(library, this.transcript, earlier, copiedBytes);
+      const start = await withCopied(library, this.transcript, earlier, copied);
       this.#shown = this.#whole = await readWhole(library, this.transcript, start);
       this.#isSaved = false;
     };

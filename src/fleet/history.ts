@@ -17,7 +17,7 @@ export async function* wholeEvents(located: Located | undefined): AsyncGenerator
   const [{ library }, { transcript }] = [located.home, located.follower];
   const progress = {
     ...(await startProgress(library, transcript)),
-    copiedBytes: located.follower.reading?.copiedBytes,
+    copied: located.follower.reading?.copied,
   };
   for await (const events of readEvents(library, transcript, progress)) yield* events;
 }

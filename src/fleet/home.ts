@@ -93,7 +93,7 @@ export class Home {
       const { transcript, reading, isComplete, unreadable } = follower;
       return reading && isComplete && !unreadable ? [{ follower, library, transcript, reading }] : [];
     });
-    for (const [{ follower }, bytes] of await findCopies(whole)) await follower.discount(bytes);
+    for (const [{ follower }, copied] of await findCopies(whole)) await follower.discount(copied);
   }
 
   async observe(setting: Omit<Scene, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {

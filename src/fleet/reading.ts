@@ -3,7 +3,7 @@ import type { Session } from '../session/session.ts';
 import type { FileInfo } from '../source/source.ts';
 import { isCompressed } from '../transcript/bytes.ts';
 import { Rewritten } from '../transcript/faults.ts';
-import { type Library, type Progress, readEvents, startProgress, type Transcript } from './transcript.ts';
+import { type Copied, type Library, type Progress, readEvents, startProgress, type Transcript } from './transcript.ts';
 
 const HEAD_BYTES = 48 * 1024;
 const TAIL_BYTES = 96 * 1024;
@@ -92,14 +92,14 @@ export async function readEnds(
 }
 
 /** The reading to go on from, now that so many of its bytes are known to be a copy. */
-export async function withCopiedBytes(
+export async function withCopied(
   library: Library,
   transcript: Transcript,
   reading: Reading | undefined,
-  copiedBytes: number,
+  copied: Copied | undefined,
 ): Promise<Reading> {
-  const stillHolds = reading && (reading.copiedBytes ?? 0) === copiedBytes;
-  return Object.assign(stillHolds ? reading : await startReading(library, transcript), { copiedBytes });
+  const stillHolds = reading && (reading.copied?.bytes ?? 0) === (copied?.bytes ?? 0);
+  return Object.assign(stillHolds ? reading : await startReading(library, transcript), { copied });
 }
 
 async function startReading(library: Library, transcript: Transcript): Promise<Reading> {

@@ -115,7 +115,7 @@ async function surveyHost(
   for (const relative of relatives)
     await tell(
       relative,
-      copies.has(relative) ? await digest(relative, checkpoints, copies.get(relative)) : relative.reading,
+      copies.has(relative) ? await digest(relative, checkpoints, { copied: copies.get(relative) }) : relative.reading,
     );
   checkpoints?.prune(options.now());
 }

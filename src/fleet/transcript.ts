@@ -27,9 +27,16 @@ export interface Progress {
   state: unknown;
   /** Its past lies in a transcript that was not read. */
   lacksBase?: boolean;
-  /** The id of the first record that has one, and how many bytes proved to be another transcript's: see copies.ts. */
+  /** The id of the first record that has one, by which copies.ts finds relatives. */
   firstRecord?: string;
-  copiedBytes?: number;
+  copied?: Copied;
+}
+
+/** How many of its first bytes are another transcript's. That holds among these relatives, and up to this size. */
+export interface Copied {
+  bytes: number;
+  family: string;
+  untilSize?: number;
 }
 
 export async function startProgress({ reader, source }: Library, { id, file }: Transcript): Promise<Progress> {
@@ -69,7 +76,7 @@ export async function* readEvents(
 function noteCopies(reader: RecordReader, batch: readonly Parsed[], events: SessionEvent[], progress: Progress): void {
   if (reader.markOf && progress.firstRecord === undefined)
     for (const { record } of batch) progress.firstRecord ??= record && reader.markOf(record)?.id;
-  const { copiedBytes } = progress;
+  const copiedBytes = progress.copied?.bytes;
   if (!copiedBytes) return;
   for (const event of events)
     if (event.kind !== 'meta' && (event.place?.offset ?? Infinity) < copiedBytes) event.inherited = true;

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
+import { toRows } from '../../src/fleet/row.ts';
 import { survey } from '../../src/fleet/survey.ts';
 import { jsonLines, optionsFor, rowsOn, sourceWith } from '../support/fleet.ts';
 import { watching } from '../support/plain-agent.ts';
@@ -55,4 +56,14 @@ test('a fork made while watching is counted once too', async () => {
   source.write(`/home/user/${pathOf('fork')}`, transcript('fork', [1, 2]));
   const reads = () => fleet.state().sessions.map(({ session }) => session.reads.files[0].reads);
   await expect.poll(reads, { timeout: 20_000 }).toEqual([1, 1]);
+});
+
+test('a fork that was first seen half written is compared again', async () => {
+  const source = store({ parent: [1, 2], fork: [1] });
+  const fleet = watching(source, { adapters });
+  await fleet.settled();
+  source.append(`/home/user/${pathOf('fork')}`, transcript('fork', [2, 3]));
+  await expect
+    .poll(() => inputs(toRows(fleet.state().sessions)), { timeout: 20_000 })
+    .toEqual({ parent: 200, fork: 100 });
 });

@@ -3,9 +3,10 @@ import { Unreadable } from '../../transcript/faults.ts';
 import type { Split } from '../checkpoint-file.ts';
 import { Checkpoints } from '../checkpoints.ts';
 import type { NamedFile } from '../named-file.ts';
-import { isSameFile, type Reading, readWhole, withCopiedBytes } from '../reading.ts';
+import { isSameFile, type Reading, readWhole, withCopied } from '../reading.ts';
+import type { Copied } from '../transcript.ts';
 
-export interface Digest extends Pick<Reading, 'firstRecord' | 'copiedBytes'> {
+export interface Digest extends Pick<Reading, 'firstRecord' | 'copied'> {
   session: Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
 }
 
@@ -28,18 +29,17 @@ export function surveyCheckpoints(cacheFolder: string | undefined, target = ''):
 export async function digest(
   { library, transcript }: NamedFile,
   checkpoints?: Checkpoints,
-  copiedBytes?: number,
+  change?: { copied: Copied | undefined },
 ): Promise<Digest | string> {
   try {
-    const earlier = checkpoints?.load(transcript.file, copiedBytes === undefined ? 'brief' : 'whole');
-    const isCurrent = earlier && isSameFile(earlier.file, transcript.file) && copiedBytes === undefined;
-    const start =
-      copiedBytes === undefined ? earlier : await withCopiedBytes(library, transcript, earlier, copiedBytes);
+    const earlier = checkpoints?.load(transcript.file, change === undefined ? 'brief' : 'whole');
+    const isCurrent = earlier && isSameFile(earlier.file, transcript.file) && change === undefined;
+    const start = change === undefined ? earlier : await withCopied(library, transcript, earlier, change.copied);
     const reading = await readWhole(library, transcript, start);
     if (!isCurrent) checkpoints?.save(reading);
     const { meta, reads, badLines, warning, lastEventAt } = reading.session;
     const { firstRecord } = reading;
-    return { firstRecord, copiedBytes: reading.copiedBytes, session: { meta, reads, badLines, warning, lastEventAt } };
+    return { firstRecord, copied: reading.copied, session: { meta, reads, badLines, warning, lastEventAt } };
   } catch (error) {
     if (error instanceof Unreadable) return error.message;
     throw error;
