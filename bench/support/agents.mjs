@@ -104,7 +104,9 @@ function startAgent(vendor, env, name) {
     step() {
       const call = `call_${steps >> 1}`;
       write(
-        steps++ % 2 ? vendor.result(call) : vendor.call(call, `sed -n '${steps},${steps + 99}p' src/${steps % 97}.ts`),
+        steps++ % 2
+          ? vendor.result(call)
+          : vendor.call(call, `sed -n '${steps % 970},${(steps % 970) + 99}p' src/${steps % 97}.ts`),
       );
     },
     finish() {

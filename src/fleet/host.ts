@@ -6,9 +6,8 @@ import { outageAfter } from './outage.ts';
 import { Scout } from './scout.ts';
 import type { HostState, SessionState } from './state.ts';
 
-/** With a look's own time, a kill or an approval shows within a second. Over SSH each look costs a fork. */
-const LOCAL_TICK = 750;
-const REMOTE_TICK = 900;
+/** With a look's own time, a kill or an approval shows within a second. */
+const TICK = 900;
 
 /** One host's link and rows. While it is down, the rows stay as they were last seen. */
 export class Host {
@@ -96,7 +95,7 @@ export class Host {
       source,
       scout,
       backlog,
-      tick: this.#options.refreshEvery ?? (this.spec.target === undefined ? LOCAL_TICK : REMOTE_TICK),
+      tick: this.#options.refreshEvery ?? TICK,
       now: this.#options.now,
       onNews,
       onError,

@@ -1,5 +1,5 @@
 /** The gap after a run, in ms. It grows with the square of the requests, so that only a flood is made to wait. */
-const [MIN_GAP, MAX_GAP] = [20, 800];
+const [MIN_GAP, MAX_GAP] = [20, 950];
 /** The requests a second that earn the longest gap. */
 const FLOOD = 80;
 /** How long, in ms, it takes a request's weight to fall to a third. */

@@ -23,10 +23,10 @@ export async function dashboard(context: Context): Promise<number> {
 
 async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
   const { settings, flags, now } = context;
-  // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
-  const ink = import('../../../components/mount.tsx');
   const options = await context.fleetOptions({ demo: settings.demo });
   const fleet = watchFleet(options);
+  // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
+  const ink = import('../../../components/mount.tsx');
   const aides = await openAides(context, options, fleet);
   try {
     const { mount } = await ink;
