@@ -54,9 +54,13 @@ function live() {
         });
 
         await sleep(5000);
-        const before = relay.bytes;
-        const cpu = await cpuShare(host.pid, IDLE_SECONDS);
-        const bytes = (relay.bytes - before) / IDLE_SECONDS;
+        const bytes = [];
+        const cpu = await repeat(3, async () => {
+          const before = relay.bytes;
+          const share = await cpuShare(host.pid, IDLE_SECONDS);
+          bytes.push((relay.bytes - before) / IDLE_SECONDS);
+          return share;
+        });
 
         const arrivals = await repeat(6, async (at) => {
           await sleep(100 + ((at * 1700) % 4500));
@@ -110,8 +114,8 @@ export default async function remote() {
     '≤ 5,000 ms',
     Math.max(...arrivals) <= 5000,
   );
-  report('An idle host, on the wire', spread([bytes], ' B/s'), '< 1,000 B/s', bytes < 1000);
-  report('An idle host, of one of its cores, sshd included', spread([cpu], '%'), '< 1%', cpu < 1);
+  report('An idle host, on the wire', spread(bytes, ' B/s'), '< 1,000 B/s', median(bytes) < 1000);
+  report('An idle host, of one of its cores, sshd included', spread(cpu, '%'), '< 1%', median(cpu) < 1);
 
   const shown = await firstShow();
   report(

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Adapter } from '../adapters/adapter.ts';
-import { withSubagents } from '../fleet/find.ts';
 import { watchFleet } from '../fleet/open.ts';
 import type { FleetOptions, HostSpec } from '../fleet/options.ts';
-import type { FleetState, HostState, SessionState } from '../fleet/state.ts';
+import { type FleetState, type HostState, type SessionState, withSubagents } from '../fleet/state.ts';
 import { createProbe } from '../presence/index.ts';
 import { Unreachable } from '../source/source.ts';
 import type { Finding, Section } from './finding.ts';

@@ -1,11 +1,7 @@
 import type { Fleet } from './fleet.ts';
 import { loadFleet } from './open.ts';
 import type { FleetOptions } from './options.ts';
-import type { SessionState } from './state.ts';
-
-export function withSubagents(states: readonly SessionState[]): SessionState[] {
-  return states.flatMap((state) => [state, ...withSubagents(state.subagents)]);
-}
+import { type SessionState, withSubagents } from './state.ts';
 
 /** The sessions, subagents too, that an id or the start of one could mean. */
 export function matchSessions(states: readonly SessionState[], prefix: string): SessionState[] {

@@ -78,6 +78,11 @@ export class Home {
     return false;
   }
 
+  openTranscripts(): string[] {
+    const open = [...this.followers].filter(([id]) => isOpen(this.observation.sessions.get(id)));
+    return open.map(([, { transcript }]) => transcript.file.path);
+  }
+
   parentOf(id: string): string | undefined {
     return (
       this.observation.sessions.get(id)?.facts?.parent ??

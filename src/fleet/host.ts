@@ -1,3 +1,4 @@
+import { BEAT } from '../source/beat.ts';
 import { Unreachable } from '../source/source.ts';
 import { Backlog } from './backlog.ts';
 import { Lookout } from './lookout.ts';
@@ -5,9 +6,6 @@ import type { FleetOptions, HostSpec } from './options.ts';
 import { outageAfter } from './outage.ts';
 import { Scout } from './scout.ts';
 import type { HostState, SessionState } from './state.ts';
-
-/** With a look's own time, a kill or an approval shows within a second. */
-const TICK = 900;
 
 /** One host's link and rows. While it is down, the rows stay as they were last seen. */
 export class Host {
@@ -95,7 +93,7 @@ export class Host {
       source,
       scout,
       backlog,
-      tick: this.#options.refreshEvery ?? TICK,
+      tick: this.#options.refreshEvery ?? BEAT,
       now: this.#options.now,
       onNews,
       onError,

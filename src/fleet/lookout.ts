@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { untilBeat } from '../source/beat.ts';
 import type { FileChange, Source, Watch } from '../source/source.ts';
 import type { Backlog } from './backlog.ts';
 import type { Follower } from './follower.ts';
@@ -7,7 +8,7 @@ import { Throttle } from './throttle.ts';
 
 /** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
 const TICKS_AFTER_CHANGE = 2;
-/** A side file seldom changes unless a transcript or a process does too. */
+/** Little changes unless a transcript does too, or a process starts or ends, so most quiet ticks look only for that. */
 const QUIET_TICKS_A_POLL = 5;
 const CLOCK_JUMP = 5000;
 const RECONSIDER_EVERY = 60_000;
@@ -54,7 +55,12 @@ export class Lookout {
     for (const follower of await scout.rescan()) this.#behind.add(follower);
     await this.#look();
     if (this.#isStopped) return;
-    this.#watch = source.watch(scout.index.roots, scout.index.all(), (changes) => this.#notice(changes));
+    this.#watch = source.watch(
+      scout.index.roots,
+      scout.index.all(),
+      (changes) => this.#notice(changes),
+      () => scout.filesInUse(),
+    );
     this.#isStarted = true;
     backlog.hold(false);
     this.#scheduleTick();
@@ -109,19 +115,23 @@ export class Lookout {
 
   #scheduleTick(): void {
     if (this.#isStopped) return;
-    this.#timer = setTimeout(() => void this.#guard(this.#tick()).then(() => this.#scheduleTick()), this.#tools.tick);
+    this.#timer = setTimeout(
+      () => void this.#guard(this.#tick()).then(() => this.#scheduleTick()),
+      untilBeat(this.#tools.tick),
+    );
   }
 
   async #tick(): Promise<void> {
     const { scout, source } = this.#tools;
     if (this.#hasClockJumped()) return this.refresh();
     const isStirring = scout.isUnsettled || this.#ticksSinceChange < TICKS_AFTER_CHANGE;
+    const isThorough = ++this.#ticksSinceChange % QUIET_TICKS_A_POLL === 0;
     const [processesChanged] = await Promise.all([
-      scout.probe.refresh(isStirring ? 'all' : 'processes'),
+      scout.probe.refresh(isStirring ? 'all' : isThorough ? 'processes' : 'pids'),
       // It costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
       source.stat([]),
     ]);
-    const pollsFiles = ++this.#ticksSinceChange % QUIET_TICKS_A_POLL === 0 || isStirring || processesChanged;
+    const pollsFiles = isThorough || isStirring || processesChanged;
     const filesChanged = pollsFiles && (await scout.sideFiles.poll());
     const isDue = performance.now() - this.#reconsideredAt > RECONSIDER_EVERY;
     if (isDue) {

@@ -15,7 +15,7 @@ import { homesOn, hooksFolderOn } from './host-files.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { Projects } from './projects.ts';
 import { SideFileCache } from './side-files.ts';
-import type { HomeState, SessionState } from './state.ts';
+import { type HomeState, type SessionState, withSubagents } from './state.ts';
 
 /** Sessions are opened this many at a time, newest first: about a screenful. */
 const WAVE = 50;
@@ -139,14 +139,18 @@ export class Scout {
   }
 
   describeHomes(shown: readonly SessionState[]): HomeState[] {
-    const count = (states: readonly SessionState[]): number =>
-      states.reduce((sum, { transcript, subagents }) => sum + (transcript ? 1 : 0) + count(subagents), 0);
+    const written = withSubagents(shown).filter(({ transcript }) => transcript);
     return this.homes.map(({ adapter: { vendor, folders }, path, catalog }) => {
       const folder = `${path}/${folders[0]}`;
       const transcripts = catalog.sessions.size;
-      const older = transcripts - count(shown.filter((state) => state.home === path && state.vendor === vendor));
+      const older = transcripts - written.filter((state) => state.home === path && state.vendor === vendor).length;
       return { vendor, home: path, folder, exists: this.index.has(folder), transcripts, older };
     });
+  }
+
+  /** A session that has been open and silent for days may speak at any moment. */
+  filesInUse(): string[] {
+    return [...this.homes.flatMap((home) => home.openTranscripts()), ...this.sideFiles.paths()];
   }
 
   *followers(): Generator<Follower> {
@@ -204,15 +208,14 @@ export class Scout {
       });
     };
     await home.discountCopies();
-    let observation = await observe();
+    const folders = [...home.followers.values()].map(({ reading }) => reading?.session.meta.cwd);
+    let [observation] = await Promise.all([observe(), this.#projects.learn(folders)]);
     // A new wait raises an alarm, so it must not rest on a look at the panes that is older than the transcript.
     if (home.hasBeenObserved && hasNewWait(home.observation, observation)) {
       await this.probe.refresh('all');
       observation = await observe();
     }
-    const folders = [...observation.sessions.values()].map(({ facts }) => facts?.cwd);
-    for (const { reading } of home.followers.values()) folders.push(reading?.session.meta.cwd);
-    await this.#projects.learn(folders);
+    await this.#projects.learn([...observation.sessions.values()].map(({ facts }) => facts?.cwd));
     home.accept(observation);
   }
 

@@ -56,6 +56,11 @@ export class SideFileCache implements SideFiles {
       ?.value;
   }
 
+  /** The files that have been read of late. */
+  paths(): string[] {
+    return [...this.#answers.keys()];
+  }
+
   /** Looks at the unwatched files again, and resolves to whether any has changed. */
   async poll(): Promise<boolean> {
     const changes = [...this.#unwatched].map(async ([path, known]) => {

@@ -69,3 +69,7 @@ export interface HomeState {
   transcripts: number;
   older: number;
 }
+
+export function withSubagents(states: readonly SessionState[]): SessionState[] {
+  return states.flatMap((state) => [state, ...withSubagents(state.subagents)]);
+}

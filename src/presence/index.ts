@@ -3,7 +3,7 @@ import { compare } from './changes.ts';
 import { darwin } from './darwin/index.ts';
 import { linux } from './linux/index.ts';
 import { Memo } from './memo.ts';
-import type { Pane, Probe, Process, ProcessDetails, Whereabouts } from './probe.ts';
+import type { Pane, Probe, Process, ProcessDetails, Scope, Whereabouts } from './probe.ts';
 import type { System, Table } from './system.ts';
 import { Tmux } from './tmux.ts';
 
@@ -91,10 +91,10 @@ class HostProbe implements Probe {
     return this.#whereabouts.get('host', () => this.#system.whereabouts());
   }
 
-  refresh(scope: 'processes' | 'all'): Promise<boolean> {
+  refresh(scope: Scope): Promise<boolean> {
     return this.#inTurn(async () => {
       const before = this.#look;
-      this.#look &&= await this.#takeLook();
+      this.#look &&= await this.#takeLook(scope === 'pids');
       const { ended, any, relevant } = compare(before?.table, this.#look?.table, this.#watched);
       for (const process of ended) {
         this.#watched.delete(process);
@@ -106,8 +106,8 @@ class HostProbe implements Probe {
     });
   }
 
-  async #takeLook(): Promise<Look> {
-    const table = await this.#system.table(this.#watched);
+  async #takeLook(isHasty = false): Promise<Look> {
+    const table = await this.#system.table(this.#watched, isHasty);
     if (this.#look && this.#look.table === table) return this.#look;
     const oldestFirst =
       table && [...table.processes.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);

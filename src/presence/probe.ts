@@ -22,10 +22,12 @@ export interface Probe {
   /**
    * Looks again at the process table, and resolves to whether it differs. The answers that can change unseen (locks, open
    * files, panes and their text) are forgotten with `'all'`, or when the difference touches a terminal, a process that
-   * was asked about, or one of its descendants.
+   * was asked about, or one of its descendants. With `'pids'`, a zombie or an `exec` may be left for a later look.
    */
-  refresh(scope: 'processes' | 'all'): Promise<boolean>;
+  refresh(scope: Scope): Promise<boolean>;
 }
+
+export type Scope = 'pids' | 'processes' | 'all';
 
 export interface Process {
   pid: number;

@@ -5,9 +5,9 @@ import type { Process, ProcessDetails, Whereabouts } from './probe.ts';
 export interface System {
   /**
    * This user's processes now, or `undefined` where they cannot be seen. One that has not changed is the same object as
-   * last time. Those in `watched` get the closest look.
+   * last time. Those in `watched` get the closest look. A hasty one may stop once it finds the same pids.
    */
-  table(watched: ReadonlySet<Process>): Promise<Table | undefined>;
+  table(watched: ReadonlySet<Process>, isHasty: boolean): Promise<Table | undefined>;
   details(processes: readonly Process[]): Promise<(ProcessDetails | undefined)[]>;
   openFiles(processes: readonly Process[]): Promise<(string[] | undefined)[]>;
   lockHolders(files: readonly FileInfo[]): Promise<(number | undefined)[] | undefined>;

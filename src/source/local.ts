@@ -24,8 +24,8 @@ export function localSource(env: Machine['env']): Source {
     read: (ranges) => Promise.all(ranges.map(readRange)),
     readLinks: async (paths) => paths.map(readLink),
     run: (commands) => Promise.all(commands.map((command) => runner.run(command))),
-    watch(folders, known, onChange) {
-      const watch = new LocalWatch(folders, known, onChange);
+    watch(folders, known, onChange, inUse) {
+      const watch = new LocalWatch(folders, known, onChange, inUse);
       watches.push(watch);
       return watch;
     },

@@ -14,8 +14,16 @@ export interface Source {
   readLinks(paths: readonly string[]): Promise<(string | undefined)[]>;
   /** Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. */
   run(commands: readonly (readonly string[])[]): Promise<CommandResult[]>;
-  /** Reports how the files at any depth below `folders` come to differ from `known`. The folders need not exist yet. */
-  watch(folders: readonly string[], known: readonly FileInfo[], onChange: (changes: FileChange[]) => void): Watch;
+  /**
+   * Reports how the files at any depth below `folders` come to differ from `known`. The folders need not exist yet.
+   * Where it must poll, it looks most often at the files that changed last, and at those that are `inUse`.
+   */
+  watch(
+    folders: readonly string[],
+    known: readonly FileInfo[],
+    onChange: (changes: FileChange[]) => void,
+    inUse?: () => readonly string[],
+  ): Watch;
   close(): void;
 }
 

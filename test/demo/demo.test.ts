@@ -4,7 +4,7 @@ import { demoHosts } from '../../src/demo/index.ts';
 import * as resting from '../../src/demo/stories/resting.ts';
 import * as waiting from '../../src/demo/stories/waiting.ts';
 import * as working from '../../src/demo/stories/working.ts';
-import { withSubagents } from '../../src/fleet/find.ts';
+import { withSubagents } from '../../src/fleet/state.ts';
 import { loadFleet, watchFleet } from '../../src/fleet/open.ts';
 import { toRows } from '../../src/fleet/row.ts';
 

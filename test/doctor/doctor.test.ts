@@ -8,7 +8,7 @@ import { demoHosts } from '../../src/demo/index.ts';
 import { cacheFinding } from '../../src/doctor/cache.ts';
 import { examine } from '../../src/doctor/index.ts';
 import { formatReport } from '../../src/doctor/report.ts';
-import { withSubagents } from '../../src/fleet/find.ts';
+import { withSubagents } from '../../src/fleet/state.ts';
 import { loadFleet } from '../../src/fleet/open.ts';
 import { hookCommand } from '../../src/hooks/command.ts';
 import { withHooks } from '../../src/hooks/settings.ts';

@@ -254,3 +254,19 @@ test('a transcript that is moved never leaves the list, even if only its going i
   await expect.poll(prompts(fleet), PATIENT).toEqual(['Moved']);
   expect([...counts]).toEqual([1]);
 });
+
+test('a watch is told which transcripts and side files the open sessions use', async () => {
+  const source = sourceWith({
+    '.plain/sessions/a.jsonl': said('Open'),
+    '.plain/sessions/b.jsonl': said('Closed'),
+    '.plain/sessions/status.txt': 'busy',
+  });
+  const watch = vi.spyOn(source, 'watch');
+  async function observe({ files, home }) {
+    const presence = { holder: 'terminal', because: await files.text(`${home}/sessions/status.txt`) };
+    return { sessions: new Map([['a', { presence }]]), others: { holder: 'nobody', because: 'no process' } };
+  }
+  await watching(source, { adapters: [plainAgent({ observe })] }).settled();
+  const [[, , , inUse]] = watch.mock.calls;
+  expect(inUse()).toEqual([PATH, '/home/user/.plain/sessions/status.txt']);
+});

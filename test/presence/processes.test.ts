@@ -74,6 +74,22 @@ describe('a refresh', () => {
     expect(await probe.processes()).toBe(before);
   });
 
+  test('of the pids alone costs a remote host one listing, and still sees a process start, rename itself and end', async () => {
+    const { probe, source, calls, show, clock, pids } = await probeOn({ processes: [agent] });
+    await probe.processes();
+    calls.length = 0;
+    expect(await probe.refresh('pids')).toBe(false);
+    expect(calls.map(({ name }) => name)).toEqual(['list']);
+
+    await show({ processes: [agent, { pid: 200, argv: ['node'], startedAt: clock.now - 100 }] });
+    expect(await probe.refresh('pids')).toBe(true);
+    source.write('/proc/200/cmdline', 'renamed\0');
+    expect(await probe.refresh('pids')).toBe(true);
+    await show({ processes: [agent] });
+    expect(await probe.refresh('pids')).toBe(true);
+    expect(await pids()).toEqual([100]);
+  });
+
   test('spares the listing while the kernel has started and ended nothing, but not for ever', async () => {
     const { probe, source, calls, pids } = await probeOn({
       processes: [agent, { ...agent, pid: 200 }, { ...agent, pid: 300 }],

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { matchSessions, withSubagents } from '../../fleet/find.ts';
+import { matchSessions } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../fleet/row.ts';
-import type { FleetState, SessionState } from '../../fleet/state.ts';
+import { type FleetState, type SessionState, withSubagents } from '../../fleet/state.ts';
 import { nextChange } from '../../notify/next-change.ts';
 import { SETTLE_MS } from '../../notify/occasion.ts';
 import type { Context } from '../context.ts';

@@ -11,7 +11,7 @@ export function linux(source: Source, machine: Machine, now: () => number): Syst
   let latest: Table | undefined;
 
   return {
-    table: async (watched) => (latest = await table.look(watched)),
+    table: async (watched, isHasty) => (latest = await table.look(watched, isHasty)),
 
     async details(processes) {
       if (processes.length === 0) return [];

@@ -41,11 +41,14 @@ export class ProcessTable {
     this.#reader = new ProcessReader(source, uid, now);
   }
 
-  async look(watched: ReadonlySet<Process>): Promise<Table | undefined> {
+  async look(watched: ReadonlySet<Process>, isHasty: boolean): Promise<Table | undefined> {
     const pids = await this.#pids.list();
     const wasAway = this.#now() - this.#lookedAt > ABSENCE;
     const unknown = wasAway ? pids : this.#unknownAmong(pids);
     const gone = this.#goneFrom(pids, pids.length - unknown.length);
+    // Over SSH the `stat`s cost a fork, and the listing does not.
+    if (isHasty && !this.#pids.readsAreFree && unknown.length + gone.size === 0 && !this.#hasYoung())
+      return this.#table;
     const owned = unknown.length > CROWD ? await this.#reader.ownedAmong(unknown) : undefined;
     const newcomers = [...(owned ?? unknown)];
     const due = wasAway ? [] : this.#due(pids, gone, watched);
@@ -79,6 +82,10 @@ export class ProcessTable {
     if (stayed === this.#entries.size) return new Set();
     const listed = new Set(pids);
     return new Set([...this.#entries.keys()].filter((pid) => !listed.has(pid)));
+  }
+
+  #hasYoung(): boolean {
+    return [...this.#restless].some((pid) => this.#entries.get(pid)?.young);
   }
 
   #due(pids: readonly string[], gone: ReadonlySet<string>, watched: ReadonlySet<Process>): string[] {

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
+import { everyBeat } from '../beat.ts';
 import { KnownFiles } from '../known.ts';
-import { poll } from '../poll.ts';
+import { type Looks, poll } from '../poll.ts';
 import type { FileChange, FileInfo, Watch } from '../source.ts';
 import { chokidar } from './chokidar.ts';
 import { statFile, statPath } from './files.ts';
@@ -8,7 +9,6 @@ import { inotify } from './inotify.ts';
 import { networkFileSystem } from './network.ts';
 import { catchUp } from './walk.ts';
 
-const CHECK_ROOTS_EVERY = 1000;
 /** A process that was stopped for this long may have overflowed its queue of notifications. */
 const LONG_PAUSE = 10_000;
 
@@ -31,15 +31,22 @@ export class LocalWatch implements Watch {
   readonly #roots: Root[];
   readonly #known: KnownFiles;
   readonly #onChange: (changes: FileChange[]) => void;
-  readonly #timer = setInterval(() => this.#checkRoots(), CHECK_ROOTS_EVERY);
+  readonly #inUse: (() => readonly string[]) | undefined;
+  readonly #stopChecking = everyBeat(() => this.#checkRoots());
   readonly #firstCheck = setImmediate(() => this.#checkRoots());
   #checkedAt = Date.now();
   #stopPolling: (() => void) | undefined;
 
-  constructor(folders: readonly string[], known: readonly FileInfo[], onChange: (changes: FileChange[]) => void) {
+  constructor(
+    folders: readonly string[],
+    known: readonly FileInfo[],
+    onChange: (changes: FileChange[]) => void,
+    inUse?: () => readonly string[],
+  ) {
     this.#roots = folders.map((folder) => ({ path: resolve(folder) }));
     this.#known = new KnownFiles(known, onChange);
     this.#onChange = onChange;
+    this.#inUse = inUse;
     for (const folder of folders) {
       const kind = networkFileSystem(folder);
       if (kind) this.#pollInstead(`${folder} is on ${kind}`);
@@ -50,7 +57,7 @@ export class LocalWatch implements Watch {
 
   stop(): void {
     clearImmediate(this.#firstCheck);
-    clearInterval(this.#timer);
+    this.#stopChecking();
     for (const root of this.#roots) root.stop?.();
     this.#known.silence();
     this.#stopPolling?.();
@@ -88,11 +95,12 @@ export class LocalWatch implements Watch {
   }
 
   #startPolling(): void {
-    this.#stopPolling = poll(this.#known.all(), this.#onChange, {
-      glance: async (recent, known) => known.update(recent.map((path) => ({ path, file: statFile(path) }))),
+    const looks: Looks = {
+      glance: async (paths, known) => known.update(paths.map((path) => ({ path, file: statFile(path) }))),
       search: async (known) => {
         for (const root of this.#roots) await catchUp(root.path, known);
       },
-    });
+    };
+    this.#stopPolling = poll(this.#known.all(), this.#onChange, looks, this.#inUse);
   }
 }

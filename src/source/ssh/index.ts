@@ -53,9 +53,10 @@ export function sshSource(target: string, { env, now }: SshOptions): Source {
     read: async (ranges) => read(current().link, current().pace, ranges),
     readLinks: async (paths) => readLinks(current().link, paths),
     run: async (commands) => run(current().link, commands),
-    watch(folders, known, onChange) {
+    watch(folders, known, onChange, inUse) {
       if (!connection) throw new Error('a watch needs a connection');
-      return { pollingBecause: undefined, stop: poll(known, onChange, new RemoteLooks(connection.link, folders, now)) };
+      const looks = new RemoteLooks(connection.link, folders, now);
+      return { pollingBecause: undefined, stop: poll(known, onChange, looks, inUse) };
     },
     close: () => connection?.link.close(),
   };

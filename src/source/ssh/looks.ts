@@ -39,10 +39,10 @@ export class RemoteLooks implements Looks {
     this.#search = new StandingQuestion(link);
   }
 
-  async glance(recent: readonly string[], known: KnownFiles): Promise<void> {
-    const seen = await this.#glance.news(statCommand([...this.#roots, ...recent]));
+  async glance(paths: readonly string[], known: KnownFiles): Promise<void> {
+    const seen = await this.#glance.news(statCommand([...this.#roots, ...paths]));
     if (!seen) return;
-    known.update(recent.map((path) => ({ path, file: seen.files.get(path) })));
+    known.update(paths.map((path) => ({ path, file: seen.files.get(path) })));
     if (this.#searchedAt === -Infinity) return;
     await this.#walk(
       this.#roots.filter((root) => seen.folders.get(root)?.inode !== this.#folders.get(root)?.inode),
