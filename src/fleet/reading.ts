@@ -108,8 +108,9 @@ async function startReading(library: Library, transcript: Transcript): Promise<R
 }
 
 async function fold(library: Library, transcript: Transcript, reading: Reading, pause?: Pause): Promise<void> {
+  const { apply = applyEvent } = library;
   for await (const events of readEvents(library, transcript, reading)) {
-    for (const event of events) applyEvent(reading.session, event);
+    for (const event of events) apply(reading.session, event);
     await pause?.(reading);
   }
   reading.file = transcript.file;

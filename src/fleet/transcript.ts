@@ -1,5 +1,6 @@
 import type { RecordReader, TranscriptName } from '../adapters/adapter.ts';
 import type { SessionEvent } from '../session/events.ts';
+import type { Session } from '../session/session.ts';
 import type { FileInfo, Source } from '../source/source.ts';
 import { collect, readAfter, readBytes, type Tap } from '../transcript/bytes.ts';
 import { CutShort, Unreadable } from '../transcript/faults.ts';
@@ -17,6 +18,8 @@ export interface Transcript extends TranscriptName {
 export interface Library extends Tap {
   source: Source;
   reader: RecordReader;
+  /** Takes the place of the whole fold. */
+  apply?: (session: Session, event: SessionEvent) => void;
   /** The transcript that a `base` event names. */
   find(name: string): Transcript | undefined | Promise<Transcript | undefined>;
 }

@@ -15,22 +15,35 @@ export function findOpenCall(session: Session, id: string): OpenCall | undefined
   return session.openCalls.findLast((call) => call.id === id);
 }
 
-export function openCall(session: Session, event: EventOf<'call'>): void {
+/** Adds to the open calls and nothing else. */
+export function trackCall(session: Session, event: EventOf<'call'>): Action {
   const { id, at, asks, reason } = event;
   const action = (event.place?.length ?? 0) > ACTION_LENGTH ? shortened(event.action) : event.action;
   session.openCalls.push({ id, action, at, asks, reason, turn: session.turn?.number ?? 0, outputBytes: 0 });
   if (session.openCalls.length > MAX_OPEN_CALLS) session.openCalls.shift();
+  return action;
+}
+
+/** Moves a call from the open ones to the ledger, and does nothing else. */
+export function settleCall(session: Session, { id, outcome, output }: EventOf<'result'>): OpenCall | undefined {
+  const call = findOpenCall(session, id);
+  if (!call) return undefined;
+  session.openCalls.splice(session.openCalls.indexOf(call), 1);
+  const outputBytes = call.outputBytes + Buffer.byteLength(output);
+  recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes });
+  return call;
+}
+
+export function openCall(session: Session, event: EventOf<'call'>): void {
+  const action = trackCall(session, event);
   const lines = action.type === 'edit' ? countChangedLines(action.changes) : undefined;
-  addEntry(session, action.type, subjectOf(action, session.meta.cwd), event, { id, ...lines });
+  addEntry(session, action.type, subjectOf(action, session.meta.cwd), event, { id: event.id, ...lines });
 }
 
 export function closeCall(session: Session, result: EventOf<'result'>): void {
-  const call = findOpenCall(session, result.id);
+  const call = settleCall(session, result);
   if (!call) return;
-  session.openCalls.splice(session.openCalls.indexOf(call), 1);
   const { outcome, at, output } = result;
-  const outputBytes = call.outputBytes + Buffer.byteLength(output);
-  recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes });
   if (outcome !== 'declined') recordChanges(session, call.action, result);
 
   const entry = session.timeline.findLast((candidate) => candidate.call?.id === call.id)?.call;

@@ -1,5 +1,5 @@
 import { clip } from '../text/clean.ts';
-import { closeCall, findOpenCall, openCall } from './calls.ts';
+import { closeCall, findOpenCall, openCall, settleCall, trackCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
 import { emptyLedger, recordCompaction } from './reads/ledger.ts';
 import type { Session } from './session.ts';
@@ -13,6 +13,7 @@ const TODO_LENGTH = 500;
 const MAX_TODOS = 200;
 const UNKNOWN_NAME_LENGTH = 60;
 const MAX_UNKNOWN_KINDS = 50;
+const AUDITED = new Set<SessionEvent['kind']>(['meta', 'output', 'compaction', 'damage']);
 
 export function emptySession(): Session {
   return {
@@ -36,12 +37,24 @@ export function emptySession(): Session {
 export function applyEvent(session: Session, event: SessionEvent): void {
   remember(session, event);
   if (event.inherited) return;
-  if (event.at !== undefined && event.kind !== 'unknown') {
-    session.startedAt = Math.min(session.startedAt ?? Infinity, event.at);
-    session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
-  }
+  noteTime(session, event);
   continueTurn(session, event);
   record(session, event);
+}
+
+/** The part of the fold that an audit needs: it leaves out turns, words, tokens, changes and the calls' timeline. */
+export function applyForAudit(session: Session, event: SessionEvent): void {
+  if (event.inherited) return;
+  noteTime(session, event);
+  if (event.kind === 'call') trackCall(session, event);
+  else if (event.kind === 'result') settleCall(session, event);
+  else if (AUDITED.has(event.kind)) record(session, event);
+}
+
+function noteTime(session: Session, { at, kind }: SessionEvent): void {
+  if (at === undefined || kind === 'unknown') return;
+  session.startedAt = Math.min(session.startedAt ?? Infinity, at);
+  session.lastEventAt = Math.max(session.lastEventAt ?? 0, at);
 }
 
 /** The part of the past that a fork takes with it. */

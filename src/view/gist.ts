@@ -1,7 +1,7 @@
 import type { SessionState } from '../fleet/state.ts';
 import { doing, needs } from '../session/describe.ts';
 import type { Action, Todo } from '../session/events.ts';
-import { classifyAction } from '../session/reads/action.ts';
+import { classifyOpenAction } from '../session/reads/action.ts';
 import { repetition } from '../session/reads/hotspots.ts';
 import { oneLine } from '../text/clean.ts';
 import { counted } from '../text/counts.ts';
@@ -45,7 +45,7 @@ const timesRepeated = memoised(({ verdict, session }: SessionState) =>
 
 /** A command that only shows one file is told as that read. */
 function asRead(action: Action, cwd: string | undefined): Action {
-  const { category, effects } = classifyAction(action, cwd);
+  const { category, effects } = classifyOpenAction(action, cwd);
   const [only, ...others] = effects;
   return category === 'read' && only?.kind === 'read' && others.length === 0
     ? { type: 'read', path: only.path }

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
 import { watchFleet } from '../../src/fleet/open.ts';
-import { applyEvent, emptySession } from '../../src/session/fold.ts';
+import { applyEvent, applyForAudit, emptySession } from '../../src/session/fold.ts';
 import { MemorySource } from '../../src/source/memory.ts';
 import { isObject, parseJson } from '../../src/transcript/json.ts';
 import { unpack } from '../live/snapshot/pack.mjs';
@@ -140,6 +140,26 @@ describe.for(adapters)('$vendor', (adapter) => {
       },
     );
     await fc.assert(property, { numRuns: 100 });
+  });
+
+  test("the audit's short fold finds what the whole one does", async () => {
+    const audited = (events, apply) => {
+      const session = emptySession();
+      for (const event of events) apply(session, event);
+      const { meta, reads, lastEventAt, badLines, warning } = session;
+      return { meta, reads, lastEventAt, badLines, warning };
+    };
+    const check = async (transcript, records) => {
+      const events = await eventsOf(transcript, records);
+      expect(audited(events, applyForAudit)).toEqual(audited(events, applyEvent));
+    };
+    for (const transcript of transcripts) await check(transcript, transcript.records);
+    await fc.assert(
+      fc.asyncProperty(anyTranscript, mutations, (transcript, changes) =>
+        check(transcript, damaged(transcript.records, changes)),
+      ),
+      { numRuns: 40 },
+    );
   });
 
   test('finds no words and no calls in arbitrary objects', async () => {

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
 import { toReport } from '../../audit/report.ts';
 import { addSession, emptyTotals } from '../../audit/totals.ts';
-import { survey, type Surveyed } from '../../fleet/survey.ts';
+import { survey, type Surveyed, type SurveyListener } from '../../fleet/survey.ts';
 import { inertJson } from '../../text/inert-json.ts';
 import { progressBar } from '../../view/audit/progress.ts';
 import { clamp } from '../../view/window.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { reportOutages } from '../outages.ts';
+import { FOR_A_SPRINT, withFlags } from '../v8-flags.ts';
 import { parseSince, USUAL_SINCE } from '../values.ts';
 
 const MAX_WIDTH = 100;
@@ -30,7 +31,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   const note = (host: string, path: string, problem: string): void =>
     void problems.push(`${host === 'local' ? '' : `${host}:`}${path}: ${problem}`);
 
-  const hosts = await survey(options, paths, {
+  const listener: SurveyListener = {
     onSession(surveyed) {
       if (surveyed.lastActivity < from) return;
       if (!isInProject(surveyed, flags.project)) return void otherProjects.add(surveyed.project);
@@ -42,7 +43,8 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
       note(host, path, problem);
     },
     onProgress: progress.update,
-  }).finally(progress.clear);
+  };
+  const hosts = await withFlags(FOR_A_SPRINT, () => survey(options, paths, listener)).finally(progress.clear);
 
   const reached = hosts.filter(({ link }) => link === 'up').map(({ name }) => name);
   const report = toReport(totals, reached, flags.unclear === true);

@@ -1,3 +1,4 @@
+import { applyForAudit } from '../../session/fold.ts';
 import type { Session } from '../../session/session.ts';
 import { Unreadable } from '../../transcript/faults.ts';
 import type { Split } from '../checkpoint-file.ts';
@@ -10,15 +11,10 @@ export interface Digest extends Pick<Reading, 'firstRecord' | 'copied'> {
   session: Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
 }
 
-const forSurveys: Split = ({ state, ...reading }) => {
-  const { openCalls, turn, todos, usage, ...rest } = reading.session;
-  const unwanted = { timeline: [], changedFiles: {}, lastPrompt: undefined, lastReply: undefined };
-  const session = { ...rest, ...unwanted, openCalls: [], todos: [], usage: { byModel: {} } };
-  return [
-    { ...reading, state: undefined, session },
-    { state, session: { openCalls, turn, todos, usage } },
-  ];
-};
+const forSurveys: Split = (reading) => [
+  { ...reading, state: undefined, session: { ...reading.session, openCalls: [], timeline: [] } },
+  { state: reading.state, session: { openCalls: reading.session.openCalls } },
+];
 
 /** A survey's checkpoints hold no more than it needs, so they are kept apart from the dashboard's. */
 export function surveyCheckpoints(cacheFolder: string | undefined, target = ''): Checkpoints | undefined {
@@ -27,10 +23,12 @@ export function surveyCheckpoints(cacheFolder: string | undefined, target = ''):
 
 /** What a survey keeps of one whole transcript, or why it cannot be read. */
 export async function digest(
-  { library, transcript }: NamedFile,
+  file: NamedFile,
   checkpoints?: Checkpoints,
   change?: { copied: Copied | undefined },
 ): Promise<Digest | string> {
+  const { transcript } = file;
+  const library = { ...file.library, apply: applyForAudit };
   try {
     const earlier = checkpoints?.load(transcript.file, change === undefined ? 'brief' : 'whole');
     const isCurrent = earlier && isSameFile(earlier.file, transcript.file) && change === undefined;

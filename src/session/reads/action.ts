@@ -4,16 +4,14 @@ import { resolvePath } from '../../shell/paths.ts';
 import { memoised } from '../../text/memo.ts';
 import type { Action } from '../events.ts';
 
-/** An open call is asked about by each frame, and once more when it ends. */
-const classifyCommand = memoised((action: Action & { type: 'shell' }, cwd: string | undefined) =>
-  classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd),
-);
+/** An open call is asked about by each frame. */
+export const classifyOpenAction = memoised(classifyAction);
 
 /** What any tool call does, in the terms used for shell commands. `cwd` is the session's folder. */
 export function classifyAction(action: Action, cwd: string | undefined): Classification {
   switch (action.type) {
     case 'shell':
-      return classifyCommand(action, cwd);
+      return classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd);
     case 'read': {
       if (action.path === '') return classified('read');
       const extent = action.lines ? [action.lines] : WHOLE_FILE;

@@ -30,8 +30,18 @@ export function addFile(files: FileReads[], path: string): FileReads {
     const coldest = files.reduce((a, b) => ((a.reads - b.reads || a.readStep - b.readStep) <= 0 ? a : b));
     files.splice(files.indexOf(coldest), 1);
   }
-  const counts = { reads: 0, partial: 0, bytes: 0, repeats: 0, repeatBytes: 0, streak: 0, readStep: 0, changeStep: 0 };
-  const file = { path, ...counts, slices: [] };
+  const file = {
+    path,
+    reads: 0,
+    partial: 0,
+    bytes: 0,
+    repeats: 0,
+    repeatBytes: 0,
+    streak: 0,
+    readStep: 0,
+    changeStep: 0,
+    slices: [],
+  };
   files.push(file);
   return file;
 }

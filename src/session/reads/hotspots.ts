@@ -1,5 +1,5 @@
 import type { Action } from '../events.ts';
-import { classifyAction } from './action.ts';
+import { classifyOpenAction } from './action.ts';
 import { causeOf, isRepeat } from './cause.ts';
 import { timesFailed } from './failures.ts';
 import type { FileReads } from './files.ts';
@@ -51,7 +51,7 @@ export function repetition(
 }
 
 function timesBefore(ledger: ReadLedger, action: Action, cwd: string | undefined): number {
-  const { effects, edits } = classifyAction(action, cwd);
+  const { effects, edits } = classifyOpenAction(action, cwd);
   if (edits) return 0;
   let times = action.type === 'shell' ? timesFailed(ledger.failures, action, cwd) : 0;
   for (const effect of effects) {
