@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import type { Surveyed } from '../fleet/survey.ts';
-import type { Hotspot } from '../session/reads/hotspots.ts';
-import { partsRead } from '../session/reads/slices.ts';
+import type { FileDigest } from '../fleet/survey/digest.ts';
 import { isWithin } from '../shell/paths.ts';
 import { increase, mostFirst } from '../text/counts.ts';
 
@@ -20,28 +19,30 @@ export interface FileTotals {
   worst?: { id: string; host: string; repeats: number };
 }
 
-const PARTS_A_SESSION = 3;
-
 /** The sum does not depend on the order of the sessions. */
-export function addFileReads(files: Map<string, FileTotals>, hotspot: Hotspot, { id, host, session }: Surveyed): void {
-  const { path, repeats } = hotspot;
+export function addFileReads(
+  files: Map<string, FileTotals>,
+  digest: FileDigest,
+  { id, host, session }: Surveyed,
+): void {
+  const [path, reads, repeated] = digest;
   const file = files.get(path) ?? { path, name: path, reads: 0, repeats: 0, repeatBytes: 0, sessions: 0 };
   files.set(path, file);
-  file.reads += hotspot.reads;
+  file.reads += reads;
   file.sessions++;
   const name = shortName(path, session.meta.cwd);
   if (name.length < file.name.length) file.name = name;
-  if (repeats === 0) return;
+  if (!repeated) return;
 
+  const repeats = repeated.count;
   file.repeats += repeats;
-  file.repeatBytes += hotspot.repeatBytes;
+  file.repeatBytes += repeated.bytes;
   const { worst } = file;
   if (!worst || repeats > worst.repeats || (repeats === worst.repeats && id + host < worst.id + worst.host)) {
     file.worst = { id, host, repeats };
   }
   const parts = (file.parts ??= new Map<string, number>());
-  const hottest = partsRead(hotspot).sort((a, b) => b.reads - a.reads);
-  for (const { label, reads } of hottest.slice(0, PARTS_A_SESSION)) increase(parts, label, reads);
+  for (const [label, times] of repeated.parts) increase(parts, label, times);
 }
 
 function shortName(path: string, cwd: string | undefined): string {

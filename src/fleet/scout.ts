@@ -5,6 +5,7 @@ import type { Probe } from '../presence/probe.ts';
 import { USUAL_PATIENCE } from '../session/decide.ts';
 import type { FileChange, Machine } from '../source/source.ts';
 import type { Backlog } from './backlog.ts';
+import { Cache } from './cache.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { FileIndex } from './file-index.ts';
 import type { Follower } from './follower.ts';
@@ -27,12 +28,12 @@ const LIVE_READ_SIZE = 256 * 1024;
 export class Scout {
   readonly homes: readonly Home[];
   readonly index: FileIndex;
-  readonly checkpoints: Checkpoints | undefined;
   probe!: Probe;
   sideFiles!: SideFileCache;
   #projects!: Projects;
   #machine!: Machine;
   readonly #host: HostSpec;
+  readonly #cache: Cache | undefined;
   readonly #options: FleetOptions;
   readonly #builders: readonly HomeStates[];
   #needsReconciling = true;
@@ -45,13 +46,12 @@ export class Scout {
   ) {
     this.#host = host;
     this.#options = options;
-    this.checkpoints =
-      options.cacheFolder === undefined ? undefined : new Checkpoints(options.cacheFolder, host.target ?? '');
+    this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
     const readSize = live ? Math.min(machine.readSize, LIVE_READ_SIZE) : machine.readSize;
     const tools = {
       source: host.source,
       readSize,
-      checkpoints: this.checkpoints,
+      checkpoints: this.#cache && new Checkpoints(this.#cache, host.target ?? ''),
       rowsOnly: options.rowsOnly,
       backlog: undefined,
       onHistoryRead: () => {},
@@ -159,7 +159,7 @@ export class Scout {
 
   saveCheckpoints(): void {
     for (const follower of this.followers()) follower.save();
-    this.checkpoints?.prune(this.#options.now());
+    this.#cache?.prune(this.#options.now());
   }
 
   /** A remote host's reads must go out together. Local ones block, so keys get a turn after each. */

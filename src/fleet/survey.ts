@@ -1,17 +1,12 @@
 import { Unreachable } from '../source/source.ts';
-import { findCopies } from './copies.ts';
 import { homesOn } from './host-files.ts';
-import type { NamedFile } from './named-file.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { outageAfter } from './outage.ts';
 import { Projects } from './projects.ts';
 import type { HostState } from './state.ts';
-import { type Report, shareOut } from './survey/crew.ts';
-import { type Digest, digest, surveyCheckpoints } from './survey/digest.ts';
+import type { Digest } from './survey/digest.ts';
+import { digestAll, type Digested } from './survey/digest-all.ts';
 import { filesAt, filesIn, listHome } from './survey/files.ts';
-
-/** Enough reads under way to fill a slow link. */
-const REMOTE_LANES = 8;
 
 /** What the audit needs of one transcript. A subagent's is one of its own. */
 export interface Surveyed {
@@ -66,56 +61,37 @@ async function surveyHost(
   listener: SurveyListener,
   count: (done: number, total: number) => void,
 ): Promise<void> {
-  const { source, name, target, workerScript: script } = host;
+  const { source, name, target } = host;
   const { adapters } = options;
   const machine = await source.connect();
   const isNamed = paths.length > 0;
-  const from = isNamed ? -Infinity : options.now() + machine.clockOffset - options.since;
-  const cacheFolder = isNamed ? undefined : options.cacheFolder;
+  const now = options.now() + machine.clockOffset;
+  const from = isNamed ? -Infinity : now - options.since;
   const homes = isNamed
     ? []
     : homesOn(host, machine, adapters).map(({ adapter, path }) => listHome(source, adapter, path));
   const inventory = { homes: await Promise.all(homes), from, readSize: machine.readSize };
   const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
   const files = isNamed ? await filesAt(paths, source, adapters, onProblem) : filesIn(inventory, source, adapters);
-  const bytes = files.reduce((sum, { transcript }) => sum + transcript.file.size, 0);
-  const [checkpoints, projects] = [surveyCheckpoints(cacheFolder, target), new Projects(source, machine.home)];
+  const projects = new Projects(source, machine.home);
 
-  // These wait until all have been read, since any of them may prove to be a copy of another.
-  const relatives: (NamedFile & { reading: Digest })[] = [];
-
-  async function onReport([at, reading]: Report): Promise<void> {
-    const file = files[at]!;
-    count(file.transcript.file.size, 0);
-    if (typeof reading === 'string' || reading.firstRecord === undefined) await tell(file, reading);
-    else relatives.push({ ...file, reading });
+  async function tell(batch: readonly Digested[]): Promise<void> {
+    await projects.learn(batch.map(([, digest]) => (typeof digest === 'string' ? undefined : digest.session.meta.cwd)));
+    for (const digested of batch) tellOne(digested);
   }
 
-  async function tell({ vendor, transcript }: NamedFile, reading: Digest | string): Promise<void> {
+  function tellOne([{ vendor, transcript }, digest]: Digested): void {
     const { path, modifiedAt } = transcript.file;
-    if (typeof reading === 'string') return onProblem(path, reading);
-    const { session } = reading;
+    if (typeof digest === 'string') return onProblem(path, digest);
+    const { session } = digest;
     const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
     const activeAt = session.lastEventAt ?? modifiedAt;
     if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
-    await projects.learn([cwd]);
     const project = cwd === undefined ? '' : projects.nameOf(cwd);
     const [lastActivity, isSubagent] = [activeAt - machine.clockOffset, parent !== undefined];
     listener.onSession({ id, vendor, host: name, project, transcript: path, lastActivity, isSubagent, session });
   }
 
-  count(0, bytes);
-  const lanes = target === undefined ? 1 : REMOTE_LANES;
-  await shareOut(
-    { files: files.length, bytes, lanes, digestAt: (at) => digest(files[at]!, checkpoints), onReport },
-    script === undefined || isNamed ? undefined : { script, inventory, cacheFolder },
-  );
-  const copies = await findCopies(relatives);
-  await projects.learn(relatives.map(({ reading }) => reading.session.meta.cwd));
-  for (const relative of relatives)
-    await tell(
-      relative,
-      copies.has(relative) ? await digest(relative, checkpoints, { copied: copies.get(relative) }) : relative.reading,
-    );
-  checkpoints?.prune(options.now());
+  const setting = { cacheFolder: isNamed ? undefined : options.cacheFolder, target, now };
+  await digestAll(files, { inventory, setting, script: isNamed ? undefined : host.workerScript }, { tell, count });
 }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Cache } from '../../src/fleet/cache.ts';
 import { Checkpoints } from '../../src/fleet/checkpoints.ts';
 import { jsonLines, rowsOn, sourceWith, statesOn } from '../support/fleet.ts';
 import { filler, plainAgent } from '../support/plain-agent.ts';
@@ -84,8 +85,8 @@ test("checkpoints are private, and no other host's", async () => {
     0o700, 0o600,
   ]);
   expect([
-    new Checkpoints(cacheFolder, '').load({ path: PATH })?.file.path,
-    new Checkpoints(cacheFolder, 'devbox').load({ path: PATH }),
+    new Checkpoints(new Cache(cacheFolder), '').load({ path: PATH })?.file.path,
+    new Checkpoints(new Cache(cacheFolder), 'devbox').load({ path: PATH }),
   ]).toEqual([PATH, undefined]);
 });
 
@@ -95,7 +96,7 @@ test('the oldest checkpoints go when they do not fit', async () => {
   utimesSync(older, 1, 1);
   source.write(PATH.replace('a.jsonl', 'b.jsonl'), text('Two'));
   await cached(source);
-  new Checkpoints(cacheFolder, '').prune(Date.now() + 2 * 86_400_000, statSync(older).size * 1.5);
+  new Cache(cacheFolder).prune(Date.now() + 2 * 86_400_000, statSync(older).size * 1.5);
   expect(saved()).toEqual([expect.stringMatching(/b_jsonl$/)]);
 });
 

@@ -34,7 +34,7 @@ test.each([
   expect(inputs(await rowsOn(store(sessions)))).toEqual(expected);
   const reads = {};
   await survey(optionsFor(store(sessions)), [], {
-    onSession: ({ id, session }) => (reads[id] = session.reads.files[0].reads * 100),
+    onSession: ({ id, session }) => (reads[id] = session.reads.readCalls.count * 100),
   });
   expect(reads).toEqual(expected);
 });
@@ -47,6 +47,23 @@ test('the two are compared only once', async () => {
   const read = vi.spyOn(source, 'read');
   expect(inputs(await rowsOn(source, { cacheFolder }))).toEqual({ parent: 100, fork: 100 });
   expect(read.mock.calls.flat(2).filter(({ path }) => path.includes('/projects/'))).toEqual([]);
+});
+
+test('a survey counts a fork once whenever it appears, and in full when its parent has gone', async () => {
+  const cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'));
+  onTestFinished(() => rmSync(cacheFolder, { recursive: true }));
+  const source = store({ parent: [1] });
+  const reads = async () => {
+    const found = {};
+    const onSession = ({ id, session }) => (found[id] = session.reads.readCalls.count);
+    await survey(optionsFor(source, { cacheFolder }), [], { onSession });
+    return found;
+  };
+  expect(await reads()).toEqual({ parent: 1 });
+  source.write(`/home/user/${pathOf('fork')}`, transcript('fork', [1, 2]), 1000);
+  expect([await reads(), await reads()]).toEqual(Array.from({ length: 2 }, () => ({ parent: 1, fork: 1 })));
+  source.remove(`/home/user/${pathOf('parent')}`);
+  expect(await reads()).toEqual({ fork: 2 });
 });
 
 test('a fork made while watching is counted once too', async () => {

@@ -97,17 +97,14 @@ test("the selected session's history is read before the others'", async () => {
   const files = Object.fromEntries(
     'abcdef'.split('').map((id) => [`.plain/sessions/${id}.jsonl`, jsonLines(filler(1000))]),
   );
-  const fleet = watching(sourceWith(files));
-  let focused;
-  let firstComplete;
-  fleet.subscribe(() => {
-    const { sessions } = fleet.state();
-    focused ??= sessions.find(({ id }) => id === 'e')?.key;
-    fleet.focus(focused);
-    firstComplete ??= sessions.find(({ complete }) => complete)?.id;
-  });
+  const source = sourceWith(files);
+  const read = vi.spyOn(source, 'read');
+  const fleet = watching(source);
+  fleet.subscribe(() => fleet.focus(fleet.state().sessions.find(({ id }) => id === 'e')?.key));
   await fleet.settled();
-  expect(firstComplete).toBe('e');
+  const middles = read.mock.calls.flat(2).filter(({ offset }) => offset > 100_000 && offset < 900_000);
+  const turns = middles.map(({ path }) => path.at(-7)).join('');
+  expect(turns).toMatch(/^e+[^e]+$/);
 });
 
 test('a document caught in mid-rewrite keeps its row', async () => {

@@ -1,45 +1,40 @@
-import { applyForAudit } from '../../session/fold.ts';
+import type { Hotspot } from '../../session/reads/hotspots.ts';
+import type { ReadLedger } from '../../session/reads/ledger.ts';
+import { partsRead } from '../../session/reads/slices.ts';
 import type { Session } from '../../session/session.ts';
-import { Unreadable } from '../../transcript/faults.ts';
-import type { Split } from '../checkpoint-file.ts';
-import { Checkpoints } from '../checkpoints.ts';
-import type { NamedFile } from '../named-file.ts';
-import { isSameFile, type Reading, readWhole, withCopied } from '../reading.ts';
-import type { Copied } from '../transcript.ts';
+import type { Reading } from '../reading.ts';
 
-export interface Digest extends Pick<Reading, 'firstRecord' | 'copied'> {
-  session: Pick<Session, 'meta' | 'reads' | 'badLines' | 'warning' | 'lastEventAt'>;
+const PARTS_A_FILE = 3;
+
+/** A tuple, since a survey holds hundreds of thousands. */
+export type FileDigest = [path: string, reads: number, repeated?: Repeated];
+
+interface Repeated {
+  count: number;
+  bytes: number;
+  /** The parts that were read most. */
+  parts: [label: string, reads: number][];
 }
 
-const forSurveys: Split = (reading) => [
-  { ...reading, state: undefined, session: { ...reading.session, openCalls: [], timeline: [] } },
-  { state: reading.state, session: { openCalls: reading.session.openCalls } },
-];
-
-/** A survey's checkpoints hold no more than it needs, so they are kept apart from the dashboard's. */
-export function surveyCheckpoints(cacheFolder: string | undefined, target = ''): Checkpoints | undefined {
-  return cacheFolder === undefined ? undefined : new Checkpoints(cacheFolder, `survey of ${target}`, forSurveys);
+/** All that a survey needs of a reading. */
+export interface Digest extends Pick<Reading, 'firstRecord' | 'copied' | 'lacksBase'> {
+  session: Pick<Session, 'meta' | 'badLines' | 'warning' | 'lastEventAt'> & {
+    reads: Pick<ReadLedger, 'calls' | 'causes' | 'readCalls' | 'unclear'> & { files: FileDigest[] };
+  };
 }
 
-/** What a survey keeps of one whole transcript, or why it cannot be read. */
-export async function digest(
-  file: NamedFile,
-  checkpoints?: Checkpoints,
-  change?: { copied: Copied | undefined },
-): Promise<Digest | string> {
-  const { transcript } = file;
-  const library = { ...file.library, apply: applyForAudit };
-  try {
-    const earlier = checkpoints?.load(transcript.file, change === undefined ? 'brief' : 'whole');
-    const isCurrent = earlier && isSameFile(earlier.file, transcript.file) && change === undefined;
-    const start = change === undefined ? earlier : await withCopied(library, transcript, earlier, change.copied);
-    const reading = await readWhole(library, transcript, start);
-    if (!isCurrent) checkpoints?.save(reading);
-    const { meta, reads, badLines, warning, lastEventAt } = reading.session;
-    const { firstRecord } = reading;
-    return { firstRecord, copied: reading.copied, session: { meta, reads, badLines, warning, lastEventAt } };
-  } catch (error) {
-    if (error instanceof Unreadable) return error.message;
-    throw error;
-  }
+export function digestOf({ firstRecord, copied, lacksBase, session }: Reading): Digest {
+  const { id, cwd, parent, forkedFrom } = session.meta;
+  const { badLines, warning, lastEventAt } = session;
+  const { calls, causes, readCalls, unclear, files } = session.reads;
+  const reads = { calls, causes, readCalls, unclear, files: files.map(digestOfFile) };
+  const meta = { id, cwd, parent, forkedFrom };
+  return { firstRecord, copied, lacksBase, session: { meta, badLines, warning, lastEventAt, reads } };
+}
+
+function digestOfFile(file: Hotspot): FileDigest {
+  if (file.repeats === 0) return [file.path, file.reads];
+  const hottest = partsRead(file).sort((a, b) => b.reads - a.reads);
+  const parts = hottest.slice(0, PARTS_A_FILE).map(({ label, reads }): [string, number] => [label, reads]);
+  return [file.path, file.reads, { count: file.repeats, bytes: file.repeatBytes, parts }];
 }

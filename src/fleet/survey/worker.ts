@@ -2,19 +2,13 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { adapters } from '../../adapters/index.ts';
 import { localSource } from '../../source/local.ts';
-import type { Orders, Report } from './crew.ts';
-import { digest, surveyCheckpoints } from './digest.ts';
+import { type Orders, type Report, turns } from './crew.ts';
+import { digester } from './digester.ts';
 import { filesIn } from './files.ts';
 
-async function work({ inventory, cacheFolder, taken }: Orders): Promise<void> {
-  const files = filesIn(inventory, localSource(process.env), adapters);
-  const checkpoints = surveyCheckpoints(cacheFolder);
-  for (;;) {
-    const at = Atomics.add(taken, 0, 1);
-    const file = files[at];
-    if (!file) return;
-    parentPort?.postMessage([at, await digest(file, checkpoints)] satisfies Report);
-  }
+async function work({ inventory, setting, queue }: Orders): Promise<void> {
+  const [files, digest] = [filesIn(inventory, localSource(process.env), adapters), digester(setting)];
+  for (const at of turns(queue)) parentPort?.postMessage([at, await digest(files[at]!)] satisfies Report);
 }
 
 void work(workerData as Orders);
