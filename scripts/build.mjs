@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
 import { lazyLibraries } from './lazy-libraries.mjs';
@@ -15,6 +17,14 @@ const UNSET_ID = 'build id to be set';
 /** esbuild leaves other characters in regular expressions, and one of them doubles the source's size in memory. */
 const asAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/** V8's code for every function, and not only for those that have run. It is tied to V8's flags, so they are put back. */
+function compiledWhole(code) {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(code);
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
 
 // CommonJS, because Node's ES module loader alone costs half of a bare Node's start.
 const common = {
@@ -47,7 +57,9 @@ const {
 const buildId = createHash('sha256').update(text).digest('hex').slice(0, 16);
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
-writeFileSync(join(outdir, 'main.js'), asAscii(text.replaceAll(UNSET_ID, buildId)));
+const main = asAscii(text.replaceAll(UNSET_ID, buildId));
+writeFileSync(join(outdir, 'main.js'), main);
+writeFileSync(join(outdir, `main-${process.version}-${process.arch}.code`), compiledWhole(main));
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 await build({
   ...common,

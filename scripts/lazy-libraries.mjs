@@ -4,6 +4,7 @@ const FUNCTIONS = {
   acorn: ['parse'],
   'string-width': ['default'],
   unbash: ['parse'],
+  'wrap-ansi': ['default'],
   'write-file-atomic': ['default', 'sync'],
 };
 const filter = new RegExp(`^(${Object.keys(FUNCTIONS).join('|')})$`);

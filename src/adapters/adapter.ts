@@ -74,7 +74,7 @@ export interface Scene<State = unknown> {
   /** The sessions being followed: the recent ones, those that `observe` last said are open, and their relatives. */
   sessions: readonly Followed<State>[];
   /** Every transcript in the home, followed or not, by session id. */
-  transcripts: ReadonlyMap<string, FileInfo>;
+  transcripts: ReadonlyMap<string, { file: FileInfo }>;
   files: SideFiles;
   probe: Probe;
   /** Where fleetwatch's hooks write on this host. */

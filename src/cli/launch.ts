@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Compiling the bundle takes longer than a whole `status` may, so V8's compiled code is kept between runs.
 // Node does this itself only from version 22, and with no check that the kept code is whole.
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
@@ -12,14 +12,20 @@ const CHECKSUM_BYTES = 4;
 const bundle = join(__dirname, 'main.js');
 const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${process.version} ${process.arch}`));
 
+const args = process.argv.slice(2);
+const way =
+  args.find((arg) => /^(status|audit|--json|--export-json)$/.test(arg)) ?? (process.stdout.isTTY ? 'screen' : 'other');
+
+/** The build compiles the whole bundle for the Node that runs it. Only the dashboard uses enough of that to gain by it. */
+function builtCode(): Buffer | undefined {
+  const file = join(__dirname, `main-${process.version}-${process.arch}.code`);
+  return way === 'screen' && existsSync(file) ? readFileSync(file) : undefined;
+}
+
 /** One file for each way of running, since each compiles other parts. */
 function codeFile(): string | undefined {
   const { XDG_CACHE_HOME, HOME } = process.env;
   const base = [XDG_CACHE_HOME, HOME && join(HOME, '.cache')].find((folder) => folder && isAbsolute(folder));
-  const args = process.argv.slice(2);
-  const way =
-    args.find((arg) => /^(status|audit|--json|--export-json)$/.test(arg)) ??
-    (process.stdout.isTTY ? 'screen' : 'other');
   return base && !args.includes('--no-cache') ? join(base, 'fleetwatch/code', way.replace('--', '')) : undefined;
 }
 
@@ -49,7 +55,7 @@ function saveCode(file: string, code: Buffer): void {
 const file = codeFile();
 const script = new Script(readFileSync(bundle, 'latin1'), {
   filename: bundle,
-  cachedData: file ? loadCode(file) : undefined,
+  cachedData: builtCode() ?? (file ? loadCode(file) : undefined),
 });
 function keepCode(): void {
   if (file && script.cachedDataRejected !== false) saveCode(file, script.createCachedData());

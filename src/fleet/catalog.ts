@@ -1,12 +1,11 @@
 import type { Adapter } from '../adapters/adapter.ts';
-import type { FileChange, FileInfo } from '../source/source.ts';
+import type { FileChange } from '../source/source.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Which of one agent home's files are transcripts, and which file stands for each session. */
 export class Catalog {
   /** By session id. */
   readonly sessions = new Map<string, Transcript>();
-  readonly files = new Map<string, FileInfo>();
   readonly #adapter: Adapter;
   readonly #prefix: string;
   /** For the few sessions that have more than one file: every copy and revision, the best first. */
@@ -19,18 +18,14 @@ export class Catalog {
 
   /** The id of the session that the change concerns, if any. */
   apply({ path, file }: FileChange): string | undefined {
-    const name = path.startsWith(this.#prefix) ? this.#adapter.identify(path.slice(this.#prefix.length)) : undefined;
-    if (!name) return undefined;
-    const { id } = name;
-    const changed = file && Object.assign(name, { file });
+    const named = path.startsWith(this.#prefix) ? this.#adapter.identify(path.slice(this.#prefix.length)) : undefined;
+    if (!named) return undefined;
+    // Spelt out, since a spread takes several times as long and a first walk brings thousands.
+    const { id, name, rank, parent, rewritten } = named;
+    const changed = file && { id, name, rank, parent, rewritten, file };
     const chosen = this.sessions.has(id) ? this.#choose(id, path, changed) : changed;
-    if (chosen) {
-      this.sessions.set(id, chosen);
-      this.files.set(id, chosen.file);
-    } else {
-      this.sessions.delete(id);
-      this.files.delete(id);
-    }
+    if (chosen) this.sessions.set(id, chosen);
+    else this.sessions.delete(id);
     return id;
   }
 

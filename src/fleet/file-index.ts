@@ -52,11 +52,10 @@ export class FileIndex {
 
   #set({ path, file }: FileChange): void {
     const folder = folderOf(path);
-    const files = this.#folders.get(folder) ?? new Map<string, FileInfo>();
-    if (file) files.set(path, file);
-    else files.delete(path);
-    if (files.size > 0) this.#folders.set(folder, files);
-    else this.#folders.delete(folder);
+    const files = this.#folders.get(folder);
+    if (file && files) files.set(path, file);
+    else if (file) this.#folders.set(folder, new Map([[path, file]]));
+    else if (files?.delete(path) && files.size === 0) this.#folders.delete(folder);
   }
 }
 

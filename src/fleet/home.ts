@@ -112,7 +112,7 @@ export class Home {
           state: reading.state as Followed['state'],
         });
     try {
-      return await this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.files });
+      return await this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.sessions });
     } catch (error) {
       if (error instanceof Unreachable) throw error;
       // One odd side file must hide no session, least of all another vendor's.

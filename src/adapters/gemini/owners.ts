@@ -54,9 +54,10 @@ function firstSession(agent: Agent, free: readonly Candidate[]): Candidate | und
 async function candidatesIn(scene: Scene<GeminiState>, cwd: string, since: number): Promise<Candidate[]> {
   const states = new Map(scene.sessions.map(({ id, state }) => [id, state]));
   const recent = [...scene.transcripts].filter(
-    ([, file]) => file.modifiedAt >= since && posix.basename(file.path).startsWith('session-'),
+    ([, { file }]) => file.modifiedAt >= since && posix.basename(file.path).startsWith('session-'),
   );
-  const candidates = recent.map(async ([id, { path, modifiedAt }]): Promise<Candidate[]> => {
+  const candidates = recent.map(async ([id, { file }]): Promise<Candidate[]> => {
+    const { path, modifiedAt } = file;
     const state = states.get(id);
     if (state?.isSubagent || !(state?.cwd === cwd || (await liesIn(scene, path, cwd)))) return [];
     const opening = state?.opening ?? (await scene.files.fold(path, OPENINGS)) ?? {};
