@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { untilBeat } from '../source/beat.ts';
 import type { FileChange, Source, Watch } from '../source/source.ts';
+import { Throttle } from '../source/throttle.ts';
 import type { Backlog } from './backlog.ts';
 import type { Follower } from './follower.ts';
 import type { Scout } from './scout.ts';
-import { Throttle } from './throttle.ts';
 
 /** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
 const TICKS_AFTER_CHANGE = 2;

@@ -13,6 +13,7 @@ const AGES = [
   { below: 2 * DAY, step: HOUR, unit: HOUR, suffix: 'h' },
   { below: 1000 * DAY, step: DAY, unit: DAY, suffix: 'd' },
 ];
+const MAX_SLACK = 10 * SECOND;
 const YEARS = { step: 365 * DAY, unit: 365 * DAY, suffix: 'y' };
 
 /** The time of one frame. It notes when the first of its answers will change, so that nothing need wake before then. */
@@ -29,7 +30,9 @@ export class Clock {
     const elapsed = Math.max(0, this.now - since);
     const { step, unit, suffix } = AGES.find(({ below }) => elapsed < below) ?? YEARS;
     const shown = elapsed - (elapsed % step);
-    this.isBefore(since + shown + step);
+    // An age may turn a little late, so that fifty rows turn in a few frames and not in fifty.
+    const slack = Math.min(step / 5, MAX_SLACK);
+    this.isBefore(Math.ceil((since + shown + step) / slack) * slack);
     return shown === 0 ? 'now' : `${shown / unit}${suffix}`;
   }
 

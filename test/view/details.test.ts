@@ -148,13 +148,22 @@ test('numbers read as people write them', () => {
   expect([0, 98_000, 3_100_000].map(byteSize)).toEqual(['0 B', '98 KB', '3.1 MB']);
 });
 
+test('ages that turn within seconds of each other turn in one frame', () => {
+  const turns = [21_000, 25_000, 29_000].map((ago) => {
+    const clock = new Clock(NOW);
+    clock.age(NOW - 7 * 60_000 - ago);
+    return clock.changesAt - NOW;
+  });
+  expect(turns).toEqual([40_000, 40_000, 40_000]);
+});
+
 test('the clock sleeps until an age or the minute changes', () => {
   const clock = new Clock(NOW + 5000);
   expect(clock.changesAt).toBe(NOW + 60_000);
   expect(clock.age(NOW - 7 * 60_000 - 20_000)).toBe('7m');
   expect(clock.changesAt).toBe(NOW + 40_000);
-  expect(clock.age(NOW - 21_000)).toBe('20s');
-  expect(clock.changesAt).toBe(NOW + 9000);
+  expect(clock.age(NOW - 22_000)).toBe('20s');
+  expect(clock.changesAt).toBe(NOW + 8000);
   expect(clock.age(NOW + 999_999)).toBe('now');
   expect(clock.moment(1e20)).toBe('');
 });

@@ -3,7 +3,7 @@ import type { Notifier } from './notifier.ts';
 import { catchUp, leadsUpward } from './walk.ts';
 
 /** On macOS one watch covers a whole tree, and chokidar makes up for the events that it merges or drops. */
-export const chokidar: Notifier = (root, known, onError) => {
+export const chokidar: Notifier = (root, known, { onError }) => {
   const started = import('chokidar').then(({ watch }) =>
     watch(root, {
       atomic: false,

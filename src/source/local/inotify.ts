@@ -9,7 +9,7 @@ import { catchUp } from './walk.ts';
  * Linux needs a watch for each folder. chokidar would set them too, but on 20,000 files it takes two seconds and 90 MB
  * to start, and four times the CPU for each append.
  */
-export const inotify: Notifier = (root, known, onError) => {
+export const inotify: Notifier = (root, known, { onWrite, onError }) => {
   const watchers = new Map<string, FSWatcher>();
   let isStopped = false;
 
@@ -26,7 +26,7 @@ export const inotify: Notifier = (root, known, onError) => {
 
   function notified(watched: string, event: string, name: string | null): void {
     const path = `${watched}/${name}`;
-    if (event === 'change' && known.has(path)) return known.update([{ path, file: statFile(path) }]);
+    if (event === 'change' && known.has(path)) return onWrite(path);
     // What happens to the watched path itself comes under its own name.
     renew(name === null || name === basename(watched) || known.has(watched) ? watched : path);
   }

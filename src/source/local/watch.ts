@@ -3,6 +3,7 @@ import { everyBeat } from '../beat.ts';
 import { KnownFiles } from '../known.ts';
 import { type Looks, poll } from '../poll.ts';
 import type { FileChange, FileInfo, Watch } from '../source.ts';
+import { Throttle } from '../throttle.ts';
 import { chokidar } from './chokidar.ts';
 import { statFile, statPath } from './files.ts';
 import { inotify } from './inotify.ts';
@@ -34,6 +35,9 @@ export class LocalWatch implements Watch {
   readonly #inUse: (() => readonly string[]) | undefined;
   readonly #stopChecking = everyBeat(() => this.#checkRoots());
   readonly #firstCheck = setImmediate(() => this.#checkRoots());
+  /** In a flood, one stat of each file at the end costs far less than one for each notification. */
+  readonly #written = new Set<string>();
+  readonly #writes = new Throttle(async () => this.#lookAtWritten());
   #checkedAt = Date.now();
   #stopPolling: (() => void) | undefined;
 
@@ -58,6 +62,7 @@ export class LocalWatch implements Watch {
   stop(): void {
     clearImmediate(this.#firstCheck);
     this.#stopChecking();
+    this.#writes.stop();
     for (const root of this.#roots) root.stop?.();
     this.#known.silence();
     this.#stopPolling?.();
@@ -66,6 +71,7 @@ export class LocalWatch implements Watch {
   /** Nothing announces that a folder above a root was moved or relinked, and a stat is cheaper than watching the home. */
   #checkRoots(): void {
     const notifier = process.platform === 'linux' ? inotify : chokidar;
+    const listener = { onWrite: this.#noteWrite.bind(this), onError: this.#failed.bind(this) };
     const wasPaused = Date.now() - this.#checkedAt > LONG_PAUSE;
     this.#checkedAt = Date.now();
     for (const root of this.#roots) {
@@ -74,11 +80,22 @@ export class LocalWatch implements Watch {
       if (identity === root.identity && !wasPaused) continue;
       root.identity = identity;
       root.stop?.();
-      root.stop = identity ? notifier(root.path, this.#known, (error) => this.#failed(error)) : undefined;
+      root.stop = identity ? notifier(root.path, this.#known, listener) : undefined;
       if (!identity) this.#known.replace(root.path, []);
       // It went while the notifier started, and may be back before the next check.
       else if (!statPath(root.path)) root.identity = '';
     }
+  }
+
+  #noteWrite(path: string): void {
+    this.#written.add(path);
+    this.#writes.ask();
+  }
+
+  #lookAtWritten(): void {
+    const paths = [...this.#written];
+    this.#written.clear();
+    this.#known.update(paths.map((path) => ({ path, file: statFile(path) })));
   }
 
   #failed({ code = '' }: NodeJS.ErrnoException): void {

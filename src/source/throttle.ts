@@ -1,6 +1,8 @@
-/** The gap after a run, in ms. It grows with the square of the requests, so that only a flood is made to wait. */
-const [MIN_GAP, MAX_GAP] = [20, 950];
-/** The requests a second that earn the longest gap. */
+import { BEAT, untilBeat } from './beat.ts';
+
+/** The least gap after a run, in ms. It grows with the square of the requests, so that only a flood is made to wait. */
+const MIN_GAP = 20;
+/** The requests a second that must wait for the beat. */
 const FLOOD = 80;
 /** How long, in ms, it takes a request's weight to fall to a third. */
 const MEMORY = 1000;
@@ -57,6 +59,7 @@ export class Throttle {
     const faded = this.#weight * Math.exp((this.#countedAt - now) / MEMORY);
     this.#weight = Math.min(FLOOD, faded + this.#requests);
     [this.#requests, this.#countedAt] = [0, now];
-    return Math.max(MIN_GAP, MAX_GAP * (this.#weight / FLOOD) ** 2);
+    if (this.#weight === FLOOD) return untilBeat();
+    return Math.max(MIN_GAP, BEAT * (this.#weight / FLOOD) ** 2);
   }
 }
