@@ -7,7 +7,7 @@ import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
 import { lazyLibraries } from './lazy-libraries.mjs';
-import { boundedZstd, withoutInkDevtools } from './patched.mjs';
+import { boundedZstd, commanderWithoutSpawn, withoutInkDevtools } from './patched.mjs';
 import { precomputed } from './precomputed.mjs';
 
 const root = join(import.meta.dirname, '..');
@@ -43,7 +43,14 @@ const {
   ...common,
   entryPoints: ['src/cli/main.ts'],
   write: false,
-  plugins: [inkRows, withoutInkDevtools, boundedZstd, lazyLibraries, precomputed(/fleet\/price-list\.ts$/)],
+  plugins: [
+    inkRows,
+    withoutInkDevtools,
+    commanderWithoutSpawn,
+    boundedZstd,
+    lazyLibraries,
+    precomputed(/fleet\/price-list\.ts$/),
+  ],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   supported: { 'dynamic-import': false },
   // src/cli/launch.ts compiles this as one function, and calls it.

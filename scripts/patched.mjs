@@ -17,6 +17,12 @@ function patched(filter, ...changes) {
 /** Ink loads its developer tools with a top-level await, which CommonJS cannot express. */
 export const withoutInkDevtools = patched(/ink\/build\/reconciler\.js$/, ["process.env['DEV'] === 'true'", 'false']);
 
+/** Commander loads this for subcommands that are programs of their own. There are none, and it is 3% of a `status`. */
+export const commanderWithoutSpawn = patched(/commander\/lib\/command\.js$/, [
+  "require('node:child_process')",
+  'undefined',
+]);
+
 /** fzstd trusts its input. A damaged Huffman table would loop for ever, and a match past the block's end for minutes. */
 export const boundedZstd = patched(
   /fzstd\/esm\/index\.mjs$/,

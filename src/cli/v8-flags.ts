@@ -2,8 +2,11 @@ import { setFlagsFromString } from 'node:v8';
 
 type Flags = readonly (readonly [wanted: string, usual: string])[];
 
-/** A watch's code runs seldom and briefly, so optimising it costs as much CPU as all the rest, and 16 MB. */
-export const FOR_A_WATCH: Flags = [['--no-opt', '--opt']];
+/**
+ * A watch's code runs seldom and briefly, so optimising it costs as much CPU as all the rest, and 16 MB. A single look is
+ * over before the optimised code is ready.
+ */
+export const UNOPTIMISED: Flags = [['--no-opt', '--opt']];
 
 /** In a run of a few seconds, optimising takes a quarter of the CPU. These halve that, for code that is nearly as fast. */
 export const FOR_A_SPRINT: Flags = [

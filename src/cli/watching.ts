@@ -4,7 +4,7 @@ import { type Feed, openFeed } from '../serve/feed.ts';
 import { openAides } from './aides.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
-import { FOR_A_WATCH, withFlags } from './v8-flags.ts';
+import { UNOPTIMISED, withFlags } from './v8-flags.ts';
 import { warnOfOutages } from './outages.ts';
 import { rowOf } from './rows.ts';
 
@@ -36,7 +36,7 @@ export async function whileWatching(
   });
   const feed = openFeed(fleet, (state) => rowOf(state, summaries), summaries);
   try {
-    await withFlags(FOR_A_WATCH, () => Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]));
+    await withFlags(UNOPTIMISED, () => Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]));
     return EXIT.ok;
   } finally {
     close();

@@ -17,7 +17,8 @@ export class FileIndex {
     this.#presentRoots = new Set(this.roots.filter((_root, at) => listings[at]));
     const before = this.all();
     this.#folders.clear();
-    const changes: FileChange[] = listings.flatMap((files = []) => files.map((file) => ({ path: file.path, file })));
+    const changes: FileChange[] = [];
+    for (const files of listings) for (const file of files ?? []) changes.push({ path: file.path, file });
     for (const change of changes) this.#set(change);
     for (const { path } of before) if (!this.get(path)) changes.push({ path, file: undefined });
     return changes;

@@ -47,7 +47,8 @@ export class Home {
   notice(change: FileChange): Follower | boolean {
     const id = this.catalog.apply(change);
     if (id === undefined) return false;
-    const [follower, transcript] = [this.followers.get(id), this.catalog.sessions.get(id)];
+    const follower = this.followers.get(id);
+    const transcript = follower && this.catalog.sessions.get(id);
     if (!follower || !transcript) return true;
     follower.transcript = transcript;
     return follower;

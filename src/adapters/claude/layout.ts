@@ -3,7 +3,7 @@ import type { TranscriptName } from '../adapter.ts';
 
 const SESSION = /^projects\/[^/]+\/([^/]+)\.jsonl$/;
 /** A workflow keeps its agents in a folder of its own. Before 2.1 they lay beside the sessions. */
-const SUBAGENT = /^projects\/[^/]+\/(?:([^/]+)\/subagents\/(?:.+\/)?)?agent-([^/]+)\.jsonl$/;
+const SUBAGENT = /^projects\/[^/]+\/(?:(?<parent>[^/]+)\/subagents\/(?:.+\/)?)?agent-(?<agent>[^/]+)\.jsonl$/;
 /** Chores that Claude Code runs as agents, each on a copy of its session. */
 const CHORE = /^a(compact|prompt_suggestion|side_question)-/;
 
@@ -12,7 +12,7 @@ export function home(user: Pick<Machine, 'home' | 'env'>): string {
 }
 
 export function identify(path: string): TranscriptName | undefined {
-  const [, parent, agent] = SUBAGENT.exec(path) ?? [];
+  const { parent, agent } = SUBAGENT.exec(path)?.groups ?? {};
   if (agent) return CHORE.test(agent) ? undefined : { id: agent, parent };
   const id = SESSION.exec(path)?.[1];
   return id ? { id } : undefined;

@@ -16,7 +16,7 @@ export function homeOf({ home, env }: Pick<Machine, 'home' | 'env'>): string {
 export function identify(path: string): TranscriptName | undefined {
   const { archived, time, thread, rollout, packed } = ROLLOUT.exec(path)?.groups ?? {};
   if (thread === undefined) return undefined;
-  const rank = [archived ? 0 : 1, rollout ? `1${time}${rollout}` : 0, packed ? 0 : 1].join(' ');
+  const rank = `${archived ? 0 : 1} ${rollout ? `1${time}${rollout}` : 0} ${packed ? 0 : 1}`;
   return { id: thread, name: rollout, rank };
 }
 

@@ -5,10 +5,11 @@ import { reportOutages } from '../outages.ts';
 import { rowOf } from '../rows.ts';
 import { onlySession } from '../session.ts';
 import { summariseOnce } from '../summaries.ts';
+import { UNOPTIMISED, withFlags } from '../v8-flags.ts';
 
 export async function json(context: Context): Promise<number> {
   const options = await context.fleetOptions();
-  const fleet = await loadFleet({ ...options, rowsOnly: true });
+  const fleet = await withFlags(UNOPTIMISED, () => loadFleet({ ...options, rowsOnly: true }));
   fleet.close();
   const { sessions, hosts } = fleet.state();
   const summaries = await summariseOnce(context, options, sessions);
