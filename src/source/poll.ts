@@ -2,7 +2,9 @@ import { everyBeat } from './beat.ts';
 import { KnownFiles } from './known.ts';
 import { Unreachable, type FileChange, type FileInfo } from './source.ts';
 
-const GLANCES_PER_SEARCH = 5;
+const BEATS_PER_SEARCH = 5;
+/** A search that takes less, in ms, shows an append soon enough to stand in for a glance. */
+const QUICK_SEARCH = 100;
 const RECENT_FILES = 64;
 const MAX_GLANCED_FILES = 200;
 
@@ -32,20 +34,32 @@ export function poll(
       .slice(0, RECENT_FILES)
       .map((file) => file.path);
   let recent = mostRecent();
-  let glances = 0;
+  let beats = 0;
+  let isSearchQuick = false;
   let isLooking = false;
 
   async function look(): Promise<void> {
     isLooking = true;
     try {
-      const likely = new Set([...recent, ...inUse().filter((path) => known.has(path))]);
-      await looks.glance([...likely].slice(0, MAX_GLANCED_FILES), known);
-      if (glances++ % GLANCES_PER_SEARCH === 0) await looks.search(known);
+      const isSearchDue = beats++ % BEATS_PER_SEARCH === 0;
+      if (!isSearchDue || !isSearchQuick) await glance();
+      if (isSearchDue) await search();
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       stop();
     }
     isLooking = false;
+  }
+
+  function glance(): Promise<void> {
+    const likely = new Set([...recent, ...inUse().filter((path) => known.has(path))]);
+    return looks.glance([...likely].slice(0, MAX_GLANCED_FILES), known);
+  }
+
+  async function search(): Promise<void> {
+    const start = performance.now();
+    await looks.search(known);
+    isSearchQuick = performance.now() - start < QUICK_SEARCH;
   }
 
   function stop(): void {

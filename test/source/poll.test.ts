@@ -30,3 +30,17 @@ test('a glance takes in the newest files, and an old one that is in use, but non
 test('a glance fits one command line, however many files are in use', async () => {
   expect(await glancedWith(named(1000))).toEqual(named(200));
 });
+
+test.each([
+  ['a quick search stands in for a glance', 10, 'gsggggsgggg'],
+  ['a slow search holds up no glance', 300, 'gsgggggsgggg'],
+])('%s', async (_name, searchTakes, expected) => {
+  let taken = '';
+  const looks = {
+    glance: async () => void (taken += 'g'),
+    search: () => ((taken += 's'), new Promise((resolve) => setTimeout(resolve, searchTakes))),
+  };
+  onTestFinished(poll([], () => {}, looks));
+  await vi.advanceTimersByTimeAsync(12_000);
+  expect(taken.slice(0, expected.length)).toBe(expected);
+});
