@@ -2,7 +2,7 @@ import { dirname } from 'node:path/posix';
 import type { Adapter } from '../adapters/adapter.ts';
 import type { HostState, SessionState } from '../fleet/state.ts';
 import { clean } from '../text/clean.ts';
-import { commandLine } from './words.ts';
+import { commandLine, overSsh } from './words.ts';
 
 /** What to paste into a shell on this machine to reopen a session; `undefined` if its agent has no such command. */
 export function resumeCommand(
@@ -16,7 +16,7 @@ export function resumeCommand(
   const enter = cwd === undefined ? '' : `${commandLine(['cd', cwd])} && `;
   const command = `${enter}${homeSetting(adapter, home, userHome)}${commandLine(words)}`;
   const onOneLine = clean(command).replace(/[\t\n]/g, ' ');
-  return target === undefined ? onOneLine : commandLine(['ssh', '-t', target, onOneLine]);
+  return target === undefined ? onOneLine : commandLine(overSsh(target, onOneLine));
 }
 
 /** A session in a second account is found only with that account's home. */

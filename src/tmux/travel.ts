@@ -5,7 +5,7 @@ import type { PaneLink } from '../session/presence.ts';
 import { MAC_PACKAGES } from '../source/ssh/run.ts';
 import { ask, clientsOf, list, type Server, SERVER_OPTION, SESSION_OPTION } from './server.ts';
 import type { Terminal } from './terminal.ts';
-import { commandLine, literal, tmux } from './words.ts';
+import { commandLine, literal, overSsh, tmux } from './words.ts';
 
 /** Without it, a window whose ssh fails would close before its message could be read. */
 const HOLD_ON_FAILURE = '"$@" || { echo "fleetwatch: press Enter to close this window"; read -r line; }';
@@ -14,9 +14,7 @@ const HOLD_ON_FAILURE = '"$@" || { echo "fleetwatch: press Enter to close this w
 export function attachCommand({ socket, id }: PaneLink, sshTarget: string | undefined): string[] {
   const attach = tmux(socket, ['attach-session', '-t', id]);
   if (sshTarget === undefined) return attach;
-  const remote = commandLine(['sh', '-c', `PATH=$PATH:${MAC_PACKAGES}; exec "$@"`, 'sh', ...attach]);
-  // ssh refuses a command where its config has one too.
-  return ['ssh', '-t', '-o', 'RemoteCommand=none', '--', sshTarget, remote];
+  return overSsh(sshTarget, commandLine(['sh', '-c', `PATH=$PATH:${MAC_PACKAGES}; exec "$@"`, 'sh', ...attach]));
 }
 
 /** Runs a command on this process's terminal, and resolves to whether it ended well. */

@@ -4,6 +4,12 @@ export function commandLine(words: readonly string[]): string {
   return words.map((word) => (/^[\w/.:@+,-]+$/.test(word) ? word : quote(word))).join(' ');
 }
 
+/** Runs a command line on a host, with a terminal. */
+export function overSsh(target: string, line: string): string[] {
+  // ssh refuses a command where its config has one too.
+  return ['ssh', '-t', '-o', 'RemoteCommand=none', '--', target, line];
+}
+
 /** Text that tmux shows as it is where it would expand `#{…}`, run `#(…)` or apply `#[…]`. */
 export function literal(text: string): string {
   return text.replaceAll('#', '##');

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
 import { openPanes } from '../../src/tmux/panes.ts';
 import { active, stateOf } from '../cli/states.ts';
 import { createWorld } from '../cli/world.ts';
-import { lacks } from '../support/sshd.mjs';
+import { lacks, startSshd } from '../support/sshd.mjs';
 
 function goTo(state, { target, demo = false } = {}) {
   const host = { name: 'local', target, userHome: '/home/user' };
@@ -21,7 +21,20 @@ test('a session that has exited gives its resume command', async () => {
     message: 'It has exited.',
     command: "cd '/src/my shop' && codex resume id1",
   });
-  expect((await goTo(exited('/a'), { target: 'me@box' })).command).toBe("ssh -t me@box 'cd /a && codex resume id1'");
+  expect((await goTo(exited('/a'), { target: 'me@box' })).command).toBe(
+    "ssh -t -o 'RemoteCommand=none' -- me@box 'cd /a && codex resume id1'",
+  );
+});
+
+test.skipIf(lacks('sshd', 'ssh'))('a remote session resumes, whatever ssh runs at a login', async () => {
+  const [near, far] = [createWorld(), createWorld()];
+  far.program('codex', 'echo "$@"');
+  const host = await startSshd({ home: far.home, env: { PATH: far.env.PATH } });
+  onTestFinished(host.stop);
+  host.configureClient('RemoteCommand tmux attach');
+  near.program('ssh', `exec '${host.file('ssh')}' "$@"`);
+  const { command } = await goTo(exited(far.home), { target: 'box' });
+  expect(execFileSync('sh', ['-c', command], { env: near.env, encoding: 'utf8', stdio: 'pipe' })).toBe('resume id1\n');
 });
 
 test.each([
@@ -37,7 +50,7 @@ test.for(['sh', 'zsh', 'fish'])('pasted into %s, a hostile folder name stays a n
   const cwd = `${world.home}/a\\'; $(echo b) \`echo c\` "!x #{d}  e\\`;
   mkdirSync(cwd);
   world.program('codex', 'pwd');
-  world.program('ssh', `shift 2; exec ${shell} -c "$*"`);
+  world.program('ssh', `shift 5; exec ${shell} -c "$*"`);
   for (const target of [undefined, 'box']) {
     const { command } = await goTo(exited(cwd), { target });
     expect(execFileSync(shell, ['-c', command], { env: world.env, encoding: 'utf8' })).toBe(`${cwd}\n`);
