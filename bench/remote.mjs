@@ -1,5 +1,5 @@
 // Remote hosts, through a real sshd on loopback. Both ends share this machine's cores.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startRelay } from '../test/support/sshd-relay.mjs';
@@ -11,6 +11,7 @@ import { environment, scratch, store } from './support/stores.mjs';
 import { cpuShare, settled } from './support/usage.mjs';
 
 const IDLE_SECONDS = 30;
+const CHORE_SECONDS = 5;
 const ONLY_REMOTE = [...fleetwatch, '--no-local', '--host', 'box'];
 
 /** Runs `use` with a host whose environment is `there`, behind a relay. `here` is an empty home that can reach it. */
@@ -40,6 +41,17 @@ function firstShow() {
   );
 }
 
+async function costOf(host, relay) {
+  const bytes = [];
+  const cpu = await repeat(3, async () => {
+    const before = relay.bytes;
+    const share = await cpuShare(host.pid, IDLE_SECONDS);
+    bytes.push((relay.bytes - before) / IDLE_SECONDS);
+    return share;
+  });
+  return { bytes, cpu };
+}
+
 /** The pauses vary, so that the writes fall at every point of the polling cycle. */
 function live() {
   const there = environment(store('usual'));
@@ -54,13 +66,9 @@ function live() {
         });
 
         await sleep(5000);
-        const bytes = [];
-        const cpu = await repeat(3, async () => {
-          const before = relay.bytes;
-          const share = await cpuShare(host.pid, IDLE_SECONDS);
-          bytes.push((relay.bytes - before) / IDLE_SECONDS);
-          return share;
-        });
+        const idle = await costOf(host, relay);
+        const chores = setInterval(() => spawn('sleep', [String(CHORE_SECONDS)]), CHORE_SECONDS * 1000);
+        const withChores = await costOf(host, relay).finally(() => clearInterval(chores));
 
         const arrivals = await repeat(6, async (at) => {
           await sleep(100 + ((at * 1700) % 4500));
@@ -68,7 +76,7 @@ function live() {
             timed(() => (agent.prompt(`new${at}x`), terminal.waitFor(`new${at}x`))),
           );
         });
-        return { appends, cpu, bytes, arrivals };
+        return { appends, idle, withChores, arrivals };
       }),
     ),
   );
@@ -106,7 +114,7 @@ function keys(count) {
 }
 
 export default async function remote() {
-  const { appends, arrivals, bytes, cpu } = await live();
+  const { appends, arrivals, idle, withChores } = await live();
   report('A remote append reaches the screen', spread(appends, ' ms'), '≤ 1,100 ms', Math.max(...appends) <= 1100);
   report(
     'A new remote session reaches the screen',
@@ -114,8 +122,12 @@ export default async function remote() {
     '≤ 5,000 ms',
     Math.max(...arrivals) <= 5000,
   );
-  report('An idle host, on the wire', spread(bytes, ' B/s'), '< 1,000 B/s', median(bytes) < 1000);
-  report('An idle host, of one of its cores, sshd included', spread(cpu, '%'), '< 1%', median(cpu) < 1);
+  report('An idle host, on the wire', spread(idle.bytes, ' B/s'), '< 1,000 B/s', median(idle.bytes) < 1000);
+  report('An idle host, of one of its cores, sshd included', spread(idle.cpu, '%'), '< 1%', median(idle.cpu) < 1);
+  report(
+    `The same, while another process starts there every ${CHORE_SECONDS} s`,
+    `${spread(withChores.bytes, ' B/s')}, ${spread(withChores.cpu, '%')}`,
+  );
 
   const shown = await firstShow();
   report(
