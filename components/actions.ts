@@ -1,6 +1,6 @@
-import type { SessionState } from '../src/fleet/state.ts';
+import type { SessionState } from '../src/session/state.ts';
 import { counted } from '../src/text/counts.ts';
-import type { Suspend } from '../src/tmux/panes.ts';
+import type { Suspend } from '../src/features/panes/panes.ts';
 import { copyable } from '../src/view/detail/request.ts';
 import { olderSessions } from '../src/view/first-run.ts';
 import { locate } from '../src/view/rows.ts';

@@ -1,9 +1,9 @@
 import type { Fleet } from '../src/fleet/fleet.ts';
-import type { SessionState } from '../src/fleet/state.ts';
-import type { Seen } from '../src/seen/seen.ts';
-import type { Summaries } from '../src/summary/summaries.ts';
+import type { SessionState } from '../src/session/state.ts';
+import type { Seen } from '../src/features/seen/seen.ts';
+import type { Summaries } from '../src/features/summary/summaries.ts';
 import { memoised } from '../src/text/memo.ts';
-import type { Panes } from '../src/tmux/panes.ts';
+import type { Panes } from '../src/features/panes/panes.ts';
 import { Clock } from '../src/view/clock.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Size } from '../src/view/line.ts';

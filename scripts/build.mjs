@@ -49,7 +49,7 @@ const {
     commanderWithoutSpawn,
     boundedZstd,
     lazyLibraries,
-    precomputed(/fleet\/price-list\.ts$/),
+    precomputed(/pricing\/price-list\.ts$/),
   ],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   supported: { 'dynamic-import': false },
@@ -70,7 +70,7 @@ writeFileSync(join(outdir, `main-${process.version}-${process.arch}.code`), comp
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 await build({
   ...common,
-  entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/fleet/survey/worker.ts' },
+  entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/features/history/scan/worker.ts' },
   outdir,
   plugins: [boundedZstd],
   define: { BUILD_ID: `"${buildId}"` },

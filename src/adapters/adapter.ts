@@ -1,9 +1,9 @@
-import type { Probe } from '../presence/probe.ts';
+import type { Probe } from '../machine/processes/probe.ts';
 import type { Meta, SessionEvent, Todo } from '../session/events.ts';
 import type { Presence } from '../session/presence.ts';
 import type { Session, Usage } from '../session/session.ts';
-import type { FileInfo, Machine, Source } from '../source/source.ts';
-import type { Json } from '../transcript/json.ts';
+import type { FileInfo, Machine, Source } from '../machine/source/source.ts';
+import type { Json } from '../store/json.ts';
 import type { Demo } from './demo.ts';
 
 /** All that fleetwatch knows of one vendor. `State` is plain JSON data, since checkpoints hold it. */

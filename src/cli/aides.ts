@@ -1,8 +1,8 @@
 import type { Fleet } from '../fleet/fleet.ts';
 import type { FleetOptions } from '../fleet/options.ts';
-import type { Seen } from '../seen/seen.ts';
-import type { Summaries } from '../summary/summaries.ts';
-import { openPanes, type Panes } from '../tmux/panes.ts';
+import type { Seen } from '../features/seen/seen.ts';
+import type { Summaries } from '../features/summary/summaries.ts';
+import { openPanes, type Panes } from '../features/panes/panes.ts';
 import type { Context } from './context.ts';
 import { readSeen } from './seen.ts';
 import { openSummariser } from './summaries.ts';

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod/mini';
-import { PROTOCOLS } from '../notify/protocols.ts';
+import { PROTOCOLS } from '../features/notify/protocols.ts';
 import { clip } from '../text/clean.ts';
 import { EXIT, Failure } from './failure.ts';
 import { parseHosts, parseSince, parseVendors, VENDORS } from './values.ts';

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { adapters } from '../adapters/index.ts';
 import type { FleetOptions, HostSpec } from '../fleet/options.ts';
-import { localSource } from '../source/local.ts';
+import { localSource } from '../machine/source/local.ts';
 import type { Context } from './context.ts';
 import type { Settings } from './settings.ts';
 
@@ -35,11 +35,11 @@ function localHost({ local, homes, hooksFolder }: Settings, { env, workerScript 
 
 async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<HostSpec[]> {
   if (hosts.length === 0) return [];
-  const { sshSource } = await import('../source/ssh/index.ts');
+  const { sshSource } = await import('../machine/source/ssh/index.ts');
   return hosts.map(({ name, target }) => ({ name, target, source: sshSource(target, { env, now }) }));
 }
 
 async function demoHosts({ now }: Context): Promise<HostSpec[]> {
-  const demo = await import('../demo/index.ts');
+  const demo = await import('../features/demo/index.ts');
   return demo.demoHosts(adapters, now);
 }

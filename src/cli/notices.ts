@@ -1,13 +1,13 @@
 import type { Fleet } from '../fleet/fleet.ts';
-import type { SessionState } from '../fleet/state.ts';
-import { noticeFor } from '../notify/notice.ts';
-import type { Occasion } from '../notify/occasion.ts';
-import { raise } from '../notify/terminal.ts';
-import { runUserCommand } from '../notify/user-command.ts';
-import { watchOccasions } from '../notify/watch.ts';
-import type { Summaries } from '../summary/summaries.ts';
-import type { Terminal } from '../tmux/terminal.ts';
-import type { Whereabouts } from '../tmux/panes.ts';
+import type { SessionState } from '../session/state.ts';
+import { noticeFor } from '../features/notify/notice.ts';
+import type { Occasion } from '../features/notify/occasion.ts';
+import { raise } from '../features/notify/terminal.ts';
+import { runUserCommand } from '../features/notify/user-command.ts';
+import { watchOccasions } from '../features/notify/watch.ts';
+import type { Summaries } from '../features/summary/summaries.ts';
+import type { Terminal } from '../features/panes/terminal.ts';
+import type { Whereabouts } from '../features/panes/panes.ts';
 import type { Context } from './context.ts';
 import { rowOf } from './rows.ts';
 

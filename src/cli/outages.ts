@@ -1,5 +1,5 @@
 import type { Fleet } from '../fleet/fleet.ts';
-import type { HostState } from '../fleet/state.ts';
+import type { HostState } from '../session/state.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
 

@@ -1,7 +1,7 @@
-import type { Row } from '../fleet/row-schema.ts';
-import { toRow } from '../fleet/row.ts';
-import type { SessionState } from '../fleet/state.ts';
-import type { Summaries } from '../summary/summaries.ts';
+import type { Row } from '../session/row-schema.ts';
+import { toRow } from '../session/row.ts';
+import type { SessionState } from '../session/state.ts';
+import type { Summaries } from '../features/summary/summaries.ts';
 
 /** The row, with a model's summary where there is one. */
 export function rowOf(state: SessionState, summaries: Summaries | undefined): Row {

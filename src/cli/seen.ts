@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { openSeen, type Seen } from '../seen/seen.ts';
+import { openSeen, type Seen } from '../features/seen/seen.ts';
 import type { Context } from './context.ts';
 
 /** Where a file that outlives the run is kept. The demo keeps none. */

@@ -1,5 +1,5 @@
 import { matchSessions } from '../fleet/find.ts';
-import type { FleetState, SessionState } from '../fleet/state.ts';
+import type { FleetState, SessionState } from '../session/state.ts';
 import type { Context } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { reportOutages } from './outages.ts';

@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { adapters } from '../adapters/index.ts';
 import type { FleetOptions } from '../fleet/options.ts';
-import type { Protocol } from '../notify/protocols.ts';
+import type { Protocol } from '../features/notify/protocols.ts';
 import type { Config } from './config.ts';
 import type { Surroundings } from './context.ts';
 import { EXIT, Failure } from './failure.ts';

@@ -1,5 +1,5 @@
-import type { FleetState, SessionState } from '../fleet/state.ts';
-import { literal } from '../tmux/words.ts';
+import type { FleetState, SessionState } from '../session/state.ts';
+import { literal } from '../features/panes/words.ts';
 import { type Group, LOOKS, standingOf, tally } from '../view/standing.ts';
 
 /** The groups that a status bar shows. */

@@ -1,6 +1,6 @@
 import type { Fleet } from '../fleet/fleet.ts';
 import type { FleetOptions } from '../fleet/options.ts';
-import type { Summaries } from '../summary/summaries.ts';
+import type { Summaries } from '../features/summary/summaries.ts';
 import { Clock } from '../view/clock.ts';
 import type { Frame } from '../view/frame.ts';
 import { arrange } from '../view/rows.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { FleetOptions } from '../fleet/options.ts';
-import type { SessionState } from '../fleet/state.ts';
-import type { Summaries, Summariser } from '../summary/summaries.ts';
+import type { SessionState } from '../session/state.ts';
+import type { Summaries, Summariser } from '../features/summary/summaries.ts';
 import type { Context } from './context.ts';
 
 /** `undefined`, with nothing loaded, while summaries are off. */
@@ -13,8 +13,8 @@ export async function openSummariser(
   if (!settings.summary || (settings.demo && !flags.summaryCommand && !flags.summarizeAll)) return undefined;
   const { command, all } = settings.summary;
   const [{ openSummaries }, { askThrough }] = await Promise.all([
-    import('../summary/summaries.ts'),
-    import('../summary/ask.ts'),
+    import('../features/summary/summaries.ts'),
+    import('../features/summary/ask.ts'),
   ]);
   return openSummaries({
     ask: askThrough({ line: command, env, cwd: options.ignoreFolder }),

@@ -1,6 +1,6 @@
 import type { Fleet } from '../fleet/fleet.ts';
 import { watchFleet } from '../fleet/open.ts';
-import { type Feed, openFeed } from '../serve/feed.ts';
+import { type Feed, openFeed } from '../features/serve/feed.ts';
 import { openAides } from './aides.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';

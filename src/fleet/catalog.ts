@@ -1,5 +1,5 @@
 import type { Adapter } from '../adapters/adapter.ts';
-import type { FileChange } from '../source/source.ts';
+import type { FileChange } from '../machine/source/source.ts';
 import type { Transcript } from './transcript.ts';
 
 /** Which of one agent home's files are transcripts, and which file stands for each session. */

@@ -1,6 +1,6 @@
 import { HOTSPOTS_IN_A_ROW } from '../session/reads/hotspots.ts';
 import type { Session } from '../session/session.ts';
-import type { FileInfo } from '../source/source.ts';
+import type { FileInfo } from '../machine/source/source.ts';
 import type { Cache } from './cache.ts';
 import { isSameFile, type Reading } from './reading.ts';
 

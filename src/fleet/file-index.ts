@@ -1,4 +1,4 @@
-import type { FileChange, FileInfo, Source } from '../source/source.ts';
+import type { FileChange, FileInfo, Source } from '../machine/source/source.ts';
 
 /** The files below one host's watched folders, as last seen. */
 export class FileIndex {

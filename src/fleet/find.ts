@@ -1,7 +1,7 @@
 import type { Fleet } from './fleet.ts';
 import { loadFleet } from './open.ts';
 import type { FleetOptions } from './options.ts';
-import { type SessionState, withSubagents } from './state.ts';
+import { type SessionState, withSubagents } from '../session/state.ts';
 
 /** The sessions, subagents too, that an id or the start of one could mean. */
 export function matchSessions(states: readonly SessionState[], prefix: string): SessionState[] {

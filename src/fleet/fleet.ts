@@ -1,5 +1,5 @@
 import type { Place, SessionEvent } from '../session/events.ts';
-import type { FleetState, SessionState } from './state.ts';
+import type { FleetState, SessionState } from '../session/state.ts';
 
 /** The store that everything subscribes to. Its functions need no `this`. */
 export interface Fleet {

@@ -1,6 +1,6 @@
 import { emptySession } from '../session/fold.ts';
 import type { Session } from '../session/session.ts';
-import { Unreadable } from '../transcript/faults.ts';
+import { Unreadable } from '../store/faults.ts';
 import type { Backlog } from './backlog.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import { canResume, isSameFile, readEnds, type Reading, readWhole, resume, withCopied } from './reading.ts';

@@ -7,7 +7,7 @@ import type { Session } from '../session/session.ts';
 import type { Located } from './history.ts';
 import { type Home, isOpen, isPinned, type Window } from './home.ts';
 import type { Projects } from './projects.ts';
-import type { SessionState } from './state.ts';
+import type { SessionState } from '../session/state.ts';
 
 export interface Viewpoint extends Window {
   host: string;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Adapter, Followed, Observation, Scene, Sighting } from '../adapters/adapter.ts';
-import { type FileChange, Unreachable } from '../source/source.ts';
+import { type FileChange, Unreachable } from '../machine/source/source.ts';
 import { Catalog } from './catalog.ts';
 import { findCopies } from './copies.ts';
 import { Follower, type FollowerTools } from './follower.ts';

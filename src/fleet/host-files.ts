@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Adapter } from '../adapters/adapter.ts';
-import type { Machine } from '../source/source.ts';
+import type { Machine } from '../machine/source/source.ts';
 import type { HostSpec } from './options.ts';
 
 /** The agent homes to read on a host. A leading `~/` is that host's user's home. */

@@ -1,11 +1,11 @@
-import { BEAT } from '../source/beat.ts';
-import { Unreachable } from '../source/source.ts';
+import { BEAT } from '../machine/source/beat.ts';
+import { Unreachable } from '../machine/source/source.ts';
 import { Backlog } from './backlog.ts';
 import { Lookout } from './lookout.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { outageAfter } from './outage.ts';
 import { Scout } from './scout.ts';
-import type { HostState, SessionState } from './state.ts';
+import type { HostState, SessionState } from '../session/state.ts';
 
 /** One host's link and rows. While it is down, the rows stay as they were last seen. */
 export class Host {

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { untilBeat } from '../source/beat.ts';
-import type { FileChange, Source, Watch } from '../source/source.ts';
-import { Throttle } from '../source/throttle.ts';
+import { untilBeat } from '../machine/source/beat.ts';
+import type { FileChange, Source, Watch } from '../machine/source/source.ts';
+import { Throttle } from '../machine/source/throttle.ts';
 import type { Backlog } from './backlog.ts';
 import type { Follower } from './follower.ts';
 import type { Scout } from './scout.ts';

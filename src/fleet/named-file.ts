@@ -2,12 +2,12 @@
 import { basename, dirname } from 'node:path';
 import type { Adapter, RecordReader } from '../adapters/adapter.ts';
 import type { SessionEvent } from '../session/events.ts';
-import type { FileInfo, Source } from '../source/source.ts';
-import { collect, readBytes, type Tap } from '../transcript/bytes.ts';
-import { CutShort } from '../transcript/faults.ts';
-import type { Json } from '../transcript/json.ts';
-import { MAX_LINE_BYTES } from '../transcript/lines.ts';
-import { type Parsed, parseLine, readRecords } from '../transcript/records.ts';
+import type { FileInfo, Source } from '../machine/source/source.ts';
+import { collect, readBytes, type Tap } from '../store/bytes.ts';
+import { CutShort } from '../store/faults.ts';
+import type { Json } from '../store/json.ts';
+import { MAX_LINE_BYTES } from '../store/lines.ts';
+import { type Parsed, parseLine, readRecords } from '../store/records.ts';
 import { Catalog } from './catalog.ts';
 import { type Library, readEvents, startProgress, toEvents, type Transcript } from './transcript.ts';
 

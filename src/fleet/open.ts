@@ -4,7 +4,7 @@ import { eventsAt, type Located, wholeEvents } from './history.ts';
 import { Host } from './host.ts';
 import type { FleetOptions } from './options.ts';
 import { byUrgency } from './order.ts';
-import type { FleetState, SessionState } from './state.ts';
+import type { FleetState, SessionState } from '../session/state.ts';
 
 /** One complete look at every host. */
 export async function loadFleet(options: FleetOptions): Promise<Fleet> {

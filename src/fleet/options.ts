@@ -1,6 +1,6 @@
 import type { Adapter } from '../adapters/adapter.ts';
 import type { Patience } from '../session/decide.ts';
-import type { Source } from '../source/source.ts';
+import type { Source } from '../machine/source/source.ts';
 
 export interface FleetOptions {
   hosts: readonly HostSpec[];

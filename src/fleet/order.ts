@@ -1,5 +1,5 @@
 import type { State } from '../session/verdict.ts';
-import type { SessionState } from './state.ts';
+import type { SessionState } from '../session/state.ts';
 
 const URGENCY: Record<State, number> = { waiting: 0, error: 2, active: 3, idle: 4, done: 5 };
 const OUT_OF_REACH = 10;

@@ -1,5 +1,5 @@
-import type { Unreachable } from '../source/source.ts';
-import type { Outage } from './state.ts';
+import type { Unreachable } from '../machine/source/source.ts';
+import type { Outage } from '../session/state.ts';
 
 const FIRST_WAIT = 1000;
 const MAX_WAIT = 30_000;

@@ -1,8 +1,8 @@
 import { applyEvent, emptySession } from '../session/fold.ts';
 import type { Session } from '../session/session.ts';
-import type { FileInfo } from '../source/source.ts';
-import { isCompressed } from '../transcript/bytes.ts';
-import { Rewritten } from '../transcript/faults.ts';
+import type { FileInfo } from '../machine/source/source.ts';
+import { isCompressed } from '../store/bytes.ts';
+import { Rewritten } from '../store/faults.ts';
 import { type Copied, type Library, type Progress, readEvents, startProgress, type Transcript } from './transcript.ts';
 
 const HEAD_BYTES = 48 * 1024;

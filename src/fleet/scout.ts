@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Observation } from '../adapters/adapter.ts';
-import { createProbe } from '../presence/index.ts';
-import type { Probe } from '../presence/probe.ts';
+import { createProbe } from '../machine/processes/index.ts';
+import type { Probe } from '../machine/processes/probe.ts';
 import { USUAL_PATIENCE } from '../session/decide.ts';
-import type { FileChange, Machine } from '../source/source.ts';
+import type { FileChange, Machine } from '../machine/source/source.ts';
 import type { Backlog } from './backlog.ts';
 import { Cache } from './cache.ts';
 import { Checkpoints } from './checkpoints.ts';
@@ -16,7 +16,7 @@ import { homesOn, hooksFolderOn } from './host-files.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { Projects } from './projects.ts';
 import { SideFileCache } from './side-files.ts';
-import { type HomeState, type SessionState, withSubagents } from './state.ts';
+import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 
 /** Sessions are opened this many at a time, newest first: about a screenful. */
 const WAVE = 50;

@@ -1,10 +1,10 @@
 import type { Reducer, SideFiles } from '../adapters/adapter.ts';
-import { type ByteRange, type FileInfo, type Source, Unreachable } from '../source/source.ts';
-import { collect, readAfter, readBytes, type Tap } from '../transcript/bytes.ts';
-import { Rewritten } from '../transcript/faults.ts';
-import { parseJson } from '../transcript/json.ts';
-import type { Cursor } from '../transcript/lines.ts';
-import { readRecords } from '../transcript/records.ts';
+import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
+import { collect, readAfter, readBytes, type Tap } from '../store/bytes.ts';
+import { Rewritten } from '../store/faults.ts';
+import { parseJson } from '../store/json.ts';
+import type { Cursor } from '../store/lines.ts';
+import { readRecords } from '../store/records.ts';
 import { batched } from './batched.ts';
 import type { FileIndex } from './file-index.ts';
 import { isSameFile } from './reading.ts';

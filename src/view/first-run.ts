@@ -1,4 +1,4 @@
-import type { FleetState, HomeState } from '../fleet/state.ts';
+import type { FleetState, HomeState } from '../session/state.ts';
 import { counted } from '../text/counts.ts';
 import { DAY, HOUR, MINUTE, SECOND } from './clock.ts';
 import { isNarrow, type Frame } from './frame.ts';

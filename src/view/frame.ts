@@ -1,4 +1,4 @@
-import type { FleetState, SessionState } from '../fleet/state.ts';
+import type { FleetState, SessionState } from '../session/state.ts';
 import type { Clock } from './clock.ts';
 import type { Size } from './line.ts';
 import type { Row } from './rows.ts';

@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import { doing, needs } from '../session/describe.ts';
 import type { Action, Todo } from '../session/events.ts';
 import { classifyOpenAction } from '../session/reads/action.ts';

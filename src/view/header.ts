@@ -1,4 +1,4 @@
-import type { HostState } from '../fleet/state.ts';
+import type { HostState } from '../session/state.ts';
 import { timeOfDay } from './clock.ts';
 import { hasRemote, isShort, type Frame } from './frame.ts';
 import { limitsLine } from './limits.ts';

@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import type { RateLimit } from '../session/events.ts';
 import { memoised } from '../text/memo.ts';
 import { DAY, duration, MINUTE, timeOfDay, type Clock } from './clock.ts';

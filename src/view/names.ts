@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import { memoised } from '../text/memo.ts';
 import { cut, faint, span, widthOf, type Line, type Style } from './line.ts';
 

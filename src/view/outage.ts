@@ -1,4 +1,4 @@
-import type { HostState, Outage } from '../fleet/state.ts';
+import type { HostState, Outage } from '../session/state.ts';
 import type { Clock } from './clock.ts';
 import { isShort } from './frame.ts';
 import { cut, firstFitting, span, type Line, type Size } from './line.ts';

@@ -1,4 +1,4 @@
-import type { HostState } from '../fleet/state.ts';
+import type { HostState } from '../session/state.ts';
 import { cut, firstFitting, span, type Line } from './line.ts';
 
 const MAX_FOLDERS = 8;

@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import { hotspots } from '../session/reads/hotspots.ts';
 import { memoised } from '../text/memo.ts';

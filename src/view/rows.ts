@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import { matcher } from './find.ts';
 import { namer, subagentName, type Name } from './names.ts';
 import { groupOf, GROUPS, sinceOf, standingOf, type Group, type Standing } from './standing.ts';

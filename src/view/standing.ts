@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import type { Request, State } from '../session/verdict.ts';
 import { increase } from '../text/counts.ts';
 import type { Style } from './line.ts';

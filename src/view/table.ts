@@ -1,4 +1,4 @@
-import type { SessionState } from '../fleet/state.ts';
+import type { SessionState } from '../session/state.ts';
 import { memoised } from '../text/memo.ts';
 import { badge, pointer } from './badge.ts';
 import type { Clock } from './clock.ts';

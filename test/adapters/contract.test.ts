@@ -6,8 +6,8 @@ import { describe, expect, test, vi } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
 import { watchFleet } from '../../src/fleet/open.ts';
 import { applyEvent, applyForAudit, emptySession } from '../../src/session/fold.ts';
-import { MemorySource } from '../../src/source/memory.ts';
-import { isObject, parseJson } from '../../src/transcript/json.ts';
+import { MemorySource } from '../../src/machine/source/memory.ts';
+import { isObject, parseJson } from '../../src/store/json.ts';
 import { unpack } from '../live/snapshot/pack.mjs';
 import { optionsFor, statesOn } from '../support/fleet.ts';
 

@@ -3,7 +3,7 @@ import { act } from 'react';
 import { stripVTControlCharacters } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { Dashboard } from '../../components/Dashboard.tsx';
-import { openSeen } from '../../src/seen/seen.ts';
+import { openSeen } from '../../src/features/seen/seen.ts';
 import { ago, fleetOf, NOW } from '../support/states.ts';
 
 export const KEYS = {

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
-import { toRows } from '../../src/fleet/row.ts';
-import { survey } from '../../src/fleet/survey.ts';
+import { toRows } from '../../src/session/row.ts';
+import { survey } from '../../src/features/history/scan/index.ts';
 import { jsonLines, optionsFor, rowsOn, sourceWith } from '../support/fleet.ts';
 import { watching } from '../support/plain-agent.ts';
 

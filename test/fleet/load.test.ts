@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { findSession } from '../../src/fleet/find.ts';
-import { rowSchema } from '../../src/fleet/row-schema.ts';
+import { rowSchema } from '../../src/session/row-schema.ts';
 import { jsonLines, optionsFor, rowsOn, sourceWith } from '../support/fleet.ts';
 import { plainAgent } from '../support/plain-agent.ts';
 import { repeatedFrame, storedFrame } from '../support/zstd.ts';

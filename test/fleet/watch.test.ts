@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { toRows } from '../../src/fleet/row.ts';
-import { Unreachable } from '../../src/source/source.ts';
+import { toRows } from '../../src/session/row.ts';
+import { Unreachable } from '../../src/machine/source/source.ts';
 import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
 import { filler, plainAgent, watching } from '../support/plain-agent.ts';
 import { storedFrame } from '../support/zstd.ts';

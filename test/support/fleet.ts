@@ -1,7 +1,7 @@
 import { adapters } from '../../src/adapters/index.ts';
 import { loadFleet } from '../../src/fleet/open.ts';
-import { toRows } from '../../src/fleet/row.ts';
-import { MemorySource } from '../../src/source/memory.ts';
+import { toRows } from '../../src/session/row.ts';
+import { MemorySource } from '../../src/machine/source/memory.ts';
 
 export function optionsFor(source, more = {}) {
   return { hosts: [{ name: 'local', source }], adapters, since: Infinity, now: Date.now, ...more };

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { adapters } from '../../src/adapters/index.ts';
 import { loadFleet } from '../../src/fleet/open.ts';
-import { toRows } from '../../src/fleet/row.ts';
-import { simulate, type SimulatedPane, type SimulatedProcess } from '../../src/presence/simulate.ts';
-import { MemorySource } from '../../src/source/memory.ts';
+import { toRows } from '../../src/session/row.ts';
+import { simulate, type SimulatedPane, type SimulatedProcess } from '../../src/machine/processes/simulate.ts';
+import { MemorySource } from '../../src/machine/source/memory.ts';
 import { unpack } from '../live/snapshot/pack.mjs';
 
 const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');

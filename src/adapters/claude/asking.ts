@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Pane, Probe } from '../../presence/probe.ts';
+import type { Pane, Probe } from '../../machine/processes/probe.ts';
 import { subjectOf } from '../../session/describe.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asObjects, asText, type Json } from '../../store/json.ts';
 import { textOf, textsOf } from '../shared/content.ts';
 import type { ClaudeState } from './state.ts';
 import { readTodoCall } from './todos.ts';

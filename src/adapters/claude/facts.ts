@@ -1,7 +1,7 @@
 // What the files beside a transcript add to it.
 import type { Todo } from '../../session/events.ts';
-import type { FileInfo } from '../../source/source.ts';
-import { asObject, asText } from '../../transcript/json.ts';
+import type { FileInfo } from '../../machine/source/source.ts';
+import { asObject, asText } from '../../store/json.ts';
 import type { Facts, Followed, Scene, Sighting } from '../adapter.ts';
 import { todosFrom } from '../shared/actions.ts';
 import type { ClaudeState } from './state.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asObject, asText, asTime, type Json } from '../../transcript/json.ts';
+import { asObject, asText, asTime, type Json } from '../../store/json.ts';
 import type { ClaudeState } from './state.ts';
 
 const SESSION_ID = /^[\da-f-]{36}$/;

@@ -1,4 +1,4 @@
-import { asText, asTime, isObject } from '../../transcript/json.ts';
+import { asText, asTime, isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { home, identify } from './layout.ts';
 import { observe } from './observe.ts';

@@ -1,4 +1,4 @@
-import type { Machine } from '../../source/source.ts';
+import type { Machine } from '../../machine/source/source.ts';
 import type { TranscriptName } from '../adapter.ts';
 
 const SESSION = /^projects\/[^/]+\/([^/]+)\.jsonl$/;

@@ -1,5 +1,5 @@
 import type { Meta, SessionEvent } from '../../session/events.ts';
-import { asText, type Json } from '../../transcript/json.ts';
+import { asText, type Json } from '../../store/json.ts';
 import { projectFolder } from './layout.ts';
 import type { ClaudeState } from './state.ts';
 

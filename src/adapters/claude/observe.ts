@@ -1,4 +1,4 @@
-import type { Pane } from '../../presence/probe.ts';
+import type { Pane } from '../../machine/processes/probe.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { Turn } from '../../session/session.ts';
 import type { Facts, Followed, Observation, Scene, Sighting } from '../adapter.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asNumber, asObject, asText, asTime, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asText, asTime, type Json } from '../../store/json.ts';
 import { readAssistant } from './assistant.ts';
 import { asCopies, noteOrigin, readSnapshot } from './fork.ts';
 import { changedMeta, readEnvelope } from './meta.ts';

@@ -1,5 +1,5 @@
 // The last resort, for a process that has no status to give: an older version, or one that is still starting.
-import type { Pane, Probe } from '../../presence/probe.ts';
+import type { Pane, Probe } from '../../machine/processes/probe.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Asker } from './asking.ts';
 import { about, type Report } from './signal.ts';

@@ -1,5 +1,5 @@
 // What a process that gives no status is doing.
-import type { Pane } from '../../presence/probe.ts';
+import type { Pane } from '../../machine/processes/probe.ts';
 import type { Followed, Scene } from '../adapter.ts';
 import type { Asker } from './asking.ts';
 import type { Holder } from './holders.ts';

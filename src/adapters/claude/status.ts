@@ -1,6 +1,6 @@
 // `sessions/<pid>.json`: what each running Claude Code says of itself.
-import type { Process } from '../../presence/probe.ts';
-import { asNumber, asObject, asText } from '../../transcript/json.ts';
+import type { Process } from '../../machine/processes/probe.ts';
+import { asNumber, asObject, asText } from '../../store/json.ts';
 import type { Scene } from '../adapter.ts';
 
 export interface StatusFile {

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asObject, asText, type Json } from '../../transcript/json.ts';
+import { asObject, asText, type Json } from '../../store/json.ts';
 import { todosFrom, todoStatus } from '../shared/actions.ts';
 import { idOf, textOf } from '../shared/content.ts';
 import { drop, keepLatest } from '../shared/latest.ts';

@@ -1,5 +1,5 @@
 import type { Action, Asks } from '../../session/events.ts';
-import { asNumber, asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObjects, asText, type Json } from '../../store/json.ts';
 import { diffOf, lineRange, namedTool, questionsFrom, replaceAction, writeAction } from '../shared/actions.ts';
 
 const MCP_TOOL = /^mcp__(.+?)__(.+)$/;

@@ -1,5 +1,5 @@
 import type { SessionEvent, Tokens } from '../../session/events.ts';
-import { asNumber, asObject, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import { grow, sumOf } from '../shared/growth.ts';
 import { changedMeta } from './meta.ts';
 import { keepLatest } from '../shared/latest.ts';

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../session/events.ts';
 import { clip, oneLine } from '../../text/clean.ts';
-import { asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asObject, asObjects, asText, type Json } from '../../store/json.ts';
 import { textOf, textsOf } from '../shared/content.ts';
 import { changedMeta } from './meta.ts';
 import type { ClaudeState } from './state.ts';

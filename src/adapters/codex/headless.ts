@@ -1,7 +1,7 @@
 // What `codex exec --json` prints: no times, no folder and no prompt, but a record at each call's start.
 import type { Action, FileEdit, SessionEvent, Todo, Tokens } from '../../session/events.ts';
 import { typedCommand } from '../../shell/typed.ts';
-import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asObjects, asText, type Json } from '../../store/json.ts';
 import type { RecordReader } from '../adapter.ts';
 import { drop, keepLatest } from '../shared/latest.ts';
 import { mcpEnding } from './rollout/items.ts';

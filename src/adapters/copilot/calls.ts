@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asNumber, asObject, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import { keepLatest } from '../shared/latest.ts';
 import type { Call, CopilotState } from './state.ts';
 import { applySql } from './todos.ts';

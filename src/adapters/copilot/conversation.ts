@@ -1,6 +1,6 @@
 // Copilot's own "turn" is one step: a request and its calls. Nothing marks the end of the whole.
 import type { SessionEvent } from '../../session/events.ts';
-import { asList, asText, type Json } from '../../transcript/json.ts';
+import { asList, asText, type Json } from '../../store/json.ts';
 import { keepLatest } from '../shared/latest.ts';
 import { endTurn, ensureTurn } from '../shared/turn.ts';
 import type { Actor, CopilotState, Subagent } from './state.ts';

@@ -1,6 +1,6 @@
 // Which process has which session open.
-import type { FileInfo, Machine } from '../../source/source.ts';
-import { asObject, asTime } from '../../transcript/json.ts';
+import type { FileInfo, Machine } from '../../machine/source/source.ts';
+import { asObject, asTime } from '../../store/json.ts';
 import type { Scene } from '../adapter.ts';
 import { findAgents, type Agent } from '../shared/agents.ts';
 import { likelySession } from '../shared/likely-session.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../../transcript/json.ts';
+import { isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { home } from './holders.ts';
 import { observe } from './observe.ts';

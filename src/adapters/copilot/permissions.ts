@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asObject, asText, type Json } from '../../transcript/json.ts';
+import { asObject, asText, type Json } from '../../store/json.ts';
 import { noteCall, takeCall } from './calls.ts';
 import type { CopilotState } from './state.ts';
 import { requestedAction } from './tools.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asObject, asText, asTime, type Json } from '../../transcript/json.ts';
+import { asObject, asText, asTime, type Json } from '../../store/json.ts';
 import { readCallEnd, readCallStart, readNotification } from './calls.ts';
 import * as conversation from './conversation.ts';
 import { readPermissionAnswer, readPermissionRequest } from './permissions.ts';

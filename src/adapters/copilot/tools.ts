@@ -1,5 +1,5 @@
 import type { Action, Question } from '../../session/events.ts';
-import { asList, asNumber, asObject, asObjects, asText, asTexts, type Json } from '../../transcript/json.ts';
+import { asList, asNumber, asObject, asObjects, asText, asTexts, type Json } from '../../store/json.ts';
 import { lineRange, replaceAction, writeAction } from '../shared/actions.ts';
 import { parsePatch } from '../shared/patch.ts';
 

@@ -1,6 +1,6 @@
 import type { Action, Asks, EventOf, SessionEvent } from '../../session/events.ts';
 import type { LineRange } from '../../shell/command.ts';
-import { asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asObjects, asText, type Json } from '../../store/json.ts';
 import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
 
 type Result = Pick<EventOf<'result'>, 'outcome' | 'exitCode' | 'output'>;

@@ -1,5 +1,5 @@
 // A call that asks and a call that runs leave the same bytes on disk. The pane or the process table tells them apart.
-import type { Pane, Probe } from '../../presence/probe.ts';
+import type { Pane, Probe } from '../../machine/processes/probe.ts';
 import type { Scene } from '../adapter.ts';
 import { isStarting } from '../shared/terminal.ts';
 import { isHeadless } from './agents.ts';

@@ -1,4 +1,4 @@
-import { asObject, asTime, type Json } from '../../transcript/json.ts';
+import { asObject, asTime, type Json } from '../../store/json.ts';
 import { isSummary, textsOf } from './text.ts';
 
 /** When a process last took the session, which is all that ties the two together. */

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asObject, asObjects, asText, asTime, isObject, type Json, parseJson } from '../../transcript/json.ts';
+import { asObject, asObjects, asText, asTime, isObject, type Json, parseJson } from '../../store/json.ts';
 import { noteOpening } from './opening.ts';
 import { readReply } from './replies.ts';
 import type { GeminiState } from './state.ts';

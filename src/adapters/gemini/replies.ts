@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asNumber, asObject, asObjects, asText, asTime, isObject, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asObjects, asText, asTime, isObject, type Json } from '../../store/json.ts';
 import { sumOf } from '../shared/growth.ts';
 import { keepLatest } from '../shared/latest.ts';
 import { callEvent, isOver, resultEvents } from './calls.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { asObject, type Json } from '../../transcript/json.ts';
+import { asObject, type Json } from '../../store/json.ts';
 import type { Scene } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Source } from '../../source/source.ts';
+import type { Source } from '../../machine/source/source.ts';
 import { readSmallFile } from '../shared/small-file.ts';
 import type { Opening } from './opening.ts';
 

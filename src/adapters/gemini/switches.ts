@@ -1,5 +1,5 @@
 // One process can leave a session for another. Only the project's log of typed lines tells which process did.
-import { asObjects, asText, asTime } from '../../transcript/json.ts';
+import { asObjects, asText, asTime } from '../../store/json.ts';
 
 /** A session that some process may have open. */
 export interface Candidate {

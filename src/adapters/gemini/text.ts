@@ -1,5 +1,5 @@
 // Gemini records as the user's message everything that it sends in the user's name.
-import { asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asObjects, asText, type Json } from '../../store/json.ts';
 
 const INJECTED =
   /^(<session_context>|<system_note>|\[System: |\[Function Response: |(System: )?Please continue\.$|I ran the following shell command:\n|Here is (a summary of changes in )?the user's editor context)/;

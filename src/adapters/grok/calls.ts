@@ -1,5 +1,5 @@
 import type { Action, SessionEvent } from '../../session/events.ts';
-import { asList, asNumber, asObject, asObjects, asText, type Json } from '../../transcript/json.ts';
+import { asList, asNumber, asObject, asObjects, asText, type Json } from '../../store/json.ts';
 import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
 
 const MCP_TOOL = /^(.+?)__(.+)$/;

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Tokens } from '../../session/events.ts';
 import type { Usage } from '../../session/session.ts';
-import { asNumber, asObject, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import type { Facts, Followed, Scene } from '../adapter.ts';
 import { describe, type GrokState } from './state.ts';
 

@@ -1,5 +1,5 @@
-import type { Process } from '../../presence/probe.ts';
-import { asNumber, asObjects, asText, asTime } from '../../transcript/json.ts';
+import type { Process } from '../../machine/processes/probe.ts';
+import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
 import type { Adapter, Followed, Scene } from '../adapter.ts';
 import { type Agent, findAgents } from '../shared/agents.ts';
 

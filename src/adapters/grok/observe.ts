@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Pane } from '../../presence/probe.ts';
+import type { Pane } from '../../machine/processes/probe.ts';
 import type { Presence } from '../../session/presence.ts';
 import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';

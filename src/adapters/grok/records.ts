@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../session/events.ts';
-import { asNumber, asObject, asText, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import { todosFrom } from '../shared/actions.ts';
 import { readCall, readResult } from './calls.ts';
 import type { GrokState } from './state.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Meta } from '../../session/events.ts';
-import type { Source } from '../../source/source.ts';
-import { asObject, asText, asTime, type Json, parseJson } from '../../transcript/json.ts';
+import type { Source } from '../../machine/source/source.ts';
+import { asObject, asText, asTime, type Json, parseJson } from '../../store/json.ts';
 import { readSmallFile } from '../shared/small-file.ts';
 
 export interface GrokState {

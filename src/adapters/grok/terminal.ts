@@ -1,5 +1,5 @@
 // What Grok shows in its pane. The title keeps its spinner after a turn has failed, so it is trusted only to confirm a request.
-import type { Pane } from '../../presence/probe.ts';
+import type { Pane } from '../../machine/processes/probe.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Scene } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent, Tokens, TurnPhase } from '../../session/events.ts';
-import { asNumber, asObject, asText, isObject, type Json } from '../../transcript/json.ts';
+import { asNumber, asObject, asText, isObject, type Json } from '../../store/json.ts';
 import type { GrokState } from './state.ts';
 
 const TICKS_PER_USD = 1e10;

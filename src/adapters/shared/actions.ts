@@ -1,6 +1,6 @@
 import type { Action, Question, Todo } from '../../session/events.ts';
 import type { LineRange } from '../../shell/command.ts';
-import { asList, asObject, asObjects, asText } from '../../transcript/json.ts';
+import { asList, asObject, asObjects, asText } from '../../store/json.ts';
 
 export function todoStatus(status: unknown): Todo['status'] {
   if (status === 'completed' || status === 'done') return 'completed';

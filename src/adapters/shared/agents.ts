@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Process, ProcessDetails } from '../../presence/probe.ts';
+import type { Process, ProcessDetails } from '../../machine/processes/probe.ts';
 import type { Adapter, Scene } from '../adapter.ts';
 import { argumentsTo, type Program } from './program.ts';
 

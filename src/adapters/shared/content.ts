@@ -1,4 +1,4 @@
-import { asObjects, asText } from '../../transcript/json.ts';
+import { asObjects, asText } from '../../store/json.ts';
 
 /** The texts of a message or a result, whose content is one string or a list of parts. */
 export function textsOf(content: unknown): string[] {

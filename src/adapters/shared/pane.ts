@@ -1,4 +1,4 @@
-import type { Pane, Probe, Process } from '../../presence/probe.ts';
+import type { Pane, Probe, Process } from '../../machine/processes/probe.ts';
 import type { PaneLink } from '../../session/presence.ts';
 import { ancestors } from './family.ts';
 

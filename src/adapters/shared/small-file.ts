@@ -1,4 +1,4 @@
-import type { Source } from '../../source/source.ts';
+import type { Source } from '../../machine/source/source.ts';
 
 const SMALL = 64 * 1024;
 

@@ -1,4 +1,4 @@
-import type { Pane, Process } from '../../presence/probe.ts';
+import type { Pane, Process } from '../../machine/processes/probe.ts';
 import type { Agent } from './agents.ts';
 
 const TIME_TO_START = 30_000;

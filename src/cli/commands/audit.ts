@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { toReport } from '../../audit/report.ts';
-import { addSession, emptyTotals } from '../../audit/totals.ts';
-import { survey, type Surveyed, type SurveyListener } from '../../fleet/survey.ts';
+import { toReport } from '../../features/history/audit/report.ts';
+import { addSession, emptyTotals } from '../../features/history/audit/totals.ts';
+import { survey, type Surveyed, type SurveyListener } from '../../features/history/scan/index.ts';
 import { inertJson } from '../../text/inert-json.ts';
 import { progressBar } from '../../view/audit/progress.ts';
 import { clamp } from '../../view/window.ts';

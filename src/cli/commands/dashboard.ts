@@ -1,6 +1,6 @@
 import type { Ending } from '../../../components/actions.ts';
 import type { Job } from '../../../components/use-controls.ts';
-import { statusOfSignal } from '../../export/signals.ts';
+import { statusOfSignal } from '../../features/export/signals.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
 import { openAides } from '../aides.ts';

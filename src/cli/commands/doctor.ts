@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { version } from '../../../package.json';
-import { cacheFinding } from '../../doctor/cache.ts';
-import { examine } from '../../doctor/index.ts';
-import { formatReport } from '../../doctor/report.ts';
-import { withTilde } from '../../doctor/words.ts';
+import { cacheFinding } from '../../features/doctor/cache.ts';
+import { examine } from '../../features/doctor/index.ts';
+import { formatReport } from '../../features/doctor/report.ts';
+import { withTilde } from '../../features/doctor/words.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 

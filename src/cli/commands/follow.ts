@@ -1,4 +1,4 @@
-import type { Row } from '../../fleet/row-schema.ts';
+import type { Row } from '../../session/row-schema.ts';
 import type { Context } from '../context.ts';
 import { whileWatching } from '../watching.ts';
 

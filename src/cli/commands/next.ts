@@ -1,11 +1,11 @@
 import { loadFleet } from '../../fleet/open.ts';
-import type { SessionState } from '../../fleet/state.ts';
-import { readState, writeState } from '../../seen/state-file.ts';
+import type { SessionState } from '../../session/state.ts';
+import { readState, writeState } from '../../features/seen/state-file.ts';
 import { oneLine } from '../../text/clean.ts';
-import { openPanes, type Whereabouts } from '../../tmux/panes.ts';
-import { ask, clientsOf } from '../../tmux/server.ts';
-import { literal } from '../../tmux/words.ts';
-import { asNumber } from '../../transcript/json.ts';
+import { openPanes, type Whereabouts } from '../../features/panes/panes.ts';
+import { ask, clientsOf } from '../../features/panes/server.ts';
+import { literal } from '../../features/panes/words.ts';
+import { asNumber } from '../../store/json.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { reportOutages } from '../outages.ts';

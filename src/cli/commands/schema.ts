@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { rowSchema } from '../../fleet/row-schema.ts';
+import { rowSchema } from '../../session/row-schema.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 

@@ -1,4 +1,4 @@
-import { startServer } from '../../serve/server.ts';
+import { startServer } from '../../features/serve/server.ts';
 import type { Context } from '../context.ts';
 import { Failure } from '../failure.ts';
 import { whileWatching } from '../watching.ts';

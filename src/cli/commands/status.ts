@@ -1,6 +1,6 @@
 import { loadFleet } from '../../fleet/open.ts';
-import { readState, writeState } from '../../seen/state-file.ts';
-import { asNumber } from '../../transcript/json.ts';
+import { readState, writeState } from '../../features/seen/state-file.ts';
+import { asNumber } from '../../store/json.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../outages.ts';
 import { readSeen, stateFile } from '../seen.ts';
@@ -19,7 +19,7 @@ export async function status(context: Context): Promise<number> {
   seen.witness(sessions);
   const unseen = sessions.filter((state) => state.presence.pane && seen.isNew(state));
   if (unseen.length > 0) {
-    const { openPanes } = await import('../../tmux/panes.ts');
+    const { openPanes } = await import('../../features/panes/panes.ts');
     const panes = openPanes(options, fleet, { env: context.env, write: () => {} });
     for (const state of unseen) if (await panes.isInView(state)) seen.mark([state]);
   }

@@ -1,4 +1,4 @@
-import { commandLine } from '../../tmux/words.ts';
+import { commandLine } from '../../features/panes/words.ts';
 import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
 
 const ACTIONS = { files: '_files', hosts: '_hosts', commands: '_command_names -e' } as const;

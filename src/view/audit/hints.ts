@@ -1,4 +1,4 @@
-import type { Report, ReportedFile } from '../../audit/report.ts';
+import type { Report, ReportedFile } from '../../features/history/audit/report.ts';
 import { faint, fit, gap, span, widthOf, type Line } from '../line.ts';
 import { pathLine } from '../paths.ts';
 

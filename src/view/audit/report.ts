@@ -1,5 +1,5 @@
 import { format } from 'date-fns/format';
-import type { Report } from '../../audit/report.ts';
+import type { Report } from '../../features/history/audit/report.ts';
 import { BYTES_PER_TOKEN } from '../../session/reads/hotspots.ts';
 import { counted } from '../../text/counts.ts';
 import { faint, fitRight, gap, span, type Line } from '../line.ts';

@@ -1,4 +1,4 @@
-import type { Report, ReportedFile } from '../../audit/report.ts';
+import type { Report, ReportedFile } from '../../features/history/audit/report.ts';
 import { CAUSES, isRepeat, type Cause } from '../../session/reads/cause.ts';
 import { CATEGORIES, type Category } from '../../shell/command.ts';
 import { cut, faint, fit, fitRight, gap, span, type Line } from '../line.ts';

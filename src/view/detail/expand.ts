@@ -1,5 +1,5 @@
 import type { Fleet } from '../../fleet/fleet.ts';
-import type { SessionState } from '../../fleet/state.ts';
+import type { SessionState } from '../../session/state.ts';
 import type { EventOf, Place, SessionEvent } from '../../session/events.ts';
 import type { Entry } from '../../session/session.ts';
 import { resolvePath } from '../../shell/paths.ts';

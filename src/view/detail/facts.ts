@@ -1,5 +1,5 @@
-import { type Cost, costOf } from '../../fleet/cost.ts';
-import type { SessionState } from '../../fleet/state.ts';
+import { type Cost, costOf } from '../../session/pricing/cost.ts';
+import type { SessionState } from '../../session/state.ts';
 import type { Tokens } from '../../session/events.ts';
 import { contextPercent, totalTokens } from '../../session/usage.ts';
 import { counted } from '../../text/counts.ts';

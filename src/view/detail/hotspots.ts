@@ -1,4 +1,4 @@
-import type { SessionState } from '../../fleet/state.ts';
+import type { SessionState } from '../../session/state.ts';
 import { relativeTo } from '../../session/describe.ts';
 import { hotspots, summariseReads, type Hotspot } from '../../session/reads/hotspots.ts';
 import { partsRead, type PartReads } from '../../session/reads/slices.ts';

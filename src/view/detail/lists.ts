@@ -1,5 +1,5 @@
 // The drill-in's plain lists: the plan, what has changed, and the subagents.
-import type { SessionState } from '../../fleet/state.ts';
+import type { SessionState } from '../../session/state.ts';
 import type { Todo } from '../../session/events.ts';
 import { counted } from '../../text/counts.ts';
 import { editedName } from '../action.ts';

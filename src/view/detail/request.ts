@@ -1,4 +1,4 @@
-import type { SessionState } from '../../fleet/state.ts';
+import type { SessionState } from '../../session/state.ts';
 import type { Action } from '../../session/events.ts';
 import { counted } from '../../text/counts.ts';
 import { memoised } from '../../text/memo.ts';

@@ -1,4 +1,4 @@
-import type { SessionState } from '../../fleet/state.ts';
+import type { SessionState } from '../../session/state.ts';
 import type { CallEntry, Entry } from '../../session/session.ts';
 import { badge } from '../badge.ts';
 import { duration, timeOfDay, type Clock } from '../clock.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { toRows } from '../../../src/fleet/row.ts';
+import { toRows } from '../../../src/session/row.ts';
 import { jsonLines, rowsOn, sourceWith, statesOn } from '../../support/fleet.ts';
 import { replay } from '../../support/replay.ts';
 

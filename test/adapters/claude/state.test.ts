@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { MemorySource } from '../../../src/source/memory.ts';
+import { MemorySource } from '../../../src/machine/source/memory.ts';
 import { replay } from '../../support/replay.ts';
 
 const MINUTE = 60_000;

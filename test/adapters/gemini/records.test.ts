@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { gemini } from '../../../src/adapters/gemini/index.ts';
-import { toRows } from '../../../src/fleet/row.ts';
+import { toRows } from '../../../src/session/row.ts';
 import { rowsOn, sourceWith, statesOn } from '../../support/fleet.ts';
 
 const CHAT = '.gemini/tmp/shop/chats/session-2026-06-01T09-00-5e55a0aa';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { grok } from '../../../src/adapters/grok/index.ts';
-import { toRows } from '../../../src/fleet/row.ts';
+import { toRows } from '../../../src/session/row.ts';
 import { sourceWith, statesOn } from '../../support/fleet.ts';
 import { replay } from '../../support/replay.ts';
 

@@ -3,9 +3,9 @@ import { diffOf, lineRange } from '../../../src/adapters/shared/actions.ts';
 import { findAgents } from '../../../src/adapters/shared/agents.ts';
 import { paneOf } from '../../../src/adapters/shared/pane.ts';
 import { argumentsTo } from '../../../src/adapters/shared/program.ts';
-import { createProbe } from '../../../src/presence/index.ts';
-import { simulate } from '../../../src/presence/simulate.ts';
-import { MemorySource } from '../../../src/source/memory.ts';
+import { createProbe } from '../../../src/machine/processes/index.ts';
+import { simulate } from '../../../src/machine/processes/simulate.ts';
+import { MemorySource } from '../../../src/machine/source/memory.ts';
 
 const NOW = 1_800_000_000_000;
 const program = { command: 'acme', npmPackage: '@acme/cli', home: ({ home, env }) => env.ACME_HOME ?? `${home}/.acme` };

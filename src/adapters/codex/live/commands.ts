@@ -1,5 +1,5 @@
 // Which of a thread's open calls have a process. The transcript is the same before and after an approval.
-import type { Process } from '../../../presence/probe.ts';
+import type { Process } from '../../../machine/processes/probe.ts';
 import type { OpenCall } from '../../../session/session.ts';
 import { descendants } from '../../shared/family.ts';
 import type { CodexScene, Runner } from './threads.ts';

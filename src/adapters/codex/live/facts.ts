@@ -1,6 +1,6 @@
 // What the files beside the transcripts know.
 import { clip } from '../../../text/clean.ts';
-import { asText } from '../../../transcript/json.ts';
+import { asText } from '../../../store/json.ts';
 import type { Facts, Reducer } from '../../adapter.ts';
 import type { CodexScene } from './threads.ts';
 

@@ -4,7 +4,7 @@ import type { Action } from '../../../session/events.ts';
 import type { Presence, Signal } from '../../../session/presence.ts';
 import { currentCalls } from '../../../session/request.ts';
 import type { OpenCall } from '../../../session/session.ts';
-import { asObject, asText, type Json } from '../../../transcript/json.ts';
+import { asObject, asText, type Json } from '../../../store/json.ts';
 import type { HookEntry } from '../../shared/hook-store.ts';
 import { birthOf } from '../names.ts';
 import { asksPeople } from '../rollout/approvals.ts';

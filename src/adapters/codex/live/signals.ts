@@ -1,5 +1,5 @@
 // One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
-import type { Pane } from '../../../presence/probe.ts';
+import type { Pane } from '../../../machine/processes/probe.ts';
 import type { Signal } from '../../../session/presence.ts';
 import { currentCalls } from '../../../session/request.ts';
 import { findPending } from './pending.ts';

@@ -1,5 +1,5 @@
 // Which thread each terminal shows. The daemon runs them all, so no process says.
-import type { Pane } from '../../../presence/probe.ts';
+import type { Pane } from '../../../machine/processes/probe.ts';
 import { paneOf } from '../../shared/pane.ts';
 import { readScreen, readTitle, type Screen, titleHolds } from './screen.ts';
 import type { CodexScene, Runner, Thread } from './threads.ts';

@@ -1,6 +1,6 @@
 // Which threads are loaded, and by which process.
 import { posix } from 'node:path';
-import type { Process } from '../../../presence/probe.ts';
+import type { Process } from '../../../machine/processes/probe.ts';
 import type { Followed, Scene } from '../../adapter.ts';
 import { findAgents } from '../../shared/agents.ts';
 import { birthOf, homeOf, identify, LOCKS } from '../names.ts';

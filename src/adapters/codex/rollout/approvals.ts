@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Action, Asks } from '../../../session/events.ts';
-import { asObject, asText } from '../../../transcript/json.ts';
+import { asObject, asText } from '../../../store/json.ts';
 import type { Settings } from './state.ts';
 
 /** Whether approvals go to a person at all. `codex exec` refuses them, whatever policy it records. */

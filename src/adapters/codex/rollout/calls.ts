@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../../session/events.ts';
-import { asObject, asText, type Json, parseJson } from '../../../transcript/json.ts';
+import { asObject, asText, type Json, parseJson } from '../../../store/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
 import { idOf } from '../../shared/content.ts';
 import { drop, keepLatest } from '../../shared/latest.ts';

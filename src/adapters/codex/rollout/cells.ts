@@ -1,7 +1,7 @@
 // A cell is a script that calls tools. Its calls are read from its source, and end with their items.
 import type { Action, SessionEvent } from '../../../session/events.ts';
 import { clip } from '../../../text/clean.ts';
-import { asNumber, asObject } from '../../../transcript/json.ts';
+import { asNumber, asObject } from '../../../store/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
 import { textsOf } from '../../shared/content.ts';
 import { drop, keepLatest } from '../../shared/latest.ts';

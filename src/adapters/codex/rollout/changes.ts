@@ -1,5 +1,5 @@
 import type { FileEdit } from '../../../session/events.ts';
-import { asObject, asText } from '../../../transcript/json.ts';
+import { asObject, asText } from '../../../store/json.ts';
 import { diffOf } from '../../shared/actions.ts';
 
 /** The edits as an item records them, by absolute path. */

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Action, SessionEvent } from '../../../session/events.ts';
 import { clip } from '../../../text/clean.ts';
-import { asNumber, asObject, asText, type Json } from '../../../transcript/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import { textOf } from '../../shared/content.ts';
 import { takePlan } from './cells.ts';
 import { recordedEdits } from './changes.ts';

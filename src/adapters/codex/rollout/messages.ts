@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../../session/events.ts';
-import { asList, asObjects, asText, type Json } from '../../../transcript/json.ts';
+import { asList, asObjects, asText, type Json } from '../../../store/json.ts';
 import { textOf, textsOf } from '../../shared/content.ts';
 import { readSettings } from './meta.ts';
 import type { Rollout } from './state.ts';

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../../session/events.ts';
-import { asObject, asObjects, asText, type Json } from '../../../transcript/json.ts';
+import { asObject, asObjects, asText, type Json } from '../../../store/json.ts';
 import { baseOf, parentOf, pastOf } from './lineage.ts';
 import type { Rollout } from './state.ts';
 

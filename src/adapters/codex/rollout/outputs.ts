@@ -1,6 +1,6 @@
 // What a tool's answer to the model says of how the call went.
 import type { Outcome } from '../../../session/events.ts';
-import { asNumber, asObject, asText, parseJson } from '../../../transcript/json.ts';
+import { asNumber, asObject, asText, parseJson } from '../../../store/json.ts';
 import { textOf } from '../../shared/content.ts';
 
 export interface Ending {

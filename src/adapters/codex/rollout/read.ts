@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../../session/events.ts';
-import { asObject, asText, asTime, isObject, type Json } from '../../../transcript/json.ts';
+import { asObject, asText, asTime, isObject, type Json } from '../../../store/json.ts';
 import { readCall, readCallOutput } from './calls.ts';
 import { commandEnded, dynamicCallEnded, mcpCallEnded, patchEnded, searchCalled, searchEnded } from './items.ts';
 import { isInherited } from './lineage.ts';

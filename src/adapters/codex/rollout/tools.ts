@@ -1,7 +1,7 @@
 // What each of Codex's tools does, whether the model called it directly or from a cell.
 import type { Action } from '../../../session/events.ts';
 import { typedCommand } from '../../../shell/typed.ts';
-import { asObject, asText, asTexts, type Json } from '../../../transcript/json.ts';
+import { asObject, asText, asTexts, type Json } from '../../../store/json.ts';
 import { namedTool, questionsFrom } from '../../shared/actions.ts';
 import { parsePatch } from '../../shared/patch.ts';
 import { legible } from './text.ts';

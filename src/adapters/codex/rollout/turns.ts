@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { clip } from '../../../text/clean.ts';
-import { asNumber, asObject, asText, type Json } from '../../../transcript/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import type { Rollout } from './state.ts';
 import { settle } from './tracking.ts';
 

@@ -1,5 +1,5 @@
 import type { RateLimit, SessionEvent, Tokens } from '../../../session/events.ts';
-import { asNumber, asObject, asText, isObject, type Json } from '../../../transcript/json.ts';
+import { asNumber, asObject, asText, isObject, type Json } from '../../../store/json.ts';
 import type { Rollout } from './state.ts';
 
 export function tokensOf(usage: Json): Tokens {

@@ -1,0 +1,33 @@
+import type { Adapter } from '../../adapters/adapter.ts';
+import type { HostSpec } from '../../fleet/options.ts';
+import { DemoMachine, type Role } from './machine.ts';
+import type { Story } from './script.ts';
+import * as resting from './stories/resting.ts';
+import * as waiting from './stories/waiting.ts';
+import * as working from './stories/working.ts';
+
+const STORIES: Record<string, Story> = { ...waiting, ...working, ...resting };
+
+/** A made-up fleet on two hosts. Neither has a `target`, so nothing can lead to a real `ssh`. */
+export async function demoHosts(adapters: readonly Adapter[], now: () => number): Promise<HostSpec[]> {
+  const roles = (await Promise.all(adapters.map(rolesOf))).flat();
+  const host = async (name: string, remote: boolean): Promise<HostSpec> => {
+    const source = new DemoMachine(
+      roles.filter(({ story }) => Boolean(story.remote) === remote),
+      now,
+    );
+    await source.advance();
+    return { name, source };
+  };
+  return Promise.all([host('local', false), host('devbox', true)]);
+}
+
+async function rolesOf(adapter: Adapter): Promise<Role[]> {
+  const demo = await adapter.demo?.();
+  if (!demo) return [];
+  return demo.roles.map((name) => {
+    const story = STORIES[name];
+    if (!story) throw new Error(`the demo has no story named ${name}`);
+    return { name, story, adapter, demo };
+  });
+}

@@ -1,0 +1,92 @@
+// The words in which the demo's stories are written.
+import type { Deed, Tool } from '../../adapters/demo.ts';
+import type { Todo } from '../../session/events.ts';
+
+export interface Story {
+  /** Runs on the pretend remote host. */
+  remote?: boolean;
+  project: string;
+  branch?: string;
+  title?: string;
+  /** Its agent has quit. */
+  exited?: boolean;
+  script: Cue[];
+  /** By the task that each is given. */
+  subagents?: Record<string, Cue[]>;
+}
+
+/** `second` counts from when the demo starts, so the past is negative. */
+export type Cue = Deed & { second: number };
+
+export const MINUTE = 60;
+export const HOUR = 60 * MINUTE;
+
+const CODE = [
+  'export async function settle(event: LedgerEvent, attempt: number) {',
+  '  const previous = await store.find(event.id);',
+  '  if (previous) return previous;',
+  '  return store.insert({ ...event, attempt });',
+  '}',
+];
+
+/** Spreads deeds evenly from one second to another, except that a result in between comes soon after its call. */
+export function during(from: number, to: number, ...deeds: (Deed | Deed[])[]): Cue[] {
+  const all = deeds.flat();
+  const gap = (to - from) / Math.max(1, all.length - 1);
+  return all.map((deed, index) => {
+    const takes = deed.kind === 'result' && index > 0 && index < all.length - 1 ? durationOf(deed) : gap;
+    return { ...deed, second: from + gap * (index - 1) + Math.min(gap, takes) };
+  });
+}
+
+function durationOf({ tool, output }: Deed & { kind: 'result' }): number {
+  return tool.type === 'run' ? 1 + output.length / 300 : 0.2;
+}
+
+export function at(second: number, ...deeds: (Deed | Deed[])[]): Cue[] {
+  return during(second, second, ...deeds);
+}
+
+export const prompt = (text: string): Deed => ({ kind: 'prompt', text });
+export const remark = (text: string): Deed => ({ kind: 'remark', text });
+export const reply = (text: string): Deed => ({ kind: 'reply', text });
+export const call = (tool: Tool): Deed => ({ kind: 'call', tool });
+export const approve = (tool: Tool): Deed => ({ kind: 'approval', tool });
+export const result = (tool: Tool, output = '', exitCode = 0): Deed => ({ kind: 'result', tool, output, exitCode });
+
+/** Gives the plan as it stands with so many steps done. */
+export function plan(...steps: string[]): (done: number) => Deed {
+  const status = (index: number, done: number): Todo['status'] =>
+    index < done ? 'completed' : index === done ? 'in_progress' : 'pending';
+  return (done) => ({ kind: 'plan', todos: steps.map((text, index) => ({ text, status: status(index, done) })) });
+}
+
+export function run(command: string, output: string, exitCode = 0): Deed[] {
+  return use({ type: 'run', command }, output, exitCode);
+}
+
+/** What a test runner prints. */
+export function passes(count: number): string {
+  const lines = Array.from(
+    { length: count },
+    (_, index) => `  ✓ case ${index + 1} behaves as its specification says (${3 + (index % 9)} ms)\n`,
+  );
+  return `${lines.join('')}${count} passed\n`;
+}
+
+export function read(path: string, first: number, last: number): Deed[] {
+  const lines = Array.from({ length: last - first + 1 }, (_, index) => `${CODE[(first + index) % CODE.length]}\n`);
+  return use({ type: 'read', path, first, last }, lines.join(''));
+}
+
+export function edit(path: string, before: string, after: string): Deed[] {
+  return use({ type: 'edit', path, before, after });
+}
+
+export function times(count: number, deeds: () => Deed[]): Deed[] {
+  return Array.from({ length: count }, deeds).flat();
+}
+
+function use(tool: Tool, output?: string, exitCode?: number): Deed[] {
+  return [call(tool), result(tool, output, exitCode)];
+}

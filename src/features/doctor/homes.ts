@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import type { Adapter } from '../../adapters/adapter.ts';
+import { argumentsTo } from '../../adapters/shared/program.ts';
+import type { HomeState } from '../../session/state.ts';
+import { counted } from '../../text/counts.ts';
+import type { Finding } from './finding.ts';
+import type { Patient } from './host.ts';
+
+/** Where an agent's transcripts were looked for, and the homes of its running copies that were not. */
+export async function homeFindings(adapter: Adapter, patient: Patient): Promise<Finding[]> {
+  const homes = patient.state.homes.filter(({ vendor }) => vendor === adapter.vendor);
+  const listings = await patient.spec.source.list(homes.map(({ folder }) => folder));
+  const looked = homes.map((home, index) => describeHome(adapter, home, listings[index] !== undefined));
+  const elsewhere = (await homesInUse(adapter, patient)).filter((path) => !homes.some(({ home }) => home === path));
+  const missed = elsewhere.map((path) => ({
+    topic: 'not watched',
+    text: `${path}, though a running ${adapter.vendor} uses it`,
+    advice: `Give fleetwatch the same ${adapter.homeVariable}, or add it to extra_homes under [agents.${adapter.vendor}] in the config file.`,
+  }));
+  return [...looked, ...missed];
+}
+
+function describeHome(
+  { homeVariable }: Adapter,
+  { folder, exists, transcripts, older }: HomeState,
+  readable: boolean,
+): Finding {
+  const topic = 'looked in';
+  if (!exists) return { topic, text: `${folder}: no such folder (${homeVariable} moves it)` };
+  if (!readable) return { topic, text: `${folder}: cannot be read`, advice: 'Check its owner and permissions.' };
+  const text = `${folder}: ${counted(transcripts, 'transcript')}`;
+  if (older === 0) return { topic, text };
+  if (older < transcripts) return { topic, text: `${text}, ${older} too old to show` };
+  return { topic, text: `${text}, none recent enough to show`, advice: 'To see them: fleetwatch --since all' };
+}
+
+async function homesInUse(adapter: Adapter, { probe, machine }: Patient): Promise<string[]> {
+  const running = (await probe.processes())?.filter(({ argv }) => argumentsTo({ command: adapter.vendor }, argv)) ?? [];
+  const details = [...(await probe.details(running)).values()];
+  return [
+    ...new Set(
+      details.map(({ cwd = '/', env }) => posix.resolve(cwd, adapter.home({ home: env.HOME ?? machine.home, env }))),
+    ),
+  ];
+}

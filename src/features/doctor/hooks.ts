@@ -1,0 +1,40 @@
+import type { Adapter, HookSettings } from '../../adapters/adapter.ts';
+import { hookStore } from '../../adapters/shared/hook-store.ts';
+import { hooksFolderOn } from '../../fleet/host-files.ts';
+import { hookCommand } from '../hooks/command.ts';
+import { faultIn, installedIn } from '../hooks/settings.ts';
+import type { Finding } from './finding.ts';
+import type { Patient } from './host.ts';
+
+const topic = 'hooks';
+
+/** Read through the `Source`, so that a remote host's hooks are checked too. */
+export async function hookFindings({ vendor, hooks }: Adapter, patient: Patient): Promise<Finding[]> {
+  if (!hooks) return [];
+  const store = hookStore(hooksFolderOn(patient.spec, patient.machine), vendor);
+  const homes = patient.state.homes.filter((home) => home.vendor === vendor && home.exists);
+  return Promise.all(homes.map(({ home }) => check(`${home}/${hooks.file}`, store, hooks, patient)));
+}
+
+async function check(
+  file: string,
+  store: string,
+  { events, notice }: HookSettings,
+  { spec, machine }: Patient,
+): Promise<Finding> {
+  const [[bytes], [entries = []]] = await Promise.all([
+    spec.source.read([{ path: file, offset: 0, length: machine.readSize }]),
+    spec.source.walk([store]),
+  ]);
+  const text = bytes instanceof Error ? '' : new TextDecoder().decode(bytes);
+  // The parser's own message would quote the file.
+  if (faultIn(text, events))
+    return { topic, text: `${file} is not valid`, advice: 'fleetwatch hooks status says why.' };
+
+  const installed = installedIn(text);
+  if (installed.size === 0) return { topic, text: 'not installed; they are optional, and help where there is no tmux' };
+  if (events.some((event) => installed.get(event)?.join('\n') !== hookCommand(store)))
+    return { topic, text: `out of date in ${file}`, advice: 'On that machine, run: fleetwatch hooks install' };
+  if (entries.length === 0) return { topic, text: `installed in ${file}, but none has run lately`, advice: notice };
+  return { topic, text: `installed in ${file}, and running` };
+}

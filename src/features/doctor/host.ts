@@ -1,0 +1,96 @@
+import type { HostSpec } from '../../fleet/options.ts';
+import type { HostState } from '../../session/state.ts';
+import type { Probe } from '../../machine/processes/probe.ts';
+import type { Machine, OutageCause } from '../../machine/source/source.ts';
+import { counted } from '../../text/counts.ts';
+import type { Finding } from './finding.ts';
+
+/** A host that is up. */
+export interface Patient {
+  state: HostState;
+  spec: HostSpec;
+  machine: Machine;
+  probe: Probe;
+}
+
+const NOTABLE_OFFSET = 5000;
+
+const REMEDIES: Record<OutageCause, string> = {
+  timeout: 'Check that the machine is on and can be reached',
+  'unknown-name': 'Check the name, and your ~/.ssh/config',
+  refused: 'Check that sshd runs there, on the port that you expect',
+  'key-refused': 'Load a key that it accepts with ssh-add, since fleetwatch never asks for a password',
+  'host-key': 'Verify its host key, and accept it with ssh itself',
+  'no-shell': 'The account needs a POSIX sh and the usual tools',
+  lost: 'The connection dropped, so try again',
+};
+
+export function outageFinding(
+  { name, target = name }: HostState,
+  outage: { reason: OutageCause; message: string; detail: string },
+): Finding {
+  const { reason, message, detail } = outage;
+  return {
+    topic: 'link',
+    text: detail ? `${message} (${detail})` : message,
+    advice: `${REMEDIES[reason]}. This must work with no prompt: ssh ${target} true`,
+  };
+}
+
+export async function hostFindings(patient: Patient): Promise<Finding[]> {
+  return [
+    system(patient.machine),
+    changes(patient.state),
+    ...(await Promise.all([processes(patient), locks(patient), tmux(patient)])).flat(),
+  ];
+}
+
+function system({ platform, clockOffset }: Machine): Finding {
+  const clock = `, its clock ${Math.round(Math.abs(clockOffset) / 1000)} s ${clockOffset > 0 ? 'ahead' : 'behind'} (allowed for)`;
+  return { topic: 'system', text: platform + (Math.abs(clockOffset) > NOTABLE_OFFSET ? clock : '') };
+}
+
+function changes({ target, pollingBecause }: HostState): Finding {
+  if (!pollingBecause) return { topic: 'changes', text: target ? 'polled over SSH' : 'notified at once' };
+  return {
+    topic: 'changes',
+    text: `polled, because ${pollingBecause}`,
+    advice: 'Changes show a little late. Raise that limit with sysctl, or keep the agent’s home on a local disk.',
+  };
+}
+
+async function processes({ probe }: Patient): Promise<Finding> {
+  const found = await probe.processes();
+  if (found) return { topic: 'processes', text: `${found.length} of yours can be seen` };
+  return {
+    topic: 'processes',
+    text: 'none can be seen, so states rest on transcripts and the clock',
+    advice: 'Run fleetwatch where the agents run, with /proc mounted (on macOS, with ps), or reach them with --host.',
+  };
+}
+
+async function locks({ probe }: Patient): Promise<Finding> {
+  if (await probe.lockHolders([{ path: '/dev/null', inode: '', size: 0, modifiedAt: 0 }]))
+    return { topic: 'locks', text: 'can be seen' };
+  return {
+    topic: 'locks',
+    text: 'hidden, so an open session may be taken for a closed one',
+    advice: 'Let fleetwatch read /proc/locks (on macOS, run lsof), or try: fleetwatch hooks install',
+  };
+}
+
+async function tmux({ spec, probe }: Patient): Promise<Finding> {
+  const [[version], panes] = await Promise.all([spec.source.run([['tmux', '-V']]), probe.panes()]);
+  const servers = new Set(panes.map(({ socket }) => socket)).size;
+  if (version?.status === 0)
+    return {
+      topic: 'tmux',
+      text: `${version.stdout.replace('tmux ', '').trim()}, ${counted(panes.length, 'pane')} on ${counted(servers, 'server')}`,
+    };
+  return {
+    topic: 'tmux',
+    text: 'not on the PATH, so no pane can be read or gone to',
+    advice:
+      'Agents run in tmux give surer states. Over SSH, it must be on the PATH of a shell that is not interactive.',
+  };
+}

@@ -1,0 +1,95 @@
+import type { Action, EventOf, Meta, Outcome, SessionEvent, Todo } from '../../session/events.ts';
+import { applyEvent, emptySession, mergeMeta } from '../../session/fold.ts';
+import type { Session } from '../../session/session.ts';
+
+/** A session's record as every format tells it: `start` comes first, and each result is whole and names its call. */
+export type Step = { at?: number } & (
+  | { kind: 'start'; meta: Meta }
+  | { kind: 'prompt'; text: string }
+  | { kind: 'reply'; text: string; model?: string }
+  | ({ kind: 'call'; model?: string } & Call)
+  | ({ kind: 'result'; outcome: Outcome; exitCode?: number; output: string } & Call)
+  | { kind: 'plan'; todos: Todo[] }
+  | { kind: 'compaction'; contextTokens?: number }
+  | { kind: 'stopped'; error?: string }
+);
+
+export interface Call {
+  id: string;
+  action: Action;
+}
+
+const MAX_OPEN_CALLS = 1000;
+/** In UTF-16 units. Of a command that polls have returned more from, the end is kept. */
+const MAX_POLLED = 8 * 2 ** 20;
+
+/** Turns events into steps as they come, and keeps only what the closing summary needs. */
+export class Steps {
+  readonly session: Session = emptySession();
+  /** Whole, unlike the session's. */
+  lastReply = '';
+  readonly #open = new Map<string, { action: Action; polled: string }>();
+  #started = false;
+
+  /** `known` holds until the events say otherwise. */
+  constructor(known: Meta) {
+    mergeMeta(this.session.meta, known);
+  }
+
+  /** What a fork inherited is its parent's record, and is left out. */
+  take(event: SessionEvent): Step[] {
+    applyEvent(this.session, event);
+    const step = event.inherited ? undefined : this.#stepOf(event);
+    return step ? [...this.start(), { ...step, at: event.at }] : [];
+  }
+
+  /** The `start` step, unless it has been given. It waits for the first other step, as a session's facts take several records. */
+  start(): Step[] {
+    if (this.#started) return [];
+    this.#started = true;
+    return [{ kind: 'start', meta: { ...this.session.meta }, at: this.session.startedAt }];
+  }
+
+  #stepOf(event: SessionEvent): Step | undefined {
+    const { meta, usage } = this.session;
+    switch (event.kind) {
+      case 'prompt':
+        return { kind: 'prompt', text: event.text };
+      case 'reply':
+        this.lastReply = event.text;
+        return { kind: 'reply', text: event.text, model: meta.model };
+      case 'call':
+        return this.#call(event);
+      case 'output': {
+        const call = this.#open.get(event.id);
+        if (call) call.polled += event.output;
+        if (call && call.polled.length > 2 * MAX_POLLED) call.polled = `[…]${call.polled.slice(-MAX_POLLED)}`;
+        return undefined;
+      }
+      case 'result':
+        return this.#result(event);
+      case 'plan':
+        return { kind: 'plan', todos: event.todos };
+      case 'compaction':
+        return { kind: 'compaction', contextTokens: usage.contextTokens };
+      case 'turn':
+        if (event.phase === 'failed') return { kind: 'stopped', error: event.error ?? 'the turn failed' };
+        return event.phase === 'interrupted' ? { kind: 'stopped' } : undefined;
+      default:
+        return undefined;
+    }
+  }
+
+  #call({ id, action }: EventOf<'call'>): Step {
+    this.#open.set(id, { action, polled: '' });
+    const [oldest = ''] = this.#open.keys();
+    if (this.#open.size > MAX_OPEN_CALLS) this.#open.delete(oldest);
+    return { kind: 'call', id, action, model: this.session.meta.model };
+  }
+
+  #result({ id, outcome, exitCode, output }: EventOf<'result'>): Step | undefined {
+    const call = this.#open.get(id);
+    this.#open.delete(id);
+    return call && { kind: 'result', id, action: call.action, outcome, exitCode, output: call.polled + output };
+  }
+}

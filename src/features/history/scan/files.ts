@@ -1,0 +1,68 @@
+// Which files a survey reads.
+import type { Adapter } from '../../../adapters/adapter.ts';
+import type { FileInfo, Source } from '../../../machine/source/source.ts';
+import { Unreadable } from '../../../store/faults.ts';
+import { Catalog } from '../../../fleet/catalog.ts';
+import { type NamedFile, openNamedFile } from '../../../fleet/named-file.ts';
+
+/** The files of a host's agent homes: plain data, from which each thread makes the same list. */
+export interface Inventory {
+  homes: { vendor: string; path: string; files: FileInfo[] }[];
+  from: number;
+  readSize: number;
+}
+
+export async function listHome(source: Source, adapter: Adapter, path: string): Promise<Inventory['homes'][number]> {
+  const listings = await source.walk(adapter.folders.map((folder) => `${path}/${folder}`));
+  return { vendor: adapter.vendor, path, files: listings.flatMap((files = []) => files) };
+}
+
+/** The largest first, so that no thread is left alone with a long one at the end. */
+export function filesIn(
+  { homes, from, readSize }: Inventory,
+  source: Source,
+  adapters: readonly Adapter[],
+): NamedFile[] {
+  const found = homes.flatMap(({ vendor, path, files }) => {
+    const reader = adapters.find((adapter) => adapter.vendor === vendor);
+    if (!reader) return [];
+    const catalog = new Catalog(reader, path);
+    for (const file of files) catalog.apply({ path: file.path, file });
+    const library = { source, readSize, reader, find: (name: string) => catalog.find(name) };
+    const recent = [...catalog.sessions.values()].filter(({ file }) => file.modifiedAt >= from);
+    return recent.map((transcript) => ({ vendor, library, transcript }));
+  });
+  return found.sort((a, b) => b.transcript.file.size - a.transcript.file.size);
+}
+
+export async function filesAt(
+  paths: readonly string[],
+  source: Source,
+  adapters: readonly Adapter[],
+  onProblem: (path: string, problem: string) => void,
+): Promise<NamedFile[]> {
+  const [stats, listings] = await Promise.all([source.stat(paths), source.walk(paths)]);
+  const found = new Map<string, NamedFile>();
+
+  async function add(file: FileInfo, isNamed: boolean): Promise<void> {
+    try {
+      const opened = await openNamedFile(source, file, adapters);
+      if (!opened) return isNamed ? onProblem(file.path, 'not a transcript of any known agent') : undefined;
+      // Of a session's copies, the one that would stand for it in its home. A loose file has only its path to go by.
+      const { id, rank } = opened.transcript;
+      const key = rank === undefined ? file.path : `${opened.vendor}:${id}`;
+      if ((rank ?? '') >= (found.get(key)?.transcript.rank ?? '')) found.set(key, opened);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      onProblem(file.path, error.message);
+    }
+  }
+
+  for (const [at, path] of paths.entries()) {
+    const [file, listing] = [stats[at], listings[at]];
+    if (file) await add(file, true);
+    else if (!listing) onProblem(path, 'no such file or folder');
+    else for (const inside of listing) if (/\.jsonl?(\.zst)?$/i.test(inside.path)) await add(inside, false);
+  }
+  return [...found.values()];
+}

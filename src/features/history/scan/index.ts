@@ -1,0 +1,97 @@
+import { Unreachable } from '../../../machine/source/source.ts';
+import { homesOn } from '../../../fleet/host-files.ts';
+import type { FleetOptions, HostSpec } from '../../../fleet/options.ts';
+import { outageAfter } from '../../../fleet/outage.ts';
+import { Projects } from '../../../fleet/projects.ts';
+import type { HostState } from '../../../session/state.ts';
+import type { Digest } from './digest.ts';
+import { digestAll, type Digested } from './digest-all.ts';
+import { filesAt, filesIn, listHome } from './files.ts';
+
+/** What the audit needs of one transcript. A subagent's is one of its own. */
+export interface Surveyed {
+  id: string;
+  vendor: string;
+  host: string;
+  project: string;
+  transcript: string;
+  /** On our clock. */
+  lastActivity: number;
+  isSubagent: boolean;
+  session: Digest['session'];
+}
+
+export interface SurveyListener {
+  /** Sessions come in no fixed order, and are not kept. */
+  onSession(surveyed: Surveyed): void;
+  /** A file that cannot be read, or a named one that is missing or no transcript. */
+  onProblem(host: string, path: string, problem: string): void;
+  onProgress?(doneBytes: number, totalBytes: number): void;
+}
+
+/** Folds each whole transcript once: those within `since`, or else the files and folders at `paths` (absolute) on each host. */
+export function survey(
+  options: FleetOptions,
+  paths: readonly string[],
+  listener: SurveyListener,
+): Promise<HostState[]> {
+  const bytes = { done: 0, total: 0 };
+  const count = (done: number, total: number): void =>
+    listener.onProgress?.((bytes.done += done), (bytes.total += total));
+  return Promise.all(
+    options.hosts.map(async (host): Promise<HostState> => {
+      const state = { name: host.name, target: host.target, homes: [] };
+      try {
+        await surveyHost(host, options, paths, listener, count);
+        return { ...state, link: 'up' };
+      } catch (error) {
+        if (!(error instanceof Unreachable)) throw error;
+        return { ...state, link: 'down', outage: outageAfter(error, undefined, options.now()) };
+      } finally {
+        host.source.close();
+      }
+    }),
+  );
+}
+
+async function surveyHost(
+  host: HostSpec,
+  options: FleetOptions,
+  paths: readonly string[],
+  listener: SurveyListener,
+  count: (done: number, total: number) => void,
+): Promise<void> {
+  const { source, name, target } = host;
+  const { adapters } = options;
+  const machine = await source.connect();
+  const isNamed = paths.length > 0;
+  const now = options.now() + machine.clockOffset;
+  const from = isNamed ? -Infinity : now - options.since;
+  const homes = isNamed
+    ? []
+    : homesOn(host, machine, adapters).map(({ adapter, path }) => listHome(source, adapter, path));
+  const inventory = { homes: await Promise.all(homes), from, readSize: machine.readSize };
+  const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
+  const files = isNamed ? await filesAt(paths, source, adapters, onProblem) : filesIn(inventory, source, adapters);
+  const projects = new Projects(source, machine.home);
+
+  async function tell(batch: readonly Digested[]): Promise<void> {
+    await projects.learn(batch.map(([, digest]) => (typeof digest === 'string' ? undefined : digest.session.meta.cwd)));
+    for (const digested of batch) tellOne(digested);
+  }
+
+  function tellOne([{ vendor, transcript }, digest]: Digested): void {
+    const { path, modifiedAt } = transcript.file;
+    if (typeof digest === 'string') return onProblem(path, digest);
+    const { session } = digest;
+    const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
+    const activeAt = session.lastEventAt ?? modifiedAt;
+    if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
+    const project = cwd === undefined ? '' : projects.nameOf(cwd);
+    const [lastActivity, isSubagent] = [activeAt - machine.clockOffset, parent !== undefined];
+    listener.onSession({ id, vendor, host: name, project, transcript: path, lastActivity, isSubagent, session });
+  }
+
+  const setting = { cacheFolder: isNamed ? undefined : options.cacheFolder, target, now };
+  await digestAll(files, { inventory, setting, script: isNamed ? undefined : host.workerScript }, { tell, count });
+}

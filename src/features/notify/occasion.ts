@@ -1,0 +1,24 @@
+import type { SessionState } from '../../session/state.ts';
+import { finishedAt } from '../seen/finish.ts';
+
+/** Something worth one notice. */
+export interface Occasion {
+  kind: 'request' | 'error' | 'finish';
+  /** The same for as long as it is the same request, or the end of the same turn. */
+  id: string;
+  /** On our clock. */
+  at: number;
+}
+
+/** How long a new state must last to be acted on. An agent's status can run a moment ahead of its transcript. */
+export const SETTLE_MS = 600;
+
+export function occasionOf(state: SessionState): Occasion | undefined {
+  const { verdict, session, clockOffset } = state;
+  if (state.stale || !verdict.certain) return undefined;
+  const at = verdict.since ?? state.lastActivity;
+  if (verdict.state === 'waiting') return { kind: 'request', id: `request ${verdict.request?.id}`, at };
+  if (verdict.state === 'error') return { kind: 'error', id: `error ${session.turn?.at}`, at };
+  const finish = finishedAt(state);
+  return finish === undefined ? undefined : { kind: 'finish', id: `finish ${finish}`, at: finish - clockOffset };
+}

@@ -1,0 +1,69 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import type { SessionState } from '../../session/state.ts';
+import { finishedAt } from './finish.ts';
+import { type Mark, type Marks, merge, readMarks, shareMarks } from './marks.ts';
+
+/** Which finished turns the user has yet to look at. Its functions need no `this`. */
+export interface Seen {
+  /** Its turn finished while some fleetwatch was watching, and has not been marked. */
+  isNew: (state: SessionState) => boolean;
+  mark: (states: readonly SessionState[]) => void;
+  /** Records the new finishes among these, for other and later runs. */
+  witness: (states: readonly SessionState[]) => void;
+  /** Also fires for the marks that another process makes. */
+  subscribe: (listener: () => void) => () => void;
+}
+
+interface SeenOptions {
+  /** When the watching began, on our clock. */
+  from: number;
+  /** Absent to remember nothing. */
+  file?: string;
+}
+
+const POLL_MS = 1000;
+
+export function openSeen({ from, file }: SeenOptions): Seen {
+  let marks: Marks = file ? readMarks(file) : new Map();
+  const listeners = new Set<() => void>();
+
+  function markOf(state: SessionState): Mark | undefined {
+    const at = finishedAt(state);
+    if (at === undefined) return undefined;
+    const known = marks.get(state.key);
+    if (known && known.finishedAt >= at) return known;
+    return at - state.clockOffset >= from ? { key: state.key, finishedAt: at, seen: false } : undefined;
+  }
+
+  // No lock is taken. A write that loses a race is made again when its maker sees the winner's file.
+  function add(more: readonly Mark[]): void {
+    const before = marks;
+    marks = merge(marks, more);
+    if (file) marks = shareMarks(file, marks);
+    if (marks !== before) for (const listener of listeners) listener();
+  }
+
+  const unseen = (states: readonly SessionState[]): Mark[] =>
+    states.flatMap((state) => markOf(state) ?? []).filter(({ seen }) => !seen);
+  const onFileChange = (): void => add([]);
+
+  return {
+    isNew: (state) => markOf(state)?.seen === false,
+    mark(states) {
+      const marked = unseen(states).map((mark) => ({ ...mark, seen: true }));
+      if (marked.length > 0) add(marked);
+    },
+    witness(states) {
+      const unrecorded = unseen(states).filter((mark) => marks.get(mark.key) !== mark);
+      if (unrecorded.length > 0) add(unrecorded);
+    },
+    subscribe(listener) {
+      if (file && listeners.size === 0) watchFile(file, { interval: POLL_MS, persistent: false }, onFileChange);
+      listeners.add(listener);
+      return () => {
+        listeners.delete(listener);
+        if (file && listeners.size === 0) unwatchFile(file, onFileChange);
+      };
+    },
+  };
+}

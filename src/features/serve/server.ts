@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { unescape } from 'node:querystring';
+import { matchSessions } from '../../fleet/find.ts';
+import type { Fleet } from '../../fleet/fleet.ts';
+import { toRow } from '../../session/row.ts';
+import { hasToken, isLocalHost } from './access.ts';
+import { type Pace, streamEvents } from './events.ts';
+import { asArray, type Feed } from './feed.ts';
+
+export interface ServeOptions {
+  fleet: Pick<Fleet, 'state' | 'settled'>;
+  feed: Feed;
+  port: number;
+  pace?: Pace;
+}
+
+export interface Serving {
+  /** Of the list of sessions, with the token. */
+  url: string;
+  close(): void;
+}
+
+export const MAX_STREAMS = 64;
+const MAX_CONNECTIONS = 256;
+const USUAL_PACE: Pace = { heartbeatEvery: 10_000, dropAfter: 60_000 };
+const ADDRESS = '127.0.0.1';
+
+type Reply = [status: number, json: string, headers?: Record<string, string>];
+
+const refusal = (status: number, error: string, headers?: Reply[2]): Reply => [
+  status,
+  JSON.stringify({ error }),
+  headers,
+];
+
+export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: ServeOptions): Promise<Serving> {
+  const token = randomBytes(24).toString('hex');
+  const ready = fleet.settled();
+  let streams = 0;
+
+  function oneRow(id: string): Reply {
+    const [state, another] = matchSessions(fleet.state().sessions, id);
+    if (!state) return refusal(404, 'no session has that id');
+    if (another) return refusal(409, 'more than one session has that id');
+    // A subagent is no row of the feed.
+    return [200, feed.rows().get(state.key)?.json ?? JSON.stringify(toRow(state))];
+  }
+
+  /** `undefined` once a stream has had its reply. */
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
+    const url = URL.parse(`http://${ADDRESS}${request.url}`);
+    if (!isLocalHost(request)) return refusal(403, 'Host must be 127.0.0.1 or localhost');
+    if (!url) return refusal(400, 'the path is malformed');
+    if (!hasToken(request, url, token))
+      return refusal(401, 'the token is missing or wrong', { 'WWW-Authenticate': 'Bearer' });
+    if (request.method !== 'GET') return refusal(405, 'only GET is allowed', { Allow: 'GET' });
+
+    await ready;
+    const path = url.pathname.replace(/\/$/, '');
+    const id = /^\/api\/sessions\/([^/]+)$/.exec(path)?.[1];
+    if (id !== undefined) return oneRow(unescape(id));
+    if (path === '/api/sessions') return [200, asArray(feed.rows())];
+    if (path === '/api/hosts') {
+      const hosts = fleet
+        .state()
+        .hosts.map(({ name, link, outage }) => ({ name, link, error: outage?.message ?? null }));
+      return [200, JSON.stringify(hosts)];
+    }
+    if (path !== '/api/events') return refusal(404, 'try /api/sessions, /api/sessions/ID, /api/hosts or /api/events');
+    if (streams >= MAX_STREAMS)
+      return refusal(503, `${MAX_STREAMS} clients are streaming already`, { 'Retry-After': '5' });
+    streams++;
+    await streamEvents(response, feed, pace).finally(() => streams--);
+    return undefined;
+  }
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    response.setHeader('Cache-Control', 'no-store').setHeader('X-Content-Type-Options', 'nosniff');
+    const reply = await route(request, response);
+    if (!reply) return;
+    const [status, json, headers] = reply;
+    response.setTimeout(pace.dropAfter);
+    response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', ...headers }).end(`${json}\n`);
+  }
+
+  const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()));
+  server.maxConnections = MAX_CONNECTIONS;
+  await once(server.listen(port, ADDRESS), 'listening');
+  return {
+    url: `http://${ADDRESS}:${(server.address() as AddressInfo).port}/api/sessions?token=${token}`,
+    close: () => server.close().closeAllConnections(),
+  };
+}

@@ -1,0 +1,75 @@
+import type { Presence } from './presence.ts';
+import type { Session } from './session.ts';
+import type { Verdict } from './verdict.ts';
+import type { OutageCause } from '../machine/source/source.ts';
+
+/** One session, as everything above the fleet sees it. It is a new object whenever anything in it has changed. */
+export interface SessionState {
+  /** Unique across hosts and vendors. */
+  key: string;
+  id: string;
+  vendor: string;
+  /** `local`, or the host's name. */
+  host: string;
+  /** The agent home that it lives in. */
+  home: string;
+  project: string;
+  transcript?: string;
+  /** Its text is untrusted, and its times are on the host's clock: subtract `clockOffset`. */
+  session: Readonly<Session>;
+  clockOffset: number;
+  presence: Presence;
+  /** `since` is on our clock. */
+  verdict: Verdict;
+  /** On our clock. */
+  lastActivity: number;
+  subagents: readonly SessionState[];
+  /** False while only the head and tail have been read. */
+  complete: boolean;
+  /** Its host is out of reach, and this is how it was last seen. */
+  stale: boolean;
+}
+
+export interface FleetState {
+  /** Top-level sessions, most urgent first. */
+  sessions: readonly SessionState[];
+  hosts: readonly HostState[];
+}
+
+export interface HostState {
+  name: string;
+  /** What `ssh` is given; absent for this machine. */
+  target?: string;
+  /** `connecting` lasts until the host's first rows are in. */
+  link: 'connecting' | 'up' | 'down';
+  outage?: Outage;
+  /** The user's home folder there. */
+  userHome?: string;
+  homes: readonly HomeState[];
+  pollingBecause?: string;
+}
+
+export interface Outage {
+  reason: OutageCause;
+  message: string;
+  detail: string;
+  since: number;
+  tries: number;
+  /** Absent when only the user can ask for another try. */
+  nextTryAt?: number;
+}
+
+export interface HomeState {
+  vendor: string;
+  home: string;
+  /** Where transcripts are looked for. */
+  folder: string;
+  exists: boolean;
+  /** How many transcripts are there, and how many of them are too old to show. */
+  transcripts: number;
+  older: number;
+}
+
+export function withSubagents(states: readonly SessionState[]): SessionState[] {
+  return states.flatMap((state) => [state, ...withSubagents(state.subagents)]);
+}

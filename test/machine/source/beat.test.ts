@@ -1,0 +1,22 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { everyBeat, untilBeat } from '../../../src/machine/source/beat.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+test('looks that begin at different times fall on the same beats, until they are stopped', () => {
+  const [early, late] = [[], []];
+  const stopEarly = everyBeat(() => early.push(performance.now()));
+  vi.advanceTimersByTime(400);
+  const stopLate = everyBeat(() => late.push(performance.now()));
+  vi.advanceTimersByTime(1500);
+  stopLate();
+  vi.advanceTimersByTime(1000);
+  stopEarly();
+  expect({ early, late }).toEqual({ early: [900, 1800, 2700], late: [900, 1800] });
+});
+
+test('a timer that fires early waits for the beat after', () => {
+  vi.advanceTimersByTime(899);
+  expect(untilBeat()).toBe(901);
+});
