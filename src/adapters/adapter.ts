@@ -1,4 +1,4 @@
-import type { Probe } from '../machine/processes/probe.ts';
+import type { Inspector } from '../machine/processes/inspector.ts';
 import type { Meta, SessionEvent, Todo } from '../session/events.ts';
 import type { Presence } from '../session/presence.ts';
 import type { Session, Usage } from '../session/session.ts';
@@ -76,7 +76,7 @@ export interface Scene<State = unknown> {
   /** Every transcript in the home, followed or not, by session id. */
   transcripts: ReadonlyMap<string, { file: FileInfo }>;
   files: SideFiles;
-  probe: Probe;
+  inspector: Inspector;
   /** Where fleetwatch's hooks write on this host. */
   hooksFolder: string;
 }

@@ -1,4 +1,4 @@
-import type { Process } from '../machine/processes/probe.ts';
+import type { Process } from '../machine/processes/inspector.ts';
 import type { Todo } from '../session/events.ts';
 
 /** How a vendor's agent would have recorded the demo's made-up sessions. */

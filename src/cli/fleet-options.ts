@@ -35,7 +35,7 @@ function localHost({ local, homes, hooksFolder }: Settings, { env, workerScript 
 
 async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<HostSpec[]> {
   if (hosts.length === 0) return [];
-  const { sshSource } = await import('../machine/source/ssh/index.ts');
+  const { sshSource } = await import('../machine/source/remote/index.ts');
   return hosts.map(({ name, target }) => ({ name, target, source: sshSource(target, { env, now }) }));
 }
 

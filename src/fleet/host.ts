@@ -1,4 +1,4 @@
-import { BEAT } from '../machine/source/beat.ts';
+import { POLL_INTERVAL_MS } from '../machine/source/poll-timer.ts';
 import { Unreachable } from '../machine/source/source.ts';
 import { Backlog } from './backlog.ts';
 import { Lookout } from './lookout.ts';
@@ -93,7 +93,7 @@ export class Host {
       source,
       scout,
       backlog,
-      tick: this.#options.refreshEvery ?? BEAT,
+      tick: this.#options.refreshEvery ?? POLL_INTERVAL_MS,
       now: this.#options.now,
       onNews,
       onError,

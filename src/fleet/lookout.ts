@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { untilBeat } from '../machine/source/beat.ts';
+import { msUntilNextPoll } from '../machine/source/poll-timer.ts';
 import type { FileChange, Source, Watch } from '../machine/source/source.ts';
 import { Throttle } from '../machine/source/throttle.ts';
 import type { Backlog } from './backlog.ts';
@@ -51,7 +51,7 @@ export class Lookout {
   async start(): Promise<void> {
     const { source, scout, backlog } = this.#tools;
     // Over SSH, the round trips for the processes hide behind those for the files.
-    void this.#guard(scout.probe.processes());
+    void this.#guard(scout.inspector.processes());
     for (const follower of await scout.rescan()) this.#behind.add(follower);
     await this.#look();
     if (this.#isStopped) return;
@@ -67,7 +67,7 @@ export class Lookout {
   }
 
   lookSoon(): void {
-    if (this.#isStarted) this.#looks.ask();
+    if (this.#isStarted) this.#looks.request();
   }
 
   lookNow(): Promise<void> {
@@ -77,7 +77,7 @@ export class Lookout {
   async refresh(): Promise<void> {
     const { scout } = this.#tools;
     await this.#guard(
-      Promise.all([scout.rescan(), scout.probe.refresh('all')]).then(([followers]) => {
+      Promise.all([scout.rescan(), scout.inspector.refresh('all')]).then(([followers]) => {
         for (const follower of followers) this.#behind.add(follower);
       }),
     );
@@ -117,7 +117,7 @@ export class Lookout {
     if (this.#isStopped) return;
     this.#timer = setTimeout(
       () => void this.#guard(this.#tick()).then(() => this.#scheduleTick()),
-      untilBeat(this.#tools.tick),
+      msUntilNextPoll(this.#tools.tick),
     );
   }
 
@@ -127,7 +127,7 @@ export class Lookout {
     const isStirring = scout.isUnsettled || this.#ticksSinceChange < TICKS_AFTER_CHANGE;
     const isThorough = ++this.#ticksSinceChange % QUIET_TICKS_A_POLL === 0;
     const [processesChanged] = await Promise.all([
-      scout.probe.refresh(isStirring ? 'all' : isThorough ? 'processes' : 'pids'),
+      scout.inspector.refresh(isStirring ? 'all' : isThorough ? 'processes' : 'pids'),
       // It costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
       source.stat([]),
     ]);
@@ -142,7 +142,7 @@ export class Lookout {
     // A change of permissions is no change of size or time, so an unreadable file is simply tried again.
     for (const follower of scout.followers()) if (follower.unreadable) this.#behind.add(follower);
     const hasNews = isStirring || processesChanged || filesChanged || this.#behind.size > 0;
-    if (hasNews || isDue || scout.dependsOnClock) this.#looks.insist();
+    if (hasNews || isDue || scout.dependsOnClock) this.#looks.requestNow();
   }
 
   /** Waking from sleep looks the same, and anything may have happened meanwhile. */

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Observation } from '../adapters/adapter.ts';
-import { createProbe } from '../machine/processes/index.ts';
-import type { Probe } from '../machine/processes/probe.ts';
+import { createInspector } from '../machine/processes/index.ts';
+import type { Inspector } from '../machine/processes/inspector.ts';
 import { USUAL_PATIENCE } from '../session/decide.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import type { Backlog } from './backlog.ts';
@@ -28,7 +28,7 @@ const LIVE_READ_SIZE = 256 * 1024;
 export class Scout {
   readonly homes: readonly Home[];
   readonly index: FileIndex;
-  probe!: Probe;
+  inspector!: Inspector;
   sideFiles!: SideFileCache;
   #projects!: Projects;
   #machine!: Machine;
@@ -68,7 +68,7 @@ export class Scout {
   reconnected(machine: Machine): void {
     const { source } = this.#host;
     this.#machine = machine;
-    this.probe = createProbe(
+    this.inspector = createInspector(
       source,
       machine,
       this.#options.adapters.flatMap(({ paneOptions = [] }) => paneOptions),
@@ -203,7 +203,7 @@ export class Scout {
         machine,
         now,
         files: this.sideFiles,
-        probe: this.probe,
+        inspector: this.inspector,
         hooksFolder: hooksFolderOn(this.#host, machine),
       });
     };
@@ -212,7 +212,7 @@ export class Scout {
     let [observation] = await Promise.all([observe(), this.#projects.learn(folders)]);
     // A new wait raises an alarm, so it must not rest on a look at the panes that is older than the transcript.
     if (home.hasBeenObserved && hasNewWait(home.observation, observation)) {
-      await this.probe.refresh('all');
+      await this.inspector.refresh('all');
       observation = await observe();
     }
     await this.#projects.learn([...observation.sessions.values()].map(({ facts }) => facts?.cwd));

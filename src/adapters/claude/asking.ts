@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { Pane, Probe } from '../../machine/processes/probe.ts';
+import type { Inspector } from '../../machine/processes/inspector.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import { subjectOf } from '../../session/describe.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
@@ -25,10 +26,10 @@ export function possibleAskers(family: readonly Followed[], isRunning: (call: Op
 }
 
 /** Calls made at about the same time race for the dialog, and only the screen shows which one won. */
-export async function shownFirst(askers: Asker[], pane: Pane | undefined, probe: Probe): Promise<Asker[]> {
+export async function shownFirst(askers: Asker[], pane: Pane | undefined, inspector: Inspector): Promise<Asker[]> {
   const rivals = askers.filter(({ call }) => call.action.type !== 'delegate');
   if (!pane || rivals.length < 2) return askers;
-  const dialog = unspaced((await probe.paneText(pane))?.split(RULE).at(-1) ?? '');
+  const dialog = unspaced((await inspector.paneText(pane))?.split(RULE).at(-1) ?? '');
   // The longest, since one command may be the start of another.
   const [shown] = rivals
     .map((asker) => ({ asker, mark: markOf(asker.call) }))

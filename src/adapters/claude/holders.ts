@@ -1,5 +1,5 @@
 // Which process has which session open.
-import type { Process } from '../../machine/processes/probe.ts';
+import type { Process } from '../../machine/processes/inspector.ts';
 import type { Scene } from '../adapter.ts';
 import { findAgents } from '../shared/agents.ts';
 import { likelySession } from '../shared/likely-session.ts';

@@ -1,4 +1,4 @@
-import type { Pane } from '../../machine/processes/probe.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { Turn } from '../../session/session.ts';
 import type { Facts, Followed, Observation, Scene, Sighting } from '../adapter.ts';
@@ -20,7 +20,7 @@ const CLOSED: Presence = { holder: 'nobody', because: 'no running process has it
 const UNMARKED: Presence = { holder: 'unknown', because: 'its home has no status files' };
 
 export async function observe(scene: ClaudeScene): Promise<Observation> {
-  const [files, processes] = await Promise.all([readStatusFiles(scene), scene.probe.processes()]);
+  const [files, processes] = await Promise.all([readStatusFiles(scene), scene.inspector.processes()]);
   const seen: Observation = { sessions: new Map(), others: !processes ? UNSEEN : files ? CLOSED : UNMARKED };
   const facts = await Promise.all(scene.sessions.map((followed) => sideFacts(scene, followed)));
   scene.sessions.forEach(({ id }, at) => facts[at] && seen.sessions.set(id, facts[at]));
@@ -41,7 +41,7 @@ async function noteHeld(seen: Observation, scene: ClaudeScene, id: string, holde
   if (unattended && !written && file?.status !== 'busy') return;
 
   const family = familyOf(id, scene);
-  const pane = await paneOf(process, scene.probe);
+  const pane = await paneOf(process, scene.inspector);
   const guess = await activityOf(scene, holder, family, isDrawnBy(pane, process) ? pane : undefined, written);
   seen.unsettled ||= guess.unsettled;
 
@@ -69,10 +69,10 @@ async function activityOf(
   const { process, file, unattended } = holder;
   const askers =
     (file?.status ?? 'waiting') === 'waiting'
-      ? possibleAskers(family, runningBelow(process, (await scene.probe.processes()) ?? []))
+      ? possibleAskers(family, runningBelow(process, (await scene.inspector.processes()) ?? []))
       : [];
   const report =
-    file?.status === undefined ? undefined : reportOfStatus(file, await shownFirst(askers, screen, scene.probe));
+    file?.status === undefined ? undefined : reportOfStatus(file, await shownFirst(askers, screen, scene.inspector));
   if (report || unattended) return { report, unsettled: false };
   return written ? afterFirstPrompt(scene, family, screen, askers) : beforeFirstPrompt(scene, holder, screen);
 }

@@ -1,4 +1,4 @@
-import type { Process } from '../../machine/processes/probe.ts';
+import type { Process } from '../../machine/processes/inspector.ts';
 import type { OpenCall } from '../../session/session.ts';
 import { descendants } from '../shared/family.ts';
 

@@ -1,5 +1,6 @@
 // The last resort, for a process that has no status to give: an older version, or one that is still starting.
-import type { Pane, Probe } from '../../machine/processes/probe.ts';
+import type { Inspector } from '../../machine/processes/inspector.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Asker } from './asking.ts';
 import { about, type Report } from './signal.ts';
@@ -19,8 +20,8 @@ const SPINNER = /^[\u2800-\u28ff◐◑]/;
 const DIALOG = /^[\s│]*❯ \d\. (?![^]*^[\s│]*[❯>]\s)/m;
 const WORKING = /(esc|ctrl\+c) to interrupt/i;
 
-export async function startupDialog(pane: Pane, probe: Probe): Promise<Signal | undefined> {
-  const text = (await probe.paneText(pane)) ?? '';
+export async function startupDialog(pane: Pane, inspector: Inspector): Promise<Signal | undefined> {
+  const text = (await inspector.paneText(pane)) ?? '';
   const message = STARTUP_DIALOGS.find(([pattern]) => pattern.test(text))?.[1];
   return (
     message && { activity: 'blocked', because: 'its pane shows a dialog that comes before the first prompt', message }
@@ -28,9 +29,13 @@ export async function startupDialog(pane: Pane, probe: Probe): Promise<Signal | 
 }
 
 /** For a turn that the transcript leaves open. */
-export async function reportOfPane(pane: Pane, probe: Probe, asker: Asker | undefined): Promise<Report | undefined> {
+export async function reportOfPane(
+  pane: Pane,
+  inspector: Inspector,
+  asker: Asker | undefined,
+): Promise<Report | undefined> {
   if (SPINNER.test(pane.title)) return { activity: 'working', because: "its pane's title shows a spinner" };
-  const text = await probe.paneText(pane);
+  const text = await inspector.paneText(pane);
   if (text === undefined) return undefined;
   if (asker && DIALOG.test(text)) return about(asker, { activity: 'blocked', because: 'its pane shows a dialog' });
   if (WORKING.test(text)) return { activity: 'working', because: 'its pane shows a turn under way' };

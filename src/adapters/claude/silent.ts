@@ -1,5 +1,5 @@
 // What a process that gives no status is doing.
-import type { Pane } from '../../machine/processes/probe.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Followed, Scene } from '../adapter.ts';
 import type { Asker } from './asking.ts';
 import type { Holder } from './holders.ts';
@@ -27,7 +27,7 @@ export async function beforeFirstPrompt(
   if (file) return { unsettled: false };
   const age = scene.now - process.startedAt;
   if (pane) {
-    const report = await startupDialog(pane, scene.probe);
+    const report = await startupDialog(pane, scene.inspector);
     // Where no status file is ever written, nothing marks the answer.
     return { report, unsettled: age < DRAWS_WITHIN || report !== undefined };
   }
@@ -49,7 +49,7 @@ export async function afterFirstPrompt(
   askers: Asker[],
 ): Promise<Guess> {
   if (!family.some(({ session }) => session.turn?.phase === 'started')) return { unsettled: false };
-  if (pane) return { report: await reportOfPane(pane, scene.probe, askers[0]), unsettled: true };
+  if (pane) return { report: await reportOfPane(pane, scene.inspector, askers[0]), unsettled: true };
 
   const asker = askers.find(({ call }) => call.asks);
   if (!asker) return { unsettled: false };

@@ -1,5 +1,5 @@
 // `sessions/<pid>.json`: what each running Claude Code says of itself.
-import type { Process } from '../../machine/processes/probe.ts';
+import type { Process } from '../../machine/processes/inspector.ts';
 import { asNumber, asObject, asText } from '../../store/json.ts';
 import type { Scene } from '../adapter.ts';
 

@@ -12,11 +12,11 @@ const LINUX_DOMAIN = /^linux:([^:]*):(.+)$/;
 export const UNSEEN: Presence = { holder: 'unknown', because: 'its process cannot be seen from here' };
 
 /** Whether its pid belongs to another machine or container, so that it proves nothing to find no such process. */
-export async function isFromElsewhere({ pidDomain = '' }: StatusFile, { machine, probe }: Scene): Promise<boolean> {
+export async function isFromElsewhere({ pidDomain = '' }: StatusFile, { machine, inspector }: Scene): Promise<boolean> {
   const [, machineId, pidNamespace] = LINUX_DOMAIN.exec(pidDomain) ?? [];
   if (pidNamespace === undefined) return false;
   if (machine.platform !== 'linux') return true;
-  const here = await probe.whereabouts();
+  const here = await inspector.processTableId();
   return (
     (here.pidNamespace ?? pidNamespace) !== pidNamespace ||
     (machineId !== '' && (here.machineId || machineId) !== machineId)

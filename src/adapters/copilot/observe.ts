@@ -42,10 +42,10 @@ async function noteHeld(
   if (headless && !scene.transcripts.has(id)) return;
 
   const followed = scene.sessions.find((session) => session.id === id);
-  const pane = await paneOf(process, scene.probe);
+  const pane = await paneOf(process, scene.inspector);
   const mayAskTrust =
     isDrawnBy(pane, process) && !headless && (followed?.session.turn?.activeAt ?? 0) < process.startedAt;
-  const asksTrust = mayAskTrust && TRUST_DIALOG.test((await scene.probe.paneText(pane)) ?? '');
+  const asksTrust = mayAskTrust && TRUST_DIALOG.test((await scene.inspector.paneText(pane)) ?? '');
   // Neither the dialog nor its answer writes a file.
   seen.unsettled ||= asksTrust || (mayAskTrust && isStarting(agent, scene.now));
 

@@ -1,5 +1,6 @@
 // A call that asks and a call that runs leave the same bytes on disk. The pane or the process table tells them apart.
-import type { Pane, Probe } from '../../machine/processes/probe.ts';
+import type { Inspector } from '../../machine/processes/inspector.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Scene } from '../adapter.ts';
 import { isStarting } from '../shared/terminal.ts';
 import { isHeadless } from './agents.ts';
@@ -21,12 +22,14 @@ export async function judge(scene: Scene, work: Work, pane: Pane | undefined): P
   if (quietFor < TIME_TO_SETTLE && work.running.length === 0) return working('it has just written to its transcript');
   if (isHeadless(work.agent)) return {};
   if (!pane) return judgeWithoutPane(work, quietFor);
-  return work.running.length > 0 && work.undecided.length === 0 ? {} : judgeByPane(work, pane, scene.probe, quietFor);
+  return work.running.length > 0 && work.undecided.length === 0
+    ? {}
+    : judgeByPane(work, pane, scene.inspector, quietFor);
 }
 
 async function judgeOpening(scene: Scene, { agent, members: [main] }: Work, pane: Pane | undefined): Promise<Finding> {
   if (pane) {
-    const message = promptIn(dialogIn((await scene.probe.paneText(pane)) ?? '') ?? '');
+    const message = promptIn(dialogIn((await scene.inspector.paneText(pane)) ?? '') ?? '');
     return message ? blocked('its pane shows a dialog', { message }) : { unsettled: isStarting(agent, scene.now) };
   }
   const message = isHeadless(agent) || main?.session.turn ? undefined : await expectedPrompt(scene, agent);
@@ -38,14 +41,14 @@ async function judgeOpening(scene: Scene, { agent, members: [main] }: Work, pane
     : {};
 }
 
-async function judgeByPane(work: Work, pane: Pane, probe: Probe, quietFor: number): Promise<Finding> {
+async function judgeByPane(work: Work, pane: Pane, inspector: Inspector, quietFor: number): Promise<Finding> {
   const title = titleSays(pane.title);
   const isAnswered = work.turn === 'answered';
   if (isAnswered && title === 'ready') return {};
   if (title === 'working' && (isAnswered || work.undecided.length > 0))
     return working("its pane's title says that it is working");
 
-  const screen = (await probe.paneText(pane)) ?? '';
+  const screen = (await inspector.paneText(pane)) ?? '';
   const dialog = dialogIn(screen) ?? '';
   const message = promptIn(dialog);
   if (message) return blocked('its pane shows a dialog', { message });

@@ -40,12 +40,12 @@ async function sight(
   owned: Candidate | undefined,
   sightings: Map<string, Sighting>,
 ): Promise<boolean> {
-  const { probe, sessions } = scene;
+  const { inspector, sessions } = scene;
   const headless = isHeadless(agent);
   const main = sessions.find(({ id }) => id === owned?.id);
   const heldSince = Math.max(main?.state.opening.at ?? 0, agent.process.startedAt);
-  const work = workOf(agent, main, heldSince, { sessions, processes: (await probe.processes()) ?? [] });
-  const pane = await paneOf(agent.process, probe);
+  const work = workOf(agent, main, heldSince, { sessions, processes: (await inspector.processes()) ?? [] });
+  const pane = await paneOf(agent.process, inspector);
   const { signal, unsettled = false } = await judge(
     scene,
     work,

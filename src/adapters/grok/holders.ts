@@ -1,4 +1,4 @@
-import type { Process } from '../../machine/processes/probe.ts';
+import type { Process } from '../../machine/processes/inspector.ts';
 import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
 import type { Adapter, Followed, Scene } from '../adapter.ts';
 import { type Agent, findAgents } from '../shared/agents.ts';
@@ -39,7 +39,7 @@ export async function findHolders(scene: Scene): Promise<Holders | undefined> {
 
   const [listed, openFiles] = await Promise.all([
     listedSessions(scene, agents),
-    scene.probe.openFiles(agents.map(({ process }) => process)),
+    scene.inspector.openFiles(agents.map(({ process }) => process)),
   ]);
   for (const agent of agents) {
     const tie = [...listed.values()].some((holder) => holder.agent === agent) ? 'left' : 'unlisted';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Pane } from '../../machine/processes/probe.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Presence } from '../../session/presence.ts';
 import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';
@@ -78,7 +78,7 @@ async function sightSession(
     };
 
   const { agent } = holder;
-  const pane = await paneOf(agent.process, scene.probe);
+  const pane = await paneOf(agent.process, scene.inspector);
   const isAttended = agent.args[0] === 'agent' || !isHeadless(agent);
   const terminal = isAttended ? { agent, pane: isDrawnBy(pane, agent.process) ? pane : undefined } : undefined;
   const { signal, unsettled } = await readSignal(scene, followed, log, holder.since, terminal);
@@ -90,7 +90,11 @@ async function sightSession(
 /** It is too old to be followed yet, or nothing has been typed in it. */
 async function sightUnfollowed(scene: Scene, id: string, holder: Holder): Promise<Seen> {
   if (holder.tie !== 'listed' && !scene.transcripts.has(id)) return { id };
-  return { id, presence: heldBy(holder, await paneOf(holder.agent.process, scene.probe)), facts: { cwd: holder.cwd } };
+  return {
+    id,
+    presence: heldBy(holder, await paneOf(holder.agent.process, scene.inspector)),
+    facts: { cwd: holder.cwd },
+  };
 }
 
 /** It is starting, or is held at a prompt that comes before any session. */
@@ -98,7 +102,7 @@ async function sightUnattached(scene: Scene, agent: Agent): Promise<Seen> {
   const id = `pid-${agent.process.pid}`;
   // A script's run is never listed, and opens its log unseen.
   if (isHeadless(agent)) return { id, unsettled: isStarting(agent, scene.now) };
-  const pane = await paneOf(agent.process, scene.probe);
+  const pane = await paneOf(agent.process, scene.inspector);
   const signal = await launchSignal(scene, { agent, pane: isDrawnBy(pane, agent.process) ? pane : undefined });
   const presence: Presence = {
     ...heldBy({ agent, tie: 'listed', since: agent.process.startedAt }, pane),

@@ -1,5 +1,5 @@
 // What Grok shows in its pane. The title keeps its spinner after a turn has failed, so it is trusted only to confirm a request.
-import type { Pane } from '../../machine/processes/probe.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Scene } from '../adapter.ts';
 import type { Agent } from '../shared/agents.ts';
@@ -26,7 +26,7 @@ export async function launchSignal(
   { agent, pane }: Terminal & { agent: Agent },
 ): Promise<Signal | undefined> {
   if (pane) {
-    const screen = (await scene.probe.paneText(pane)) ?? '';
+    const screen = (await scene.inspector.paneText(pane)) ?? '';
     const message = PROMPTS.find(([words]) => words.test(screen))?.[1];
     return message === undefined ? undefined : { activity: 'blocked', because: 'its pane shows a dialog', message };
   }
@@ -47,7 +47,7 @@ export async function whoDecides(
 ): Promise<'person' | 'reviewer' | 'unknown'> {
   if (!agent) return 'unknown';
   // The title blinks while the terminal is out of focus.
-  if (pane && (pane.title.includes('Action Required') || OPTIONS.test((await scene.probe.paneText(pane)) ?? '')))
+  if (pane && (pane.title.includes('Action Required') || OPTIONS.test((await scene.inspector.paneText(pane)) ?? '')))
     return 'person';
   const mayReview =
     pane !== undefined ||

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Process, ProcessDetails } from '../../machine/processes/probe.ts';
+import type { Process, ProcessDetails } from '../../machine/processes/inspector.ts';
 import type { Adapter, Scene } from '../adapter.ts';
 import { argumentsTo, type Program } from './program.ts';
 
@@ -19,15 +19,15 @@ type Launch = Pick<Agent, 'process' | 'chain' | 'args'>;
 
 /** The program's running copies whose own home is the one watched, oldest first; `undefined` if processes are hidden. */
 export async function findAgents(
-  scene: Pick<Scene, 'home' | 'machine' | 'now' | 'probe'>,
+  scene: Pick<Scene, 'home' | 'machine' | 'now' | 'inspector'>,
   program: Program & Pick<Adapter, 'home'>,
 ): Promise<Agent[] | undefined> {
-  const processes = await scene.probe.processes();
+  const processes = await scene.inspector.processes();
   if (!processes) return undefined;
   const launches = findLaunches(processes, program, scene.now);
   if (launches.length === 0) return [];
 
-  const details = await scene.probe.details(launches.map(({ process }) => process));
+  const details = await scene.inspector.details(launches.map(({ process }) => process));
   return launches.flatMap((launch) => {
     const found = details.get(launch.process.pid);
     if (!found) return [];

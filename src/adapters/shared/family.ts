@@ -1,4 +1,4 @@
-import type { Process } from '../../machine/processes/probe.ts';
+import type { Process } from '../../machine/processes/inspector.ts';
 
 // A process table is not read in one instant, so a reused pid can make a loop: both walks visit a process once.
 

@@ -1,13 +1,14 @@
-import type { Pane, Probe, Process } from '../../machine/processes/probe.ts';
+import type { Inspector, Process } from '../../machine/processes/inspector.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { PaneLink } from '../../session/presence.ts';
 import { ancestors } from './family.ts';
 
 /** The pane on the process's terminal, or else on an ancestor's: an editor or `script` puts a terminal between them. */
-export async function paneOf(process: Process, probe: Probe): Promise<Pane | undefined> {
-  const line = [process, ...ancestors(process, (await probe.processes()) ?? [])];
+export async function paneOf(process: Process, inspector: Inspector): Promise<Pane | undefined> {
+  const line = [process, ...ancestors(process, (await inspector.processes()) ?? [])];
   const terminals = line.flatMap(({ tty }) => tty ?? []);
   if (terminals.length === 0) return undefined;
-  const panes = await probe.panes();
+  const panes = await inspector.panes();
   return terminals.flatMap((tty) => panes.filter((pane) => pane.tty === tty))[0];
 }
 

@@ -1,4 +1,5 @@
-import type { Pane, Process } from '../../machine/processes/probe.ts';
+import type { Process } from '../../machine/processes/inspector.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Agent } from './agents.ts';
 
 const TIME_TO_START = 30_000;

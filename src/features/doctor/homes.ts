@@ -34,9 +34,10 @@ function describeHome(
   return { topic, text: `${text}, none recent enough to show`, advice: 'To see them: fleetwatch --since all' };
 }
 
-async function homesInUse(adapter: Adapter, { probe, machine }: Patient): Promise<string[]> {
-  const running = (await probe.processes())?.filter(({ argv }) => argumentsTo({ command: adapter.vendor }, argv)) ?? [];
-  const details = [...(await probe.details(running)).values()];
+async function homesInUse(adapter: Adapter, { inspector, machine }: Patient): Promise<string[]> {
+  const running =
+    (await inspector.processes())?.filter(({ argv }) => argumentsTo({ command: adapter.vendor }, argv)) ?? [];
+  const details = [...(await inspector.details(running)).values()];
   return [
     ...new Set(
       details.map(({ cwd = '/', env }) => posix.resolve(cwd, adapter.home({ home: env.HOME ?? machine.home, env }))),

@@ -1,6 +1,6 @@
 import type { HostSpec } from '../../fleet/options.ts';
 import type { HostState } from '../../session/state.ts';
-import type { Probe } from '../../machine/processes/probe.ts';
+import type { Inspector } from '../../machine/processes/inspector.ts';
 import type { Machine, OutageCause } from '../../machine/source/source.ts';
 import { counted } from '../../text/counts.ts';
 import type { Finding } from './finding.ts';
@@ -10,7 +10,7 @@ export interface Patient {
   state: HostState;
   spec: HostSpec;
   machine: Machine;
-  probe: Probe;
+  inspector: Inspector;
 }
 
 const NOTABLE_OFFSET = 5000;
@@ -59,8 +59,8 @@ function changes({ target, pollingBecause }: HostState): Finding {
   };
 }
 
-async function processes({ probe }: Patient): Promise<Finding> {
-  const found = await probe.processes();
+async function processes({ inspector }: Patient): Promise<Finding> {
+  const found = await inspector.processes();
   if (found) return { topic: 'processes', text: `${found.length} of yours can be seen` };
   return {
     topic: 'processes',
@@ -69,8 +69,8 @@ async function processes({ probe }: Patient): Promise<Finding> {
   };
 }
 
-async function locks({ probe }: Patient): Promise<Finding> {
-  if (await probe.lockHolders([{ path: '/dev/null', inode: '', size: 0, modifiedAt: 0 }]))
+async function locks({ inspector }: Patient): Promise<Finding> {
+  if (await inspector.lockHolders([{ path: '/dev/null', inode: '', size: 0, modifiedAt: 0 }]))
     return { topic: 'locks', text: 'can be seen' };
   return {
     topic: 'locks',
@@ -79,8 +79,8 @@ async function locks({ probe }: Patient): Promise<Finding> {
   };
 }
 
-async function tmux({ spec, probe }: Patient): Promise<Finding> {
-  const [[version], panes] = await Promise.all([spec.source.run([['tmux', '-V']]), probe.panes()]);
+async function tmux({ spec, inspector }: Patient): Promise<Finding> {
+  const [[version], panes] = await Promise.all([spec.source.run([['tmux', '-V']]), inspector.panes()]);
   const servers = new Set(panes.map(({ socket }) => socket)).size;
   if (version?.status === 0)
     return {

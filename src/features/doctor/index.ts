@@ -3,7 +3,7 @@ import type { Adapter } from '../../adapters/adapter.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import type { FleetOptions, HostSpec } from '../../fleet/options.ts';
 import { type FleetState, type HostState, type SessionState, withSubagents } from '../../session/state.ts';
-import { createProbe } from '../../machine/processes/index.ts';
+import { createInspector } from '../../machine/processes/index.ts';
 import { Unreachable } from '../../machine/source/source.ts';
 import type { Finding, Section } from './finding.ts';
 import { homeFindings } from './homes.ts';
@@ -54,7 +54,7 @@ async function examineHost(
 
   try {
     const machine = await source.connect();
-    const patient = { spec, state, machine, probe: createProbe(source, machine, [], options.now) };
+    const patient = { spec, state, machine, inspector: createInspector(source, machine, [], options.now) };
     const sections = [section(name, await hostFindings(patient))];
     for (const adapter of options.adapters) {
       const rows = sessions.filter(({ host, vendor }) => host === name && vendor === adapter.vendor);

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import type { PaneLink } from '../../session/presence.ts';
-import { MAC_PACKAGES } from '../../machine/source/ssh/run.ts';
+import { MAC_PACKAGES } from '../../machine/source/remote/run.ts';
 import { ask, clientsOf, list, type Server, SERVER_OPTION, SESSION_OPTION } from './server.ts';
 import type { Terminal } from './terminal.ts';
 import { commandLine, literal, overSsh, tmux } from './words.ts';

@@ -1,9 +1,9 @@
-import type { Process } from './probe.ts';
+import type { Process } from './inspector.ts';
 import type { Table } from './system.ts';
 
 export interface Changes {
   ended: Process[];
-  /** A process other than the probe's own helpers started or ended. */
+  /** A process other than the inspector's own helpers started or ended. */
   any: boolean;
   /** One of those was watched, worked for a watched one, or opened or closed a terminal. */
   relevant: boolean;

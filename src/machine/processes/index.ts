@@ -3,20 +3,21 @@ import { compare } from './changes.ts';
 import { darwin } from './darwin/index.ts';
 import { linux } from './linux/index.ts';
 import { Memo } from './memo.ts';
-import type { Pane, Probe, Process, ProcessDetails, Scope, Whereabouts } from './probe.ts';
+import type { Inspector, Process, ProcessDetails, RefreshScope, ProcessTableId } from './inspector.ts';
+import type { Pane } from '../terminals/terminal.ts';
 import type { System, Table } from './system.ts';
-import { Tmux } from './tmux.ts';
+import { Tmux } from '../terminals/tmux.ts';
 
 /** `now` is our own clock, not the host's. */
-export function createProbe(
+export function createInspector(
   source: Source,
   machine: Machine,
   paneOptions: readonly string[],
   now: () => number = Date.now,
-): Probe {
+): Inspector {
   const system =
     machine.platform === 'darwin' ? darwin(source, machine) : linux(source, machine, () => now() + machine.clockOffset);
-  return new HostProbe(system, new Tmux(source, machine, system, paneOptions));
+  return new HostInspector(system, new Tmux(source, machine, system, paneOptions));
 }
 
 interface Look {
@@ -24,7 +25,7 @@ interface Look {
   oldestFirst: Process[] | undefined;
 }
 
-class HostProbe implements Probe {
+class HostInspector implements Inspector {
   readonly #system: System;
   readonly #tmux: Tmux;
   /** The processes that an adapter has asked about: agents, and what they run. */
@@ -34,7 +35,7 @@ class HostProbe implements Probe {
   readonly #locks = new Memo<string, number | 'hidden' | undefined>();
   readonly #panes = new Memo<'all', Pane[]>();
   readonly #paneTexts = new Memo<string, string | undefined>();
-  readonly #whereabouts = new Memo<'host', Whereabouts>();
+  readonly #processTableId = new Memo<'host', ProcessTableId>();
   #look: Look | undefined;
   /** Looks take turns, so that each is compared with the one before. */
   #turn: Promise<unknown> = Promise.resolve();
@@ -87,11 +88,11 @@ class HostProbe implements Probe {
     return this.#paneTexts.get(`${pane.id} ${pane.socket}`, () => this.#tmux.text(pane));
   }
 
-  whereabouts(): Promise<Whereabouts> {
-    return this.#whereabouts.get('host', () => this.#system.whereabouts());
+  processTableId(): Promise<ProcessTableId> {
+    return this.#processTableId.get('host', () => this.#system.processTableId());
   }
 
-  refresh(scope: Scope): Promise<boolean> {
+  refresh(scope: RefreshScope): Promise<boolean> {
     return this.#inTurn(async () => {
       const before = this.#look;
       this.#look &&= await this.#takeLook(scope === 'pids');

@@ -1,10 +1,11 @@
 import type { MemorySource } from '../source/memory.ts';
 import type { CommandResult } from '../source/source.ts';
 import { MS_PER_TICK } from './linux/stat.ts';
-import type { Pane, Process, Whereabouts } from './probe.ts';
+import type { Process, ProcessTableId } from './inspector.ts';
+import type { Pane } from '../terminals/terminal.ts';
 
 /** What runs on a made-up or recorded Linux machine. */
-export interface World extends Whereabouts {
+export interface World extends ProcessTableId {
   /** The machine's clock. */
   now: number;
   /** Absent where processes cannot be seen. */

@@ -1,7 +1,7 @@
 import type { FileInfo } from '../source/source.ts';
-import type { Process, ProcessDetails, Whereabouts } from './probe.ts';
+import type { Process, ProcessDetails, ProcessTableId } from './inspector.ts';
 
-/** What the probe needs of an operating system. Only `table` remembers anything that a caller could notice. */
+/** What the inspector needs of an operating system. Only `table` remembers anything that a caller could notice. */
 export interface System {
   /**
    * This user's processes now, or `undefined` where they cannot be seen. One that has not changed is the same object as
@@ -11,12 +11,12 @@ export interface System {
   details(processes: readonly Process[]): Promise<(ProcessDetails | undefined)[]>;
   openFiles(processes: readonly Process[]): Promise<(string[] | undefined)[]>;
   lockHolders(files: readonly FileInfo[]): Promise<(number | undefined)[] | undefined>;
-  whereabouts(): Promise<Whereabouts>;
+  processTableId(): Promise<ProcessTableId>;
 }
 
 export interface Table {
   processes: ReadonlyMap<number, Process>;
-  /** The pids that may be the probe's own commands, or the ones that carry its calls over SSH. */
+  /** The pids that may be the inspector's own commands, or the ones that carry its calls over SSH. */
   helpers: ReadonlySet<number>;
 }
 

@@ -1,4 +1,4 @@
-import { everyBeat } from './beat.ts';
+import { everyPoll } from './poll-timer.ts';
 import { KnownFiles } from './known.ts';
 import { Unreachable, type FileChange, type FileInfo } from './source.ts';
 
@@ -67,6 +67,6 @@ export function poll(
     known.silence();
   }
 
-  const stopLooking = everyBeat(() => void (isLooking || look()));
+  const stopLooking = everyPoll(() => void (isLooking || look()));
   return stop;
 }

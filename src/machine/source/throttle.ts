@@ -1,4 +1,4 @@
-import { BEAT, untilBeat } from './beat.ts';
+import { POLL_INTERVAL_MS, msUntilNextPoll } from './poll-timer.ts';
 
 /** The least gap after a run, in ms. It grows with the square of the requests, so that only a flood is made to wait. */
 const MIN_GAP = 20;
@@ -23,7 +23,7 @@ export class Throttle {
     this.#work = work;
   }
 
-  ask(): void {
+  request(): void {
     this.#requests++;
     this.#isDue = true;
     if (this.#isBusy) return;
@@ -33,11 +33,11 @@ export class Throttle {
   }
 
   /** Asks, and cuts short the gap. */
-  insist(): void {
+  requestNow(): void {
     if (this.#timer) this.#isBusy = false;
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.ask();
+    this.request();
   }
 
   stop(): void {
@@ -59,7 +59,7 @@ export class Throttle {
     const faded = this.#weight * Math.exp((this.#countedAt - now) / MEMORY);
     this.#weight = Math.min(FLOOD, faded + this.#requests);
     [this.#requests, this.#countedAt] = [0, now];
-    if (this.#weight === FLOOD) return untilBeat();
-    return Math.max(MIN_GAP, BEAT * (this.#weight / FLOOD) ** 2);
+    if (this.#weight === FLOOD) return msUntilNextPoll();
+    return Math.max(MIN_GAP, POLL_INTERVAL_MS * (this.#weight / FLOOD) ** 2);
   }
 }

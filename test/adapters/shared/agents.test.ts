@@ -3,7 +3,7 @@ import { diffOf, lineRange } from '../../../src/adapters/shared/actions.ts';
 import { findAgents } from '../../../src/adapters/shared/agents.ts';
 import { paneOf } from '../../../src/adapters/shared/pane.ts';
 import { argumentsTo } from '../../../src/adapters/shared/program.ts';
-import { createProbe } from '../../../src/machine/processes/index.ts';
+import { createInspector } from '../../../src/machine/processes/index.ts';
 import { simulate } from '../../../src/machine/processes/simulate.ts';
 import { MemorySource } from '../../../src/machine/source/memory.ts';
 
@@ -22,7 +22,7 @@ async function sceneWith(processes, panes?) {
     home: '/home/dev/.acme',
     now: NOW,
     machine: source.machine,
-    probe: createProbe(source, source.machine, [], () => NOW),
+    inspector: createInspector(source, source.machine, [], () => NOW),
   };
 }
 
@@ -80,7 +80,7 @@ test("an agent in an editor's terminal is in the editor's pane", async () => {
   ];
   const scene = await sceneWith(processes, [{ id: '%7', tty: '/dev/pts/1' }]);
   const [agent] = await findAgents(scene, program);
-  expect(await paneOf(agent.process, scene.probe)).toMatchObject({ id: '%7' });
+  expect(await paneOf(agent.process, scene.inspector)).toMatchObject({ id: '%7' });
 });
 
 test('a diff keeps the lines that did not change as context', () => {

@@ -26,7 +26,7 @@ async function mac() {
     if (line.includes('lstart')) return { status: 0, stdout: machine.listing + itself };
     return { status: 1, stdout: ANSWERS.find(([pattern]) => pattern.test(line))?.[1] ?? '' };
   };
-  const agent = (await scene.probe.processes()).find(({ pid }) => pid === 412);
+  const agent = (await scene.inspector.processes()).find(({ pid }) => pid === 412);
   return { ...scene, machine, agent };
 }
 
@@ -43,43 +43,43 @@ test('processes come from ps, without zombies', async () => {
 });
 
 test('ps itself is no change, and a death is', async () => {
-  const { probe, machine } = await mac();
-  expect(await probe.refresh('processes')).toBe(false);
+  const { inspector, machine } = await mac();
+  expect(await inspector.refresh('processes')).toBe(false);
   machine.listing = LISTING.replace('S+', 'Z+');
-  expect(await probe.refresh('processes')).toBe(true);
+  expect(await inspector.refresh('processes')).toBe(true);
 });
 
 test('a command of several lines gets its line breaks and tabs back', async () => {
-  const { probe, machine } = await mac();
+  const { inspector, machine } = await mac();
   machine.listing = LISTING.replace('--resume', String.raw`make\012\011test\n`);
-  await probe.refresh('processes');
-  expect((await probe.processes()).find(({ pid }) => pid === 412).argv.at(-1)).toBe('make\n\ttest\\n');
+  await inspector.refresh('processes');
+  expect((await inspector.processes()).find(({ pid }) => pid === 412).argv.at(-1)).toBe('make\n\ttest\\n');
 });
 
 test('a folder and a variable may hold spaces', async () => {
-  const { probe, agent } = await mac();
-  expect((await probe.details([agent])).get(412)).toEqual({
+  const { inspector, agent } = await mac();
+  expect((await inspector.details([agent])).get(412)).toEqual({
     cwd: '/Users/zoë/my shop',
     env: { HOME: '/Users/zoë', AGENT_HOME: '/Users/zoë/My Agents', TERM: 'xterm' },
   });
 });
 
 test('open files are those behind descriptors', async () => {
-  const { probe, agent } = await mac();
-  expect(await probe.openFiles([agent])).toEqual(new Map([[412, ['/Users/zoë/events.jsonl']]]));
+  const { inspector, agent } = await mac();
+  expect(await inspector.openFiles([agent])).toEqual(new Map([[412, ['/Users/zoë/events.jsonl']]]));
 });
 
 test('a lock is held by whoever has it open, under any path', async () => {
-  const { probe } = await mac();
+  const { inspector } = await mac();
   const files = [
     { path: '/tmp/a.lock', inode: '77' },
     { path: '/tmp/b.lock', inode: '78' },
   ];
-  expect(await probe.lockHolders(files)).toEqual(new Map([['/tmp/a.lock', 412]]));
+  expect(await inspector.lockHolders(files)).toEqual(new Map([['/tmp/a.lock', 412]]));
 });
 
 test('without ps and lsof, processes and locks are hidden', async () => {
-  const { probe } = await probeOn({}, { platform: 'darwin' });
-  expect(await probe.processes()).toBeUndefined();
-  expect(await probe.lockHolders([{ path: '/tmp/a.lock', inode: '77' }])).toBeUndefined();
+  const { inspector } = await probeOn({}, { platform: 'darwin' });
+  expect(await inspector.processes()).toBeUndefined();
+  expect(await inspector.lockHolders([{ path: '/tmp/a.lock', inode: '77' }])).toBeUndefined();
 });

@@ -4,13 +4,13 @@ import { agent, probeOn } from './support.ts';
 const LOCK = '/locks/thread.lock';
 
 async function holderGiven(list, processes = [{ ...agent, openFiles: [LOCK] }], alter = () => {}) {
-  const { probe, source } = await probeOn({ processes });
+  const { inspector, source } = await probeOn({ processes });
   source.write(LOCK, '');
   const files = await source.stat([LOCK]);
   source.write('/proc/locks', list.replaceAll('INODE', files[0].inode));
   alter(source);
-  await probe.processes();
-  return (await probe.lockHolders(files))?.get(LOCK) ?? 'nobody';
+  await inspector.processes();
+  return (await inspector.lockHolders(files))?.get(LOCK) ?? 'nobody';
 }
 
 test('a lock is matched whatever device it is listed under', async () => {
@@ -39,24 +39,24 @@ test.for([
 });
 
 test('hidden locks are not free ones', async () => {
-  const { probe, source } = await probeOn({});
+  const { inspector, source } = await probeOn({});
   source.write(LOCK, '');
-  expect(await probe.lockHolders(await source.stat([LOCK]))).toBeUndefined();
+  expect(await inspector.lockHolders(await source.stat([LOCK]))).toBeUndefined();
 });
 
 test('a known holder is checked by its own descriptor, and its release is seen', async () => {
-  const { probe, source, calls, show } = await probeOn({});
+  const { inspector, source, calls, show } = await probeOn({});
   source.write(LOCK, '');
   await show({ processes: [agent], locks: { [LOCK]: 100 } });
   const files = await source.stat([LOCK]);
-  await probe.lockHolders(files);
+  await inspector.lockHolders(files);
   source.write('/proc/100/fdinfo/3', `pos:\t0\nlock:\t1: FLOCK  ADVISORY  WRITE 100 08:01:${files[0].inode} 0 EOF\n`);
-  await probe.refresh('all');
+  await inspector.refresh('all');
   calls.length = 0;
-  expect(await probe.lockHolders(files)).toEqual(new Map([[LOCK, 100]]));
+  expect(await inspector.lockHolders(files)).toEqual(new Map([[LOCK, 100]]));
   expect(calls.flatMap(({ batch }) => batch.map(({ path }) => path))).toEqual(['/proc/100/fdinfo/3']);
 
   await show({ processes: [agent] });
-  await probe.refresh('all');
-  expect(await probe.lockHolders(files)).toEqual(new Map());
+  await inspector.refresh('all');
+  expect(await inspector.lockHolders(files)).toEqual(new Map());
 });

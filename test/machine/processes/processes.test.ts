@@ -24,17 +24,17 @@ describe('the table', () => {
   });
 
   test('is unknown, not empty, where there is no /proc', async () => {
-    const { probe } = await probeOn({});
-    expect(await probe.processes()).toBeUndefined();
-    expect(await probe.refresh('processes')).toBe(false);
+    const { inspector } = await probeOn({});
+    expect(await inspector.processes()).toBeUndefined();
+    expect(await inspector.refresh('processes')).toBe(false);
   });
 
   test('survives a name with brackets and spaces, a renamed process and a high terminal number', async () => {
-    const { probe, source } = await probeOn({
+    const { inspector, source } = await probeOn({
       processes: [{ ...agent, argv: ['a b', '', 'é', '', ''], tty: '/dev/pts/700' }],
     });
     await rewrite(source, '/proc/100/stat', (text) => text.replace('(simulated)', '(x) Z 9 (y\n)'));
-    expect(await probe.processes()).toMatchObject([
+    expect(await inspector.processes()).toMatchObject([
       { pid: 100, parentPid: 1, argv: ['a b', '', 'é'], tty: '/dev/pts/700' },
     ]);
   });
@@ -42,72 +42,72 @@ describe('the table', () => {
   test("dates a process to the tick on the host's clock, though the kernel gives its boot to the second", async () => {
     const startedAt = LONG_AGO + 300_730;
     const world = { now: NOW + 300_000, processes: [{ ...agent, startedAt, startTicks: '5000' }] };
-    const { probe } = await probeOn(world, { clockOffset: 300_000 });
-    expect(await probe.processes()).toMatchObject([{ startedAt, startTicks: '5000' }]);
+    const { inspector } = await probeOn(world, { clockOffset: 300_000 });
+    expect(await inspector.processes()).toMatchObject([{ startedAt, startTicks: '5000' }]);
   });
 
   test("ignores a container's own uptime", async () => {
-    const { probe, source } = await probeOn({ processes: [{ ...agent, startTicks: '5000' }] });
+    const { inspector, source } = await probeOn({ processes: [{ ...agent, startTicks: '5000' }] });
     source.write('/proc/uptime', '7.25 0.00\n');
-    expect(await probe.processes()).toMatchObject([{ startedAt: LONG_AGO }]);
+    expect(await inspector.processes()).toMatchObject([{ startedAt: LONG_AGO }]);
   });
 
   test('when the clock is set, dates new processes by the new one and leaves the old alone', async () => {
-    const { probe, clock, show } = await probeOn({ processes: [{ ...agent, startTicks: '5000' }] });
-    await probe.processes();
+    const { inspector, clock, show } = await probeOn({ processes: [{ ...agent, startTicks: '5000' }] });
+    await inspector.processes();
     clock.now += 3_600_000;
     const moved = { ...agent, startedAt: LONG_AGO + 3_600_000, startTicks: '5000' };
     await show({ processes: [moved, { ...agent, pid: 200, startedAt: clock.now }] });
-    await probe.refresh('processes');
-    expect(await probe.processes()).toMatchObject([{ startedAt: LONG_AGO }, { startedAt: clock.now }]);
+    await inspector.refresh('processes');
+    expect(await inspector.processes()).toMatchObject([{ startedAt: LONG_AGO }, { startedAt: clock.now }]);
   });
 });
 
 describe('a refresh', () => {
   test('that finds nothing reads no file, checks few processes and keeps the same array', async () => {
-    const { probe, calls } = await probeOn({ processes: [agent, ...crowd] });
-    const before = await probe.processes();
+    const { inspector, calls } = await probeOn({ processes: [agent, ...crowd] });
+    const before = await inspector.processes();
     calls.length = 0;
-    expect(await probe.refresh('processes')).toBe(false);
+    expect(await inspector.refresh('processes')).toBe(false);
     expect(calls.map(({ name }) => name)).toEqual(['list', 'stat']);
     expect(calls[1].batch.length).toBeLessThan(10);
-    expect(await probe.processes()).toBe(before);
+    expect(await inspector.processes()).toBe(before);
   });
 
   test('of the pids alone costs a remote host one listing, and still sees a process start, rename itself and end', async () => {
-    const { probe, source, calls, show, clock, pids } = await probeOn({ processes: [agent] });
-    await probe.processes();
+    const { inspector, source, calls, show, clock, pids } = await probeOn({ processes: [agent] });
+    await inspector.processes();
     calls.length = 0;
-    expect(await probe.refresh('pids')).toBe(false);
+    expect(await inspector.refresh('pids')).toBe(false);
     expect(calls.map(({ name }) => name)).toEqual(['list']);
 
     await show({ processes: [agent, { pid: 200, argv: ['node'], startedAt: clock.now - 100 }] });
-    expect(await probe.refresh('pids')).toBe(true);
+    expect(await inspector.refresh('pids')).toBe(true);
     source.write('/proc/200/cmdline', 'renamed\0');
-    expect(await probe.refresh('pids')).toBe(true);
+    expect(await inspector.refresh('pids')).toBe(true);
     await show({ processes: [agent] });
-    expect(await probe.refresh('pids')).toBe(true);
+    expect(await inspector.refresh('pids')).toBe(true);
     expect(await pids()).toEqual([100]);
   });
 
   test('spares the listing while the kernel has started and ended nothing, but not for ever', async () => {
-    const { probe, source, calls, pids } = await probeOn({
+    const { inspector, source, calls, pids } = await probeOn({
       processes: [agent, { ...agent, pid: 200 }, { ...agent, pid: 300 }],
     });
     source.symlink('/proc/self', '/proc/100');
     source.write('/proc/loadavg', '0.1 0.1 0.1 1/90 300\n');
-    await probe.processes();
-    await probe.refresh('processes');
+    await inspector.processes();
+    await inspector.refresh('processes');
     calls.length = 0;
-    await probe.refresh('processes');
+    await inspector.refresh('processes');
     expect(calls.map(({ name }) => name)).not.toContain('list');
 
     source.write('/proc/loadavg', '0.1 0.1 0.1 1/89 300\n');
-    await probe.refresh('processes');
+    await inspector.refresh('processes');
     expect(calls.map(({ name }) => name)).toContain('list');
 
     calls.length = 0;
-    for (let look = 0; look < 8; look++) await probe.refresh('processes');
+    for (let look = 0; look < 8; look++) await inspector.refresh('processes');
     expect(calls.filter(({ name }) => name === 'list')).toHaveLength(1);
     expect(await pids()).toEqual([100, 200, 300]);
   });
@@ -116,79 +116,79 @@ describe('a refresh', () => {
     ['in a terminal', agent],
     ['that was asked about', { ...agent, tty: undefined }],
   ])('sees at once that a process %s has become a zombie', async ([, doomed]) => {
-    const { probe, source, pids } = await probeOn({ processes: [...crowd, doomed] });
-    const found = (await probe.processes()).filter(({ pid, tty }) => pid === 100 && !tty);
-    await probe.details(found);
+    const { inspector, source, pids } = await probeOn({ processes: [...crowd, doomed] });
+    const found = (await inspector.processes()).filter(({ pid, tty }) => pid === 100 && !tty);
+    await inspector.details(found);
     source.remove('/proc/100/exe');
     await rewrite(source, '/proc/100/stat', (text) => text.replace(') S', ') Z'));
-    expect(await probe.refresh('processes')).toBe(true);
+    expect(await inspector.refresh('processes')).toBe(true);
     expect(await pids()).not.toContain(100);
   });
 
   test('sees a young process rename itself, and an old shell exec an agent', async () => {
     const young = { pid: 200, argv: ['node', 'cli.js'], startedAt: NOW - 100 };
-    const { probe, source } = await probeOn({ processes: [...crowd, { ...agent, argv: ['bash'] }, young] });
-    await probe.processes();
+    const { inspector, source } = await probeOn({ processes: [...crowd, { ...agent, argv: ['bash'] }, young] });
+    await inspector.processes();
     source.write('/proc/200/cmdline', 'renamed\0\0\0');
     source.write('/proc/100/cmdline', 'agent\0');
     source.replace('/proc/100/exe', '');
-    expect(await probe.refresh('processes')).toBe(true);
-    const names = (await probe.processes()).filter(({ pid }) => pid < 1000).map(({ argv }) => argv);
+    expect(await inspector.refresh('processes')).toBe(true);
+    const names = (await inspector.processes()).filter(({ pid }) => pid < 1000).map(({ argv }) => argv);
     expect(names).toEqual([['agent'], ['renamed']]);
   });
 
   test('in time sees an exec by any process', async () => {
-    const { probe, source } = await probeOn({ processes: crowd });
-    await probe.processes();
+    const { inspector, source } = await probeOn({ processes: crowd });
+    await inspector.processes();
     source.write('/proc/1400/cmdline', 'agent\0');
     source.replace('/proc/1400/exe', '');
-    for (let look = 0; look < 301; look++) await probe.refresh('processes');
-    expect((await probe.processes()).find(({ pid }) => pid === 1400).argv).toEqual(['agent']);
+    for (let look = 0; look < 301; look++) await inspector.refresh('processes');
+    expect((await inspector.processes()).find(({ pid }) => pid === 1400).argv).toEqual(['agent']);
   });
 
   test('sees a pid go to another process, and forgets the details of the first', async () => {
-    const { probe, show } = await probeOn({ processes: [agent] });
-    await probe.details(await probe.processes());
+    const { inspector, show } = await probeOn({ processes: [agent] });
+    await inspector.details(await inspector.processes());
     await show({ processes: [{ ...agent, startedAt: NOW, cwd: '/elsewhere' }] });
-    expect(await probe.refresh('processes')).toBe(true);
-    expect(await probe.processes()).toMatchObject([{ startedAt: NOW }]);
-    expect((await probe.details(await probe.processes())).get(100).cwd).toBe('/elsewhere');
+    expect(await inspector.refresh('processes')).toBe(true);
+    expect(await inspector.processes()).toMatchObject([{ startedAt: NOW }]);
+    expect((await inspector.details(await inspector.processes())).get(100).cwd).toBe('/elsewhere');
   });
 
   test('after a long absence, sees a pid go to another run of the same program', async () => {
-    const { probe, source, clock } = await probeOn({ processes: [{ ...agent, startTicks: '5000' }] });
-    await probe.processes();
+    const { inspector, source, clock } = await probeOn({ processes: [{ ...agent, startTicks: '5000' }] });
+    await inspector.processes();
     await rewrite(source, '/proc/100/stat', (text) => text.replace('5000', '6000'));
     clock.now += 60_000;
-    await probe.refresh('processes');
-    expect(await probe.processes()).toMatchObject([{ startTicks: '6000' }]);
+    await inspector.refresh('processes');
+    expect(await inspector.processes()).toMatchObject([{ startTicks: '6000' }]);
   });
 
   test("sees an orphan's new parent", async () => {
-    const { probe, source } = await probeOn({
+    const { inspector, source } = await probeOn({
       processes: [...crowd, agent, { pid: 200, parentPid: 100, argv: ['job'], startedAt: LONG_AGO }],
     });
-    await probe.processes();
+    await inspector.processes();
     source.remove('/proc/100');
     await rewrite(source, '/proc/200/stat', (text) => text.replace('S 100', 'S 1'));
-    await probe.refresh('processes');
-    expect((await probe.processes()).find(({ pid }) => pid === 200).parentPid).toBe(1);
+    await inspector.refresh('processes');
+    expect((await inspector.processes()).find(({ pid }) => pid === 200).parentPid).toBe(1);
   });
 
   test("does not count the connection's own commands", async () => {
-    const { probe, source, show } = await probeOn({ processes: [agent] });
-    await probe.processes();
+    const { inspector, source, show } = await probeOn({ processes: [agent] });
+    await inspector.processes();
     await show({ processes: [agent, { pid: 500, argv: ['sleep', '1'], startedAt: NOW }] });
     source.write('/proc/self/stat', `501 (head) R 499 500 500 0 ${'0 '.repeat(20)}`);
-    expect(await probe.refresh('processes')).toBe(false);
+    expect(await inspector.refresh('processes')).toBe(false);
     source.remove('/proc/500');
-    expect(await probe.refresh('processes')).toBe(false);
+    expect(await inspector.refresh('processes')).toBe(false);
   });
 });
 
 test('details and open files are fetched once, and left out for a process that forbids them', async () => {
   const env = { HOME: '/home/x', A: 'b=c' };
-  const { probe, source, calls } = await probeOn({
+  const { inspector, source, calls } = await probeOn({
     processes: [
       { ...agent, cwd: '/work (deleted)', env, openFiles: ['/log', 'pipe:[4]'] },
       { ...agent, pid: 200 },
@@ -196,8 +196,8 @@ test('details and open files are fetched once, and left out for a process that f
   });
   source.setReadable('/proc/200/environ', false);
   source.setReadable('/proc/200/fd', false);
-  const processes = await probe.processes();
-  const ask = () => Promise.all([probe.details(processes), probe.openFiles(processes)]);
+  const processes = await inspector.processes();
+  const ask = () => Promise.all([inspector.details(processes), inspector.openFiles(processes)]);
   expect(await ask()).toEqual([new Map([[100, { cwd: '/work', env }]]), new Map([[100, ['/log']]])]);
   calls.length = 0;
   await ask();
@@ -205,7 +205,7 @@ test('details and open files are fetched once, and left out for a process that f
 });
 
 test('no answer that failed with the link is kept', async () => {
-  const { probe, source } = await probeOn({
+  const { inspector, source } = await probeOn({
     processes: [agent],
     panes: [{ id: '%1', tty: agent.tty }],
     machineId: 'abc\n',
@@ -216,9 +216,9 @@ test('no answer that failed with the link is kept', async () => {
     source.outage = undefined;
     return ask();
   };
-  const processes = await askWhileDown(() => probe.processes());
-  expect(await askWhileDown(() => probe.details(processes))).toHaveLength(1);
-  expect(await askWhileDown(() => probe.panes())).toHaveLength(1);
-  expect(await askWhileDown(() => probe.whereabouts())).toEqual({ machineId: 'abc' });
-  expect(await askWhileDown(() => probe.refresh('all'))).toBe(false);
+  const processes = await askWhileDown(() => inspector.processes());
+  expect(await askWhileDown(() => inspector.details(processes))).toHaveLength(1);
+  expect(await askWhileDown(() => inspector.panes())).toHaveLength(1);
+  expect(await askWhileDown(() => inspector.processTableId())).toEqual({ machineId: 'abc' });
+  expect(await askWhileDown(() => inspector.refresh('all'))).toBe(false);
 });

@@ -2,13 +2,13 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { createProbe } from '../../../src/machine/processes/index.ts';
+import { createInspector } from '../../../src/machine/processes/index.ts';
 import { localSource } from '../../../src/machine/source/local.ts';
 
 const lacks = (program) => !process.env.CI && spawnSync('sh', ['-c', `command -v ${program}`]).status !== 0;
 const PATIENTLY = { timeout: 30_000 };
 
-/** A probe of this machine that can reach no tmux server but those under its own folder. */
+/** A inspector of this machine that can reach no tmux server but those under its own folder. */
 async function probeHere() {
   // A socket's path must be short, which macOS's own temporary folder is not.
   const folder = realpathSync(mkdtempSync('/tmp/presence-'));
@@ -20,22 +20,22 @@ async function probeHere() {
     ...source,
     run: (commands) => source.run(commands.map((command) => (isAllowed(command) ? command : ['false']))),
   };
-  const probe = createProbe(fenced, await source.connect(), ['@session']);
+  const inspector = createInspector(fenced, await source.connect(), ['@session']);
   const start = (program, ...args) => {
     const child = spawn(program, args, { cwd: folder, env, detached: true, stdio: 'ignore' });
     onTestFinished(() => void child.kill('SIGKILL'));
     return child;
   };
   const find = async (wanted) => {
-    await probe.refresh('all');
-    return (await probe.processes()).find(wanted);
+    await inspector.refresh('all');
+    return (await inspector.processes()).find(wanted);
   };
-  return { folder, env, source, probe, start, find };
+  return { folder, env, source, inspector, start, find };
 }
 
 test('a real process is seen with its start, folder and environment, until it is killed', async () => {
-  const { folder, probe, start, find } = await probeHere();
-  await probe.processes();
+  const { folder, inspector, start, find } = await probeHere();
+  await inspector.processes();
   const before = Date.now();
   const child = start(process.execPath, '-e', 'setInterval(Date,1000)');
   const after = Date.now();
@@ -43,30 +43,30 @@ test('a real process is seen with its start, folder and environment, until it is
   expect(found).toMatchObject({ parentPid: process.pid, argv: [process.execPath, '-e', 'setInterval(Date,1000)'] });
   expect(found.startedAt).toBeGreaterThan(before - 1001);
   expect(found.startedAt).toBeLessThan(after + 1001);
-  expect((await probe.details([found])).get(child.pid)).toMatchObject({ cwd: folder, env: { HOME: folder } });
+  expect((await inspector.details([found])).get(child.pid)).toMatchObject({ cwd: folder, env: { HOME: folder } });
 
   child.kill('SIGKILL');
   await expect.poll(() => find(({ pid }) => pid === child.pid), PATIENTLY).toBeUndefined();
 });
 
 test('a killed process that nobody reaps is gone', async () => {
-  const { probe, start, find } = await probeHere();
+  const { inspector, start, find } = await probeHere();
   const parent = start('sh', '-c', 'sleep 60 & exec sleep 61');
   const isChild = ({ parentPid, argv }) => parentPid === parent.pid && argv[0] === 'sleep';
   await expect.poll(() => find(isChild), PATIENTLY).toBeDefined();
   const child = await find(isChild);
-  await probe.details([child]);
+  await inspector.details([child]);
   process.kill(child.pid, 'SIGKILL');
   await expect.poll(() => find(isChild), PATIENTLY).toBeUndefined();
 });
 
 test.skipIf(process.platform !== 'linux' || lacks('flock'))('a real lock is held until its holder dies', async () => {
-  const { folder, source, probe, start } = await probeHere();
+  const { folder, source, inspector, start } = await probeHere();
   const path = join(folder, 'thread.lock');
   const holder = start('flock', '--no-fork', path, 'sleep', '60');
   const holders = async () => {
-    await probe.refresh('all');
-    return probe.lockHolders((await source.stat([path])).filter(Boolean));
+    await inspector.refresh('all');
+    return inspector.lockHolders((await source.stat([path])).filter(Boolean));
   };
   await expect.poll(holders, PATIENTLY).toEqual(new Map([[path, holder.pid]]));
   start('flock', '--no-fork', '--shared', path, 'true');
@@ -78,8 +78,8 @@ test.skipIf(process.platform !== 'linux' || lacks('flock'))('a real lock is held
 test.skipIf(lacks('tmux'))(
   'real panes keep their UTF-8 in the C locale, on a socket that only its server names',
   async () => {
-    const { folder, env, probe, find } = await probeHere();
-    expect(await probe.panes()).toEqual([]);
+    const { folder, env, inspector, find } = await probeHere();
+    expect(await inspector.panes()).toEqual([]);
     expect(existsSync(join(folder, `tmux-${process.getuid()}`, 'default'))).toBe(false);
 
     const socket = join(folder, 'own');
@@ -87,7 +87,7 @@ test.skipIf(lacks('tmux'))(
     tmux('new-session', '-d', '-s', 'pay', '-n', 'api', "printf '\\033]2;⠋ é | x\\007Allow? ✋'; exec sleep 60");
     try {
       tmux('set-option', '-p', '@session', 'abc');
-      const panes = async () => (await probe.refresh('all'), probe.panes());
+      const panes = async () => (await inspector.refresh('all'), inspector.panes());
       const expected = {
         socket,
         id: '%0',
@@ -97,8 +97,8 @@ test.skipIf(lacks('tmux'))(
         options: { '@session': 'abc' },
       };
       await expect.poll(panes, PATIENTLY).toMatchObject([expected]);
-      const [pane] = await probe.panes();
-      expect(await probe.paneText(pane)).toContain('Allow? ✋');
+      const [pane] = await inspector.panes();
+      expect(await inspector.paneText(pane)).toContain('Allow? ✋');
       expect(await find(({ tty }) => tty === pane.tty)).toBeDefined();
     } finally {
       tmux('kill-server');

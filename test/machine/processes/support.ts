@@ -1,4 +1,4 @@
-import { createProbe } from '../../../src/machine/processes/index.ts';
+import { createInspector } from '../../../src/machine/processes/index.ts';
 import { simulate } from '../../../src/machine/processes/simulate.ts';
 import { MemorySource } from '../../../src/machine/source/memory.ts';
 
@@ -8,7 +8,7 @@ export const LONG_AGO = NOW - 60_000;
 export const agent = { pid: 100, argv: ['agent'], startedAt: LONG_AGO, tty: '/dev/pts/1', cwd: '/work' };
 export const pane = { id: '%1', tty: '/dev/pts/1', title: 'Ready' };
 
-/** A probe on a made-up machine, with a log of the calls that it makes. */
+/** A inspector on a made-up machine, with a log of the calls that it makes. */
 export async function probeOn(world, machine = {}) {
   const clock = { now: NOW };
   const source = new MemorySource(machine);
@@ -24,10 +24,10 @@ export async function probeOn(world, machine = {}) {
   );
   const show = (next) => simulate(source, { now: clock.now, ...next });
   await show(world);
-  const probe = createProbe(logged, source.machine, ['@session'], () => clock.now);
+  const inspector = createInspector(logged, source.machine, ['@session'], () => clock.now);
   const spawned = () => calls.filter(({ name }) => name === 'run').flatMap(({ batch }) => batch);
-  const pids = async () => (await probe.processes())?.map(({ pid }) => pid);
-  return { source, probe, clock, calls, show, spawned, pids };
+  const pids = async () => (await inspector.processes())?.map(({ pid }) => pid);
+  return { source, inspector, clock, calls, show, spawned, pids };
 }
 
 export async function rewrite(source, path, change) {

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { sshSource } from '../../../src/machine/source/ssh/index.ts';
+import { sshSource } from '../../../src/machine/source/remote/index.ts';
 
 /** For `expect.poll`: only a guard against a hang. */
 export const PATIENTLY = { timeout: 40_000, interval: 20 };

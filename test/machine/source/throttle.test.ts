@@ -8,7 +8,7 @@ async function runsFor(requestsASecond) {
   const work = vi.fn<() => Promise<void>>(async () => {});
   const throttle = new Throttle(work);
   for (let at = 0; at < requestsASecond * 20; at++) {
-    throttle.ask();
+    throttle.request();
     await vi.advanceTimersByTimeAsync(1000 / requestsASecond);
   }
   return { work, throttle };
@@ -22,7 +22,7 @@ test('a flood is served about once a second, but one who insists never waits', a
   const { work, throttle } = await runsFor(100);
   expect(work.mock.calls.length).toBeLessThan(40);
   work.mockClear();
-  throttle.insist();
+  throttle.requestNow();
   await vi.advanceTimersByTimeAsync(1);
   expect(work).toHaveBeenCalledOnce();
 });

@@ -1,5 +1,5 @@
 // Which of a thread's open calls have a process. The transcript is the same before and after an approval.
-import type { Process } from '../../../machine/processes/probe.ts';
+import type { Process } from '../../../machine/processes/inspector.ts';
 import type { OpenCall } from '../../../session/session.ts';
 import { descendants } from '../../shared/family.ts';
 import type { CodexScene, Runner } from './threads.ts';
@@ -23,9 +23,9 @@ export interface Command {
 /** A command's process ends a moment before its item is written, and must not look as if it had never begun. */
 const seenRunning = new WeakMap<OpenCall, Command>();
 
-export async function commandsOf(runner: Runner, { probe }: CodexScene): Promise<Command[]> {
-  const below = descendants(runner.process, (await probe.processes()) ?? []);
-  const details = await probe.details(below);
+export async function commandsOf(runner: Runner, { inspector }: CodexScene): Promise<Command[]> {
+  const below = descendants(runner.process, (await inspector.processes()) ?? []);
+  const details = await inspector.details(below);
   const commands = new Map<string, Command>();
   const rootOf = new Map<number, number>();
   for (const process of below) {

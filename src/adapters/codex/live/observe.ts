@@ -69,7 +69,7 @@ async function noteThread(look: Look, thread: Thread, terminal: Terminal | undef
   const { scene, members, seen } = look;
   const { id, runner, loadedAt, mark, blank } = thread;
   const viewer = terminal?.runner ?? runner;
-  const pane = terminal?.pane ?? (runner.role === 'script' ? await paneOf(runner.process, scene.probe) : undefined);
+  const pane = terminal?.pane ?? (runner.role === 'script' ? await paneOf(runner.process, scene.inspector) : undefined);
   const shown = terminal ? ' for a terminal' : ' for no terminal';
   const presence: Presence = {
     holder: terminal || runner.role === 'editor' ? 'terminal' : 'background',

@@ -1,5 +1,5 @@
 // One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
-import type { Pane } from '../../../machine/processes/probe.ts';
+import type { Pane } from '../../../machine/terminals/terminal.ts';
 import type { Signal } from '../../../session/presence.ts';
 import { currentCalls } from '../../../session/request.ts';
 import { findPending } from './pending.ts';
@@ -31,7 +31,7 @@ export async function signalsInTurn(
   if (title === 'working') return working(family, "its pane's title shows it at work");
 
   const inDoubt = family.some(couldAsk);
-  const screen = pane && inDoubt ? readScreen((await scene.probe.paneText(pane)) ?? '') : undefined;
+  const screen = pane && inDoubt ? readScreen((await scene.inspector.paneText(pane)) ?? '') : undefined;
   if (screen === 'request') return asking(family, 'its pane shows a request', scene.now);
   if (screen === 'working') return working(family, 'its pane shows it at work');
 
@@ -110,7 +110,7 @@ export async function signalAfterPlan(
   const action = { type: 'proposal', text: session.lastReply ?? '' } as const;
   const blocked = (because: string, doubtful: boolean): Signals['byThread'] =>
     new Map([[id, { activity: 'blocked', because, doubtful, action }]]);
-  const text = pane && (await scene.probe.paneText(pane));
+  const text = pane && (await scene.inspector.paneText(pane));
   if (text === undefined)
     return {
       byThread: blocked('its last turn proposed a plan, and its screen cannot be seen', true),

@@ -1,5 +1,5 @@
 // Which thread each terminal shows. The daemon runs them all, so no process says.
-import type { Pane } from '../../../machine/processes/probe.ts';
+import type { Pane } from '../../../machine/terminals/terminal.ts';
 import { paneOf } from '../../shared/pane.ts';
 import { readScreen, readTitle, type Screen, titleHolds } from './screen.ts';
 import type { CodexScene, Runner, Thread } from './threads.ts';
@@ -34,7 +34,10 @@ export async function findTerminals(
     .filter(({ role }) => role === 'terminal')
     .sort((a, b) => b.process.startedAt - a.process.startedAt);
   const terminals = await Promise.all(
-    newestFirst.map(async (runner): Promise<Terminal> => ({ runner, pane: await paneOf(runner.process, scene.probe) })),
+    newestFirst.map(async (runner): Promise<Terminal> => ({
+      runner,
+      pane: await paneOf(runner.process, scene.inspector),
+    })),
   );
   const roots = threads.filter(({ member }) => !member?.session.meta.parent).sort((a, b) => a.loadedAt - b.loadedAt);
   const matching = { terminals, roots };
@@ -55,7 +58,7 @@ export async function findTerminals(
   const unnamed = terminals.filter(({ thread }) => !thread);
   for (const terminal of unnamed)
     if (terminal.pane && !readTitle(terminal.pane.title))
-      terminal.screen = readScreen((await scene.probe.paneText(terminal.pane)) ?? '');
+      terminal.screen = readScreen((await scene.inspector.paneText(terminal.pane)) ?? '');
   const guessed = unnamed.filter(({ screen }) => screen !== 'trust' && screen !== 'login' && screen !== 'hooks');
   match(guessed, ({ runner }, free) =>
     runner.reopens && !runner.args.includes('fork') ? free.find(({ id }) => runner.args.includes(id)) : undefined,

@@ -1,6 +1,6 @@
 // Which threads are loaded, and by which process.
 import { posix } from 'node:path';
-import type { Process } from '../../../machine/processes/probe.ts';
+import type { Process } from '../../../machine/processes/inspector.ts';
 import type { Followed, Scene } from '../../adapter.ts';
 import { findAgents } from '../../shared/agents.ts';
 import { birthOf, homeOf, identify, LOCKS } from '../names.ts';
@@ -46,11 +46,11 @@ type Claim = Pick<Thread, 'id' | 'runner' | 'mark'> & { since?: number };
 
 /** `undefined` where processes cannot be seen. */
 export async function findLoaded(scene: CodexScene, members: ReadonlyMap<string, Member>): Promise<Loaded | undefined> {
-  const [processes, agents] = await Promise.all([scene.probe.processes(), findAgents(scene, PROGRAM)]);
+  const [processes, agents] = await Promise.all([scene.inspector.processes(), findAgents(scene, PROGRAM)]);
   if (!processes || !agents) return undefined;
   const runners = agents.map(({ process, args, cwd }) => runnerOf(process, args, cwd));
   const locks = scene.files.inside(`${scene.home}/${LOCKS}`)?.filter(({ path }) => /\/[^./]+\.lock$/.test(path));
-  const holders = locks?.length ? await scene.probe.lockHolders(locks) : new Map<string, number>();
+  const holders = locks?.length ? await scene.inspector.lockHolders(locks) : new Map<string, number>();
   const loaded: Loaded = { runners, threads: new Map(), exhaustive: Boolean(locks && holders), outOfSight: [] };
   const add = ({ since = 0, ...claim }: Claim): void => {
     const { id, runner } = claim;
@@ -96,9 +96,9 @@ export function heldSince({ id, runner, loadedAt, member }: Thread, viewer: Runn
 }
 
 /** Older versions take no lock, but keep the transcript open. */
-async function openTranscripts(runners: readonly Runner[], { probe, transcripts }: CodexScene): Promise<Claim[]> {
+async function openTranscripts(runners: readonly Runner[], { inspector, transcripts }: CodexScene): Promise<Claim[]> {
   if (runners.length === 0) return [];
-  const opened = await probe.openFiles(runners.map(({ process }) => process));
+  const opened = await inspector.openFiles(runners.map(({ process }) => process));
   return runners.flatMap((runner) =>
     (opened.get(runner.process.pid) ?? []).flatMap((path) => {
       const id = identify(`sessions/${posix.basename(path)}`)?.id;

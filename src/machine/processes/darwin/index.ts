@@ -1,5 +1,5 @@
 import type { CommandResult, Machine, Source } from '../../source/source.ts';
-import type { Process } from '../probe.ts';
+import type { Process } from '../inspector.ts';
 import type { System, Table } from '../system.ts';
 import { lsofCommand, parseOpenFiles } from './lsof.ts';
 import { environmentCommand, listCommand, parseEnvironment, parseTable } from './ps.ts';
@@ -54,7 +54,7 @@ export function darwin(source: Source, { uid }: Machine): System {
       return open && files.map(({ inode }) => open.find((file) => file.inode === inode)?.pid);
     },
 
-    whereabouts: async () => ({}),
+    processTableId: async () => ({}),
   };
 }
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Process, ProcessDetails } from '../probe.ts';
+import type { Process, ProcessDetails } from '../inspector.ts';
 import { environment, type Table } from '../system.ts';
 
 const COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'tty', 'lstart', 'command'];

@@ -39,7 +39,7 @@ export function linux(source: Source, machine: Machine, now: () => number): Syst
 
     lockHolders: (files) => locks.holders(files, (pid) => latest?.processes.has(pid) ?? false),
 
-    async whereabouts() {
+    async processTableId() {
       const [[id], [pidNamespace]] = await Promise.all([
         readTexts(source, ['/etc/machine-id']),
         source.readLinks(['/proc/self/ns/pid']),

@@ -1,5 +1,5 @@
 import type { Source } from '../../source/source.ts';
-import type { Process } from '../probe.ts';
+import type { Process } from '../inspector.ts';
 import { BootTime } from './boot.ts';
 import { readTexts } from './files.ts';
 import { MS_PER_TICK, owner, parseArguments, parseStat, type Stat } from './stat.ts';

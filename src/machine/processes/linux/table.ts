@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Source } from '../../source/source.ts';
-import type { Process } from '../probe.ts';
+import type { Process } from '../inspector.ts';
 import type { Table } from '../system.ts';
 import { Pids } from './pids.ts';
 import { ProcessReader, type Reading } from './reader.ts';

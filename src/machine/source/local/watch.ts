@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { everyBeat } from '../beat.ts';
+import { everyPoll } from '../poll-timer.ts';
 import { KnownFiles } from '../known.ts';
 import { type Looks, poll } from '../poll.ts';
 import type { FileChange, FileInfo, Watch } from '../source.ts';
@@ -33,7 +33,7 @@ export class LocalWatch implements Watch {
   readonly #known: KnownFiles;
   readonly #onChange: (changes: FileChange[]) => void;
   readonly #inUse: (() => readonly string[]) | undefined;
-  readonly #stopChecking = everyBeat(() => this.#checkRoots());
+  readonly #stopChecking = everyPoll(() => this.#checkRoots());
   readonly #firstCheck = setImmediate(() => this.#checkRoots());
   /** In a flood, one stat of each file at the end costs far less than one for each notification. */
   readonly #written = new Set<string>();
@@ -89,7 +89,7 @@ export class LocalWatch implements Watch {
 
   #noteWrite(path: string): void {
     this.#written.add(path);
-    this.#writes.ask();
+    this.#writes.request();
   }
 
   #lookAtWritten(): void {

@@ -1,10 +1,11 @@
 import type { FileInfo } from '../source/source.ts';
+import type { Pane } from '../terminals/terminal.ts';
 
 /**
  * A host's processes, locks and panes. Asking is cheap: an answer is fetched on first use, shared by all adapters,
  * and kept until a `refresh` finds that it may have changed.
  */
-export interface Probe {
+export interface Inspector {
   /** This user's live processes, oldest first; `undefined` where they cannot be seen. */
   processes(): Promise<Process[] | undefined>;
   /** A process that has gone or cannot be inspected is left out. */
@@ -18,16 +19,16 @@ export interface Probe {
   /** What a pane shows now: the last resort, for a session in doubt. */
   paneText(pane: Pane): Promise<string | undefined>;
   /** Which process table this is. A pid that a file names means nothing here if it is from another. */
-  whereabouts(): Promise<Whereabouts>;
+  processTableId(): Promise<ProcessTableId>;
   /**
    * Looks again at the process table, and resolves to whether it differs. The answers that can change unseen (locks, open
    * files, panes and their text) are forgotten with `'all'`, or when the difference touches a terminal, a process that
    * was asked about, or one of its descendants. With `'pids'`, a zombie or an `exec` may be left for a later look.
    */
-  refresh(scope: Scope): Promise<boolean>;
+  refresh(scope: RefreshScope): Promise<boolean>;
 }
 
-export type Scope = 'pids' | 'processes' | 'all';
+export type RefreshScope = 'pids' | 'processes' | 'all';
 
 export interface Process {
   pid: number;
@@ -47,22 +48,8 @@ export interface ProcessDetails {
 }
 
 /** Known only on Linux. */
-export interface Whereabouts {
+export interface ProcessTableId {
   machineId?: string;
   /** Such as `pid:[4026531836]`. */
   pidNamespace?: string;
-}
-
-export interface Pane {
-  /** The tmux server's socket. */
-  socket: string;
-  /** Such as `%3`. */
-  id: string;
-  /** Such as `pay:2.1`. */
-  address: string;
-  windowName: string;
-  tty: string;
-  title: string;
-  /** The values of the pane options that the probe was told to read. */
-  options: Readonly<Record<string, string>>;
 }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Pace } from '../../../../src/machine/source/ssh/pace.ts';
+import { Pace } from '../../../../src/machine/source/remote/pace.ts';
 
 /** The sizes, in KB, of the slices in which 1 MB crosses a link whose speed in KB a ms may vary by slice. */
 async function slices(roundTrip, speed) {

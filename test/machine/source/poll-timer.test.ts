@@ -1,14 +1,14 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { everyBeat, untilBeat } from '../../../src/machine/source/beat.ts';
+import { everyPoll, msUntilNextPoll } from '../../../src/machine/source/poll-timer.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 test('looks that begin at different times fall on the same beats, until they are stopped', () => {
   const [early, late] = [[], []];
-  const stopEarly = everyBeat(() => early.push(performance.now()));
+  const stopEarly = everyPoll(() => early.push(performance.now()));
   vi.advanceTimersByTime(400);
-  const stopLate = everyBeat(() => late.push(performance.now()));
+  const stopLate = everyPoll(() => late.push(performance.now()));
   vi.advanceTimersByTime(1500);
   stopLate();
   vi.advanceTimersByTime(1000);
@@ -18,5 +18,5 @@ test('looks that begin at different times fall on the same beats, until they are
 
 test('a timer that fires early waits for the beat after', () => {
   vi.advanceTimersByTime(899);
-  expect(untilBeat()).toBe(901);
+  expect(msUntilNextPoll()).toBe(901);
 });

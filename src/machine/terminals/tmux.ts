@@ -1,8 +1,9 @@
 import { basename, resolve } from 'node:path/posix';
 import { parseArgs } from 'node:util';
 import type { Machine, Source } from '../source/source.ts';
-import type { Pane, Process, ProcessDetails } from './probe.ts';
-import type { System } from './system.ts';
+import type { Process, ProcessDetails } from '../processes/inspector.ts';
+import type { Pane } from './terminal.ts';
+import type { System } from '../processes/system.ts';
 
 const FIELDS = [
   'pane_dead',
@@ -98,8 +99,8 @@ function tmux(socket: string, ...command: string[]): string[] {
 
 /** A server keeps the arguments of the client that started it. */
 function mayBeServer({ argv, tty }: Process): boolean {
-  const isProbe = argv.includes('list-panes') || argv.includes('capture-pane');
-  return tty === undefined && basename(argv[0] ?? '').startsWith('tmux') && !isProbe;
+  const isInspector = argv.includes('list-panes') || argv.includes('capture-pane');
+  return tty === undefined && basename(argv[0] ?? '').startsWith('tmux') && !isInspector;
 }
 
 function socketFolder(env: Machine['env'], uid: number): string {

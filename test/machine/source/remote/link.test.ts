@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { sshSource } from '../../../../src/machine/source/ssh/index.ts';
+import { sshSource } from '../../../../src/machine/source/remote/index.ts';
 import { builtCli } from '../../../support/built.ts';
 import { startRelay } from '../../../support/sshd-relay.mjs';
 import { fakeSsh, findProgram, lacks, shellHost, startSshd, writeScript } from '../../../support/sshd.mjs';

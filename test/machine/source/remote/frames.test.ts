@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { endFrame, FrameSplitter } from '../../../../src/machine/source/ssh/frames.ts';
+import { endFrame, FrameSplitter } from '../../../../src/machine/source/remote/frames.ts';
 
 const SECRET = 'a1a1b2';
 
