@@ -1,10 +1,8 @@
-import type { Inspector } from '../machine/processes/inspector.ts';
-import type { Meta, SessionEvent, Todo } from '../session/events.ts';
-import type { Presence } from '../session/presence.ts';
-import type { Session, Usage } from '../session/session.ts';
-import type { FileInfo, Machine, Source } from '../machine/source/source.ts';
+import type { SessionEvent } from '../session/events.ts';
+import type { Machine, Source } from '../machine/source/source.ts';
 import type { Json } from '../store/json.ts';
 import type { Demo } from './demo.ts';
+import type { Observation, ObserveContext } from './observation.ts';
 
 /** All that fleetwatch knows of one vendor. `State` is plain JSON data, since checkpoints hold it. */
 export interface Adapter<State = unknown> {
@@ -29,7 +27,7 @@ export interface Adapter<State = unknown> {
   /** A record's id and time, for a vendor whose forks can copy records and leave no other sign of it. */
   markOf?(record: Json): { id: string; at: number | undefined } | undefined;
   /** Says what the side files, processes and panes know. It runs after every change, so it must be cheap. */
-  observe(scene: Scene<State>): Promise<Observation>;
+  observe(scene: ObserveContext<State>): Promise<Observation>;
   /** The tmux pane options that `observe` wants in `Pane.options`. */
   paneOptions?: readonly string[];
   /** The command that reopens a session, run in its folder. */
@@ -63,73 +61,4 @@ export interface TranscriptName {
   parent?: string;
   /** One JSON document, rewritten whole, rather than appended lines. */
   rewritten?: boolean;
-}
-
-/** One agent home, as `observe` sees it. */
-export interface Scene<State = unknown> {
-  home: string;
-  machine: Machine;
-  /** The host's clock. */
-  now: number;
-  /** The sessions being followed: the recent ones, those that `observe` last said are open, and their relatives. */
-  sessions: readonly Followed<State>[];
-  /** Every transcript in the home, followed or not, by session id. */
-  transcripts: ReadonlyMap<string, { file: FileInfo }>;
-  files: SideFiles;
-  inspector: Inspector;
-  /** Where fleetwatch's hooks write on this host. */
-  hooksFolder: string;
-}
-
-export interface Followed<State = unknown> {
-  /** As `identify` gave it. */
-  id: string;
-  file: FileInfo;
-  session: Readonly<Session>;
-  state: Readonly<State>;
-}
-
-/** The files beside the transcripts, by absolute path. Each answer is kept until its file changes. */
-export interface SideFiles {
-  /** The files directly inside one of the watched folders or below; `undefined` if there is no such folder. */
-  inside(folder: string): readonly FileInfo[] | undefined;
-  text(path: string): Promise<string | undefined>;
-  /** While a rewritten file is torn, its last whole value. */
-  json(path: string): Promise<unknown>;
-  /** Folds an appended file of JSON lines, reading only new bytes. */
-  fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined>;
-}
-
-export interface Reducer<Value> {
-  start(): Value;
-  step(value: Value, record: Json): void;
-  /** Begin this near the end of a long file. */
-  lastBytes?: number;
-}
-
-export interface Observation {
-  /**
-   * By session id. An id that is not followed yet gets followed, or, with no transcript, a row of its own. A subagent
-   * that is left out shares its parent's holder.
-   */
-  sessions: Map<string, Sighting>;
-  /** What holds for each session that is left out. */
-  others: Presence;
-  /** Some session's state could change with no file written and no process started or ended, so look again soon. */
-  unsettled?: boolean;
-}
-
-export interface Sighting {
-  presence?: Presence;
-  /** What the side files know. It overrules the transcript. */
-  facts?: Facts;
-  /** The file is no session, such as an empty one that a resume left behind. */
-  hidden?: boolean;
-}
-
-export interface Facts extends Meta {
-  todos?: Todo[];
-  lastPrompt?: string;
-  contextTokens?: number;
-  tokensByModel?: Usage['byModel'];
 }

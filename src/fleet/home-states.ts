@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Facts, Sighting } from '../adapters/adapter.ts';
+import type { SideFacts, SessionObservation } from '../adapters/observation.ts';
 import { decideState, type Patience } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
 import type { Presence } from '../session/presence.ts';
@@ -104,7 +104,7 @@ export class HomeStates {
 
   #make(
     id: string,
-    sighting: Sighting | undefined,
+    sighting: SessionObservation | undefined,
     presence: Presence,
     subagents: SessionState[],
     view: Viewpoint,
@@ -153,7 +153,7 @@ function dependsOnClock({ presence, verdict }: SessionState): boolean {
   return presence.holder === 'unknown' && verdict.state !== 'done' && verdict.state !== 'error';
 }
 
-function withFacts(session: Session, facts: Facts | undefined): Session {
+function withFacts(session: Session, facts: SideFacts | undefined): Session {
   if (!facts) return session;
   const meta = { ...session.meta };
   mergeMeta(meta, facts);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Adapter, Followed, Observation, Scene, Sighting } from '../adapters/adapter.ts';
+import type { Adapter } from '../adapters/adapter.ts';
+import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../adapters/observation.ts';
 import { type FileChange, Unreachable } from '../machine/source/source.ts';
 import { Catalog } from './catalog.ts';
 import { findCopies } from './copies.ts';
@@ -102,15 +103,15 @@ export class Home {
     for (const [{ follower }, copied] of await findCopies(whole)) await follower.discount(copied);
   }
 
-  async observe(setting: Omit<Scene, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {
-    const sessions: Followed[] = [];
+  async observe(setting: Omit<ObserveContext, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {
+    const sessions: FollowedSession[] = [];
     for (const [id, { reading, transcript }] of this.followers)
       if (reading)
         sessions.push({
           id,
           file: transcript.file,
           session: reading.session,
-          state: reading.state as Followed['state'],
+          state: reading.state as FollowedSession['state'],
         });
     try {
       return await this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.sessions });
@@ -125,7 +126,7 @@ export class Home {
   accept(next: Observation): void {
     const kept = <Value>(before: Value | undefined, after: Value): Value =>
       isDeepStrictEqual(before, after) ? (before as Value) : after;
-    const sessions = new Map<string, Sighting>();
+    const sessions = new Map<string, SessionObservation>();
     for (const [id, sighting] of next.sessions) sessions.set(id, kept(this.observation.sessions.get(id), sighting));
     this.hasBeenObserved = true;
     this.observation = { ...next, sessions, others: kept(this.observation.others, next.others) };
@@ -152,7 +153,7 @@ export class Home {
   }
 }
 
-export function isOpen(sighting: Sighting | undefined): boolean {
+export function isOpen(sighting: SessionObservation | undefined): boolean {
   const presence = sighting?.presence;
   return (
     presence !== undefined &&

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Observation } from '../adapters/adapter.ts';
 import { createInspector } from '../machine/processes/index.ts';
 import type { Inspector } from '../machine/processes/inspector.ts';
+import type { Observation } from '../adapters/observation.ts';
 import { USUAL_PATIENCE } from '../session/decide.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import type { Backlog } from './backlog.ts';

@@ -1,4 +1,4 @@
-import type { Reducer, SideFiles } from '../adapters/adapter.ts';
+import type { Reducer, SideFiles } from '../adapters/observation.ts';
 import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
 import { collect, readAfter, readBytes, type Tap } from '../store/bytes.ts';
 import { Rewritten } from '../store/faults.ts';

@@ -4,7 +4,7 @@ import type { Pane } from '../../machine/terminals/terminal.ts';
 import { subjectOf } from '../../session/describe.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import type { Followed } from '../adapter.ts';
+import type { FollowedSession } from '../observation.ts';
 
 const RULE = /^─{20,}/m;
 const MARK_LENGTH = 60;
@@ -15,7 +15,7 @@ export interface Asker {
 }
 
 /** The calls of a session and its subagents that may be what a dialog asks about, the likeliest first. */
-export function possibleAskers(family: readonly Followed[], isRunning: (call: OpenCall) => boolean): Asker[] {
+export function possibleAskers(family: readonly FollowedSession[], isRunning: (call: OpenCall) => boolean): Asker[] {
   return (
     family
       .flatMap(({ id, session }) => currentCalls(session).map((call) => ({ sessionId: id, call })))

@@ -2,7 +2,7 @@
 import type { Todo } from '../../session/events.ts';
 import type { FileInfo } from '../../machine/source/source.ts';
 import { asObject, asText } from '../../store/json.ts';
-import type { Facts, Followed, Scene, Sighting } from '../adapter.ts';
+import type { SideFacts, FollowedSession, ObserveContext, SessionObservation } from '../observation.ts';
 import { todosFrom } from '../shared/actions.ts';
 import type { ClaudeState } from './state.ts';
 
@@ -11,9 +11,9 @@ const TASK_FILE = /\/(\d+)\.json$/;
 const WARM_UP = 'Warmup';
 
 export async function sideFacts(
-  scene: Scene<ClaudeState>,
-  followed: Followed<ClaudeState>,
-): Promise<Sighting | undefined> {
+  scene: ObserveContext<ClaudeState>,
+  followed: FollowedSession<ClaudeState>,
+): Promise<SessionObservation | undefined> {
   const { id, file, state, session } = followed;
   if (state.isSubagent)
     return state.meta.title === WARM_UP ? { hidden: true } : { facts: await subagentFacts(scene, file.path) };
@@ -24,13 +24,13 @@ export async function sideFacts(
   return todos.length > 0 ? { facts: { todos } } : undefined;
 }
 
-async function subagentFacts({ files }: Scene, transcript: string): Promise<Facts> {
+async function subagentFacts({ files }: ObserveContext, transcript: string): Promise<SideFacts> {
   const meta = asObject(await files.json(transcript.replace(/\.jsonl$/, '.meta.json')));
   return { title: asText(meta.description), parent: asText(meta.parentAgentId) };
 }
 
 /** Subagents change the list too, and their parent's transcript does not show it. */
-async function currentTasks({ files }: Scene, taskFiles: readonly FileInfo[]): Promise<Todo[]> {
+async function currentTasks({ files }: ObserveContext, taskFiles: readonly FileInfo[]): Promise<Todo[]> {
   const numberOf = (path: string): number => Number(TASK_FILE.exec(path)?.[1]);
   const paths = taskFiles.map(({ path }) => path).filter((path) => TASK_FILE.test(path));
   const tasks = await Promise.all(paths.sort((a, b) => numberOf(a) - numberOf(b)).map((path) => files.json(path)));

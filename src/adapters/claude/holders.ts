@@ -1,6 +1,6 @@
 // Which process has which session open.
 import type { Process } from '../../machine/processes/inspector.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import { findAgents } from '../shared/agents.ts';
 import { likelySession } from '../shared/likely-session.ts';
 import { argumentsTo } from '../shared/program.ts';
@@ -23,7 +23,7 @@ const NO_SESSION =
 
 /** By session id. A process with no session yet goes by its pid. */
 export async function findHolders(
-  scene: Scene<ClaudeState>,
+  scene: ObserveContext<ClaudeState>,
   files: readonly StatusFile[],
   processes: readonly Process[],
 ): Promise<Map<string, Holder>> {

@@ -1,7 +1,7 @@
 import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { Turn } from '../../session/session.ts';
-import type { Facts, Followed, Observation, Scene, Sighting } from '../adapter.ts';
+import type { SideFacts, FollowedSession, Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy } from '../shared/terminal.ts';
 import { possibleAskers, shownFirst } from './asking.ts';
@@ -14,7 +14,7 @@ import type { ClaudeState } from './state.ts';
 import { readStatusFiles, type StatusFile } from './status.ts';
 import { isFromElsewhere, uncheckedReport, UNSEEN } from './unseen.ts';
 
-type ClaudeScene = Scene<ClaudeState>;
+type ClaudeScene = ObserveContext<ClaudeState>;
 
 const CLOSED: Presence = { holder: 'nobody', because: 'no running process has it open' };
 const UNMARKED: Presence = { holder: 'unknown', because: 'its home has no status files' };
@@ -52,7 +52,7 @@ async function noteHeld(seen: Observation, scene: ClaudeScene, id: string, holde
     pid: process.pid,
     pane: linkTo(pane),
   };
-  const facts: Facts = family.find((member) => member.id === id)?.session.meta.cwd
+  const facts: SideFacts = family.find((member) => member.id === id)?.session.meta.cwd
     ? {}
     : { cwd: holder.cwd, version: file?.version };
   note(seen, id, { hidden: false, facts: { ...seen.sessions.get(id)?.facts, ...facts } });
@@ -62,7 +62,7 @@ async function noteHeld(seen: Observation, scene: ClaudeScene, id: string, holde
 async function activityOf(
   scene: ClaudeScene,
   holder: Holder,
-  family: readonly Followed[],
+  family: readonly FollowedSession[],
   screen: Pane | undefined,
   written: boolean,
 ): Promise<Guess> {
@@ -89,7 +89,7 @@ function noteUnseen(seen: Observation, scene: ClaudeScene, file: StatusFile): vo
 }
 
 /** A session and its subagents at any depth: all of them record the id of the session at the top. */
-function familyOf(id: string, { sessions }: ClaudeScene): Followed<ClaudeState>[] {
+function familyOf(id: string, { sessions }: ClaudeScene): FollowedSession<ClaudeState>[] {
   return sessions.filter((followed) => followed.id === id || followed.state.meta.parent === id);
 }
 
@@ -97,7 +97,7 @@ function familyOf(id: string, { sessions }: ClaudeScene): Followed<ClaudeState>[
 function noteFamily(
   seen: Observation,
   id: string,
-  family: readonly Followed[],
+  family: readonly FollowedSession[],
   presence: Presence,
   report?: Report,
 ): void {
@@ -120,6 +120,6 @@ function asCurrent(signal: Signal, turn: Turn | undefined): Signal {
   return (signal.at ?? 0) > (turn?.at ?? 0) ? signal : { ...signal, at: undefined };
 }
 
-function note(seen: Observation, id: string, news: Sighting): void {
+function note(seen: Observation, id: string, news: SessionObservation): void {
   seen.sessions.set(id, { ...seen.sessions.get(id), ...news });
 }

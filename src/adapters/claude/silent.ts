@@ -1,6 +1,6 @@
 // What a process that gives no status is doing.
 import type { Pane } from '../../machine/terminals/terminal.ts';
-import type { Followed, Scene } from '../adapter.ts';
+import type { FollowedSession, ObserveContext } from '../observation.ts';
 import type { Asker } from './asking.ts';
 import type { Holder } from './holders.ts';
 import { reportOfPane, startupDialog } from './screen.ts';
@@ -20,7 +20,7 @@ const LOCAL_CALL_WITHIN = 3000;
 const REMOTE_CALL_WITHIN = 12_000;
 
 export async function beforeFirstPrompt(
-  scene: Scene,
+  scene: ObserveContext,
   { process, file }: Holder,
   pane: Pane | undefined,
 ): Promise<Guess> {
@@ -43,8 +43,8 @@ export async function beforeFirstPrompt(
 }
 
 export async function afterFirstPrompt(
-  scene: Scene,
-  family: readonly Followed[],
+  scene: ObserveContext,
+  family: readonly FollowedSession[],
   pane: Pane | undefined,
   askers: Asker[],
 ): Promise<Guess> {

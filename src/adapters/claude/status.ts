@@ -1,7 +1,7 @@
 // `sessions/<pid>.json`: what each running Claude Code says of itself.
 import type { Process } from '../../machine/processes/inspector.ts';
 import { asNumber, asObject, asText } from '../../store/json.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 
 export interface StatusFile {
   pid: number;
@@ -25,7 +25,7 @@ const STATUS_FILE = /\/\d+\.json$/;
 const START_SLACK = 2000;
 
 /** The latest news last; `undefined` where there is no such folder. */
-export async function readStatusFiles({ home, files }: Scene): Promise<StatusFile[] | undefined> {
+export async function readStatusFiles({ home, files }: ObserveContext): Promise<StatusFile[] | undefined> {
   const inside = files.inside(`${home}/sessions`)?.filter(({ path }) => STATUS_FILE.test(path));
   if (!inside) return undefined;
   const found = await Promise.all(

@@ -1,6 +1,6 @@
 // Status files whose writer cannot be seen from here.
 import type { Presence } from '../../session/presence.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import type { Asker } from './asking.ts';
 import { reportOfStatus, type Report } from './signal.ts';
 import type { StatusFile } from './status.ts';
@@ -12,7 +12,10 @@ const LINUX_DOMAIN = /^linux:([^:]*):(.+)$/;
 export const UNSEEN: Presence = { holder: 'unknown', because: 'its process cannot be seen from here' };
 
 /** Whether its pid belongs to another machine or container, so that it proves nothing to find no such process. */
-export async function isFromElsewhere({ pidDomain = '' }: StatusFile, { machine, inspector }: Scene): Promise<boolean> {
+export async function isFromElsewhere(
+  { pidDomain = '' }: StatusFile,
+  { machine, inspector }: ObserveContext,
+): Promise<boolean> {
   const [, machineId, pidNamespace] = LINUX_DOMAIN.exec(pidDomain) ?? [];
   if (pidNamespace === undefined) return false;
   if (machine.platform !== 'linux') return true;

@@ -1,7 +1,7 @@
 // Which process has which session open.
 import type { FileInfo, Machine } from '../../machine/source/source.ts';
 import { asObject, asTime } from '../../store/json.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import { findAgents, type Agent } from '../shared/agents.ts';
 import { likelySession } from '../shared/likely-session.ts';
 
@@ -22,7 +22,7 @@ export interface Holder {
 }
 
 /** By session id, or by pid for a process with none; `undefined` where processes cannot be seen. */
-export async function findHolders(scene: Scene): Promise<Map<string, Holder> | undefined> {
+export async function findHolders(scene: ObserveContext): Promise<Map<string, Holder> | undefined> {
   const agents = (await findAgents(scene, PROGRAM))?.filter(({ args }) => !NO_SESSION.test(args[0] ?? ''));
   if (!agents?.length) return agents && new Map();
 
@@ -45,23 +45,23 @@ export async function findHolders(scene: Scene): Promise<Map<string, Holder> | u
 }
 
 /** `undefined` for an older version, which keeps no such list. */
-export function openList({ home, files }: Scene): Promise<unknown> {
+export function openList({ home, files }: ObserveContext): Promise<unknown> {
   return files.json(`${home}/open-sessions-state.json`);
 }
 
-export function locksOf({ home, files }: Scene, id: string): FileInfo[] {
+export function locksOf({ home, files }: ObserveContext, id: string): FileInfo[] {
   return files.inside(`${home}/session-state/${id}`)?.filter(({ path }) => LOCK.test(path)) ?? [];
 }
 
 /** When each session that is listed as open was opened, the latest last. A kill leaves its entry behind. */
-async function openedSessions(scene: Scene): Promise<Map<string, number>> {
+async function openedSessions(scene: ObserveContext): Promise<Map<string, number>> {
   const entries = Object.entries(asObject(await openList(scene)));
   const times = entries.map(([id, entry]) => [id, asTime(asObject(entry).openedAt) ?? 0] as const);
   return new Map(times.sort((a, b) => a[1] - b[1]));
 }
 
 /** A lock is a plain file, which a kill leaves behind: one older than its pid's process is another's. */
-function lockHolder(scene: Scene, id: string, agents: readonly Agent[]): Agent | undefined {
+function lockHolder(scene: ObserveContext, id: string, agents: readonly Agent[]): Agent | undefined {
   const locks = locksOf(scene, id);
   return agents.findLast(({ chain }) =>
     chain.some(({ pid, startedAt }) =>

@@ -1,5 +1,5 @@
 import type { Presence, Signal } from '../../session/presence.ts';
-import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
+import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy, isStarting } from '../shared/terminal.ts';
 import { findHolders, locksOf, openList, type Holder } from './holders.ts';
@@ -17,9 +17,9 @@ const TRUST_DIALOG = /Do you trust the files in this folder\?[^]*to navigate/;
 /** A YAML value on one line, less its quotes. */
 const NAME = /^name: (?![|>])(['"]?)(.+)\1\r?$/m;
 
-export async function observe(scene: Scene<CopilotState>): Promise<Observation> {
+export async function observe(scene: ObserveContext<CopilotState>): Promise<Observation> {
   const [holders, list] = await Promise.all([findHolders(scene), openList(scene)]);
-  const sightings = scene.sessions.map(async ({ id, state }): Promise<[string, Sighting]> => {
+  const sightings = scene.sessions.map(async ({ id, state }): Promise<[string, SessionObservation]> => {
     const workspace = await scene.files.text(`${scene.home}/session-state/${id}/workspace.yaml`);
     const isMarked = holders && (state.exited || locksOf(scene, id).length > 0);
     return [id, { facts: { title: NAME.exec(workspace ?? '')?.[2] }, presence: isMarked ? CLOSED : undefined }];
@@ -32,7 +32,7 @@ export async function observe(scene: Scene<CopilotState>): Promise<Observation> 
 
 async function noteHeld(
   seen: Observation,
-  scene: Scene<CopilotState>,
+  scene: ObserveContext<CopilotState>,
   id: string,
   { agent, because }: Holder,
 ): Promise<void> {
@@ -60,12 +60,12 @@ async function noteHeld(
 }
 
 /** A subagent has no transcript of its own, so its row is made from its parent's. */
-function sightingOf(subagent: Subagent, parent: Followed<CopilotState>, presence: Presence): Sighting {
+function sightingOf(subagent: Subagent, parent: FollowedSession<CopilotState>, presence: Presence): SessionObservation {
   const facts = { parent: parent.id, title: subagent.title, cwd: parent.session.meta.cwd };
   return { facts, presence: { ...presence, holder: 'background', signal: signalOf(subagent, parent) } };
 }
 
-function signalOf({ id, running }: Subagent, { state, session }: Followed<CopilotState>): Signal {
+function signalOf({ id, running }: Subagent, { state, session }: FollowedSession<CopilotState>): Signal {
   if (!running) return { activity: 'resting', because: "its parent's transcript shows that it has finished" };
   const own = session.openCalls.filter((open) =>
     state.calls.some((call) => call.id === open.id && call.agentId === id),

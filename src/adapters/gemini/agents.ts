@@ -1,4 +1,5 @@
-import type { Adapter, Scene } from '../adapter.ts';
+import type { Adapter } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import { type Agent, findAgents } from '../shared/agents.ts';
 
 const NO_SESSION = /^(mcp|extensions?|skills?|hooks?|gemma)$/;
@@ -6,7 +7,7 @@ const PRINTS_AND_EXITS = /^(-[vhl]|--version|--help|--list-[a-z]+|--delete-sessi
 
 export const homeOf: Adapter['home'] = ({ home, env }) => `${env.GEMINI_CLI_HOME || home}/.gemini`;
 
-export async function findGeminis(scene: Scene): Promise<Agent[] | undefined> {
+export async function findGeminis(scene: ObserveContext): Promise<Agent[] | undefined> {
   const agents = await findAgents(scene, { command: 'gemini', npmPackage: '@google/gemini-cli', home: homeOf });
   return agents?.filter((agent) => !NO_SESSION.test(agent.args[0] ?? '') && !hasFlag(agent, PRINTS_AND_EXITS));
 }

@@ -1,7 +1,7 @@
 // A call that asks and a call that runs leave the same bytes on disk. The pane or the process table tells them apart.
 import type { Inspector } from '../../machine/processes/inspector.ts';
 import type { Pane } from '../../machine/terminals/terminal.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import { isStarting } from '../shared/terminal.ts';
 import { isHeadless } from './agents.ts';
 import { blocked, type Finding, likeliest, working } from './finding.ts';
@@ -15,7 +15,7 @@ const TIME_TO_SETTLE = 300;
 /** A title that was read before the last write may not show it yet. */
 const TIME_TO_RETITLE = 1500;
 
-export async function judge(scene: Scene, work: Work, pane: Pane | undefined): Promise<Finding> {
+export async function judge(scene: ObserveContext, work: Work, pane: Pane | undefined): Promise<Finding> {
   const quietFor = scene.now - work.lastWriteAt;
   if (work.turn === 'stopped') return {};
   if (work.turn === 'none') return judgeOpening(scene, work, pane);
@@ -27,7 +27,11 @@ export async function judge(scene: Scene, work: Work, pane: Pane | undefined): P
     : judgeByPane(work, pane, scene.inspector, quietFor);
 }
 
-async function judgeOpening(scene: Scene, { agent, members: [main] }: Work, pane: Pane | undefined): Promise<Finding> {
+async function judgeOpening(
+  scene: ObserveContext,
+  { agent, members: [main] }: Work,
+  pane: Pane | undefined,
+): Promise<Finding> {
   if (pane) {
     const message = promptIn(dialogIn((await scene.inspector.paneText(pane)) ?? '') ?? '');
     return message ? blocked('its pane shows a dialog', { message }) : { unsettled: isStarting(agent, scene.now) };

@@ -1,5 +1,5 @@
 import type { Presence, Signal } from '../../session/presence.ts';
-import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
+import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy } from '../shared/terminal.ts';
@@ -16,12 +16,12 @@ const OVER: Presence = { holder: 'nobody', because: 'its parent is not waiting f
 const COPIED: Presence = { holder: 'unknown', because: 'it was written in another home' };
 const IN_EDITOR: Presence = { holder: 'unknown', because: "an editor's gemini process may have it open" };
 
-export async function observe(scene: Scene<GeminiState>): Promise<Observation> {
+export async function observe(scene: ObserveContext<GeminiState>): Promise<Observation> {
   const agents = await findGeminis(scene);
   const editors = agents?.filter(servesAnEditor) ?? [];
   const plain = agents?.filter((agent) => !servesAnEditor(agent)) ?? [];
   const owned = await findOwnedSessions(scene, plain);
-  const sessions = new Map<string, Sighting>();
+  const sessions = new Map<string, SessionObservation>();
   const unsettled = await Promise.all(plain.map((agent) => sight(scene, agent, owned.get(agent), sessions)));
   const byWholeId = new Map(scene.sessions.map((followed) => [followed.session.meta.id, followed]));
   for (const followed of scene.sessions) {
@@ -35,10 +35,10 @@ export async function observe(scene: Scene<GeminiState>): Promise<Observation> {
 
 /** Adds what is seen of the agent's session and its subagents, and resolves to whether that is unsettled. */
 async function sight(
-  scene: Scene<GeminiState>,
+  scene: ObserveContext<GeminiState>,
   agent: Agent,
   owned: Candidate | undefined,
-  sightings: Map<string, Sighting>,
+  sightings: Map<string, SessionObservation>,
 ): Promise<boolean> {
   const { inspector, sessions } = scene;
   const headless = isHeadless(agent);
@@ -71,7 +71,7 @@ async function sight(
 }
 
 /** What a finding about the whole process means for one of its sessions. */
-function shareOf(member: Followed<GeminiState>, work: Work, signal: Signal | undefined): Signal | undefined {
+function shareOf(member: FollowedSession<GeminiState>, work: Work, signal: Signal | undefined): Signal | undefined {
   const { openCalls } = member.session;
   const running = work.running.find((call) => openCalls.includes(call));
   if (running) return { activity: 'working', because: 'its command is running', callId: running.id };
@@ -82,10 +82,10 @@ function shareOf(member: Followed<GeminiState>, work: Work, signal: Signal | und
 }
 
 function sightUnowned(
-  { session, state, file }: Followed<GeminiState>,
+  { session, state, file }: FollowedSession<GeminiState>,
   home: string,
   editors: readonly Agent[],
-): Sighting | undefined {
+): SessionObservation | undefined {
   // Each launch makes a file, and older versions do not say whose subagent a session is.
   const isEmpty = session.entryCount === 0 && session.badLines === 0 && state.opening.at !== undefined;
   if (state.parent === undefined && (isEmpty || state.isSubagent)) return { hidden: true };

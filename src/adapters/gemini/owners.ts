@@ -1,7 +1,7 @@
 // No file names a pid. A process owns the first session opened in its folder after it started, until it is told to switch.
 import { posix } from 'node:path';
 import { digest } from '../../text/digest.ts';
-import type { Reducer, Scene } from '../adapter.ts';
+import type { Reducer, ObserveContext } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 import { resumes } from './agents.ts';
 import { noteOpening, type Opening } from './opening.ts';
@@ -14,7 +14,7 @@ const OPENINGS: Reducer<Opening> = { start: () => ({}), step: noteOpening };
 const TIME_TO_SUMMARISE = 1000;
 
 export async function findOwnedSessions(
-  scene: Scene<GeminiState>,
+  scene: ObserveContext<GeminiState>,
   agents: readonly Agent[],
 ): Promise<Map<Agent, Candidate>> {
   const owned = new Map<Agent, Candidate>();
@@ -51,7 +51,7 @@ function firstSession(agent: Agent, free: readonly Candidate[]): Candidate | und
 }
 
 /** The folder's sessions that were written to after `since`, in the order of their opening. */
-async function candidatesIn(scene: Scene<GeminiState>, cwd: string, since: number): Promise<Candidate[]> {
+async function candidatesIn(scene: ObserveContext<GeminiState>, cwd: string, since: number): Promise<Candidate[]> {
   const states = new Map(scene.sessions.map(({ id, state }) => [id, state]));
   const recent = [...scene.transcripts].filter(
     ([, { file }]) => file.modifiedAt >= since && posix.basename(file.path).startsWith('session-'),
@@ -77,7 +77,7 @@ async function candidatesIn(scene: Scene<GeminiState>, cwd: string, since: numbe
 }
 
 /** Older versions name a project's folder by a hash of its path, and keep the path nowhere. */
-async function liesIn(scene: Scene, transcript: string, cwd: string): Promise<boolean> {
+async function liesIn(scene: ObserveContext, transcript: string, cwd: string): Promise<boolean> {
   const name = posix.basename(projectFolderOf(transcript));
   if (!/^[\da-f]{64}$/.test(name)) return (await scene.files.text(rootFileOf(transcript)))?.trim() === cwd;
   return digest(cwd) === name;

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { asObject, type Json } from '../../store/json.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 
 /** The prompt that the user's settings lead one to expect at launch. An editor or a system's settings may spare them it. */
-export async function expectedPrompt(scene: Scene, agent: Agent): Promise<string | undefined> {
+export async function expectedPrompt(scene: ObserveContext, agent: Agent): Promise<string | undefined> {
   const settings = await readSettings(scene, 'settings.json');
   const security = asObject(settings.security);
   const isSpared =
@@ -23,7 +23,7 @@ function hasRuleFor(cwd: string, rules: Json): boolean {
 }
 
 /** These files may have comments. */
-async function readSettings({ files, home }: Scene, name: string): Promise<Json> {
+async function readSettings({ files, home }: ObserveContext, name: string): Promise<Json> {
   const { parse } = await import('jsonc-parser/lib/esm/main.js');
   return asObject(parse((await files.text(`${home}/${name}`)) ?? ''));
 }

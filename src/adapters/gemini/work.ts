@@ -1,7 +1,7 @@
 import type { Process } from '../../machine/processes/inspector.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import type { Followed } from '../adapter.ts';
+import type { FollowedSession } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 import type { GeminiState } from './state.ts';
 
@@ -11,7 +11,7 @@ export interface Work {
   /** How far its own session has come since it opened it. */
   turn: 'none' | 'open' | 'answered' | 'stopped';
   /** Its session, and the subagents that have yet to report. */
-  members: Followed<GeminiState>[];
+  members: FollowedSession<GeminiState>[];
   /** The calls whose commands are in the process table. */
   running: OpenCall[];
   /** The calls that may be asking. While one call of a batch runs, none of the others asks. */
@@ -25,9 +25,9 @@ export const START_SLACK = 1000;
 
 export function workOf(
   agent: Agent,
-  main: Followed<GeminiState> | undefined,
+  main: FollowedSession<GeminiState> | undefined,
   heldSince: number,
-  others: { sessions: readonly Followed<GeminiState>[]; processes: readonly Process[] },
+  others: { sessions: readonly FollowedSession<GeminiState>[]; processes: readonly Process[] },
 ): Work {
   const children = others.processes.filter(({ parentPid }) => parentPid === agent.process.pid);
   const turn = main ? turnOf(main, heldSince) : 'none';
@@ -43,14 +43,14 @@ export function workOf(
   return { agent, turn: subagents.length > 0 ? 'open' : turn, members, running, undecided, children, lastWriteAt };
 }
 
-function turnOf({ session: { turn } }: Followed, heldSince: number): Work['turn'] {
+function turnOf({ session: { turn } }: FollowedSession, heldSince: number): Work['turn'] {
   if (!turn || (turn.activeAt ?? turn.at ?? 0) < heldSince) return 'none';
   if (turn.phase === 'started') return 'open';
   return turn.phase === 'completed' ? 'answered' : 'stopped';
 }
 
 /** A parent writes nothing while it waits, and a subagent that is cut short never says so. */
-export function worksFor({ session, state }: Followed<GeminiState>, main: Followed): boolean {
+export function worksFor({ session, state }: FollowedSession<GeminiState>, main: FollowedSession): boolean {
   return (
     state.parent !== undefined &&
     state.parent === main.session.meta.id &&

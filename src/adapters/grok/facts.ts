@@ -2,25 +2,25 @@ import { posix } from 'node:path';
 import type { Tokens } from '../../session/events.ts';
 import type { Usage } from '../../session/session.ts';
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
-import type { Facts, Followed, Scene } from '../adapter.ts';
+import type { SideFacts, FollowedSession, ObserveContext } from '../observation.ts';
 import { describe, type GrokState } from './state.ts';
 
 export interface Dossier {
-  facts: Facts;
+  facts: SideFacts;
   /** The home that the session says it was written in. */
   writtenIn?: string;
 }
 
 /** What the session's rewritten files and its relatives say of it. */
 export async function readDossier(
-  scene: Scene<GrokState>,
-  followed: Followed<GrokState>,
+  scene: ObserveContext<GrokState>,
+  followed: FollowedSession<GrokState>,
   parent: string | undefined,
 ): Promise<Dossier> {
   const read = async (name: string): Promise<Json> =>
     asObject(await scene.files.json(`${posix.dirname(followed.file.path)}/${name}`));
   const [summary, signals] = await Promise.all([read('summary.json'), read('signals.json')]);
-  const facts: Facts = {
+  const facts: SideFacts = {
     ...describe(summary),
     parent,
     contextWindow: asNumber(signals.contextWindowTokens),
@@ -32,8 +32,8 @@ export async function readDossier(
 
 /** A turn's total includes the subagents that finished within it, which have rows of their own. */
 function ownUsage(
-  { session, state }: Followed<GrokState>,
-  sessions: readonly Followed[],
+  { session, state }: FollowedSession<GrokState>,
+  sessions: readonly FollowedSession[],
 ): Usage['byModel'] | undefined {
   if (state.absorbed.length === 0) return undefined;
   const own = new Map(Object.entries(structuredClone(session.usage.byModel)));

@@ -1,6 +1,7 @@
 import type { Process } from '../../machine/processes/inspector.ts';
 import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
-import type { Adapter, Followed, Scene } from '../adapter.ts';
+import type { Adapter } from '../adapter.ts';
+import type { FollowedSession, ObserveContext } from '../observation.ts';
 import { type Agent, findAgents } from '../shared/agents.ts';
 
 export interface Holder {
@@ -30,7 +31,7 @@ const TIME_TO_BE_SEEN = 2000;
 export const homeOf: Adapter['home'] = ({ home, env }) => env.GROK_HOME || `${home}/.grok`;
 
 /** `undefined` where processes cannot be seen. */
-export async function findHolders(scene: Scene): Promise<Holders | undefined> {
+export async function findHolders(scene: ObserveContext): Promise<Holders | undefined> {
   const found = await findAgents(scene, { command: 'grok', npmPackage: '@xai-official/grok', home: homeOf });
   if (!found) return undefined;
   const agents = found.filter(({ args }) => !NO_SESSION.test(args[0] ?? ''));
@@ -65,7 +66,7 @@ export async function findHolders(scene: Scene): Promise<Holders | undefined> {
 }
 
 /** The list and the open files are looked at less often than transcripts, so a first record can come before either. */
-function isBegunBy({ cwd, process }: Agent, { session, file }: Followed, now: number): boolean {
+function isBegunBy({ cwd, process }: Agent, { session, file }: FollowedSession, now: number): boolean {
   return session.meta.cwd === cwd && file.modifiedAt > process.startedAt && now - file.modifiedAt < TIME_TO_BE_SEEN;
 }
 
@@ -78,7 +79,7 @@ export function isHeadless({ process, args }: Agent): boolean {
 }
 
 /** A killed process stays in the list, and another may have its pid by now. */
-async function listedSessions(scene: Scene, agents: readonly Agent[]): Promise<Map<string, Holder>> {
+async function listedSessions(scene: ObserveContext, agents: readonly Agent[]): Promise<Map<string, Holder>> {
   const listed = new Map<string, Holder>();
   for (const entry of asObjects(await scene.files.json(`${scene.home}/active_sessions.json`))) {
     const isListed = ({ pid, startedAt }: Process): boolean =>

@@ -1,6 +1,6 @@
 // `events.jsonl` holds no text, but it is written at once, while the transcript holds its newest record back.
 import { asObject, asText, asTime, type Json } from '../../store/json.ts';
-import type { Reducer } from '../adapter.ts';
+import type { Reducer } from '../observation.ts';
 import { keepLatest } from '../shared/latest.ts';
 
 export interface EventLog {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Presence } from '../../session/presence.ts';
-import type { Followed, Observation, Scene, Sighting } from '../adapter.ts';
+import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy, isStarting } from '../shared/terminal.ts';
@@ -12,7 +12,7 @@ import { readSignal } from './signal.ts';
 import type { GrokState } from './state.ts';
 import { launchSignal } from './terminal.ts';
 
-interface Seen extends Sighting {
+interface Seen extends SessionObservation {
   id: string;
   unsettled?: boolean;
 }
@@ -22,7 +22,7 @@ const GONE: Presence = { holder: 'nobody', because: 'no grok process has it open
 const LEFT: Presence = { holder: 'nobody', because: 'its terminal has moved on to another session' };
 const COPIED: Presence = { holder: 'unknown', because: 'it was written in another home' };
 
-export async function observe(scene: Scene<GrokState>): Promise<Observation> {
+export async function observe(scene: ObserveContext<GrokState>): Promise<Observation> {
   const holders = await findHolders(scene);
   const parents = parentsOf(scene.sessions);
   const followed = new Set(scene.sessions.map(({ id }) => id));
@@ -40,7 +40,7 @@ export async function observe(scene: Scene<GrokState>): Promise<Observation> {
 }
 
 /** A subagent in a worktree does not lie beside its parent, so only the parent's transcript ties them. */
-function parentsOf(sessions: readonly Followed<GrokState>[]): Map<string, string> {
+function parentsOf(sessions: readonly FollowedSession<GrokState>[]): Map<string, string> {
   const named = sessions.flatMap(({ id, session: { meta } }) =>
     meta.parent === undefined ? [] : [[id, meta.parent] as const],
   );
@@ -51,8 +51,8 @@ function parentsOf(sessions: readonly Followed<GrokState>[]): Map<string, string
 }
 
 async function sightSession(
-  scene: Scene<GrokState>,
-  followed: Followed<GrokState>,
+  scene: ObserveContext<GrokState>,
+  followed: FollowedSession<GrokState>,
   parents: Map<string, string>,
   holders: Holders | undefined,
 ): Promise<Seen> {
@@ -88,7 +88,7 @@ async function sightSession(
 }
 
 /** It is too old to be followed yet, or nothing has been typed in it. */
-async function sightUnfollowed(scene: Scene, id: string, holder: Holder): Promise<Seen> {
+async function sightUnfollowed(scene: ObserveContext, id: string, holder: Holder): Promise<Seen> {
   if (holder.tie !== 'listed' && !scene.transcripts.has(id)) return { id };
   return {
     id,
@@ -98,7 +98,7 @@ async function sightUnfollowed(scene: Scene, id: string, holder: Holder): Promis
 }
 
 /** It is starting, or is held at a prompt that comes before any session. */
-async function sightUnattached(scene: Scene, agent: Agent): Promise<Seen> {
+async function sightUnattached(scene: ObserveContext, agent: Agent): Promise<Seen> {
   const id = `pid-${agent.process.pid}`;
   // A script's run is never listed, and opens its log unseen.
   if (isHeadless(agent)) return { id, unsettled: isStarting(agent, scene.now) };

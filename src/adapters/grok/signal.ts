@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import type { Followed, Scene } from '../adapter.ts';
+import type { FollowedSession, ObserveContext } from '../observation.ts';
 import { type EventLog, type LoggedCall, TAKE_BACKS } from './log.ts';
 import type { GrokState } from './state.ts';
 import { type Terminal, whoDecides } from './terminal.ts';
@@ -25,8 +25,8 @@ const HANDING_OVER: Finding = {
 
 /** What the event log says of a session that was taken at `heldSince`. */
 export async function readSignal(
-  scene: Scene,
-  followed: Followed<GrokState>,
+  scene: ObserveContext,
+  followed: FollowedSession<GrokState>,
   log: EventLog,
   heldSince: number,
   terminal: Terminal | undefined,
@@ -65,7 +65,7 @@ export async function readSignal(
 }
 
 /** A turn can end before its subagent has written anything, and the next begins only after the subagent's has ended. */
-function handsOver({ sessions, now }: Scene, { session, state }: Followed<GrokState>): boolean {
+function handsOver({ sessions, now }: ObserveContext, { session, state }: FollowedSession<GrokState>): boolean {
   return state.atWork.some((child) => {
     const { turn, lastEventAt = 0 } = sessions.find(({ id }) => id === child)?.session ?? session;
     return turn?.phase === 'completed' && now - lastEventAt < TIME_TO_HAND_OVER;
@@ -73,8 +73,8 @@ function handsOver({ sessions, now }: Scene, { session, state }: Followed<GrokSt
 }
 
 async function describeRequest(
-  scene: Scene,
-  { file }: Followed,
+  scene: ObserveContext,
+  { file }: FollowedSession,
   asking: LoggedCall,
   calls: readonly OpenCall[],
 ): Promise<Pick<Signal, 'callId' | 'action'>> {

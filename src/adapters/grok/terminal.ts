@@ -1,7 +1,7 @@
 // What Grok shows in its pane. The title keeps its spinner after a turn has failed, so it is trusted only to confirm a request.
 import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Signal } from '../../session/presence.ts';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 
 /** Where a person can be asked. In a home whose processes cannot be seen, nothing is known of it. */
@@ -22,7 +22,7 @@ const TIME_TO_LAUNCH = 5000;
 
 /** What holds up an agent that has no session, which it would otherwise have made at launch. */
 export async function launchSignal(
-  scene: Scene,
+  scene: ObserveContext,
   { agent, pane }: Terminal & { agent: Agent },
 ): Promise<Signal | undefined> {
   if (pane) {
@@ -41,7 +41,7 @@ export async function launchSignal(
 
 /** In `auto` mode a model reviews each request first, and the log does not say when it passes one on. */
 export async function whoDecides(
-  scene: Scene,
+  scene: ObserveContext,
   { agent, pane }: Terminal,
   waited: number,
 ): Promise<'person' | 'reviewer' | 'unknown'> {

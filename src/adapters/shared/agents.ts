@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Process, ProcessDetails } from '../../machine/processes/inspector.ts';
-import type { Adapter, Scene } from '../adapter.ts';
+import type { Adapter } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 import { argumentsTo, type Program } from './program.ts';
 
 /** One running copy of a vendor's CLI, however many processes it takes. */
@@ -19,7 +20,7 @@ type Launch = Pick<Agent, 'process' | 'chain' | 'args'>;
 
 /** The program's running copies whose own home is the one watched, oldest first; `undefined` if processes are hidden. */
 export async function findAgents(
-  scene: Pick<Scene, 'home' | 'machine' | 'now' | 'inspector'>,
+  scene: Pick<ObserveContext, 'home' | 'machine' | 'now' | 'inspector'>,
   program: Program & Pick<Adapter, 'home'>,
 ): Promise<Agent[] | undefined> {
   const processes = await scene.inspector.processes();

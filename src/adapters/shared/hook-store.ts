@@ -1,6 +1,6 @@
 // What fleetwatch's hooks leave on disk: for each session and event, the agent's latest payload, dated by its file.
 import { posix } from 'node:path';
-import type { Scene } from '../adapter.ts';
+import type { ObserveContext } from '../observation.ts';
 
 export interface HookEntry {
   sessionId: string;
@@ -16,7 +16,7 @@ export function hookStore(hooksFolder: string, vendor: string): string {
 
 /** By session id, newest first. */
 export function hookEntries(
-  { files, hooksFolder }: Pick<Scene, 'files' | 'hooksFolder'>,
+  { files, hooksFolder }: Pick<ObserveContext, 'files' | 'hooksFolder'>,
   vendor: string,
 ): Map<string, HookEntry[]> {
   const bySession = new Map<string, HookEntry[]>();

@@ -1,7 +1,7 @@
 // What the files beside the transcripts know.
 import { clip } from '../../../text/clean.ts';
 import { asText } from '../../../store/json.ts';
-import type { Facts, Reducer } from '../../adapter.ts';
+import type { SideFacts, Reducer } from '../../observation.ts';
 import type { CodexScene } from './threads.ts';
 
 const NAME_LENGTH = 200;
@@ -33,10 +33,10 @@ export async function readThreadNames({ files, home }: CodexScene): Promise<Read
 export async function readFacts(
   scene: CodexScene,
   names: ReadonlyMap<string, string> | undefined,
-): Promise<Map<string, Facts>> {
+): Promise<Map<string, SideFacts>> {
   const lacksPrompt = scene.sessions.some(({ session }) => session.lastPrompt === undefined && !session.meta.parent);
   const prompts = lacksPrompt ? await scene.files.fold(`${scene.home}/history.jsonl`, lastTyped) : undefined;
-  const facts = new Map<string, Facts>();
+  const facts = new Map<string, SideFacts>();
   for (const { session, state, ...followed } of scene.sessions) {
     const title = names?.get(state.id) || undefined;
     const lastPrompt = session.lastPrompt === undefined ? prompts?.get(state.id) : undefined;

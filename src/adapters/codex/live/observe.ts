@@ -1,5 +1,5 @@
 import type { Presence } from '../../../session/presence.ts';
-import type { Observation, Sighting } from '../../adapter.ts';
+import type { Observation, SessionObservation } from '../../observation.ts';
 import { type HookEntry, hookEntries } from '../../shared/hook-store.ts';
 import { linkTo, paneOf } from '../../shared/pane.ts';
 import { commandsOf } from './commands.ts';
@@ -133,6 +133,6 @@ function topOf(id: string, members: ReadonlyMap<string, Member>): string {
   return [...line].at(-1) ?? id;
 }
 
-function note(seen: Observation, id: string, news: Sighting): void {
+function note(seen: Observation, id: string, news: SessionObservation): void {
   seen.sessions.set(id, { ...seen.sessions.get(id), ...news });
 }

@@ -1,14 +1,14 @@
 // Which threads are loaded, and by which process.
 import { posix } from 'node:path';
 import type { Process } from '../../../machine/processes/inspector.ts';
-import type { Followed, Scene } from '../../adapter.ts';
+import type { FollowedSession, ObserveContext } from '../../observation.ts';
 import { findAgents } from '../../shared/agents.ts';
 import { birthOf, homeOf, identify, LOCKS } from '../names.ts';
 import type { Rollout } from '../rollout/state.ts';
 import { type Invocation, invocationOf } from './roles.ts';
 
-export type CodexScene = Scene<Rollout>;
-export type Member = Followed<Rollout>;
+export type CodexScene = ObserveContext<Rollout>;
+export type Member = FollowedSession<Rollout>;
 
 export interface Runner extends Invocation {
   process: Process;
