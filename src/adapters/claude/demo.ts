@@ -1,5 +1,5 @@
 import { isoTime, jsonLines, type Beat, type Demo, type Take, type Tool } from '../demo.ts';
-import { projectFolder } from './layout.ts';
+import { projectFolder } from './store.ts';
 
 const MODEL = 'claude-sonnet-4-5';
 const VERSION = '2.1.358';

@@ -4,7 +4,7 @@ import type { FileInfo } from '../../machine/source/source.ts';
 import { asObject, asText } from '../../store/json.ts';
 import type { SideFacts, FollowedSession, ObserveContext, SessionObservation } from '../observation.ts';
 import { todosFrom } from '../shared/actions.ts';
-import type { ClaudeState } from './state.ts';
+import type { ClaudeState } from './records/state.ts';
 
 const TASK_FILE = /\/(\d+)\.json$/;
 /** Before 2.1, each launch briefed a few subagents with this word, to fill the API's cache. */

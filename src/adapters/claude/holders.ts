@@ -4,8 +4,8 @@ import type { ObserveContext } from '../observation.ts';
 import { findAgents } from '../shared/agents.ts';
 import { likelySession } from '../shared/likely-session.ts';
 import { argumentsTo } from '../shared/program.ts';
-import { home } from './layout.ts';
-import type { ClaudeState } from './state.ts';
+import { home } from './store.ts';
+import type { ClaudeState } from './records/state.ts';
 import { writerOf, type StatusFile } from './status.ts';
 
 export interface Holder {

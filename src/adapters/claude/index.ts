@@ -1,9 +1,9 @@
 import { asText, asTime, isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
-import { home, identify } from './layout.ts';
+import { home, identify } from './store.ts';
 import { observe } from './observe.ts';
-import { isKnownType, read, skips } from './read.ts';
-import { startState, type ClaudeState } from './state.ts';
+import { isKnownType, read, skips } from './records/index.ts';
+import { startState, type ClaudeState } from './records/state.ts';
 
 export const claude: Adapter<ClaudeState> = {
   vendor: 'claude',

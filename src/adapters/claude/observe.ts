@@ -10,7 +10,7 @@ import { findHolders, type Holder } from './holders.ts';
 import { runningBelow } from './running.ts';
 import { reportOfStatus, type Report } from './signal.ts';
 import { afterFirstPrompt, beforeFirstPrompt, type Guess } from './silent.ts';
-import type { ClaudeState } from './state.ts';
+import type { ClaudeState } from './records/state.ts';
 import { readStatusFiles, type StatusFile } from './status.ts';
 import { isFromElsewhere, uncheckedReport, UNSEEN } from './unseen.ts';
 

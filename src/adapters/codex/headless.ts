@@ -4,10 +4,10 @@ import { typedCommand } from '../../shell/typed.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../store/json.ts';
 import type { RecordReader } from '../adapter.ts';
 import { drop, keepLatest } from '../shared/latest.ts';
-import { mcpEnding } from './rollout/items.ts';
-import { type Ending, exited, unsuccessful } from './rollout/outputs.ts';
-import { searchAction } from './rollout/tools.ts';
-import { tokensOf, tokensSince } from './rollout/usage.ts';
+import { mcpEnding } from './records/items.ts';
+import { type Ending, exited, unsuccessful } from './records/outputs.ts';
+import { searchAction } from './records/tools.ts';
+import { tokensOf, tokensSince } from './records/usage.ts';
 
 const MAX_OPEN = 256;
 

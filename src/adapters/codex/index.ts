@@ -2,9 +2,9 @@ import type { Adapter } from '../adapter.ts';
 import { HOOK_EVENTS } from './live/hooked.ts';
 import { observe } from './live/observe.ts';
 import { SESSION_OPTION } from './live/terminals.ts';
-import { homeOf, identify, LOCKS, RULES } from './names.ts';
-import { isNeedless, opensRollout, readRecord } from './rollout/read.ts';
-import { openRollout, type Rollout } from './rollout/state.ts';
+import { homeOf, identify, LOCKS, RULES } from './store.ts';
+import { isNeedless, opensRollout, readRecord } from './records/index.ts';
+import { openRollout, type Rollout } from './records/state.ts';
 
 export const codex: Adapter<Rollout> = {
   vendor: 'codex',

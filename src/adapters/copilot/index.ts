@@ -2,8 +2,8 @@ import { isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { home } from './holders.ts';
 import { observe } from './observe.ts';
-import { read, skips } from './read.ts';
-import { startState, type CopilotState } from './state.ts';
+import { read, skips } from './records/index.ts';
+import { startState, type CopilotState } from './records/state.ts';
 
 const TRANSCRIPT = /^session-state\/([^/]+)\/events\.jsonl$/;
 

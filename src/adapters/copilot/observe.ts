@@ -3,7 +3,7 @@ import type { FollowedSession, Observation, ObserveContext, SessionObservation }
 import { linkTo, paneOf } from '../shared/pane.ts';
 import { isDrawnBy, isStarting } from '../shared/terminal.ts';
 import { findHolders, locksOf, openList, type Holder } from './holders.ts';
-import type { CopilotState, Subagent } from './state.ts';
+import type { CopilotState, Subagent } from './records/state.ts';
 
 const CLOSED: Presence = { holder: 'nobody', because: 'no running process has it open' };
 const UNSEEN: Presence = { holder: 'unknown', because: 'no process can be seen' };

@@ -1,8 +1,8 @@
 import type { Adapter, TranscriptName } from '../adapter.ts';
 import { homeOf } from './agents.ts';
 import { observe } from './observe.ts';
-import { isRedundant, readRecord } from './records.ts';
-import { type GeminiState, openTranscript } from './state.ts';
+import { isRedundant, readRecord } from './records/index.ts';
+import { type GeminiState, openTranscript } from './records/state.ts';
 
 /** A session's file is named for only this much of its id. */
 const SHORT_ID = 8;

@@ -6,7 +6,7 @@ import { isDrawnBy } from '../shared/terminal.ts';
 import { allowsEverything, findGeminis, isHeadless, servesAnEditor } from './agents.ts';
 import { judge } from './judge.ts';
 import { findOwnedSessions } from './owners.ts';
-import type { GeminiState } from './state.ts';
+import type { GeminiState } from './records/state.ts';
 import type { Candidate } from './switches.ts';
 import { type Work, workOf, worksFor } from './work.ts';
 

@@ -4,8 +4,8 @@ import { digest } from '../../text/digest.ts';
 import type { Reducer, ObserveContext } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
 import { resumes } from './agents.ts';
-import { noteOpening, type Opening } from './opening.ts';
-import { type GeminiState, projectFolderOf, rootFileOf } from './state.ts';
+import { noteOpening, type Opening } from './records/opening.ts';
+import { type GeminiState, projectFolderOf, rootFileOf } from './records/state.ts';
 import { type Candidate, lastOpened, switchesIn } from './switches.ts';
 import { START_SLACK } from './work.ts';
 

@@ -3,7 +3,7 @@ import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
 import type { FollowedSession } from '../observation.ts';
 import type { Agent } from '../shared/agents.ts';
-import type { GeminiState } from './state.ts';
+import type { GeminiState } from './records/state.ts';
 
 /** What one process has in hand, by its transcripts and its children. */
 export interface Work {

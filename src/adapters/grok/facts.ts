@@ -3,7 +3,7 @@ import type { Tokens } from '../../session/events.ts';
 import type { Usage } from '../../session/session.ts';
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import type { SideFacts, FollowedSession, ObserveContext } from '../observation.ts';
-import { describe, type GrokState } from './state.ts';
+import { describe, type GrokState } from './records/state.ts';
 
 export interface Dossier {
   facts: SideFacts;

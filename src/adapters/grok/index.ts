@@ -1,8 +1,8 @@
 import type { Adapter } from '../adapter.ts';
 import { homeOf } from './holders.ts';
 import { observe } from './observe.ts';
-import { isIdle, readRecord, updateIn } from './records.ts';
-import { type GrokState, openTranscript } from './state.ts';
+import { isIdle, readRecord, updateIn } from './records/index.ts';
+import { type GrokState, openTranscript } from './records/state.ts';
 
 const TRANSCRIPT = /^sessions\/[^/]+\/([^/]+)\/updates\.jsonl$/;
 

@@ -9,7 +9,7 @@ import { readDossier } from './facts.ts';
 import { findHolders, type Holder, type Holders, isHeadless } from './holders.ts';
 import { EVENT_LOG } from './log.ts';
 import { readSignal } from './signal.ts';
-import type { GrokState } from './state.ts';
+import type { GrokState } from './records/state.ts';
 import { launchSignal } from './terminal.ts';
 
 interface Seen extends SessionObservation {

@@ -4,7 +4,7 @@ import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
 import type { FollowedSession, ObserveContext } from '../observation.ts';
 import { type EventLog, type LoggedCall, TAKE_BACKS } from './log.ts';
-import type { GrokState } from './state.ts';
+import type { GrokState } from './records/state.ts';
 import { type Terminal, whoDecides } from './terminal.ts';
 
 export interface Finding {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { openRollout } from '../../../src/adapters/codex/rollout/state.ts';
+import { openRollout } from '../../../src/adapters/codex/records/state.ts';
 import { callsIn, cell, cellAnswer, CWD, event, eventsOf, meta, ofKind, ran } from './records.ts';
 
 const OPENING = meta({ history_mode: 'paginated' });

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codex } from '../../../src/adapters/codex/index.ts';
-import { openRollout } from '../../../src/adapters/codex/rollout/state.ts';
+import { openRollout } from '../../../src/adapters/codex/records/state.ts';
 
 export const FIXTURES = join(import.meta.dirname, '../../../fixtures/codex');
 export const START = Date.parse('2026-03-01T10:00:00Z');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { applySql } from '../../../src/adapters/copilot/todos.ts';
+import { applySql } from '../../../src/adapters/copilot/records/todos.ts';
 import { toRows } from '../../../src/session/row.ts';
 import { sourceWith, statesOn } from '../../support/fleet.ts';
 import { replay } from '../../support/replay.ts';

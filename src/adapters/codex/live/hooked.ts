@@ -6,10 +6,10 @@ import { currentCalls } from '../../../session/request.ts';
 import type { OpenCall } from '../../../session/session.ts';
 import { asObject, asText, type Json } from '../../../store/json.ts';
 import type { HookEntry } from '../../shared/hook-store.ts';
-import { birthOf } from '../names.ts';
-import { asksPeople } from '../rollout/approvals.ts';
-import { actionOf } from '../rollout/tools.ts';
-import { keyOf } from '../rollout/tracking.ts';
+import { birthOf } from '../store.ts';
+import { asksPeople } from '../records/approvals.ts';
+import { actionOf } from '../records/tools.ts';
+import { keyOf } from '../records/tracking.ts';
 import type { CodexScene, Member } from './threads.ts';
 
 export const HOOK_EVENTS = [

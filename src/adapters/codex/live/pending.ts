@@ -1,7 +1,7 @@
 // Whether a call awaits approval, with no help from its terminal: one that was let through starts, or ends, at once.
 import type { Signal } from '../../../session/presence.ts';
 import type { OpenCall } from '../../../session/session.ts';
-import { asksPeople } from '../rollout/approvals.ts';
+import { asksPeople } from '../records/approvals.ts';
 import { runsCommands } from './commands.ts';
 import { sawBegin } from './hooked.ts';
 import { type Progress, requestOf } from './progress.ts';

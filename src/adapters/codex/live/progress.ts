@@ -2,7 +2,7 @@
 import type { Signal } from '../../../session/presence.ts';
 import { currentCalls } from '../../../session/request.ts';
 import type { OpenCall } from '../../../session/session.ts';
-import { findCall } from '../rollout/tracking.ts';
+import { findCall } from '../records/tracking.ts';
 import { type Command, matchCommands } from './commands.ts';
 import { type Asked, askedOf, type Hook } from './hooked.ts';
 import type { CodexScene, Member } from './threads.ts';

@@ -1,4 +1,4 @@
-import { RULES } from '../names.ts';
+import { RULES } from '../store.ts';
 import type { CodexScene } from './threads.ts';
 
 const RULE = /prefix_rule\(\s*pattern\s*=\s*\[\s*(?:"([^"]+)"|'([^']+)')?/g;

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import type { Process } from '../../../machine/processes/inspector.ts';
 import type { FollowedSession, ObserveContext } from '../../observation.ts';
 import { findAgents } from '../../shared/agents.ts';
-import { birthOf, homeOf, identify, LOCKS } from '../names.ts';
-import type { Rollout } from '../rollout/state.ts';
+import { birthOf, homeOf, identify, LOCKS } from '../store.ts';
+import type { Rollout } from '../records/state.ts';
 import { type Invocation, invocationOf } from './roles.ts';
 
 export type CodexScene = ObserveContext<Rollout>;

@@ -1,0 +1,130 @@
+import type { SessionEvent } from '../../../session/events.ts';
+import { asNumber, asObject, asText, asTime, type Json } from '../../../store/json.ts';
+import { readAssistant } from './assistant.ts';
+import { asCopies, noteOrigin, readSnapshot } from './fork.ts';
+import { changedMeta, readEnvelope } from './meta.ts';
+import { keepLatest } from '../../shared/latest.ts';
+import type { ClaudeState } from './state.ts';
+import { endTurn } from '../../shared/turn.ts';
+import { readUsage } from './usage.ts';
+import { readQueued, readUser } from './user.ts';
+
+type Reader = (record: Json, state: ClaudeState) => SessionEvent[];
+
+const MAX_STARTED = 32;
+
+/** These carry the session's folder, branch and version. */
+const CONVERSATION = new Map<unknown, Reader>([
+  ['user', readUser],
+  ['assistant', readAssistant],
+  ['system', readSystem],
+]);
+
+const NOTES = new Map<unknown, Reader>([
+  ['attachment', readAttachment],
+  ['call-started', readCallStarted],
+  ['cost-state', readCost],
+  ['file-history-snapshot', readSnapshot],
+  ['permission-mode', (record, state) => changedMeta(state, { approvalMode: asText(record.permissionMode) })],
+  ['custom-title', readCustomTitle],
+  ['ai-title', readGeneratedTitle],
+]);
+
+/** Bookkeeping, and copies of what other records say. */
+const IGNORED = [
+  'agent-color',
+  'agent-name',
+  'agent-setting',
+  'api-request',
+  'api-request-blob',
+  'api-request-route',
+  'api-request-shape',
+  'atis-latch',
+  'attribution-snapshot',
+  'bridge-session',
+  'content-replacement',
+  'declined-call',
+  'file-history-delta',
+  'fork-context-ref',
+  'last-prompt',
+  'mode',
+  'pr-link',
+  'progress',
+  'queue-operation',
+  'summary',
+  'tag',
+  'tools-used',
+  'worktree-state',
+];
+
+const LEADING_FIELDS = String.raw`(?:"(?:parentUuid|isSidechain|agentId|type)":(?:"[\w-]*"|\w+),)*`;
+const IGNORED_TYPE = `"type":"(?:${IGNORED.join('|')})"`;
+const CONTEXT_ATTACHMENT = String.raw`"attachment":\{"type":"(?!queued_command"|model")\w+"`;
+const NEEDLESS = new RegExp(String.raw`^\{${LEADING_FIELDS}(?:${IGNORED_TYPE}|${CONTEXT_ATTACHMENT})`);
+
+export function skips(opening: string): boolean {
+  return NEEDLESS.test(opening);
+}
+
+export function isKnownType(type: unknown): boolean {
+  return CONVERSATION.has(type) || NOTES.has(type) || IGNORED.some((ignored) => ignored === type);
+}
+
+export function read(record: Json, state: ClaudeState): SessionEvent[] {
+  const events = eventsOf(record, state);
+  const at = events.length > 0 ? asTime(record.timestamp) : undefined;
+  if (at !== undefined) for (const event of events) event.at = at;
+  return events;
+}
+
+function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
+  const type = record.attachment === undefined ? record.type : 'attachment';
+  const reader = CONVERSATION.get(type);
+  if (reader) return readConversation(reader, record, state);
+  if (!isKnownType(type)) return [{ kind: 'unknown', type: asText(type) ?? '' }];
+  const events = NOTES.get(type)?.(record, state) ?? [];
+  return state.copying && type === 'attachment' ? asCopies(events) : events;
+}
+
+function readConversation(reader: Reader, record: Json, state: ClaudeState): SessionEvent[] {
+  // Version 1 wrote a subagent's records into its parent's file.
+  if (record.isSidechain === true && !state.isSubagent) return readUsage(asObject(record.message), state, 'aside');
+  const envelope = readEnvelope(record, state, noteOrigin(record, state));
+  const events = reader(record, state);
+  return [...envelope, ...(state.copying ? asCopies(events) : events)];
+}
+
+function readSystem(record: Json, state: ClaudeState): SessionEvent[] {
+  if (record.subtype === 'compact_boundary') return [{ kind: 'compaction' }];
+  return record.subtype === 'turn_duration' && state.inTurn !== false ? [endTurn(state, 'completed')] : [];
+}
+
+function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {
+  const attachment = asObject(record.attachment);
+  if (attachment.type === 'model')
+    state.widened = /^(.*)\[1m\]$/i.exec(asText(asObject(attachment.identity).modelId) ?? '')?.[1];
+  return attachment.type === 'queued_command' ? readQueued(attachment, state) : [];
+}
+
+function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {
+  const id = asText(record.toolUseId);
+  if (id === undefined) return [];
+  keepLatest(state.started, id, MAX_STARTED);
+  return [{ kind: 'started', id }];
+}
+
+/** A fork's figure includes what its parent had spent. */
+function readCost(record: Json, state: ClaudeState): SessionEvent[] {
+  const usd = asNumber(record.totalCostUSD);
+  return usd && !state.forked && record.hasUnknownModelCost !== true ? [{ kind: 'cost', usd }] : [];
+}
+
+function readCustomTitle(record: Json, state: ClaudeState): SessionEvent[] {
+  const title = asText(record.customTitle) || undefined;
+  state.renamed = title !== undefined;
+  return changedMeta(state, { title });
+}
+
+function readGeneratedTitle(record: Json, state: ClaudeState): SessionEvent[] {
+  return state.renamed ? [] : changedMeta(state, { title: asText(record.aiTitle) });
+}

@@ -1,0 +1,34 @@
+import type { Meta, SessionEvent } from '../../../session/events.ts';
+import { asText, type Json } from '../../../store/json.ts';
+import { projectFolder } from '../store.ts';
+import type { ClaudeState } from './state.ts';
+
+/** An event for the fields that differ from those last reported, if any do. */
+export function changedMeta(state: ClaudeState, meta: Meta): SessionEvent[] {
+  let changes: Meta | undefined;
+  for (const field of Object.keys(meta) as (keyof Meta)[]) {
+    if (meta[field] !== undefined && meta[field] !== state.meta[field]) changes = { ...changes, [field]: meta[field] };
+  }
+  Object.assign(state.meta, changes);
+  return changes ? [{ kind: 'meta', ...changes }] : [];
+}
+
+/** What every conversation record repeats. */
+export function readEnvelope(record: Json, state: ClaudeState, forkedFrom: string | undefined): SessionEvent[] {
+  const branch = asText(record.gitBranch);
+  return changedMeta(state, {
+    cwd: sessionFolder(asText(record.cwd), state),
+    branch: branch && branch !== 'HEAD' ? branch : undefined,
+    version: asText(record.version),
+    headless: asText(record.entrypoint)?.startsWith('sdk'),
+    parent: state.isSubagent ? asText(record.sessionId) : undefined,
+    forkedFrom,
+  });
+}
+
+/** A record's folder follows `cd`. The session's is the first, unless the transcript is filed under a later one. */
+function sessionFolder(cwd: string | undefined, state: ClaudeState): string | undefined {
+  if (!cwd || cwd === state.shellCwd) return undefined;
+  state.shellCwd = cwd;
+  return state.meta.cwd === undefined || projectFolder(cwd) === state.folder ? cwd : undefined;
+}

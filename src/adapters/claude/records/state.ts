@@ -1,0 +1,56 @@
+import { posix } from 'node:path';
+import type { Meta, Todo, Tokens } from '../../../session/events.ts';
+import type { TurnState } from '../../shared/turn.ts';
+
+export interface ClaudeState extends TurnState {
+  id: string;
+  /** The name of the transcript's folder, which encodes where the session runs. */
+  folder: string;
+  isSubagent: boolean;
+  /** What was last reported, so that a record reports only what it changes. */
+  meta: Meta;
+  /** The shell's folder, which follows `cd`. */
+  shellCwd?: string;
+  /** The title is the user's own, and no generated one replaces it. */
+  renamed?: boolean;
+  /** The model that was chosen with its larger context window. */
+  widened?: string;
+  /** A conversation record has been read. */
+  begun?: boolean;
+  /** Until it is reached, the prompt that the file was made for. */
+  firstOwn?: { uuid: string; at: number };
+  /** Some of the model's replies were a fork's copies. */
+  forked?: boolean;
+  /** The latest records are a fork's copies of its parent's. */
+  copying?: boolean;
+  /** The time of the latest such copy. */
+  copiedUntil?: number;
+  /** The tokens counted so far for each of the latest messages. */
+  counted: { id: string; tokens: Tokens }[];
+  /** The latest calls that began. The record that says so can come before the call's own. */
+  started: string[];
+  tasks: (Todo & { id: string })[];
+  taskCalls: TaskCall[];
+}
+
+/** A call, as yet unanswered, that changes the task `taskId` or else makes one. */
+export interface TaskCall {
+  id: string;
+  taskId?: string;
+  subject?: string;
+  status?: string;
+}
+
+export function startState({ id, path }: { id: string; path: string }): ClaudeState {
+  const isSubagent = posix.basename(path).startsWith('agent-');
+  return {
+    id,
+    folder: posix.basename(posix.dirname(path)),
+    isSubagent,
+    meta: {},
+    counted: [],
+    started: [],
+    tasks: [],
+    taskCalls: [],
+  };
+}

@@ -1,0 +1,136 @@
+import type { Action, Todo, Tokens } from '../../../session/events.ts';
+import { isReverted } from '../store.ts';
+import type { Ending } from './outputs.ts';
+
+/** What one record of a rollout needs to know of those before it. */
+export interface Rollout {
+  id: string;
+  reverted: boolean;
+  /** Its first record has been read. Until then, a call that is not known may lie earlier in the file. */
+  opened?: boolean;
+  past?: Past;
+  /** Every call that ends leaves an item. */
+  paginated?: boolean;
+  /** Its events hold the prompts, free of injected context. */
+  promptsInEvents?: boolean;
+  /** Its events hold the replies, free of summaries. */
+  repliesInEvents?: boolean;
+  /** It says when a turn ends. */
+  marksTurns?: boolean;
+  /** The automatic reviewer's thread, whose prompts no person wrote. */
+  isReviewer?: boolean;
+  /** It has asked a question that blocks nothing, for which the terminal's title asks for action all the same. */
+  askedInPassing?: boolean;
+  settings: Settings;
+  turn: TurnNotes;
+  usage: UsageNotes;
+  calls: TrackedCall[];
+  cells: Cell[];
+  polls: Poll[];
+  /** Numbers the items that have no id. */
+  unnamed?: number;
+  /** The last message or web search, which a record of another kind may be about to repeat. */
+  echo?: { of: 'prompt' | 'reply' | 'search-item' | 'search-call'; text: string };
+}
+
+/** How to tell the records that came from another thread. */
+export interface Past {
+  bornAt?: number;
+  /** A subagent's own records start here. */
+  ownOrdinal?: number;
+  /** While a fork's copy of its parent is being read, the time of the last copied record. */
+  copiedAt?: number;
+  /** Its past is in another file. */
+  referred?: boolean;
+}
+
+export interface Settings {
+  cwd?: string;
+  policy?: string;
+  sandbox?: string;
+  /** Who answers approvals: `user`, or the automatic reviewer. */
+  reviewer?: string;
+  headless?: boolean;
+  /** It began in a process of its own, not in the daemon. */
+  bornAlone?: boolean;
+  dynamicTools?: string[];
+}
+
+interface TurnNotes {
+  id?: string;
+  previousId?: string;
+  ended?: boolean;
+  replied?: boolean;
+  /** It holds a plan, so the terminal will ask whether to implement it. */
+  proposed?: boolean;
+  error?: string;
+}
+
+interface UsageNotes {
+  /** The thread's running total at the last count. */
+  total?: Tokens;
+  contextWindow?: number;
+  /** The latest request was reported by a record of its own, which the next count repeats. */
+  reported?: boolean;
+  /** The model has answered in this file. */
+  answered?: boolean;
+  /** What is left in the context after a compaction, until the next request. */
+  compactedTo?: number;
+  /** When the window that is used up resets. */
+  exhaustedUntil?: number;
+}
+
+/** A call, for as long as another record may describe it. */
+export interface TrackedCall {
+  id: string;
+  type: Action['type'];
+  /** The cell that makes it. Its item has an unrelated id, and is known by `key` and `cwd`. */
+  cell?: string;
+  key?: string;
+  cwd?: string;
+  /** Its cell may wait for any time before it makes this call. */
+  delayed?: boolean;
+  /** The ms after which its cell goes on without it. */
+  yieldsAfter?: number;
+  /** The number by which polls name its process. */
+  process?: string;
+  /** The record that answers it, or a poll of it, has yet to come. */
+  answerDue?: boolean;
+  /** How much of its output has been reported. */
+  shown?: number;
+  /** The plan that its cell sets next. */
+  thenPlan?: Todo[];
+  /** It was declined, and the next record says by whom. */
+  refused?: boolean;
+  /** How its item says it ended, in case the model is never given its output. */
+  unanswered?: Ending;
+  itemised?: boolean;
+  settled?: boolean;
+  threw?: boolean;
+}
+
+/** A script that has not ended. */
+export interface Cell {
+  id: string;
+  /** The number by which `wait` names it. */
+  handle?: string;
+  /** For each command or poll in it, in order, the call whose output that returns. */
+  printers: string[];
+  /** It may make calls that could not be read from its source. */
+  opaque: boolean;
+  /** Of the calls that it makes only on some condition, the first that is likely to ask. */
+  perhaps?: Action;
+}
+
+/** A call that is none of its own: it returns news of another, or of nothing. */
+export interface Poll {
+  id: string;
+  process?: string;
+  cell?: string;
+  /** It sends the process input, which can need approval. */
+  types?: boolean;
+}
+
+export function openRollout({ id, path }: { id: string; path: string }): Rollout {
+  return { id, reverted: isReverted(path), settings: {}, turn: {}, usage: {}, calls: [], cells: [], polls: [] };
+}

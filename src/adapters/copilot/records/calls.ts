@@ -1,0 +1,75 @@
+import type { SessionEvent } from '../../../session/events.ts';
+import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
+import { keepLatest } from '../../shared/latest.ts';
+import type { Call, CopilotState } from './state.ts';
+import { applySql } from './todos.ts';
+import { actionOf } from './tools.ts';
+
+const MAX_CALLS = 64;
+/** A shell's output ends with one of these notes. */
+const EXITED = /\n?<[^<>\n]*exit code (-?\d+)>\s*$/;
+const STILL_RUNNING = /<command [^<>\n]*?(?:shellId|sessionId): ([^\s>]+)[^\n]*>\s*$/;
+const NOTE_LENGTH = 600;
+
+export function noteCall(state: CopilotState, call: Call): void {
+  keepLatest(state.calls, call, MAX_CALLS);
+}
+
+export function takeCall(state: CopilotState, id: string | undefined): Call | undefined {
+  const at = state.calls.findIndex((call) => call.id === id);
+  return at < 0 ? undefined : state.calls.splice(at, 1)[0];
+}
+
+export function readCallStart(data: Json, state: CopilotState, agentId: string | undefined): SessionEvent[] {
+  const id = asText(data.toolCallId) ?? '';
+  // A subagent's request for permission is written before its call.
+  if (state.calls.some((call) => call.id === id)) return [];
+  const input = asObject(data.arguments);
+  const polls = data.toolName === 'read_bash' ? shellCall(state, input.shellId)?.id : undefined;
+  const query = data.toolName === 'sql' ? asText(input.query) : undefined;
+  const action = actionOf(data);
+  noteCall(state, { id, agentId, isShell: action.type === 'shell' || polls !== undefined, polls, query });
+  if (polls !== undefined) return [];
+  return [{ kind: 'call', id, action, reason: action.type === 'shell' ? asText(input.description) : undefined }];
+}
+
+export function readCallEnd(data: Json, state: CopilotState): SessionEvent[] {
+  const call = takeCall(state, asText(data.toolCallId));
+  if (data.isUserRequested === true) return [];
+  const id = call?.polls ?? asText(data.toolCallId) ?? '';
+  if (data.success === false) {
+    const error = asObject(data.error);
+    const output = asText(error.message) ?? '';
+    const outcome = error.code === 'rejected' || output.startsWith('The user rejected') ? 'declined' : 'failed';
+    // A poll that fails says nothing of its command.
+    return call?.polls === undefined ? [{ kind: 'result', id, outcome, output }] : [];
+  }
+
+  const output = asText(asObject(data.result).content) ?? '';
+  const ending = output.slice(-NOTE_LENGTH);
+  const [note = '', code] = (call?.isShell ? EXITED.exec(ending) : undefined) ?? [];
+  const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (code === undefined ? undefined : Number(code));
+  const shellId = exitCode === undefined && call?.isShell ? STILL_RUNNING.exec(ending)?.[1] : undefined;
+  if (call && shellId !== undefined) {
+    if (call.polls === undefined) noteCall(state, { ...call, shellId });
+    return [{ kind: 'output', id, output }];
+  }
+  takeCall(state, id);
+  const result = ended(id, exitCode, output.slice(0, output.length - note.length));
+  return call?.query === undefined ? [result] : [result, ...applySql(call.query, state.todos)];
+}
+
+/** A command that nobody polls ends in a notification. */
+export function readNotification(data: Json, state: CopilotState): SessionEvent[] {
+  const { type, shellId, exitCode } = asObject(data.kind);
+  const call = type === 'shell_completed' ? takeCall(state, shellCall(state, shellId)?.id) : undefined;
+  return call ? [ended(call.id, asNumber(exitCode), '')] : [];
+}
+
+function shellCall(state: CopilotState, shellId: unknown): Call | undefined {
+  return state.calls.findLast((call) => call.shellId !== undefined && call.shellId === shellId);
+}
+
+function ended(id: string, exitCode: number | undefined, output: string): SessionEvent {
+  return { kind: 'result', id, outcome: exitCode ? 'failed' : 'ok', exitCode, output };
+}
