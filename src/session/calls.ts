@@ -1,10 +1,10 @@
+import { resolvePath } from '../shell/paths.ts';
 import { clip } from '../text/clean.ts';
-import { countChangedLines, recordChanges } from './changes.ts';
+import { addEntry, ENTRY_LENGTH, updateEntry } from './bounded.ts';
 import { subjectOf } from './describe.ts';
-import type { Action, EventOf } from './events.ts';
+import type { Action, EventOf, FileEdit } from './events.ts';
 import { recordCall } from './reads/ledger.ts';
 import type { OpenCall, Session } from './session.ts';
-import { addEntry, ENTRY_LENGTH } from './timeline.ts';
 
 const MAX_OPEN_CALLS = 256;
 /** A request is shown in full, so this is far above any that a person would read. */
@@ -66,4 +66,45 @@ function shortened(action: Action): Action {
   const shorten = (_key: string, value: unknown): unknown =>
     typeof value === 'string' ? clip(value, ACTION_LENGTH) : value;
   return JSON.parse(JSON.stringify(action, shorten)) as Action;
+}
+
+const MAX_FILES = 1000;
+const MAX_COMMITS = 100;
+const MAKES_COMMIT = /\b(commit|cherry-pick|revert)\b/;
+/** What git prints: `[main (root-commit) 1a2b3c4] Subject`. */
+const COMMIT_LINE = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
+
+function countChangedLines(edits: readonly FileEdit[]): { added: number; removed: number } {
+  const count = { added: 0, removed: 0 };
+  for (const { diff } of edits) {
+    let start = 0;
+    do {
+      if (diff[start] === '+') count.added++;
+      else if (diff[start] === '-') count.removed++;
+      start = diff.indexOf('\n', start) + 1;
+    } while (start > 0);
+  }
+  return count;
+}
+
+/** Notes the files and commits that a finished call left behind. */
+function recordChanges(session: Session, action: Action, result: EventOf<'result'>): void {
+  if (action.type === 'edit' && result.outcome === 'ok') for (const edit of action.changes) recordEdit(session, edit);
+  // A commit stands even where a later command on the same line failed.
+  if (action.type === 'shell' && action.command.includes('git') && MAKES_COMMIT.test(action.command))
+    for (const [, hash = '', subject = ''] of result.output.matchAll(COMMIT_LINE)) {
+      session.commits.push(structuredClone({ hash, subject: clip(subject, ENTRY_LENGTH) }));
+      if (session.commits.length > MAX_COMMITS) session.commits.shift();
+    }
+}
+
+function recordEdit(session: Session, edit: FileEdit): void {
+  const { cwd } = session.meta;
+  const { added, removed } = countChangedLines([edit]);
+  updateEntry(session.changedFiles, resolvePath(edit.path, cwd), MAX_FILES, (before) => ({
+    change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
+    movedTo: edit.movedTo === undefined ? before?.movedTo : resolvePath(edit.movedTo, cwd),
+    added: (before?.added ?? 0) + added,
+    removed: (before?.removed ?? 0) + removed,
+  }));
 }

@@ -1,6 +1,6 @@
+import { updateEntry } from './bounded.ts';
 import type { EventOf, Tokens } from './events.ts';
 import type { Session, Usage } from './session.ts';
-import { updateEntry } from './table.ts';
 
 const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasoning'] as const;
 const MAX_MODELS = 100;

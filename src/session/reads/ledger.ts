@@ -1,14 +1,13 @@
-import { isWholeFile, type Category, type Effect, type FileRead } from '../../shell/command.ts';
+import { type Category, type Effect, type FileRead, isWholeFile } from '../../shell/command.ts';
 import { isWithin } from '../../shell/paths.ts';
 import { clip } from '../../text/clean.ts';
 import type { Action, Outcome } from '../events.ts';
 import { classifyAction } from './action.ts';
-import { causeOf, isRepeat, type Cause } from './cause.ts';
-import { noteRun, type Failures } from './failures.ts';
-import { addFile, promote, type FileReads } from './files.ts';
-import { addSize, type Sizes } from './sizes.ts';
+import { type Cause, causeOf, isRepeat } from './cause.ts';
+import { type Failures, noteRun } from './failures.ts';
+import { addFile, type FileReads, promote } from './files.ts';
 import { markRead } from './slices.ts';
-import { addTo, type Tallies } from './tally.ts';
+import { addSize, addTo, type Sizes, type Tallies } from './tally.ts';
 
 /** What one session's calls returned, what they read, and why: plain JSON data of bounded size. */
 export interface ReadLedger {

@@ -1,10 +1,9 @@
-import type { Surveyed } from '../scan/index.ts';
 import type { Cause } from '../../../session/reads/cause.ts';
 import type { ReadLedger } from '../../../session/reads/ledger.ts';
-import { eachSize } from '../../../session/reads/sizes.ts';
-import { addAll, type Tallies } from '../../../session/reads/tally.ts';
+import { addAll, eachSize, type Tallies } from '../../../session/reads/tally.ts';
 import type { Category } from '../../../shell/command.ts';
 import { increase } from '../../../text/counts.ts';
+import type { Surveyed } from '../scan/index.ts';
 import { addFileReads, type FileTotals } from './files.ts';
 
 /** The sum of many sessions' ledgers. It grows with the files that they name, not with the bytes that they hold. */
