@@ -1,30 +1,36 @@
+// Follows each tool call from its start to its result, and notes the files and commits that it leaves behind.
 import { resolvePath } from '../shell/paths.ts';
 import { clip } from '../text/clean.ts';
-import { addEntry, ENTRY_LENGTH, updateEntry } from './bounded.ts';
+import { addToTimeline, MAX_ENTRY_CHARS, updateTable } from './bounded.ts';
 import { subjectOf } from './describe.ts';
 import type { Action, EventOf, FileEdit } from './events.ts';
 import { recordCall } from './reads/ledger.ts';
 import type { OpenCall, Session } from './session.ts';
 
 const MAX_OPEN_CALLS = 256;
-/** A request is shown in full, so this is far above any that a person would read. */
-const ACTION_LENGTH = 200_000;
-const COMPLAINT = /^.*\b(error|fail(ed|ure)?|fatal|exception|panic(ked)?|denied|not found|no such)\b.*$/im;
+/** A person approves a call from its full text, so this limit is far above anything that one would read. */
+const MAX_ACTION_CHARS = 200_000;
+const ERROR_LINE = /^.*\b(error|fail(ed|ure)?|fatal|exception|panic(ked)?|denied|not found|no such)\b.*$/im;
+const MAX_CHANGED_FILES = 1000;
+const MAX_COMMITS = 100;
+const MAKES_COMMIT = /\b(commit|cherry-pick|revert)\b/;
+/** What git prints: `[main (root-commit) 1a2b3c4] Subject`. */
+const COMMIT_LINE = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
 
 export function findOpenCall(session: Session, id: string): OpenCall | undefined {
   return session.openCalls.findLast((call) => call.id === id);
 }
 
-/** Adds to the open calls and nothing else. */
+/** Adds a call to the open ones but not to the timeline, which an audit does not need. */
 export function trackCall(session: Session, event: EventOf<'call'>): Action {
   const { id, at, asks, reason } = event;
-  const action = (event.place?.length ?? 0) > ACTION_LENGTH ? shortened(event.action) : event.action;
+  const action = (event.place?.length ?? 0) > MAX_ACTION_CHARS ? clipAction(event.action) : event.action;
   session.openCalls.push({ id, action, at, asks, reason, turn: session.turn?.number ?? 0, outputBytes: 0 });
   if (session.openCalls.length > MAX_OPEN_CALLS) session.openCalls.shift();
   return action;
 }
 
-/** Moves a call from the open ones to the ledger, and does nothing else. */
+/** Moves a finished call from the open ones to the ledger of reads. The timeline is left to `closeCall`. */
 export function settleCall(session: Session, { id, outcome, output }: EventOf<'result'>): OpenCall | undefined {
   const call = findOpenCall(session, id);
   if (!call) return undefined;
@@ -37,7 +43,7 @@ export function settleCall(session: Session, { id, outcome, output }: EventOf<'r
 export function openCall(session: Session, event: EventOf<'call'>): void {
   const action = trackCall(session, event);
   const lines = action.type === 'edit' ? countChangedLines(action.changes) : undefined;
-  addEntry(session, action.type, subjectOf(action, session.meta.cwd), event, { id: event.id, ...lines });
+  addToTimeline(session, action.type, subjectOf(action, session.meta.cwd), event, { id: event.id, ...lines });
 }
 
 export function closeCall(session: Session, result: EventOf<'result'>): void {
@@ -56,23 +62,17 @@ export function closeCall(session: Session, result: EventOf<'result'>): void {
 }
 
 function firstErrorLine(output: string): string | undefined {
-  const opening = output.slice(0, 8000);
-  const line = (COMPLAINT.exec(opening) ?? /\S.*/.exec(opening))?.[0].trim();
-  // A copy, since a slice would keep the whole output alive.
-  return line && structuredClone(clip(line, ENTRY_LENGTH));
+  const head = output.slice(0, 8000);
+  const line = (ERROR_LINE.exec(head) ?? /\S.*/.exec(head))?.[0].trim();
+  // In V8 a substring keeps its whole source in memory, so the line is copied.
+  return line && structuredClone(clip(line, MAX_ENTRY_CHARS));
 }
 
-function shortened(action: Action): Action {
+function clipAction(action: Action): Action {
   const shorten = (_key: string, value: unknown): unknown =>
-    typeof value === 'string' ? clip(value, ACTION_LENGTH) : value;
+    typeof value === 'string' ? clip(value, MAX_ACTION_CHARS) : value;
   return JSON.parse(JSON.stringify(action, shorten)) as Action;
 }
-
-const MAX_FILES = 1000;
-const MAX_COMMITS = 100;
-const MAKES_COMMIT = /\b(commit|cherry-pick|revert)\b/;
-/** What git prints: `[main (root-commit) 1a2b3c4] Subject`. */
-const COMMIT_LINE = /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.*)$/gm;
 
 function countChangedLines(edits: readonly FileEdit[]): { added: number; removed: number } {
   const count = { added: 0, removed: 0 };
@@ -93,7 +93,7 @@ function recordChanges(session: Session, action: Action, result: EventOf<'result
   // A commit stands even where a later command on the same line failed.
   if (action.type === 'shell' && action.command.includes('git') && MAKES_COMMIT.test(action.command))
     for (const [, hash = '', subject = ''] of result.output.matchAll(COMMIT_LINE)) {
-      session.commits.push(structuredClone({ hash, subject: clip(subject, ENTRY_LENGTH) }));
+      session.commits.push(structuredClone({ hash, subject: clip(subject, MAX_ENTRY_CHARS) }));
       if (session.commits.length > MAX_COMMITS) session.commits.shift();
     }
 }
@@ -101,7 +101,7 @@ function recordChanges(session: Session, action: Action, result: EventOf<'result
 function recordEdit(session: Session, edit: FileEdit): void {
   const { cwd } = session.meta;
   const { added, removed } = countChangedLines([edit]);
-  updateEntry(session.changedFiles, resolvePath(edit.path, cwd), MAX_FILES, (before) => ({
+  updateTable(session.changedFiles, resolvePath(edit.path, cwd), MAX_CHANGED_FILES, (before) => ({
     change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
     movedTo: edit.movedTo === undefined ? before?.movedTo : resolvePath(edit.movedTo, cwd),
     added: (before?.added ?? 0) + added,

@@ -1,8 +1,8 @@
-// The words for what an agent does and needs. They hold transcript text as it is, not yet cleaned.
+// Short phrases for what an agent is doing and what it needs. They quote the transcript, so clean them before display.
 import type { Action } from './events.ts';
 import type { Request, Verdict } from './verdict.ts';
 
-/** Each kind of action, as something to allow and as something under way. */
+/** For each type of action, the verb for a request ("run") and the verb for work under way ("running"). */
 const VERBS = {
   shell: ['run', 'running'],
   read: ['read', 'reading'],
@@ -63,7 +63,7 @@ export function needs(verdict: Verdict, cwd: string | undefined): string | undef
   return verdict.request && describeRequest(verdict.request, cwd);
 }
 
-/** What an active session is at: "running npm test", "thinking". */
+/** What an active session is doing: "running npm test", "thinking". */
 export function doing({ running }: Verdict, cwd: string | undefined): string {
   return running ? `${VERBS[running.type][1]} ${subjectOf(running, cwd)}`.trimEnd() : 'thinking';
 }

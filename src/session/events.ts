@@ -1,10 +1,10 @@
 import type { LineRange } from '../shell/command.ts';
 
-/** What every vendor's records become. Text is whole here; the fold clips it. */
+/** Adapters turn each vendor's records into these events. Their text is complete; the fold clips what it keeps. */
 export type SessionEvent = EventBody & {
   /** Epoch ms on the host's clock; absent where the record has no time. */
   at?: number;
-  /** Copied from another session. It sets the prompt, reply and plan, and counts towards nothing. */
+  /** A fork's copy of its parent's event. It sets the last prompt, reply and plan, but adds to no count or total. */
   inherited?: boolean;
   /** Where the record lies. Set by the reader, not by adapters. */
   place?: Place;
@@ -12,11 +12,11 @@ export type SessionEvent = EventBody & {
 
 type EventBody =
   | ({ kind: 'meta' } & Meta)
-  /** The session's past is the first `bytes` of another transcript: its own earlier one, or else a parent's. */
+  /** This transcript continues the first `bytes` of the one called `name`: the session's `own`, or else a parent's. */
   | { kind: 'base'; name: string; bytes: number; own: boolean }
   | { kind: 'prompt' | 'reply'; text: string }
   | { kind: 'call'; id: string; action: Action; asks?: Asks; reason?: string }
-  /** The call was let through and began. */
+  /** The call was approved, or needed no approval, and is running. */
   | { kind: 'started'; id: string }
   /** Output of a call that is still running, as a poll returns it. The result carries only the rest. */
   | { kind: 'output'; id: string; output: string }
@@ -31,7 +31,7 @@ type EventBody =
   /** The agent's own figure for the whole session so far. */
   | { kind: 'cost'; usd: number }
   | { kind: 'turn'; phase: TurnPhase; error?: string }
-  /** A kind of record that the adapter has never heard of. */
+  /** A type of record that the adapter does not know. `doctor` lists them. */
   | { kind: 'unknown'; type: string }
   /** Bytes that the reader could not use. `warning` says why, where a count of bad lines would not. */
   | { kind: 'damage'; warning?: string };

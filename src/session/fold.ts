@@ -1,17 +1,18 @@
 import { clip } from '../text/clean.ts';
-import { addEntry, updateEntry } from './bounded.ts';
+import { addToTimeline, updateTable } from './bounded.ts';
 import { closeCall, findOpenCall, openCall, settleCall, trackCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
 import { emptyLedger, recordCompaction } from './reads/ledger.ts';
 import type { Session } from './session.ts';
 import { addUsage } from './usage.ts';
 
-const MESSAGE_LENGTH = 8000;
-const TODO_LENGTH = 500;
+const MAX_MESSAGE_CHARS = 8000;
+const MAX_TODO_CHARS = 500;
+const MAX_ERROR_CHARS = 1000;
 const MAX_TODOS = 200;
-const UNKNOWN_NAME_LENGTH = 60;
+const MAX_UNKNOWN_NAME_CHARS = 60;
 const MAX_UNKNOWN_KINDS = 50;
-const AUDITED = new Set<SessionEvent['kind']>(['meta', 'output', 'compaction', 'damage']);
+const AUDITED_KINDS = new Set<SessionEvent['kind']>(['meta', 'output', 'compaction', 'damage']);
 
 export function emptySession(): Session {
   return {
@@ -31,13 +32,13 @@ export function emptySession(): Session {
   };
 }
 
-/** The one fold. It changes `session` in place. */
+/** Folds one event into `session`, in place. Every vendor's events pass through here. */
 export function applyEvent(session: Session, event: SessionEvent): void {
-  remember(session, event);
+  keepLatestText(session, event);
   if (event.inherited) return;
   noteTime(session, event);
   continueTurn(session, event);
-  record(session, event);
+  applyOwnEvent(session, event);
 }
 
 /** The part of the fold that an audit needs: it leaves out turns, words, tokens, changes and the calls' timeline. */
@@ -46,7 +47,7 @@ export function applyForAudit(session: Session, event: SessionEvent): void {
   noteTime(session, event);
   if (event.kind === 'call') trackCall(session, event);
   else if (event.kind === 'result') settleCall(session, event);
-  else if (AUDITED.has(event.kind)) record(session, event);
+  else if (AUDITED_KINDS.has(event.kind)) applyOwnEvent(session, event);
 }
 
 function noteTime(session: Session, { at, kind }: SessionEvent): void {
@@ -55,23 +56,23 @@ function noteTime(session: Session, { at, kind }: SessionEvent): void {
   session.lastEventAt = Math.max(session.lastEventAt ?? 0, at);
 }
 
-/** The part of the past that a fork takes with it. */
-function remember(session: Session, event: SessionEvent): void {
-  if (event.kind === 'prompt') session.lastPrompt = clip(event.text, MESSAGE_LENGTH);
-  else if (event.kind === 'reply') session.lastReply = clip(event.text, MESSAGE_LENGTH);
+/** The prompt, reply and plan are all that a fork shows of the events that it inherited from its parent. */
+function keepLatestText(session: Session, event: SessionEvent): void {
+  if (event.kind === 'prompt') session.lastPrompt = clip(event.text, MAX_MESSAGE_CHARS);
+  else if (event.kind === 'reply') session.lastReply = clip(event.text, MAX_MESSAGE_CHARS);
   else if (event.kind === 'plan')
     session.todos = event.todos
       .slice(0, MAX_TODOS)
-      .map(({ text, status }) => ({ text: clip(text, TODO_LENGTH), status }));
+      .map(({ text, status }) => ({ text: clip(text, MAX_TODO_CHARS), status }));
 }
 
-function record(session: Session, event: SessionEvent): void {
+function applyOwnEvent(session: Session, event: SessionEvent): void {
   switch (event.kind) {
     case 'meta':
       return mergeMeta(session.meta, event);
     case 'prompt':
     case 'reply':
-      return addEntry(session, event.kind, event.text, event);
+      return addToTimeline(session, event.kind, event.text, event);
     case 'call':
       return openCall(session, event);
     case 'started':
@@ -83,7 +84,7 @@ function record(session: Session, event: SessionEvent): void {
     case 'compaction':
       session.compactions++;
       recordCompaction(session.reads, event.at);
-      return addEntry(session, 'compaction', '', event);
+      return addToTimeline(session, 'compaction', '', event);
     case 'usage':
     case 'limits':
     case 'cost':
@@ -117,11 +118,11 @@ const META_FIELDS = [
   'tools',
 ] as const satisfies readonly (keyof Meta)[];
 
-export function mergeMeta(meta: Meta, news: Meta): void {
+export function mergeMeta(meta: Meta, changes: Meta): void {
   for (const field of META_FIELDS) {
-    const value = news[field];
+    const value = changes[field];
     if (value !== undefined)
-      (meta as Record<string, unknown>)[field] = typeof value === 'string' ? clip(value, MESSAGE_LENGTH) : value;
+      (meta as Record<string, unknown>)[field] = typeof value === 'string' ? clip(value, MAX_MESSAGE_CHARS) : value;
   }
 }
 
@@ -133,13 +134,11 @@ function advanceCall(session: Session, event: EventOf<'started' | 'approval' | '
 }
 
 function countUnknown(session: Session, type: string): void {
-  const name = clip(type, UNKNOWN_NAME_LENGTH);
-  updateEntry(session.unknownRecords, name, MAX_UNKNOWN_KINDS, (count = 0) => count + 1);
+  const name = clip(type, MAX_UNKNOWN_NAME_CHARS);
+  updateTable(session.unknownRecords, name, MAX_UNKNOWN_KINDS, (count = 0) => count + 1);
 }
 
-const ERROR_LENGTH = 1000;
-
-/** Notes that an event belongs to a turn, opening one where the event can only happen inside one. */
+/** Not every vendor records a turn's start. A prompt or a call can only happen in a turn, so either opens one. */
 function continueTurn(session: Session, event: SessionEvent): void {
   const isOpen = session.turn?.phase === 'started';
   const opens = event.kind === 'prompt' || event.kind === 'call';
@@ -152,14 +151,14 @@ function changeTurn(session: Session, event: EventOf<'turn'>): void {
   const { phase, at } = event;
   if (phase === 'started') return startTurn(session, at);
   const turn = (session.turn ??= { phase: 'started', number: 1 });
-  // Some agents close a turn twice, the second time with no word of how it ended.
-  const isEcho = turn.phase !== 'started' && phase !== 'failed' && (turn.activeAt ?? 0) <= (turn.at ?? 0);
-  if (isEcho && (phase === 'completed' || phase === turn.phase)) return;
+  // Some agents record a turn's end twice. The second says only "completed", and must not hide an interruption.
+  const isRepeatedEnd = turn.phase !== 'started' && phase !== 'failed' && (turn.activeAt ?? 0) <= (turn.at ?? 0);
+  if (isRepeatedEnd && (phase === 'completed' || phase === turn.phase)) return;
   turn.phase = phase;
   turn.at = at ?? turn.activeAt;
-  turn.error = phase === 'failed' ? clip(event.error ?? 'the turn failed', ERROR_LENGTH) : undefined;
+  turn.error = phase === 'failed' ? clip(event.error ?? 'the turn failed', MAX_ERROR_CHARS) : undefined;
   if (phase === 'interrupted') session.interruptions++;
-  if (phase !== 'completed') addEntry(session, phase, turn.error ?? '', event);
+  if (phase !== 'completed') addToTimeline(session, phase, turn.error ?? '', event);
 }
 
 function startTurn(session: Session, at: number | undefined): void {

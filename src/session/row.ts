@@ -7,7 +7,7 @@ import { costOf } from './pricing/cost.ts';
 import type { Row } from './row-schema.ts';
 import type { SessionState } from './state.ts';
 
-const SENTENCE_LENGTH = 240;
+const MAX_SUMMARY_CHARS = 240;
 
 export function toRows(states: readonly SessionState[]): Row[] {
   return states.map(toRow);
@@ -21,14 +21,14 @@ export function toRow(state: SessionState): Row {
     vendor: state.vendor,
     session_id: clean(state.id),
     project: clean(state.project),
-    cwd: text(meta.cwd),
+    cwd: cleanOrNull(meta.cwd),
     source: state.host,
     last_activity: state.lastActivity / 1000,
     state: verdict.state,
     doing: clean(activity(state)),
-    needs: text(needs(verdict, meta.cwd)),
-    summary: sentence(state),
-    error: text(verdict.error),
+    needs: cleanOrNull(needs(verdict, meta.cwd)),
+    summary: summarySentence(state),
+    error: cleanOrNull(verdict.error),
     todos: session.todos.map((todo) => ({ text: clean(todo.text), status: todo.status })),
     last_user: clean(session.lastPrompt ?? ''),
     last_agent: clean(session.lastReply ?? ''),
@@ -36,11 +36,11 @@ export function toRow(state: SessionState): Row {
       .slice(0, HOTSPOTS_IN_A_ROW)
       .map(({ path, reads, partial, bytes, repeats }) => ({ path: clean(path), reads, partial, bytes, repeats })),
     subagents: toRows(state.subagents),
-    title: text(meta.title),
-    model: text(meta.model),
-    branch: text(meta.branch),
-    forked_from: text(meta.forkedFrom),
-    transcript: text(state.transcript),
+    title: cleanOrNull(meta.title),
+    model: cleanOrNull(meta.model),
+    branch: cleanOrNull(meta.branch),
+    forked_from: cleanOrNull(meta.forkedFrom),
+    transcript: cleanOrNull(state.transcript),
     tokens: tokensInRow(totalTokens(usage)),
     context_percent: contextPercent(session) ?? null,
     cost_usd: cost ? Number(cost.usd.toFixed(6)) : null,
@@ -54,12 +54,12 @@ export function toRow(state: SessionState): Row {
     evidence: oneLine(verdict.evidence),
     certain: verdict.certain,
     pid: presence.pid ?? null,
-    pane: text(presence.pane?.id),
-    pane_address: text(presence.pane?.address),
+    pane: cleanOrNull(presence.pane?.id),
+    pane_address: cleanOrNull(presence.pane?.address),
     complete: state.complete,
     stale: state.stale,
     bad_lines: session.badLines,
-    warning: text(session.warning),
+    warning: cleanOrNull(session.warning),
   };
 }
 
@@ -69,7 +69,7 @@ export function tokensInRow(tokens: Tokens | undefined): Row['tokens'] {
   return { input, cached, cache_write: cacheWrite, output, reasoning };
 }
 
-function text(value: string | undefined): string | null {
+function cleanOrNull(value: string | undefined): string | null {
   return value === undefined ? null : clean(value);
 }
 
@@ -81,7 +81,7 @@ function activity({ verdict, session: { meta, turn } }: SessionState): string {
   return turn.phase === 'completed' ? 'finished its turn' : 'stopped in mid-turn';
 }
 
-function sentence(state: SessionState): string {
+function summarySentence(state: SessionState): string {
   const { verdict, session } = state;
   const detail =
     verdict.state === 'error'
@@ -90,8 +90,8 @@ function sentence(state: SessionState): string {
         ? session.lastReply
         : undefined;
   const words = clip(
-    oneLine(`${activity(state)}${detail ? `: ${detail.slice(0, 2 * SENTENCE_LENGTH)}` : ''}`),
-    SENTENCE_LENGTH,
+    oneLine(`${activity(state)}${detail ? `: ${detail.slice(0, 2 * MAX_SUMMARY_CHARS)}` : ''}`),
+    MAX_SUMMARY_CHARS,
   );
   return `${words.charAt(0).toUpperCase()}${words.slice(1)}${/[.!?…]$/.test(words) ? '' : '.'}`;
 }

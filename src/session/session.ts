@@ -14,7 +14,7 @@ export interface Session {
   /** Calls with no result yet, oldest first. One may outlive its turn. */
   openCalls: OpenCall[];
   /** The latest entries, oldest first, of `entryCount` in all. */
-  timeline: Entry[];
+  timeline: TimelineEntry[];
   entryCount: number;
   reads: ReadLedger;
   usage: Usage;
@@ -48,14 +48,14 @@ export interface OpenCall {
   turn: number;
   asks?: Asks;
   reason?: string;
-  /** What the transcript itself says: a prompt is up, or the call was let through. */
+  /** What the transcript itself says: the agent is asking for approval, or the call is running. */
   stage?: 'asked' | 'started';
   /** Output returned by polls so far. */
   outputBytes: number;
 }
 
-/** One line of the timeline. Its text is clipped; `place` leads to the rest. */
-export interface Entry {
+/** One line of the timeline. Its text is clipped, and `place` says where the whole record can be read. */
+export interface TimelineEntry {
   kind: 'prompt' | 'reply' | 'compaction' | 'interrupted' | 'failed' | Action['type'];
   text: string;
   at?: number;

@@ -1,4 +1,4 @@
-import { updateEntry } from './bounded.ts';
+import { updateTable } from './bounded.ts';
 import type { EventOf, Tokens } from './events.ts';
 import type { Session, Usage } from './session.ts';
 
@@ -9,7 +9,7 @@ export function addUsage({ usage, meta }: Session, event: EventOf<'usage' | 'lim
   if (event.kind === 'limits') usage.limits = { windows: event.limits, at: event.at };
   else if (event.kind === 'cost') usage.costUsd = event.usd;
   else {
-    updateEntry(usage.byModel, event.model ?? meta.model ?? '', MAX_MODELS, (used = { tokens: {}, requests: 0 }) => {
+    updateTable(usage.byModel, event.model ?? meta.model ?? '', MAX_MODELS, (used = { tokens: {}, requests: 0 }) => {
       addTokens(used.tokens, event.tokens);
       if (event.request) used.requests++;
       return used;

@@ -4,7 +4,7 @@ import { resolvePath } from '../../shell/paths.ts';
 import { memoised } from '../../text/memo.ts';
 import type { Action } from '../events.ts';
 
-/** An open call is asked about by each frame. */
+/** Every frame classifies the open call again, and parsing a command is slow, so the answer is remembered. */
 export const classifyOpenAction = memoised(classifyAction);
 
 /** What any tool call does, in the terms used for shell commands. `cwd` is the session's folder. */

@@ -10,14 +10,14 @@ export interface FileReads extends Slices {
   /** How many of the reads showed only lines that had been read before, unchanged. */
   repeats: number;
   repeatBytes: number;
-  /** One more than its repeats since the session's latest edit. */
+  /** How often the same lines were read since the session's latest edit: 1, plus one for each repeat. */
   streak: number;
   /** The ledger's step at its latest read, and at its latest change. */
   readStep: number;
   changeStep: number;
 }
 
-const MAX_FILES = 2000;
+const MAX_READ_FILES = 2000;
 
 /** Most read first, then by path. */
 export function byReads(a: { path: string; reads: number }, b: { path: string; reads: number }): number {
@@ -26,9 +26,9 @@ export function byReads(a: { path: string; reads: number }, b: { path: string; r
 
 /** Adds a file that has no reads yet. When the list is full, the oldest of the least read makes room. */
 export function addFile(files: FileReads[], path: string): FileReads {
-  if (files.length >= MAX_FILES) {
-    const coldest = files.reduce((a, b) => ((a.reads - b.reads || a.readStep - b.readStep) <= 0 ? a : b));
-    files.splice(files.indexOf(coldest), 1);
+  if (files.length >= MAX_READ_FILES) {
+    const leastRead = files.reduce((a, b) => ((a.reads - b.reads || a.readStep - b.readStep) <= 0 ? a : b));
+    files.splice(files.indexOf(leastRead), 1);
   }
   const file = {
     path,
@@ -46,7 +46,7 @@ export function addFile(files: FileReads[], path: string): FileReads {
   return file;
 }
 
-/** Moves a file that has just been read up to its place. */
+/** Keeps `files` sorted after one file's count has risen. */
 export function promote(files: FileReads[], file: FileReads): void {
   let index = files.indexOf(file);
   for (let above = files[index - 1]; above && byReads(file, above) < 0; above = files[index - 1]) {

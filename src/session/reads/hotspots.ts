@@ -11,7 +11,7 @@ export type Hotspot = Readonly<FileReads>;
 export interface ReadSummary {
   files: number;
   reads: Tally;
-  /** The waste. `tokens` is an estimate. */
+  /** Reads of lines that had been read before. `tokens` is estimated from their bytes. */
   repeats: Tally & { tokens: number };
   /** The latest compaction, and how many of the repeats came after it. */
   compaction?: { at?: number; repeats: number };
@@ -38,8 +38,8 @@ export function waste(causes: ReadLedger['causes']): ReadSummary['repeats'] {
 }
 
 /**
- * 19 for the 19th time that a session reads the same lines or runs the same failing command with no edit between, and
- * nothing while that is still ordinary. It is about the open call `action`, or with none, the latest finished call.
+ * How many times the session has read the same lines, or run the same failing command, with no edit between. It counts
+ * for the open call `action`, or else for the latest finished call, and is `undefined` below the threshold.
  */
 export function repetition(
   ledger: ReadLedger,

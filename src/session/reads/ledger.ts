@@ -4,7 +4,7 @@ import { clip } from '../../text/clean.ts';
 import type { Action, Outcome } from '../events.ts';
 import { classifyAction } from './action.ts';
 import { type Cause, causeOf, isRepeat } from './cause.ts';
-import { type Failures, noteRun } from './failures.ts';
+import { type Failures, recordCommandEnd } from './failures.ts';
 import { addFile, type FileReads, promote } from './files.ts';
 import { markRead } from './slices.ts';
 import { addSize, addTo, type Sizes, type Tallies } from './tally.ts';
@@ -21,7 +21,7 @@ export interface ReadLedger {
   files: FileReads[];
   /** The calls that showed a file whose name is not known, and the first few of their commands. */
   unclear: { count: number; commands: string[] };
-  /** Counts reads and changes, to tell which came first. */
+  /** A logical clock that ticks at each read and change, since records do not all have a time. */
   step: number;
   editStep: number;
   /** The latest compaction, and the repeats since. */
@@ -41,7 +41,7 @@ export interface FinishedCall {
 
 const LARGE_READ_BYTES = 2048;
 const MAX_UNCLEAR_COMMANDS = 50;
-const MAX_UNCLEAR_LENGTH = 300;
+const MAX_UNCLEAR_CHARS = 300;
 
 export function emptyLedger(): ReadLedger {
   return {
@@ -65,7 +65,7 @@ export function recordCall(ledger: ReadLedger, { action, cwd, outcome, outputByt
   const { category, effects, edits, unclear } = classifyAction(action, cwd);
   addTo(ledger.calls, category, outputBytes);
   ledger.streak = 0;
-  // A tool that fails has done nothing, but a command may have got part of the way.
+  // A failed tool has had no effect, but a failed shell command may have run in part.
   const failed = outcome === 'failed';
   if (outcome === 'declined' || (failed && action.type !== 'shell')) return;
 
@@ -73,11 +73,11 @@ export function recordCall(ledger: ReadLedger, { action, cwd, outcome, outputByt
     ledger.editStep = ++ledger.step;
     ledger.failures = [];
   }
-  // Where a command does nothing but read, it is the reading that failed.
+  // If a command that only reads has failed, no file was read.
   recordEffects(ledger, failed && category === 'read' ? [] : effects, outputBytes);
   if (action.type !== 'shell') return;
   if (unclear) recordUnclear(ledger, action.command);
-  ledger.streak = Math.max(ledger.streak, noteRun(ledger.failures, action, cwd, failed));
+  ledger.streak = Math.max(ledger.streak, recordCommandEnd(ledger.failures, action, cwd, failed));
 }
 
 function recordEffects(ledger: ReadLedger, effects: readonly Effect[], outputBytes: number): void {
@@ -88,7 +88,7 @@ function recordEffects(ledger: ReadLedger, effects: readonly Effect[], outputByt
       recordChange(ledger, effect.path);
       continue;
     }
-    // Rounding the running total, rather than each share, loses no byte.
+    // The output is split among the files read. Rounding the running total makes the parts add up exactly.
     call.share += effect.share;
     const bytes = Math.round(outputBytes * call.share) - call.bytes;
     const cause = recordRead(ledger, effect, bytes);
@@ -136,5 +136,5 @@ function recordRead(ledger: ReadLedger, { path, extent }: FileRead, bytes: numbe
 
 function recordUnclear({ unclear }: ReadLedger, command: string): void {
   unclear.count++;
-  if (unclear.commands.length < MAX_UNCLEAR_COMMANDS) unclear.commands.push(clip(command, MAX_UNCLEAR_LENGTH));
+  if (unclear.commands.length < MAX_UNCLEAR_COMMANDS) unclear.commands.push(clip(command, MAX_UNCLEAR_CHARS));
 }

@@ -1,6 +1,6 @@
 import type { Extent, LineRange } from '../../shell/command.ts';
 
-// Tuples, since a checkpoint may hold thousands. `step` is the ledger's step at the latest such read.
+// A checkpoint may hold thousands of these, so they are tuples. `step` is the ledger's step at the part's latest read.
 
 /** A `to` of 0 is the file's end. */
 type Slice = [from: number, to: number, reads: number, step: number];
@@ -20,7 +20,7 @@ const MAX_EXCERPTS = 8;
 export function wasRead(file: Slices, extent: Extent, since: number, bytes?: number): boolean {
   if (typeof extent !== 'string') return extent.every((range) => covers(file.slices, range, since));
   const same = file.excerpts?.find(([name]) => name === extent);
-  // The end of a growing log holds other lines each time, which shows in its size.
+  // `tail` on a growing log shows new lines each time, so an excerpt whose size has changed is not a repeat.
   if (same && bytes !== undefined && bytes !== same[1]) return false;
   return (same !== undefined && same[3] > since) || covers(file.slices, { from: 1 }, since);
 }
@@ -48,20 +48,20 @@ function markSlice(slices: Slice[], from: number, to: number, step: number): voi
     same[3] = step;
     return;
   }
-  if (slices.length >= MAX_SLICES) forgetOne(slices);
+  if (slices.length >= MAX_SLICES) dropLeastRead(slices);
   slices.splice(slices.findLastIndex((slice) => slice[0] <= from) + 1, 0, [from, to, 1, step]);
 }
 
 function markExcerpt(excerpts: Excerpt[], name: string, step: number, bytes: number): void {
   const same = excerpts.find((excerpt) => excerpt[0] === name);
   if (same) excerpts[excerpts.indexOf(same)] = [name, bytes, same[2] + 1, step];
-  else if (excerpts.push([name, bytes, 1, step]) > MAX_EXCERPTS) forgetOne(excerpts);
+  else if (excerpts.push([name, bytes, 1, step]) > MAX_EXCERPTS) dropLeastRead(excerpts);
 }
 
 /** Drops the oldest of the least read. Forgetting can hide a repeat, but never invent one. */
-function forgetOne(parts: (Slice | Excerpt)[]): void {
-  const coldest = parts.reduce((a, b) => ((a[2] - b[2] || a[3] - b[3]) <= 0 ? a : b));
-  parts.splice(parts.indexOf(coldest), 1);
+function dropLeastRead(parts: (Slice | Excerpt)[]): void {
+  const leastRead = parts.reduce((a, b) => ((a[2] - b[2] || a[3] - b[3]) <= 0 ? a : b));
+  parts.splice(parts.indexOf(leastRead), 1);
 }
 
 export interface PartReads {

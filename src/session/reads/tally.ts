@@ -31,10 +31,10 @@ export interface Sizes {
   rounded?: Record<string, number>;
 }
 
-const MAX_EXACT = 1000;
+const MAX_EXACT_SIZES = 1000;
 
 export function addSize(sizes: Sizes, bytes: number): void {
-  if (sizes.exact.length < MAX_EXACT) {
+  if (sizes.exact.length < MAX_EXACT_SIZES) {
     sizes.exact.push(bytes);
     return;
   }

@@ -1,7 +1,7 @@
 import type { Fleet } from '../../fleet/fleet.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { EventOf, Place, SessionEvent } from '../../session/events.ts';
-import type { Entry } from '../../session/session.ts';
+import type { TimelineEntry } from '../../session/session.ts';
 import { resolvePath } from '../../shell/paths.ts';
 import { actionPassages, aside, editPassages, field } from '../action.ts';
 import type { Passage } from '../wrap.ts';
@@ -20,7 +20,7 @@ export async function expand(
   const { cwd } = state.session.meta;
   const fetch = async (place: Place | undefined): Promise<SessionEvent[]> => (place ? eventsAt(state, place) : []);
 
-  async function whole(entry: Entry): Promise<Passage[]> {
+  async function whole(entry: TimelineEntry): Promise<Passage[]> {
     const [events, ending] = await Promise.all([fetch(entry.place), fetch(path ? undefined : entry.call?.resultPlace)]);
     if (!entry.call) return ends(messageIn(events, entry) ?? entry.text);
     const call = ofCall(events, 'call', entry.call.id);
@@ -45,7 +45,7 @@ export async function expand(
   return passages.length > 0 ? passages : [aside('Nothing more is at hand. fleetwatch export has the whole record.')];
 }
 
-function messageIn(events: readonly SessionEvent[], { kind, text }: Entry): string | undefined {
+function messageIn(events: readonly SessionEvent[], { kind, text }: TimelineEntry): string | undefined {
   const texts = events.flatMap((event) => {
     if (event.kind === 'turn') return kind === 'failed' ? (event.error ?? []) : [];
     return (event.kind === 'prompt' || event.kind === 'reply') && event.kind === kind ? event.text : [];

@@ -1,4 +1,4 @@
-import type { Entry } from '../../session/session.ts';
+import type { TimelineEntry } from '../../session/session.ts';
 import { pointer } from '../badge.ts';
 import { cut, faint, filled, rule, span, type Line } from '../line.ts';
 import type { Section } from '../ui.ts';
@@ -10,7 +10,7 @@ export type Opening =
   | { kind: 'session'; key: string }
   | { kind: 'text'; title: string; passages: Passage[] }
   /** Their whole text has to be fetched. With a `path`, only that file's edits are wanted. */
-  | { kind: 'entries'; title: string; entries: readonly Entry[]; path?: string };
+  | { kind: 'entries'; title: string; entries: readonly TimelineEntry[]; path?: string };
 
 export interface Item {
   /** The same for as long as it is the same thing, so that the cursor follows it. */

@@ -1,5 +1,5 @@
 import type { SessionState } from '../../session/state.ts';
-import type { CallEntry, Entry } from '../../session/session.ts';
+import type { CallEntry, TimelineEntry } from '../../session/session.ts';
 import { badge } from '../badge.ts';
 import { duration, timeOfDay, type Clock } from '../clock.ts';
 import { textMatcher } from '../find.ts';
@@ -8,7 +8,7 @@ import { faint, gap, joined, span, spread, type Line } from '../line.ts';
 import { sinceOf, standingOf } from '../standing.ts';
 import type { Item, Pane } from './pane.ts';
 
-const WORDS: Record<Entry['kind'], string> = {
+const WORDS: Record<TimelineEntry['kind'], string> = {
   prompt: 'you',
   reply: 'agent',
   shell: 'run',
@@ -25,7 +25,7 @@ const WORDS: Record<Entry['kind'], string> = {
   interrupted: '──────',
   failed: 'error',
 };
-const MILESTONES: Partial<Record<Entry['kind'], string>> = {
+const MILESTONES: Partial<Record<TimelineEntry['kind'], string>> = {
   compaction: 'context compacted',
   interrupted: 'interrupted',
 };
@@ -37,7 +37,7 @@ export function timelinePane(state: SessionState, clock: Clock, { find = '', lat
   const { entryCount } = state.session;
   const timeline = state.session.timeline.slice(-latest);
   const matches = textMatcher(find);
-  const runs: { number: number; entries: [Entry, ...Entry[]] }[] = [];
+  const runs: { number: number; entries: [TimelineEntry, ...TimelineEntry[]] }[] = [];
   timeline.forEach((entry, index) => {
     if (
       find &&
@@ -59,15 +59,20 @@ export function timelinePane(state: SessionState, clock: Clock, { find = '', lat
   return { section: 'timeline', title: 'Timeline', note, items, rest: items.length - 1 };
 }
 
-const isSlice = ({ kind, call }: Entry): boolean => kind === 'read' && call?.outcome === 'ok';
+const isSlice = ({ kind, call }: TimelineEntry): boolean => kind === 'read' && call?.outcome === 'ok';
 
-const textOf = ({ kind, text }: Entry): string => MILESTONES[kind] ?? text;
+const textOf = ({ kind, text }: TimelineEntry): string => MILESTONES[kind] ?? text;
 
-function titleOf({ kind, at }: Entry, state: SessionState, clock: Clock): string {
+function titleOf({ kind, at }: TimelineEntry, state: SessionState, clock: Clock): string {
   return [MILESTONES[kind] ?? WORDS[kind], at && clock.moment(at - state.clockOffset)].filter(Boolean).join(' · ');
 }
 
-function entryLines(entries: readonly [Entry, ...Entry[]], state: SessionState, clock: Clock, width: number): Line[] {
+function entryLines(
+  entries: readonly [TimelineEntry, ...TimelineEntry[]],
+  state: SessionState,
+  clock: Clock,
+  width: number,
+): Line[] {
   const [entry] = entries;
   const { kind, at, call } = entry;
   const style = kind === 'prompt' ? 'strong' : kind === 'failed' ? 'bad' : kind in MILESTONES ? 'faint' : 'plain';
@@ -82,7 +87,7 @@ function entryLines(entries: readonly [Entry, ...Entry[]], state: SessionState, 
   return [spread(left, right, width), ...error];
 }
 
-function ending({ kind, at }: Entry, call: CallEntry, state: SessionState, clock: Clock): Line {
+function ending({ kind, at }: TimelineEntry, call: CallEntry, state: SessionState, clock: Clock): Line {
   const { outcome, exitCode, endedAt, added, removed } = call;
   if (outcome === undefined) {
     const { request, state: now } = state.verdict;
