@@ -7,12 +7,12 @@ import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { inkRows } from './ink-rows.mjs';
 import { lazyLibraries } from './lazy-libraries.mjs';
-import { boundedZstd, commanderWithoutSpawn, withoutInkDevtools } from './patched.mjs';
 import { precomputed } from './precomputed.mjs';
 
 const root = join(import.meta.dirname, '..');
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
-const UNSET_ID = 'build id to be set';
+/** As long as a real id, so that setting it moves no column of the source map. */
+const UNSET_ID = 'unset build id..';
 
 /** esbuild leaves other characters in regular expressions, and one of them doubles the source's size in memory. */
 const asAscii = (code) =>
@@ -38,19 +38,17 @@ const common = {
 };
 
 const {
-  outputFiles: [{ text }],
+  outputFiles: [sourceMap, { text }],
 } = await build({
   ...common,
   entryPoints: ['src/cli/main.ts'],
+  outfile: 'main.js',
   write: false,
-  plugins: [
-    inkRows,
-    withoutInkDevtools,
-    commanderWithoutSpawn,
-    boundedZstd,
-    lazyLibraries,
-    precomputed(/pricing\/price-list\.ts$/),
-  ],
+  // For the stack traces in FLEETWATCH_LOG. Short lines keep the columns that `asAscii` moves few.
+  sourcemap: 'external',
+  sourcesContent: false,
+  lineLimit: 200,
+  plugins: [inkRows, lazyLibraries, precomputed(/pricing\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   supported: { 'dynamic-import': false },
   // src/cli/launch.ts compiles this as one function, and calls it.
@@ -66,13 +64,13 @@ rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
 const main = asAscii(text.replaceAll(UNSET_ID, buildId));
 writeFileSync(join(outdir, 'main.js'), main);
+writeFileSync(join(outdir, 'main.js.map'), sourceMap.text);
 writeFileSync(join(outdir, `main-${process.version}-${process.arch}.code`), compiledWhole(main));
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 await build({
   ...common,
   entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/features/history/scan/worker.ts' },
   outdir,
-  plugins: [boundedZstd],
   define: { BUILD_ID: `"${buildId}"` },
 });
 chmodSync(join(outdir, 'cli.js'), 0o755);

@@ -1,10 +1,11 @@
-// Installs the dependencies unless they are there, so that `npm start` and `npm test` work on a fresh checkout.
+// Installs the dependencies unless they are there, and applies patches/ to them. It is safe to run again.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
-const { devDependencies = {} } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const read = (...path) => readFileSync(join(root, ...path), 'utf8');
+const { devDependencies } = JSON.parse(read('package.json'));
 
 if (!Object.keys(devDependencies).every((name) => existsSync(join(root, 'node_modules', name)))) {
   // Under `npm install -g`, the environment would make this install global too.
@@ -14,3 +15,17 @@ if (!Object.keys(devDependencies).every((name) => existsSync(join(root, 'node_mo
     stdio: ['ignore', process.stderr, process.stderr],
   });
 }
+
+const { applyPatch, parsePatch } = await import('diff');
+const patchedTexts = new Map();
+for (const name of readdirSync(join(root, 'patches'))) {
+  for (const change of parsePatch(read('patches', name))) {
+    // The library's own file is kept beside the patched one, so that an edited patch applies to the original again.
+    const [file, original] = [change.newFileName, `${change.newFileName}.orig`];
+    if (!existsSync(join(root, original))) copyFileSync(join(root, file), join(root, original));
+    const text = applyPatch(patchedTexts.get(file) ?? read(original), change);
+    if (text === false) throw new Error(`patches/${name} no longer applies to ${file}`);
+    patchedTexts.set(file, text);
+  }
+}
+for (const [file, text] of patchedTexts) if (text !== read(file)) writeFileSync(join(root, file), text);

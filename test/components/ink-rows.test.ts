@@ -7,7 +7,6 @@ import { render } from 'ink';
 import { createElement } from 'react';
 import { expect, onTestFinished, test } from 'vitest';
 import { Rows } from '../../components/Rows.tsx';
-import { withoutInkDevtools } from '../../scripts/patched.mjs';
 import { inkRows } from '../../scripts/ink-rows.mjs';
 import { paint } from '../../src/view/paint.ts';
 import { detailOf } from '../../src/view/ui.ts';
@@ -33,7 +32,7 @@ async function bundledInk() {
     define: { 'process.env.NODE_ENV': '"production"' },
     banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
 
-    plugins: [inkRows, withoutInkDevtools],
+    plugins: [inkRows],
   });
   // The compositor is gone only if the stand-ins took.
   expect(Object.keys(metafile.inputs).join()).not.toContain('ink/build/output.js');
