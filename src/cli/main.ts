@@ -3,6 +3,7 @@ import { closeSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isatty } from 'node:tty';
+import { logError, openLog } from '../machine/log.ts';
 import { describeFailure, EXIT, Failure } from './failure.ts';
 import { runProgram } from './program.ts';
 
@@ -12,6 +13,7 @@ declare const keepCode: () => void;
 const { stdout, stderr } = process;
 
 function fail(error: unknown): number {
+  logError('command failed', error);
   stderr.write(describeFailure(error));
   return error instanceof Failure ? error.exitCode : EXIT.failed;
 }
@@ -45,6 +47,8 @@ process.on('uncaughtException', (error) => {
 });
 
 async function main(): Promise<void> {
+  // A log that cannot be opened is reported by the handler of uncaught exceptions.
+  if (process.env.FLEETWATCH_LOG) openLog(process.env.FLEETWATCH_LOG);
   const exitCode = await runProgram(process.argv.slice(2), {
     // Opening stdin costs time that most commands need not spend.
     get stdin() {
