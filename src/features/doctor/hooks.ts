@@ -2,7 +2,7 @@ import type { Adapter, HookSettings } from '../../adapters/adapter.ts';
 import { hookStore } from '../../adapters/shared/hook-store.ts';
 import { hooksFolderOn } from '../../fleet/host-files.ts';
 import { hookCommand } from '../hooks/command.ts';
-import { faultIn, installedIn } from '../hooks/settings.ts';
+import { whyNotEditable, installedCommands } from '../hooks/settings.ts';
 import type { Finding } from './finding.ts';
 import type { Patient } from './host.ts';
 
@@ -28,10 +28,10 @@ async function check(
   ]);
   const text = bytes instanceof Error ? '' : new TextDecoder().decode(bytes);
   // The parser's own message would quote the file.
-  if (faultIn(text, events))
+  if (whyNotEditable(text, events))
     return { topic, text: `${file} is not valid`, advice: 'fleetwatch hooks status says why.' };
 
-  const installed = installedIn(text);
+  const installed = installedCommands(text);
   if (installed.size === 0) return { topic, text: 'not installed; they are optional, and help where there is no tmux' };
   if (events.some((event) => installed.get(event)?.join('\n') !== hookCommand(store)))
     return { topic, text: `out of date in ${file}`, advice: 'On that machine, run: fleetwatch hooks install' };

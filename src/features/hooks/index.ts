@@ -5,7 +5,7 @@ import type { HookSettings } from '../../adapters/adapter.ts';
 import { hookCommand } from './command.ts';
 import { readText, undefinedIfMissing, writeText } from './files.ts';
 import { readReceipt, receiptPath, writeReceipt } from './receipt.ts';
-import { faultIn, installedIn, withHooks, withoutHooks } from './settings.ts';
+import { whyNotEditable, installedCommands, withHooks, withoutHooks } from './settings.ts';
 
 const BOM = /^\ufeff/;
 
@@ -22,16 +22,16 @@ export async function install(target: HookTarget): Promise<string[]> {
   const { file, events, store, notice } = target;
   const text = await readSettings(target);
   const command = hookCommand(store);
-  const stale = staleEvents(text, target);
-  if (stale.length === 0) return [`The hooks are already in ${file}.`];
+  const outdated = outdatedEvents(text, target);
+  if (outdated.length === 0) return [`The hooks are already in ${file}.`];
 
-  const before = await asItWas(text, target);
-  const after = belowMark(before ?? '', (json) => withHooks(json, events, command));
+  const before = await withoutOurEdits(text, target);
+  const after = editAfterBom(before ?? '', (json) => withHooks(json, events, command));
   await writeReceipt(receiptPath(target.stateFolder, file), { before, after });
   await writeText(file, after);
   return [
     `${text === undefined ? 'Created' : 'Changed'} ${file}:`,
-    ...stale.map((event) => `  + ${event}`),
+    ...outdated.map((event) => `  + ${event}`),
     'Each runs:',
     `  ${command}`,
     ...(BOM.test(after) ? ['The file opens with a byte order mark, which may keep the agent from reading it.'] : []),
@@ -42,8 +42,8 @@ export async function install(target: HookTarget): Promise<string[]> {
 export async function uninstall(target: HookTarget): Promise<string[]> {
   const { file, store, stateFolder } = target;
   const text = await readSettings(target);
-  const events = [...installedIn(text ?? '').keys()];
-  const before = await asItWas(text, target);
+  const events = [...installedCommands(text ?? '').keys()];
+  const before = await withoutOurEdits(text, target);
   if (before !== text) await writeText(file, before);
   await writeReceipt(receiptPath(stateFolder, file), undefined);
   await rm(store, { recursive: true, force: true });
@@ -54,44 +54,47 @@ export async function uninstall(target: HookTarget): Promise<string[]> {
 export async function status(target: HookTarget): Promise<string[]> {
   const { file, store, notice } = target;
   const text = await readSettings(target);
-  if (installedIn(text ?? '').size === 0) return [`The hooks are not installed in ${file}.`];
-  const stale = staleEvents(text, target);
-  if (stale.length > 0)
+  if (installedCommands(text ?? '').size === 0) return [`The hooks are not installed in ${file}.`];
+  const outdated = outdatedEvents(text, target);
+  if (outdated.length > 0)
     return [
-      `The hooks in ${file} are missing or out of date for ${stale.join(', ')}.`,
+      `The hooks in ${file} are missing or out of date for ${outdated.join(', ')}.`,
       'Run: fleetwatch hooks install',
     ];
-  const fired = await lastFired(store);
+  const ranAt = await lastRunTime(store);
   return [
     `The hooks are installed in ${file}.`,
-    ...(fired ? [`One last ran at ${fired.toISOString()}, and wrote to ${store}.`] : ['None has run lately.', notice]),
+    ...(ranAt ? [`One last ran at ${ranAt.toISOString()}, and wrote to ${store}.`] : ['None has run lately.', notice]),
   ];
 }
 
 async function readSettings({ file, events }: HookTarget): Promise<string | undefined> {
   const text = await readText(file);
-  const fault = text === undefined ? undefined : faultIn(text.replace(BOM, ''), events);
-  if (fault) throw new Error(fault);
+  const problem = text === undefined ? undefined : whyNotEditable(text.replace(BOM, ''), events);
+  if (problem) throw new Error(problem);
   return text;
 }
 
-function staleEvents(text: string | undefined, { events, store }: HookTarget): string[] {
-  const installed = installedIn(text ?? '');
+function outdatedEvents(text: string | undefined, { events, store }: HookTarget): string[] {
+  const installed = installedCommands(text ?? '');
   return events.filter((event) => installed.get(event)?.join('\n') !== hookCommand(store));
 }
 
-/** The very bytes, if nobody has touched the file since. Otherwise, what it holds now less our hooks. */
-async function asItWas(text: string | undefined, { stateFolder, file }: HookTarget): Promise<string | undefined> {
+/** The exact text from before the install, if the file is unchanged since. Otherwise its present text, less our hooks. */
+async function withoutOurEdits(
+  text: string | undefined,
+  { stateFolder, file }: HookTarget,
+): Promise<string | undefined> {
   if (text === undefined) return undefined;
   const receipt = await readReceipt(receiptPath(stateFolder, file));
-  return receipt?.after === text ? receipt.before : belowMark(text, withoutHooks);
+  return receipt?.after === text ? receipt.before : editAfterBom(text, withoutHooks);
 }
 
-function belowMark(text: string, edit: (json: string) => string): string {
+function editAfterBom(text: string, edit: (json: string) => string): string {
   return (BOM.exec(text)?.[0] ?? '') + edit(text.replace(BOM, ''));
 }
 
-async function lastFired(store: string): Promise<Date | undefined> {
+async function lastRunTime(store: string): Promise<Date | undefined> {
   const names = (await readdir(store).catch(undefinedIfMissing)) ?? [];
   const files = await Promise.all(names.map((name) => stat(join(store, name)).catch(undefinedIfMissing)));
   const times = files.flatMap((file) => file?.mtimeMs ?? []);

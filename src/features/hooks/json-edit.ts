@@ -1,4 +1,4 @@
-// Edits that touch nothing but the member added or removed. A library's would reformat the lines around it.
+// jsonc-parser's own `modify` reformats the lines around an edit. These touch only the member added or removed.
 // The package's main file loads its parts in a way that cannot be bundled, hence the path.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree } from 'jsonc-parser/lib/esm/main.js';
 
@@ -10,13 +10,13 @@ export function nodeAt(text: string, path: JSONPath): Node | undefined {
 /** Adds a value at the end of a list, or under `key` in an object, laid out like the rest of the text. */
 export function append(text: string, container: Node, value: unknown, key?: string): string {
   const last = container.children?.at(-1);
-  const isFlat = container.parent ? !/\n/.test(text.trim()) : last !== undefined && !/\n/.test(text.trim());
-  const unit = isFlat ? '' : (/^[ \t]+(?=\S)/m.exec(text)?.[0] ?? '  ');
-  const newline = isFlat ? '' : (/\r?\n/.exec(text)?.[0] ?? '\n');
-  const outer = newline + (isFlat ? '' : indentAt(text, container.offset));
-  const inner = outer + unit;
-  const label = key === undefined ? '' : `${JSON.stringify(key)}:${isFlat ? '' : ' '}`;
-  const member = inner + label + JSON.stringify(value, undefined, unit).replaceAll('\n', inner);
+  const isOneLine = container.parent ? !/\n/.test(text.trim()) : last !== undefined && !/\n/.test(text.trim());
+  const indentUnit = isOneLine ? '' : (/^[ \t]+(?=\S)/m.exec(text)?.[0] ?? '  ');
+  const newline = isOneLine ? '' : (/\r?\n/.exec(text)?.[0] ?? '\n');
+  const outer = newline + (isOneLine ? '' : indentAt(text, container.offset));
+  const inner = outer + indentUnit;
+  const label = key === undefined ? '' : `${JSON.stringify(key)}:${isOneLine ? '' : ' '}`;
+  const member = inner + label + JSON.stringify(value, undefined, indentUnit).replaceAll('\n', inner);
   if (last) return splice(text, end(last), end(last), `,${member}`);
   return splice(text, container.offset + 1, end(container) - 1, member + outer);
 }

@@ -1,4 +1,5 @@
-// What a settings file was before our hooks went in. Its text alone cannot say whether an empty list was the user's.
+// A receipt holds a settings file's text from before and after an install. Uninstalling needs it to restore the file
+// exactly: the edited text alone cannot say whether a list that is left empty was the user's or was added by us.
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
