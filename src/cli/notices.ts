@@ -3,13 +3,13 @@ import type { SessionState } from '../session/state.ts';
 import { noticeFor } from '../features/notify/notice.ts';
 import type { Occasion } from '../features/notify/occasion.ts';
 import { raise } from '../features/notify/terminal.ts';
-import { runUserCommand } from '../features/notify/user-command.ts';
+import { runUserCommand } from '../machine/user-command.ts';
 import { watchOccasions } from '../features/notify/watch.ts';
 import type { Summaries } from '../features/summary/summaries.ts';
 import type { Terminal } from '../features/panes/terminal.ts';
 import type { Whereabouts } from '../features/panes/panes.ts';
 import type { Context } from './context.ts';
-import { rowOf } from './rows.ts';
+import { rowOf } from './summaries.ts';
 
 interface Parts {
   fleet: Fleet;

@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import type { FleetOptions } from '../fleet/options.ts';
 import type { SessionState } from '../session/state.ts';
 import type { Summaries, Summariser } from '../features/summary/summaries.ts';
+import type { Row } from '../session/row-schema.ts';
+import { toRow } from '../session/row.ts';
 import type { Context } from './context.ts';
 
 /** `undefined`, with nothing loaded, while summaries are off. */
@@ -38,4 +40,10 @@ export async function summariseOnce(
     context.warn('--summarize-all needs a model: give --summary-command, or summary.command in the config file');
   }
   return summaries;
+}
+
+/** The row, with a model's summary where there is one. */
+export function rowOf(state: SessionState, summaries: Summaries | undefined): Row {
+  const row = toRow(state);
+  return { ...row, summary: summaries?.of(state) ?? row.summary };
 }

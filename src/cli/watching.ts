@@ -1,12 +1,12 @@
 import type { Fleet } from '../fleet/fleet.ts';
 import { watchFleet } from '../fleet/open.ts';
 import { type Feed, openFeed } from '../features/serve/feed.ts';
-import { openAides } from './aides.ts';
+import { openServices } from './services.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
 import { UNOPTIMISED, withFlags } from './v8-flags.ts';
-import { warnOfOutages } from './outages.ts';
-import { rowOf } from './rows.ts';
+import { warnOfOutages } from './warnings.ts';
+import { rowOf } from './summaries.ts';
 
 interface Watching {
   fleet: Fleet;
@@ -26,7 +26,7 @@ export async function whileWatching(
   const stopped = context.interrupted().then(() => stop.abort());
   const options = await context.fleetOptions();
   const fleet = watchFleet(options);
-  const { summaries, close } = await openAides(context, options, fleet, onNotice);
+  const { summaries, close } = await openServices(context, options, fleet, onNotice);
   warnOfOutages(context, fleet);
   let lastProblem: string | undefined;
   summaries?.subscribe(() => {

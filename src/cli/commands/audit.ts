@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { toReport } from '../../features/history/audit/report.ts';
 import { addSession, emptyTotals } from '../../features/history/audit/totals.ts';
-import { survey, type Surveyed, type SurveyListener } from '../../features/history/scan/index.ts';
+import { scan, type ScannedSession, type ScanListener } from '../../features/history/scan/index.ts';
 import { inertJson } from '../../text/inert-json.ts';
 import { progressBar } from '../../view/audit/progress.ts';
 import { clamp } from '../../view/window.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
-import { reportOutages } from '../outages.ts';
+import { reportOutages } from '../warnings.ts';
 import { FOR_A_SPRINT, withFlags } from '../v8-flags.ts';
 import { parseSince, USUAL_SINCE } from '../values.ts';
 
@@ -31,12 +31,12 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   const note = (host: string, path: string, problem: string): void =>
     void problems.push(`${host === 'local' ? '' : `${host}:`}${path}: ${problem}`);
 
-  const listener: SurveyListener = {
-    onSession(surveyed) {
-      if (surveyed.lastActivity < from) return;
-      if (!isInProject(surveyed, flags.project)) return void otherProjects.add(surveyed.project);
-      if (surveyed.session.warning) note(surveyed.host, surveyed.transcript, surveyed.session.warning);
-      addSession(totals, surveyed);
+  const listener: ScanListener = {
+    onSession(scanned) {
+      if (scanned.lastActivity < from) return;
+      if (!isInProject(scanned, flags.project)) return void otherProjects.add(scanned.project);
+      if (scanned.session.warning) note(scanned.host, scanned.transcript, scanned.session.warning);
+      addSession(totals, scanned);
     },
     onProblem(host, path, problem) {
       misnamed ||= paths.includes(path);
@@ -44,7 +44,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
     },
     onProgress: progress.update,
   };
-  const hosts = await withFlags(FOR_A_SPRINT, () => survey(options, paths, listener)).finally(progress.clear);
+  const hosts = await withFlags(FOR_A_SPRINT, () => scan(options, paths, listener)).finally(progress.clear);
 
   const reached = hosts.filter(({ link }) => link === 'up').map(({ name }) => name);
   const report = toReport(totals, reached, flags.unclear === true);
@@ -64,7 +64,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   return reportOutages(context, hosts) || (misnamed ? EXIT.usage : EXIT.ok);
 }
 
-function isInProject({ project }: Surveyed, wanted: string | undefined): boolean {
+function isInProject({ project }: ScannedSession, wanted: string | undefined): boolean {
   return wanted === undefined || project.toLowerCase() === wanted.toLowerCase();
 }
 

@@ -1,9 +1,9 @@
 import type { Ending } from '../../../components/actions.ts';
 import type { Job } from '../../../components/use-controls.ts';
-import { statusOfSignal } from '../../features/export/signals.ts';
+import { statusOfSignal } from '../../machine/signals.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
-import { openAides } from '../aides.ts';
+import { openServices } from '../services.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { UNOPTIMISED, withFlags } from '../v8-flags.ts';
@@ -27,11 +27,11 @@ async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
   const fleet = watchFleet(options);
   // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
   const ink = import('../../../components/mount.tsx');
-  const aides = await openAides(context, options, fleet);
+  const fleetServices = await openServices(context, options, fleet);
   try {
     const { mount } = await ink;
     const services = {
-      ...aides,
+      ...fleetServices,
       fleet,
       now,
       since: options.since,
@@ -50,7 +50,7 @@ async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
     app.unmount();
     return ending ?? 'quit';
   } finally {
-    aides.close();
+    fleetServices.close();
     fleet.close();
   }
 }

@@ -13,8 +13,8 @@ import { localSource } from '../../machine/source/local.ts';
 import { Unreadable } from '../../store/faults.ts';
 import type { Context } from '../context.ts';
 import { EXIT, Failure } from '../failure.ts';
-import { warnOfDamage } from '../damage.ts';
-import { onlySession } from '../session.ts';
+import { warnOfDamage } from '../warnings.ts';
+import { onlySession } from '../only-session.ts';
 
 export async function exportSession(context: Context, [operand = '']: string[]): Promise<number> {
   const options = await context.fleetOptions();

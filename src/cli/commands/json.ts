@@ -1,10 +1,9 @@
 import { findSession } from '../../fleet/find.ts';
 import { loadFleet } from '../../fleet/open.ts';
 import type { Context } from '../context.ts';
-import { reportOutages } from '../outages.ts';
-import { rowOf } from '../rows.ts';
-import { onlySession } from '../session.ts';
-import { summariseOnce } from '../summaries.ts';
+import { reportOutages } from '../warnings.ts';
+import { rowOf, summariseOnce } from '../summaries.ts';
+import { onlySession } from '../only-session.ts';
 import { UNOPTIMISED, withFlags } from '../v8-flags.ts';
 
 export async function json(context: Context): Promise<number> {

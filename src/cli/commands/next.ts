@@ -1,6 +1,6 @@
 import { loadFleet } from '../../fleet/open.ts';
 import type { SessionState } from '../../session/state.ts';
-import { readState, writeState } from '../../features/seen/state-file.ts';
+import { readState, writeState } from '../../store/state-file.ts';
 import { oneLine } from '../../text/clean.ts';
 import { openPanes, type Whereabouts } from '../../features/panes/panes.ts';
 import { ask, clientsOf } from '../../features/panes/server.ts';
@@ -8,7 +8,7 @@ import { literal } from '../../features/panes/words.ts';
 import { asNumber } from '../../store/json.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
-import { reportOutages } from '../outages.ts';
+import { reportOutages } from '../warnings.ts';
 import { readSeen, stateFile } from '../seen.ts';
 
 /** With no tmux client to say where the user is, a run this soon after the last is a repeat. */

@@ -2,7 +2,7 @@ import { loadFleet } from '../../fleet/open.ts';
 import { printed, wantsColour } from '../../view/paint.ts';
 import { printTable } from '../../view/snapshot.ts';
 import type { Context } from '../context.ts';
-import { reportOutages } from '../outages.ts';
+import { reportOutages } from '../warnings.ts';
 import { stillFrame } from '../still-frame.ts';
 import { summariseOnce } from '../summaries.ts';
 

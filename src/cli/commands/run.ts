@@ -3,7 +3,7 @@ import { adapters } from '../../adapters/index.ts';
 import { factsInArgv } from '../../features/export/job-facts.ts';
 import { onlyRecords, Silences } from '../../features/export/job-output.ts';
 import { startJob, type Job } from '../../features/export/job.ts';
-import { statusOfSignal } from '../../features/export/signals.ts';
+import { statusOfSignal } from '../../machine/signals.ts';
 import { Steps } from '../../features/export/steps.ts';
 import { streamJson } from '../../features/export/stream-json.ts';
 import { summarise, type Summary } from '../../features/export/summary.ts';
@@ -13,7 +13,7 @@ import { eventsOfStream } from '../../fleet/named-file.ts';
 import type { Session } from '../../session/session.ts';
 import { localSource } from '../../machine/source/local.ts';
 import type { Context } from '../context.ts';
-import { warnOfDamage } from '../damage.ts';
+import { warnOfDamage } from '../warnings.ts';
 import { EXIT } from '../failure.ts';
 
 /** How the job ended, before its record is taken into account. */

@@ -3,8 +3,8 @@ import { printDrillIn } from '../../view/detail/drill-in.ts';
 import { printed, wantsColour } from '../../view/paint.ts';
 import { locate } from '../../view/rows.ts';
 import type { Context } from '../context.ts';
-import { reportOutages } from '../outages.ts';
-import { onlySession } from '../session.ts';
+import { reportOutages } from '../warnings.ts';
+import { onlySession } from '../only-session.ts';
 import { stillFrame } from '../still-frame.ts';
 import { summariseOnce } from '../summaries.ts';
 

@@ -1,8 +1,8 @@
 import { loadFleet } from '../../fleet/open.ts';
-import { readState, writeState } from '../../features/seen/state-file.ts';
+import { readState, writeState } from '../../store/state-file.ts';
 import { asNumber } from '../../store/json.ts';
 import type { Context } from '../context.ts';
-import { reportOutages } from '../outages.ts';
+import { reportOutages } from '../warnings.ts';
 import { readSeen, stateFile } from '../seen.ts';
 import { statusLine } from '../status-line.ts';
 import { UNOPTIMISED, withFlags } from '../v8-flags.ts';

@@ -4,12 +4,12 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../session/row.ts';
 import { type FleetState, type SessionState, withSubagents } from '../../session/state.ts';
-import { nextChange } from '../../features/notify/next-change.ts';
+import { nextChange } from '../../fleet/next-change.ts';
 import { SETTLE_MS } from '../../features/notify/occasion.ts';
 import type { Context } from '../context.ts';
 import { EXIT, Failure } from '../failure.ts';
-import { warnOfOutages } from '../outages.ts';
-import { onlySession } from '../session.ts';
+import { warnOfOutages } from '../warnings.ts';
+import { onlySession } from '../only-session.ts';
 
 export async function wait(context: Context, [id = '']: string[]): Promise<number> {
   const { timeout, json } = context.flags;

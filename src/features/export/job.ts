@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { signalGroup, statusOfSignal } from './signals.ts';
+import { signalGroup, statusOfSignal } from '../../machine/signals.ts';
 
 const POLL_MS = 50;
 /** How many polls a group gets to end by itself, and how many the job's output gets to close once the job has gone. */

@@ -18,7 +18,9 @@ export async function openWriter(
   masks: boolean,
   print: (text: string) => Promise<void>,
 ): Promise<Writer> {
-  const mask = masks ? (await import('./mask.ts')).maskSecrets : <Value>(value: Value) => Promise.resolve(value);
+  const mask = masks
+    ? (await import('../../text/mask.ts')).maskSecrets
+    : <Value>(value: Value) => Promise.resolve(value);
   return {
     async steps(steps) {
       for (const step of steps) await print(format.step(await mask(step)));

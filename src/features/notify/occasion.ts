@@ -1,5 +1,5 @@
 import type { SessionState } from '../../session/state.ts';
-import { finishedAt } from '../seen/finish.ts';
+import { finishedAt } from '../../session/finish.ts';
 
 /** Something worth one notice. */
 export interface Occasion {

@@ -1,5 +1,5 @@
 import { asNumber, asObjects, asText } from '../../store/json.ts';
-import { readState, writeState } from './state-file.ts';
+import { readState, writeState } from '../../store/state-file.ts';
 
 /** A session's latest known finish, and whether the user has looked at it. */
 export interface Mark {

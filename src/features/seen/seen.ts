@@ -1,6 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import type { SessionState } from '../../session/state.ts';
-import { finishedAt } from './finish.ts';
+import { finishedAt } from '../../session/finish.ts';
 import { type Mark, type Marks, merge, readMarks, shareMarks } from './marks.ts';
 
 /** Which finished turns the user has yet to look at. Its functions need no `this`. */

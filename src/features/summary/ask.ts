@@ -1,5 +1,5 @@
 import type { SessionState } from '../../session/state.ts';
-import { runUserCommand, type UserCommand } from '../notify/user-command.ts';
+import { runUserCommand, type UserCommand } from '../../machine/user-command.ts';
 import { doing, needs } from '../../session/describe.ts';
 import { clean, clip } from '../../text/clean.ts';
 
@@ -16,7 +16,7 @@ export function askThrough(command: Omit<UserCommand, 'timeout'>): (state: Sessi
 
 /** All that the summary command is told. Text is masked before it is cut, so that no half of a key gets out. */
 async function promptFor({ project, verdict, session }: SessionState): Promise<string> {
-  const { maskSecrets } = await import('../export/mask.ts');
+  const { maskSecrets } = await import('../../text/mask.ts');
   const { cwd } = session.meta;
   const fact = async (text: string | undefined): Promise<string | undefined> =>
     text && clip(await maskSecrets(clean(text)), FACT_LENGTH);

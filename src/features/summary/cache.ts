@@ -1,4 +1,4 @@
-import { readState, writeState } from '../seen/state-file.ts';
+import { readState, writeState } from '../../store/state-file.ts';
 import { oneLine } from '../../text/clean.ts';
 import { asObjects, asText } from '../../store/json.ts';
 

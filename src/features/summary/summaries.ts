@@ -1,5 +1,5 @@
 import type { SessionState } from '../../session/state.ts';
-import { nextChange } from '../notify/next-change.ts';
+import { nextChange } from '../../fleet/next-change.ts';
 import { clip, oneLine } from '../../text/clean.ts';
 import { SummaryCache } from './cache.ts';
 

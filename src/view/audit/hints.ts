@@ -1,4 +1,4 @@
-import type { Report, ReportedFile } from '../../features/history/audit/report.ts';
+import type { AuditReport, ReportedFile } from '../../features/history/audit/report.ts';
 import { faint, fit, gap, span, widthOf, type Line } from '../line.ts';
 import { pathLine } from '../paths.ts';
 
@@ -12,7 +12,7 @@ interface Hint {
 }
 
 /** `canShow` is whether `fleetwatch show` would find the sessions. Its command is never cut or wrapped. */
-export function hintLines(report: Report, canShow: boolean): Line[] {
+export function hintLines(report: AuditReport, canShow: boolean): Line[] {
   const hints = [
     ...report.most_repeated_files.flatMap((file) => oneSessionsDoing(file, canShow)).slice(0, MAX_OF_A_KIND),
     ...report.most_opened_files.flatMap(everyonesNeed).slice(0, MAX_OF_A_KIND),

@@ -1,5 +1,5 @@
 import { format } from 'date-fns/format';
-import type { Report } from '../../features/history/audit/report.ts';
+import type { AuditReport } from '../../features/history/audit/report.ts';
 import { BYTES_PER_TOKEN } from '../../session/reads/hotspots.ts';
 import { counted } from '../../text/counts.ts';
 import { faint, fitRight, gap, span, type Line } from '../line.ts';
@@ -8,7 +8,7 @@ import { wrap } from '../wrap.ts';
 import { hintLines } from './hints.ts';
 import { causeTable, fileTable, outputTable, percent } from './tables.ts';
 
-export function auditLines(report: Report, width: number, canShow: boolean): Line[] {
+export function auditLines(report: AuditReport, width: number, canShow: boolean): Line[] {
   const sections = [
     wrap(heading(report), width),
     verdict(report).flatMap((text) => wrap(text, width, { style: 'strong' })),
@@ -21,7 +21,7 @@ export function auditLines(report: Report, width: number, canShow: boolean): Lin
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? [[], ...lines] : lines));
 }
 
-function heading({ period, sessions, sessions_by_vendor, hosts }: Report): string {
+function heading({ period, sessions, sessions_by_vendor, hosts }: AuditReport): string {
   const vendors = Object.entries(sessions_by_vendor).map(([vendor, count]) => `${vendor} ${count}`);
   return [
     period ? `Read audit, ${dates(period.from * 1000, period.to * 1000)}` : 'Read audit',
@@ -37,7 +37,14 @@ function dates(from: number, to: number): string {
   return `${format(from, same('MMM') ? 'd' : 'd MMM')} to ${format(to, 'd MMM')}`;
 }
 
-function verdict({ sessions, file_reads, read_bytes, repeat_reads, repeat_bytes, repeat_tokens }: Report): string[] {
+function verdict({
+  sessions,
+  file_reads,
+  read_bytes,
+  repeat_reads,
+  repeat_bytes,
+  repeat_tokens,
+}: AuditReport): string[] {
   if (sessions === 0)
     return ['No sessions to audit. --since all looks further back; fleetwatch doctor says where it looks.'];
   if (file_reads === 0) return ['Your agents read no files.'];
@@ -48,7 +55,7 @@ function verdict({ sessions, file_reads, read_bytes, repeat_reads, repeat_bytes,
   ];
 }
 
-function unclearLines({ unclear_calls: count, unclear_commands: commands }: Report, width: number): Line[] {
+function unclearLines({ unclear_calls: count, unclear_commands: commands }: AuditReport, width: number): Line[] {
   if (count === 0) return commands ? wrap('No shell command had an unclear target.', width) : [];
   const sentence = `Not counted: ${counted(count, 'shell command')} whose target file was unclear`;
   if (!commands) return wrap(`${sentence} (--unclear lists them).`, width);

@@ -1,4 +1,4 @@
-import type { Report, ReportedFile } from '../../features/history/audit/report.ts';
+import type { AuditReport, ReportedFile } from '../../features/history/audit/report.ts';
 import { CAUSES, isRepeat, type Cause } from '../../session/reads/cause.ts';
 import { CATEGORIES, type Category } from '../../shell/command.ts';
 import { cut, faint, fit, fitRight, gap, span, type Line } from '../line.ts';
@@ -36,14 +36,17 @@ interface Share {
 export const percent = (part: number, whole: number): string =>
   part > 0 && part < whole / 200 ? '<1%' : `${Math.round((100 * part) / (whole || 1))}%`;
 
-export function outputTable({ calls_by_category: calls, bytes_by_category: bytes }: Report, width: number): Line[] {
+export function outputTable(
+  { calls_by_category: calls, bytes_by_category: bytes }: AuditReport,
+  width: number,
+): Line[] {
   const shares = CATEGORIES.map((key) => ({ name: CATEGORY_NAMES[key], count: calls[key], bytes: bytes[key] }));
   const used = shares.filter(({ count }) => count > 0).sort((a, b) => b.bytes - a.bytes);
   return shareTable('TOOL OUTPUT', 'CALLS', used, width);
 }
 
 export function causeTable(
-  { reads_by_cause: reads, bytes_by_cause: bytes, file_reads }: Report,
+  { reads_by_cause: reads, bytes_by_cause: bytes, file_reads }: AuditReport,
   width: number,
 ): Line[] {
   const shares = CAUSES.map((key) => ({
@@ -73,7 +76,7 @@ function shareTable(title: string, unit: string, shares: Share[], width: number)
   ];
 }
 
-export function fileTable({ most_repeated_files: files }: Report, width: number): Line[] {
+export function fileTable({ most_repeated_files: files }: AuditReport, width: number): Line[] {
   if (files.length === 0) return [];
   const widths = [7, 9, 10, 10];
   const nameWidth = Math.max(24, Math.min(47, width - 51));

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { survey } from '../../../src/features/history/scan/index.ts';
+import { scan } from '../../../src/features/history/scan/index.ts';
 import { jsonLines, optionsFor, sourceWith } from '../../support/fleet.ts';
 import { filler, plainAgent } from '../../support/plain-agent.ts';
 
@@ -16,10 +16,10 @@ const cacheFiles = () =>
     .map((name) => join(cacheFolder, 'checkpoints', name));
 
 /** By session, its reads or its problem; and by file name, the bytes that were asked for. */
-async function surveyed(source, more = {}) {
+async function scanned(source, more = {}) {
   const [found, asked] = [{}, {}];
   const read = vi.spyOn(source, 'read');
-  await survey(optionsFor(source, { adapters: [plainAgent()], cacheFolder, ...more }), [], {
+  await scan(optionsFor(source, { adapters: [plainAgent()], cacheFolder, ...more }), [], {
     onSession: ({ id, session }) => (found[id] = session.reads.readCalls.count),
     onProblem: (_host, path, problem) => (found[path.at(-7)] = problem),
   });
@@ -32,21 +32,21 @@ async function warmed() {
   const source = sourceWith({});
   source.write(pathOf('a'), calls(3), LONG_AGO);
   source.write(pathOf('b'), calls(20));
-  await surveyed(source);
+  await scanned(source);
   return source;
 }
 
 beforeEach(() => void (cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'))));
 afterEach(() => rmSync(cacheFolder, { recursive: true }));
 
-test('a second survey reads nothing', async () => {
-  expect(await surveyed(await warmed())).toEqual({ found: { a: 3, b: 20 }, asked: {} });
+test('a second scan reads nothing', async () => {
+  expect(await scanned(await warmed())).toEqual({ found: { a: 3, b: 20 }, asked: {} });
 });
 
 test('of a session in use, it reads only what is new', async () => {
   const source = await warmed();
   source.append(pathOf('b'), calls(1));
-  const { found, asked } = await surveyed(source);
+  const { found, asked } = await scanned(source);
   expect([found, Object.keys(asked)]).toEqual([{ a: 3, b: 21 }, ['b']]);
   expect(asked.b).toBeLessThan(calls(2).length);
 });
@@ -63,28 +63,28 @@ test.each([
 ])('an old file that is %s gives no stale answer', async (_name, change, expected) => {
   const source = await warmed();
   change(source);
-  expect((await surveyed(source)).found).toEqual(expected);
+  expect((await scanned(source)).found).toEqual(expected);
 });
 
-test('a survey of the last day forgets nothing of the days before', async () => {
+test('a scan of the last day forgets nothing of the days before', async () => {
   const source = await warmed();
   source.append(pathOf('b'), calls(1));
-  expect((await surveyed(source, { since: 86_400_000 })).found).toEqual({ b: 21 });
-  expect(await surveyed(source)).toEqual({ found: { a: 3, b: 21 }, asked: {} });
+  expect((await scanned(source, { since: 86_400_000 })).found).toEqual({ b: 21 });
+  expect(await scanned(source)).toEqual({ found: { a: 3, b: 21 }, asked: {} });
 });
 
 test('a file that could not be read is tried again', async () => {
   const source = sourceWith({});
   source.write(pathOf('a'), calls(3), LONG_AGO);
   source.setReadable(pathOf('a'), false);
-  expect((await surveyed(source)).found).toEqual({ a: expect.any(String) });
+  expect((await scanned(source)).found).toEqual({ a: expect.any(String) });
   source.setReadable(pathOf('a'), true);
-  expect((await surveyed(source)).found).toEqual({ a: 3 });
+  expect((await scanned(source)).found).toEqual({ a: 3 });
 });
 
 test('what is kept is private, and damage to it changes only the speed', async () => {
   const source = await warmed();
   expect(cacheFiles().map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
   for (const path of cacheFiles()) truncateSync(path, statSync(path).size - 9);
-  expect((await surveyed(source)).found).toEqual({ a: 3, b: 20 });
+  expect((await scanned(source)).found).toEqual({ a: 3, b: 20 });
 });

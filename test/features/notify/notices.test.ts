@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { noticeFor } from '../../../src/features/notify/notice.ts';
 import { protocolFor, sequenceFor, throughTmux } from '../../../src/features/notify/protocols.ts';
-import { runUserCommand } from '../../../src/features/notify/user-command.ts';
+import { runUserCommand } from '../../../src/machine/user-command.ts';
 import { waiting } from '../../cli/states.ts';
 import { createWorld, SOON, hostile } from '../../cli/world.ts';
 import { lacks } from '../../support/sshd.mjs';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Surveyed } from '../scan/index.ts';
+import type { ScannedSession } from '../scan/index.ts';
 import type { FileDigest } from '../scan/digest.ts';
 import { isWithin } from '../../../shell/paths.ts';
 import { increase, mostFirst } from '../../../text/counts.ts';
@@ -23,7 +23,7 @@ export interface FileTotals {
 export function addFileReads(
   files: Map<string, FileTotals>,
   digest: FileDigest,
-  { id, host, session }: Surveyed,
+  { id, host, session }: ScannedSession,
 ): void {
   const [path, reads, repeated] = digest;
   const file = files.get(path) ?? { path, name: path, reads: 0, repeats: 0, repeatBytes: 0, sessions: 0 };

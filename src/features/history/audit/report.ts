@@ -8,7 +8,7 @@ import { hottestPart, type FileTotals } from './files.ts';
 import type { Totals } from './totals.ts';
 
 /** What `audit --json` prints, and all that the text report is drawn from. docs/audit.md defines each field. */
-export interface Report {
+export interface AuditReport {
   // The names in headroom's audit.
   sessions: number;
   exec_calls: number;
@@ -56,7 +56,7 @@ export interface ReportedFile {
 
 const TOP_FILES = 20;
 
-export function toReport(totals: Totals, hosts: string[], listsUnclear: boolean): Report {
+export function toReport(totals: Totals, hosts: string[], listsUnclear: boolean): AuditReport {
   const { calls, causes, readCalls, period, unclear } = totals;
   const [output, reads, repeats] = [total(Object.values(calls)), total(Object.values(causes)), waste(causes)];
   const reread = [...totals.files.values()].filter((file) => file.reads > 1).sort(byReads);

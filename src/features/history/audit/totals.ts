@@ -3,7 +3,7 @@ import type { ReadLedger } from '../../../session/reads/ledger.ts';
 import { addAll, eachSize, type Tallies } from '../../../session/reads/tally.ts';
 import type { Category } from '../../../shell/command.ts';
 import { increase } from '../../../text/counts.ts';
-import type { Surveyed } from '../scan/index.ts';
+import type { ScannedSession } from '../scan/index.ts';
 import { addFileReads, type FileTotals } from './files.ts';
 
 /** The sum of many sessions' ledgers. It grows with the files that they name, not with the bytes that they hold. */
@@ -38,8 +38,8 @@ export function emptyTotals(): Totals {
   };
 }
 
-export function addSession(totals: Totals, surveyed: Surveyed): void {
-  const { vendor, isSubagent, lastActivity, session } = surveyed;
+export function addSession(totals: Totals, scanned: ScannedSession): void {
+  const { vendor, isSubagent, lastActivity, session } = scanned;
   const { calls, causes, readCalls, files, unclear } = session.reads;
   const { from = lastActivity, to = lastActivity } = totals.period ?? {};
   totals.period = { from: Math.min(from, lastActivity), to: Math.max(to, lastActivity) };
@@ -51,7 +51,7 @@ export function addSession(totals: Totals, surveyed: Surveyed): void {
   addAll(totals.causes, causes);
   for (const key of ['count', 'partial', 'samePath', 'large'] as const) totals.readCalls[key] += readCalls[key];
   for (const [bytes, count] of eachSize(readCalls.sizes)) increase(totals.readSizes, bytes, count);
-  for (const file of files) addFileReads(totals.files, file, surveyed);
+  for (const file of files) addFileReads(totals.files, file, scanned);
 
   totals.unclear.count += unclear.count;
   const { commands } = totals.unclear;

@@ -1,10 +1,10 @@
 import { Cache } from '../../../fleet/cache.ts';
 import { findCopies } from '../../../fleet/copies.ts';
 import type { NamedFile } from '../../../fleet/named-file.ts';
-import { type Orders, type Report, shareOut } from './crew.ts';
+import { type WorkerInput, type WorkerReport, runInPool } from './worker-pool.ts';
 import type { Digest } from './digest.ts';
 import { digester } from './digester.ts';
-import { KeptDigests } from './kept.ts';
+import { DigestCache } from './digest-cache.ts';
 
 /** Enough reads under way to fill a slow link. */
 const REMOTE_LANES = 8;
@@ -12,21 +12,21 @@ const REMOTE_LANES = 8;
 /** A file and its digest, or why it cannot be read. */
 export type Digested = [file: NamedFile, digest: Digest | string];
 
-interface Listener {
+interface DigestListener {
   /** Each file comes once, with as many others as can be: what follows may take a round trip. */
   tell: (batch: readonly Digested[]) => Promise<void>;
   /** Adds to the bytes that have been read, and to those that are to be. */
   count: (done: number, total: number) => void;
 }
 
-/** Digests one host's files, reading only those that have changed since the last survey. */
+/** Digests one host's files, reading only those that have changed since the last scan. */
 export async function digestAll(
   files: readonly NamedFile[],
-  { inventory, setting, script }: Omit<Orders, 'queue'> & { script: string | undefined },
-  { tell, count }: Listener,
+  { inventory, digestOptions, script }: Omit<WorkerInput, 'queue'> & { script: string | undefined },
+  { tell, count }: DigestListener,
 ): Promise<void> {
-  const cache = setting.cacheFolder === undefined ? undefined : new Cache(setting.cacheFolder);
-  const [kept, digest] = [cache && new KeptDigests(cache, setting.target), digester(setting)];
+  const cache = digestOptions.cacheFolder === undefined ? undefined : new Cache(digestOptions.cacheFolder);
+  const [kept, digest] = [cache && new DigestCache(cache, digestOptions.target), digester(digestOptions)];
   // These wait until all have been read, since any of them may prove to be a copy of another.
   const relatives: (NamedFile & { reading: Digest })[] = [];
 
@@ -39,7 +39,7 @@ export async function digestAll(
     return tell(loners);
   }
 
-  function onReport([at, reading]: Report): Promise<void> {
+  function onReport([at, reading]: WorkerReport): Promise<void> {
     const file = files[at]!;
     count(file.transcript.file.size, 0);
     kept?.keep(file.transcript.file, reading);
@@ -63,17 +63,17 @@ export async function digestAll(
     else unread.push(at);
   }
   const bytes = unread.reduce((sum, at) => sum + files[at]!.transcript.file.size, 0);
-  const lanes = setting.target === undefined ? 1 : REMOTE_LANES;
+  const lanes = digestOptions.target === undefined ? 1 : REMOTE_LANES;
   count(0, bytes);
   await take(known);
   try {
-    await shareOut(
+    await runInPool(
       { files: unread, bytes, lanes, digestAt: (at) => digest(files[at]!), onReport },
-      script === undefined ? undefined : { script, inventory, setting },
+      script === undefined ? undefined : { script, inventory, digestOptions },
     );
     await tell(await discountCopies());
   } finally {
     kept?.save(inventory.homes.flatMap((home) => home.files));
-    cache?.prune(setting.now);
+    cache?.prune(digestOptions.now);
   }
 }

@@ -6,7 +6,7 @@ import type { Reading } from '../../../fleet/reading.ts';
 
 const PARTS_A_FILE = 3;
 
-/** A tuple, since a survey holds hundreds of thousands. */
+/** A tuple, since a scan holds hundreds of thousands. */
 export type FileDigest = [path: string, reads: number, repeated?: Repeated];
 
 interface Repeated {
@@ -16,7 +16,7 @@ interface Repeated {
   parts: [label: string, reads: number][];
 }
 
-/** All that a survey needs of a reading. */
+/** All that a scan needs of a reading. */
 export interface Digest extends Pick<Reading, 'firstRecord' | 'copied' | 'lacksBase'> {
   session: Pick<Session, 'meta' | 'badLines' | 'warning' | 'lastEventAt'> & {
     reads: Pick<ReadLedger, 'calls' | 'causes' | 'readCalls' | 'unclear'> & { files: FileDigest[] };

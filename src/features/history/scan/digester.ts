@@ -11,7 +11,7 @@ import { type Digest, digestOf } from './digest.ts';
 const WORTH_A_CHECKPOINT = { bytes: 2 ** 20, age: 7 * 86_400_000 };
 
 /** Plain data, so that each thread can make the same digester. */
-export interface Setting {
+export interface DigestOptions {
   cacheFolder: string | undefined;
   target: string | undefined;
   /** On the host's clock. */
@@ -21,9 +21,9 @@ export interface Setting {
 /** Resolves to the digest of one whole transcript, or to why it cannot be read. */
 type Digester = (file: NamedFile, change?: { copied: Copied | undefined }) => Promise<Digest | string>;
 
-export function digester({ cacheFolder, target = '', now }: Setting): Digester {
-  // A survey folds less than the dashboard does, so its checkpoints are kept apart.
-  const shelf = cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `survey of ${target}`);
+export function digester({ cacheFolder, target = '', now }: DigestOptions): Digester {
+  // A scan folds less than the dashboard does, so its checkpoints are kept apart.
+  const shelf = cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `scan of ${target}`);
   return async ({ transcript, library: whole }, change) => {
     const library = { ...whole, apply: applyForAudit };
     const { size, modifiedAt } = transcript.file;

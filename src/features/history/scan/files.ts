@@ -1,4 +1,4 @@
-// Which files a survey reads.
+// Which files a scan reads.
 import type { Adapter } from '../../../adapters/adapter.ts';
 import type { FileInfo, Source } from '../../../machine/source/source.ts';
 import { Unreadable } from '../../../store/faults.ts';

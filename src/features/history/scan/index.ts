@@ -9,7 +9,7 @@ import { digestAll, type Digested } from './digest-all.ts';
 import { filesAt, filesIn, listHome } from './files.ts';
 
 /** What the audit needs of one transcript. A subagent's is one of its own. */
-export interface Surveyed {
+export interface ScannedSession {
   id: string;
   vendor: string;
   host: string;
@@ -21,20 +21,16 @@ export interface Surveyed {
   session: Digest['session'];
 }
 
-export interface SurveyListener {
+export interface ScanListener {
   /** Sessions come in no fixed order, and are not kept. */
-  onSession(surveyed: Surveyed): void;
+  onSession(scanned: ScannedSession): void;
   /** A file that cannot be read, or a named one that is missing or no transcript. */
   onProblem(host: string, path: string, problem: string): void;
   onProgress?(doneBytes: number, totalBytes: number): void;
 }
 
 /** Folds each whole transcript once: those within `since`, or else the files and folders at `paths` (absolute) on each host. */
-export function survey(
-  options: FleetOptions,
-  paths: readonly string[],
-  listener: SurveyListener,
-): Promise<HostState[]> {
+export function scan(options: FleetOptions, paths: readonly string[], listener: ScanListener): Promise<HostState[]> {
   const bytes = { done: 0, total: 0 };
   const count = (done: number, total: number): void =>
     listener.onProgress?.((bytes.done += done), (bytes.total += total));
@@ -42,7 +38,7 @@ export function survey(
     options.hosts.map(async (host): Promise<HostState> => {
       const state = { name: host.name, target: host.target, homes: [] };
       try {
-        await surveyHost(host, options, paths, listener, count);
+        await scanHost(host, options, paths, listener, count);
         return { ...state, link: 'up' };
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
@@ -54,11 +50,11 @@ export function survey(
   );
 }
 
-async function surveyHost(
+async function scanHost(
   host: HostSpec,
   options: FleetOptions,
   paths: readonly string[],
-  listener: SurveyListener,
+  listener: ScanListener,
   count: (done: number, total: number) => void,
 ): Promise<void> {
   const { source, name, target } = host;
@@ -92,6 +88,10 @@ async function surveyHost(
     listener.onSession({ id, vendor, host: name, project, transcript: path, lastActivity, isSubagent, session });
   }
 
-  const setting = { cacheFolder: isNamed ? undefined : options.cacheFolder, target, now };
-  await digestAll(files, { inventory, setting, script: isNamed ? undefined : host.workerScript }, { tell, count });
+  const digestOptions = { cacheFolder: isNamed ? undefined : options.cacheFolder, target, now };
+  await digestAll(
+    files,
+    { inventory, digestOptions, script: isNamed ? undefined : host.workerScript },
+    { tell, count },
+  );
 }

@@ -1,14 +1,14 @@
-// A thread that takes its share of a survey of this machine. It is bundled on its own.
+// A thread that takes its share of a scan of this machine. It is bundled on its own.
 import { parentPort, workerData } from 'node:worker_threads';
 import { adapters } from '../../../adapters/index.ts';
 import { localSource } from '../../../machine/source/local.ts';
-import { type Orders, type Report, turns } from './crew.ts';
+import { type WorkerInput, type WorkerReport, claimFiles } from './worker-pool.ts';
 import { digester } from './digester.ts';
 import { filesIn } from './files.ts';
 
-async function work({ inventory, setting, queue }: Orders): Promise<void> {
-  const [files, digest] = [filesIn(inventory, localSource(process.env), adapters), digester(setting)];
-  for (const at of turns(queue)) parentPort?.postMessage([at, await digest(files[at]!)] satisfies Report);
+async function work({ inventory, digestOptions, queue }: WorkerInput): Promise<void> {
+  const [files, digest] = [filesIn(inventory, localSource(process.env), adapters), digester(digestOptions)];
+  for (const at of claimFiles(queue)) parentPort?.postMessage([at, await digest(files[at]!)] satisfies WorkerReport);
 }
 
-void work(workerData as Orders);
+void work(workerData as WorkerInput);

@@ -2,8 +2,8 @@ import type { FileInfo } from '../../../machine/source/source.ts';
 import type { Cache } from '../../../fleet/cache.ts';
 import type { Digest } from './digest.ts';
 
-/** One host's digests from earlier surveys. They share one cache file, since opening thousands is most of a second run. */
-export class KeptDigests {
+/** One host's digests from earlier scans. They share one cache file, since opening thousands is most of a second run. */
+export class DigestCache {
   readonly #cache: Cache;
   readonly #key: string;
   /** By the fingerprint of its transcript, as JSON. */

@@ -1,4 +1,4 @@
-import type { SessionState } from '../../session/state.ts';
+import type { SessionState } from './state.ts';
 
 /** When the latest turn came to a good end, on its host's clock; `undefined` unless the session now rests after one. */
 export function finishedAt({ verdict: { state }, session: { turn } }: SessionState): number | undefined {

@@ -2,7 +2,7 @@ import { matchSessions } from '../fleet/find.ts';
 import type { FleetState, SessionState } from '../session/state.ts';
 import type { Context } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
-import { reportOutages } from './outages.ts';
+import { reportOutages } from './warnings.ts';
 
 const MAX_LISTED = 5;
 

@@ -8,7 +8,7 @@ import { readSeen } from './seen.ts';
 import { openSummariser } from './summaries.ts';
 
 /** What goes on beside a fleet that is being watched. */
-export interface Aides {
+export interface FleetServices {
   seen: Seen;
   panes: Panes;
   /** Absent while summaries are off. */
@@ -17,12 +17,12 @@ export interface Aides {
 }
 
 /** Also raises the notices, if they are on. `onNotice` hears of each as a line of text. */
-export async function openAides(
+export async function openServices(
   context: Context,
   options: FleetOptions,
   fleet: Fleet,
   onNotice?: (line: string) => void,
-): Promise<Aides> {
+): Promise<FleetServices> {
   const { env, stdout, stderr, settings, flags } = context;
   const screen = [stdout, stderr].find(({ isTTY }) => isTTY);
   const terminal = {

@@ -2,58 +2,59 @@ import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { Digest } from './digest.ts';
-import type { Setting } from './digester.ts';
+import type { DigestOptions } from './digester.ts';
 import type { Inventory } from './files.ts';
 
 const MAX_WORKERS = 5;
 /** A worker takes about as long to start as this much takes to read. */
 const BYTES_WORTH_A_WORKER = 16 * 2 ** 20;
 
-interface Queue {
+interface SharedQueue {
   /** The numbers of the files to read. */
   files: number[];
   /** Shared by all threads: how many of them have been taken. */
   taken: Int32Array;
 }
 
-export interface Orders {
+export interface WorkerInput {
   inventory: Inventory;
-  setting: Setting;
-  queue: Queue;
+  digestOptions: DigestOptions;
+  queue: SharedQueue;
 }
 
-export type Report = [at: number, digest: Digest | string];
+export type WorkerReport = [at: number, digest: Digest | string];
 
-interface Work {
+interface PoolWork {
   files: number[];
   bytes: number;
   /** How many this thread reads at once. */
   lanes: number;
   digestAt: (at: number) => Promise<Digest | string>;
-  onReport: (report: Report) => Promise<void>;
+  onReport: (report: WorkerReport) => Promise<void>;
 }
 
 /** The files that fall to whoever asks. */
-export function* turns({ files, taken }: Queue): Generator<number> {
+export function* claimFiles({ files, taken }: SharedQueue): Generator<number> {
   for (let next = Atomics.add(taken, 0, 1); next < files.length; next = Atomics.add(taken, 0, 1)) yield files[next]!;
 }
 
 /** Shares numbered files between this thread and, where a script is given and it pays, worker threads. */
-export async function shareOut(work: Work, help?: Omit<Orders, 'queue'> & { script: string }): Promise<void> {
+export async function runInPool(work: PoolWork, help?: Omit<WorkerInput, 'queue'> & { script: string }): Promise<void> {
   const queue = { files: work.files, taken: new Int32Array(new SharedArrayBuffer(4)) };
   const { promise: allReported, resolve, reject } = Promise.withResolvers<void>();
   let unreported = work.files.length;
-  const receive = (report: Report): Promise<void> =>
+  const receive = (report: WorkerReport): Promise<void> =>
     work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
 
   const wanted = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
   const workers = help
     ? Array.from({ length: wanted }, () => new Worker(help.script, { workerData: { ...help, queue } }))
     : [];
-  for (const worker of workers) worker.on('message', (report: Report) => void receive(report)).on('error', reject);
+  for (const worker of workers)
+    worker.on('message', (report: WorkerReport) => void receive(report)).on('error', reject);
 
   async function lane(): Promise<void> {
-    for (const at of turns(queue)) {
+    for (const at of claimFiles(queue)) {
       await receive([at, await work.digestAt(at)]);
       // Local reads never leave the event loop a turn for the workers' reports.
       await setImmediate();

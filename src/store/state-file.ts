@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sync as writeAtomically } from 'write-file-atomic';
-import { asNumber, asObject, type Json, parseJson } from '../../store/json.ts';
+import { asNumber, asObject, type Json, parseJson } from './json.ts';
 
 // What fleetwatch remembers between runs is a convenience: a file that cannot be read or written stops nothing.
 

@@ -2,7 +2,6 @@ import { stripVTControlCharacters } from 'node:util';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
-import { asTexts, isObject } from '../../store/json.ts';
 
 const MASK = '[redacted]';
 const MIN_SECRET_LENGTH = 8;
@@ -40,7 +39,7 @@ async function findSecrets(content: string): Promise<string[]> {
   // The text that a rule found is used rather than its range, which for some rules misses the secret's end.
   const found = messages
     .filter(({ messageId }) => messageId !== 'AWSAccountID')
-    .flatMap(({ data }) => asTexts(Object.values(data ?? {})));
+    .flatMap(({ data }) => Object.values(data ?? {}).filter((found) => typeof found === 'string'));
   const more = [OTHER_SECRETS, QUOTED_KEY].flatMap((pattern) => content.match(pattern) ?? []);
   return [...new Set([...found, ...more])]
     .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
@@ -51,7 +50,7 @@ async function findSecrets(content: string): Promise<string[]> {
 function* textsIn(value: unknown): Generator<string> {
   if (typeof value === 'string') yield value;
   else if (Array.isArray(value)) for (const item of value) yield* textsIn(item);
-  else if (isObject(value)) {
+  else if (typeof value === 'object' && value !== null) {
     for (const [name, field] of Object.entries(value)) {
       yield `${name}:`;
       yield* textsIn(field);
@@ -62,6 +61,6 @@ function* textsIn(value: unknown): Generator<string> {
 function mapTexts(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === 'string') return change(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  if (!isObject(value)) return value;
+  if (typeof value !== 'object' || value === null) return value;
   return Object.fromEntries(Object.entries(value).map(([name, field]) => [change(name), mapTexts(field, change)]));
 }

@@ -1,5 +1,7 @@
 import type { Fleet } from '../fleet/fleet.ts';
 import type { HostState } from '../session/state.ts';
+import type { Session } from '../session/session.ts';
+import { counted } from '../text/counts.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
 
@@ -23,4 +25,10 @@ export function warnOfOutages(context: Context, fleet: Pick<Fleet, 'state' | 'su
   }
   look();
   fleet.subscribe(look);
+}
+
+/** Says what an exported record lacks. */
+export function warnOfDamage(context: Context, { warning, badLines }: Session): void {
+  if (warning) context.warn(warning);
+  else if (badLines > 0) context.warn(`skipped ${counted(badLines, 'line')} that could not be read`);
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
-import { signalGroup } from '../export/signals.ts';
-import { clip, oneLine } from '../../text/clean.ts';
+import { signalGroup } from './signals.ts';
+import { clip, oneLine } from '../text/clean.ts';
 
 export interface UserCommand {
   /** A line for `sh`, as the user wrote it. Nothing is ever added to it. */

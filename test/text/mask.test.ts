@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../../src/features/export/mask.ts';
+import { maskSecrets } from '../../src/text/mask.ts';
 
 // Put together here, so that no scanner takes this file for a leak.
 const filler = (length) => 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7'.repeat(20).slice(0, length);
