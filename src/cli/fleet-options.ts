@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { adapters } from '../adapters/index.ts';
 import type { FleetOptions, HostSpec } from '../fleet/options.ts';
 import { localSource } from '../machine/source/local.ts';
+import { sshTransport } from '../machine/transports/ssh.ts';
 import type { Context } from './context.ts';
 import type { Settings } from './settings.ts';
 
@@ -35,8 +36,11 @@ function localHost({ local, homes, hooksFolder }: Settings, { env, workerScript 
 
 async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<HostSpec[]> {
   if (hosts.length === 0) return [];
-  const { sshSource } = await import('../machine/source/remote/index.ts');
-  return hosts.map(({ name, target }) => ({ name, target, source: sshSource(target, { env, now }) }));
+  const { remoteSource } = await import('../machine/source/remote/index.ts');
+  return hosts.map(({ name, target }) => {
+    const transport = sshTransport(target);
+    return { name, transport, source: remoteSource(transport, { env, now }) };
+  });
 }
 
 async function demoHosts({ now }: Context): Promise<HostSpec[]> {

@@ -6,15 +6,13 @@ import { raise } from '../features/notify/terminal.ts';
 import { runUserCommand } from '../machine/user-command.ts';
 import { watchOccasions } from '../features/notify/watch.ts';
 import type { Summaries } from '../features/summary/summaries.ts';
-import type { Terminal } from '../features/panes/terminal.ts';
-import type { Whereabouts } from '../features/panes/panes.ts';
+import type { UserFocus } from '../features/panes/panes.ts';
 import type { Context } from './context.ts';
 import { rowOf } from './summaries.ts';
 
 interface Parts {
   fleet: Fleet;
-  panes: Whereabouts;
-  terminal: Terminal;
+  panes: UserFocus;
   summaries?: Summaries;
   onNotice?: (line: string) => void;
 }
@@ -22,14 +20,14 @@ interface Parts {
 const COMMAND_TIMEOUT = 60_000;
 
 /** Raises notices until the function that it returns is called. */
-export function startNotices(context: Context, { fleet, panes, terminal, summaries, onNotice }: Parts): () => void {
+export function startNotices(context: Context, { fleet, panes, summaries, onNotice }: Parts): () => void {
   const { command, via } = context.settings.notify ?? {};
 
   async function tell(state: SessionState, occasion: Occasion): Promise<void> {
     if (await panes.isInView(state)) return;
     const notice = noticeFor(state, occasion);
     onNotice?.(notice.line);
-    if (!command) return raise(notice, terminal, panes.own, via);
+    if (!command) return raise(notice, panes.userTerminal, via);
 
     const row = rowOf(state, summaries);
     const env = {
@@ -42,7 +40,7 @@ export function startNotices(context: Context, { fleet, panes, terminal, summari
       (error: Error) => {
         // A broken command must not cost the user the notice.
         const line = `${notice.line} (the notify command ${error.message})`;
-        return raise({ title: notice.title, body: line, line }, terminal, panes.own, via);
+        return raise({ title: notice.title, body: line, line }, panes.userTerminal, via);
       },
     );
   }

@@ -45,7 +45,7 @@ export async function openServices(
   // A popup comes and goes beside whatever raises the notices, and the demo alarms nobody unless a flag says so.
   if (settings.notify && !flags.popup && (!settings.demo || flags.notify)) {
     const { startNotices } = await import('./notices.ts');
-    stops.push(startNotices(context, { fleet, panes, terminal, summaries, onNotice }));
+    stops.push(startNotices(context, { fleet, panes, summaries, onNotice }));
   }
   return { seen, panes, summaries, close: () => stops.forEach((stop) => stop()) };
 }

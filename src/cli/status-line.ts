@@ -1,5 +1,5 @@
 import type { FleetState, SessionState } from '../session/state.ts';
-import { literal } from '../features/panes/words.ts';
+import { escapeFormat } from '../machine/terminals/tmux/server.ts';
 import { type Group, LOOKS, standingOf, tally } from '../view/standing.ts';
 
 /** The groups that a status bar shows. */
@@ -16,7 +16,8 @@ export function statusLine(
   isNew: (state: SessionState) => boolean,
   forTmux: boolean,
 ): string {
-  const paint = (text: string, style: string): string => (forTmux ? `#[${style}]${literal(text)}#[default]` : text);
+  const paint = (text: string, style: string): string =>
+    forTmux ? `#[${style}]${escapeFormat(text)}#[default]` : text;
   const counts = tally(sessions.map((state) => ({ standing: standingOf(state, isNew(state)) }))).flatMap(
     ([group, count]) => {
       const style = TMUX_STYLES[group];

@@ -26,7 +26,7 @@ export class Host {
     this.spec = spec;
     this.#options = options;
     this.#onNews = onNews;
-    this.state = { name: spec.name, target: spec.target, link: 'connecting', homes: [] };
+    this.state = { name: spec.name, transport: spec.transport?.description, link: 'connecting', homes: [] };
   }
 
   /** One complete look. */

@@ -1,6 +1,7 @@
 import type { Adapter } from '../adapters/adapter.ts';
 import type { Patience } from '../session/decide.ts';
 import type { Source } from '../machine/source/source.ts';
+import type { Transport } from '../machine/transports/transport.ts';
 
 export interface FleetOptions {
   hosts: readonly HostSpec[];
@@ -23,8 +24,8 @@ export interface FleetOptions {
 
 export interface HostSpec {
   name: string;
-  /** What `ssh` is given; absent for this machine. */
-  target?: string;
+  /** How the host is reached; absent for this machine. */
+  transport?: Transport;
   source: Source;
   /** By vendor, the homes to read in place of the usual one. */
   homes?: Readonly<Record<string, readonly string[]>>;

@@ -51,7 +51,7 @@ export class Scout {
     const tools = {
       source: host.source,
       readSize,
-      checkpoints: this.#cache && new Checkpoints(this.#cache, host.target ?? ''),
+      checkpoints: this.#cache && new Checkpoints(this.#cache, host.transport?.id ?? ''),
       rowsOnly: options.rowsOnly,
       backlog: undefined,
       onHistoryRead: () => {},
@@ -164,7 +164,7 @@ export class Scout {
 
   /** A remote host's reads must go out together. Local ones block, so keys get a turn after each. */
   async #openWave(fresh: Follower[], isFirst: boolean, isWatched: boolean): Promise<void> {
-    if (!isWatched || this.#host.target !== undefined) {
+    if (!isWatched || this.#host.transport) {
       await Promise.all(fresh.splice(0, WAVE).map((follower) => follower.catchUp()));
       return;
     }

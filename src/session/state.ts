@@ -2,6 +2,7 @@ import type { Presence } from './presence.ts';
 import type { Session } from './session.ts';
 import type { Verdict } from './verdict.ts';
 import type { OutageCause } from '../machine/source/source.ts';
+import type { TransportDescription } from '../machine/transports/transport.ts';
 
 /** One session, as everything above the fleet sees it. It is a new object whenever anything in it has changed. */
 export interface SessionState {
@@ -38,8 +39,8 @@ export interface FleetState {
 
 export interface HostState {
   name: string;
-  /** What `ssh` is given; absent for this machine. */
-  target?: string;
+  /** Absent for this machine. */
+  transport?: TransportDescription;
   /** `connecting` lasts until the host's first rows are in. */
   link: 'connecting' | 'up' | 'down';
   outage?: Outage;

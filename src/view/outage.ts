@@ -29,10 +29,11 @@ export function outageLines(hosts: readonly HostState[], clock: Clock, size: Siz
   });
 }
 
-export function outagePassages({ name, target = name }: HostState, { message, detail }: Outage): Passage[] {
+export function outagePassages({ name, transport }: HostState, { message, detail }: Outage): Passage[] {
+  const { program = 'ssh', checkCommand = `ssh ${name} true` } = transport ?? {};
   return [
-    detail ? { label: 'ssh said', text: detail } : { label: 'Cause', text: message },
-    { label: 'Check with', text: `ssh ${target} true` },
+    detail ? { label: `${program} said`, text: detail } : { label: 'Cause', text: message },
+    { label: 'Check with', text: checkCommand },
     { label: 'Meanwhile', text: 'The agents there may still be running. These rows are left out of the live counts.' },
   ];
 }

@@ -75,7 +75,10 @@ function fleetSaying(a, b, c, down) {
   ];
   const outage = down ? { reason: 'lost', message: a, detail: c, since: ago(1), tries: 1 } : undefined;
   const homes = [{ vendor: 'codex', folder: a, exists: true, transcripts: 1, older: 1 }];
-  return { sessions, hosts: [LOCAL, { name: b, target: c, link: down ? 'down' : 'up', outage, homes }] };
+  return {
+    sessions,
+    hosts: [LOCAL, { name: b, transport: { program: c, checkCommand: c }, link: down ? 'down' : 'up', outage, homes }],
+  };
 }
 
 const key = fc.constantFrom('0', '1', '2', '3', '4', '5', '6', 'child');

@@ -83,7 +83,7 @@ export const sessions = [
   finished('notebooks', 'Cleared the outputs.', 3000, { holder: 'nobody' }),
 ];
 
-const devbox = { ...LOCAL, name: 'devbox', target: 'devbox' };
+const devbox = { ...LOCAL, name: 'devbox', transport: { program: 'ssh', checkCommand: 'ssh devbox true' } };
 export const usual = { hosts: [LOCAL, devbox], fresh: ['etl'] };
 
 const outage = {

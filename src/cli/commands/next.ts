@@ -2,9 +2,7 @@ import { loadFleet } from '../../fleet/open.ts';
 import type { SessionState } from '../../session/state.ts';
 import { readState, writeState } from '../../store/state-file.ts';
 import { oneLine } from '../../text/clean.ts';
-import { openPanes, type Whereabouts } from '../../features/panes/panes.ts';
-import { ask, clientsOf } from '../../features/panes/server.ts';
-import { literal } from '../../features/panes/words.ts';
+import { openPanes, type UserFocus } from '../../features/panes/panes.ts';
 import { asNumber } from '../../store/json.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
@@ -46,8 +44,12 @@ export async function next(context: Context): Promise<number> {
 }
 
 /** Where in the round the user is, or -1. */
-async function placeIn(round: readonly SessionState[], { own, isAt }: Whereabouts, lastKey: unknown): Promise<number> {
-  const [client] = own ? await clientsOf(own) : [];
+async function placeIn(
+  round: readonly SessionState[],
+  { userTerminal, isAt }: UserFocus,
+  lastKey: unknown,
+): Promise<number> {
+  const [client] = (await userTerminal.tmux?.clients()) ?? [];
   return round.findLastIndex((state) => (client ? isAt(client, state) : state.key === lastKey));
 }
 
@@ -57,9 +59,8 @@ function lastVisit(file: string, now: number): unknown {
 }
 
 /** Run from a tmux key, it has no terminal, and tmux would lay what it prints over the pane. */
-async function say(context: Context, { own }: Whereabouts, message: string): Promise<void> {
-  if (!own || context.stdout.isTTY) return context.print(`${message}\n`);
+async function say(context: Context, { userTerminal: { tmux } }: UserFocus, message: string): Promise<void> {
+  if (!tmux || context.stdout.isTTY) return context.print(`${message}\n`);
   context.warn(message);
-  // tmux also reads a message as a format for the time.
-  await ask(own, ['display-message', '--', literal(message).replaceAll('%', '%%')]);
+  await tmux.display(message);
 }

@@ -1,4 +1,4 @@
-import { commandLine } from '../../features/panes/words.ts';
+import { quoteArgv } from '../../shell/quote.ts';
 import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
 
 const ACTIONS = {
@@ -10,7 +10,7 @@ const ACTIONS = {
 const offer = (values: Values): readonly string[] =>
   typeof values === 'string' ? ACTIONS[values] : ['-a', values.join(' ')];
 
-const complete = (...words: string[]): string => commandLine(['complete', '-c', 'fleetwatch', ...words]);
+const complete = (...words: string[]): string => quoteArgv(['complete', '-c', 'fleetwatch', ...words], 'any');
 
 function flagLine(condition: string, { name, description, values }: Flag): string {
   return complete('-n', condition, '-l', name.slice(2), '-d', description, ...(values ? ['-x', ...offer(values)] : []));

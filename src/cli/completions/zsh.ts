@@ -1,4 +1,4 @@
-import { commandLine } from '../../features/panes/words.ts';
+import { quoteArgv } from '../../shell/quote.ts';
 import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
 
 const ACTIONS = { files: '_files', hosts: '_hosts', commands: '_command_names -e' } as const;
@@ -13,7 +13,7 @@ function flagSpec({ name, description, values, repeats }: Flag): string {
 }
 
 function call(flags: readonly Flag[], operands: readonly string[]): string {
-  return ['_arguments -S', ...[...flags.map(flagSpec), ...operands].map((spec) => commandLine([spec]))].join(
+  return ['_arguments -S', ...[...flags.map(flagSpec), ...operands].map((spec) => quoteArgv([spec], 'any'))].join(
     ' \\\n      ',
   );
 }
@@ -26,7 +26,7 @@ export function zshScript(): string {
 
 _fleetwatch_commands() {
   local -a described=(
-${subcommands.map(({ name, summary }) => `    ${commandLine([`${name}:${summary}`])}`).join('\n')}
+${subcommands.map(({ name, summary }) => `    ${quoteArgv([`${name}:${summary}`], 'any')}`).join('\n')}
   )
   _describe command described
 }

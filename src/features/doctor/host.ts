@@ -26,14 +26,14 @@ const REMEDIES: Record<OutageCause, string> = {
 };
 
 export function outageFinding(
-  { name, target = name }: HostState,
+  { name, transport }: HostState,
   outage: { reason: OutageCause; message: string; detail: string },
 ): Finding {
   const { reason, message, detail } = outage;
   return {
     topic: 'link',
     text: detail ? `${message} (${detail})` : message,
-    advice: `${REMEDIES[reason]}. This must work with no prompt: ssh ${target} true`,
+    advice: `${REMEDIES[reason]}. This must work with no prompt: ${transport?.checkCommand ?? `ssh ${name} true`}`,
   };
 }
 
@@ -50,8 +50,8 @@ function system({ platform, clockOffset }: Machine): Finding {
   return { topic: 'system', text: platform + (Math.abs(clockOffset) > NOTABLE_OFFSET ? clock : '') };
 }
 
-function changes({ target, pollingBecause }: HostState): Finding {
-  if (!pollingBecause) return { topic: 'changes', text: target ? 'polled over SSH' : 'notified at once' };
+function changes({ transport, pollingBecause }: HostState): Finding {
+  if (!pollingBecause) return { topic: 'changes', text: transport ? 'polled over SSH' : 'notified at once' };
   return {
     topic: 'changes',
     text: `polled, because ${pollingBecause}`,

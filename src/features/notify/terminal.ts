@@ -1,21 +1,16 @@
 import { constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import type { Terminal } from '../panes/terminal.ts';
-import { clientsOf, type Server } from '../panes/server.ts';
+import type { UserTerminal } from '../../machine/terminals/user-terminal.ts';
 import type { Notice } from './notice.ts';
 import { type Protocol, protocolFor, sequenceFor, throughTmux } from './protocols.ts';
 
 const FLAGS = constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK;
 
 /** Rings the terminal that the user sits at, and asks it for a desktop notice. */
-export async function raise(
-  notice: Notice,
-  terminal: Terminal,
-  tmux: Server | undefined,
-  chosen?: Protocol,
-): Promise<void> {
+export async function raise(notice: Notice, terminal: UserTerminal, chosen?: Protocol): Promise<void> {
+  const { tmux } = terminal;
   // tmux passes a sequence on only if it is set to, and by default never from a hidden pane. So go to its clients.
-  const clients = tmux ? (await clientsOf(tmux)).filter(({ control }) => !control) : [];
+  const clients = tmux ? (await tmux.clients()).filter(({ control }) => !control) : [];
   const writes = await Promise.allSettled(
     clients.map((client) =>
       writeFile(client.tty, sequenceFor(notice, chosen ?? protocolFor(client.terminal)), { flag: FLAGS }),

@@ -1,22 +1,24 @@
 import { dirname } from 'node:path/posix';
 import type { Adapter } from '../../adapters/adapter.ts';
-import type { HostState, SessionState } from '../../session/state.ts';
+import type { Transport } from '../../machine/transports/transport.ts';
+import type { SessionState } from '../../session/state.ts';
+import { quoteArgv } from '../../shell/quote.ts';
 import { clean } from '../../text/clean.ts';
-import { commandLine, overSsh } from './words.ts';
 
 /** What to paste into a shell on this machine to reopen a session; `undefined` if its agent has no such command. */
 export function resumeCommand(
   { id, home, session }: SessionState,
   adapter: Adapter,
-  { target, userHome = '' }: Pick<HostState, 'target' | 'userHome'>,
+  userHome: string,
+  transport: Transport | undefined,
 ): string | undefined {
   const words = adapter.resume?.(id);
   if (!words) return undefined;
   const { cwd } = session.meta;
-  const enter = cwd === undefined ? '' : `${commandLine(['cd', cwd])} && `;
-  const command = `${enter}${homeSetting(adapter, home, userHome)}${commandLine(words)}`;
+  const enter = cwd === undefined ? '' : `${quoteArgv(['cd', cwd], 'any')} && `;
+  const command = `${enter}${homeSetting(adapter, home, userHome)}${quoteArgv(words, 'any')}`;
   const onOneLine = clean(command).replace(/[\t\n]/g, ' ');
-  return target === undefined ? onOneLine : commandLine(overSsh(target, onOneLine));
+  return transport ? quoteArgv(transport.interactive(onOneLine), 'any') : onOneLine;
 }
 
 /** A session in a second account is found only with that account's home. */
@@ -25,5 +27,5 @@ function homeSetting(adapter: Adapter, home: string, userHome: string): string {
   if (homeWith(undefined) === home) return '';
   // Some agents' variable names the folder above their home.
   const value = [home, dirname(home)].find((candidate) => homeWith(candidate) === home);
-  return value === undefined ? '' : `env ${adapter.homeVariable}=${commandLine([value])} `;
+  return value === undefined ? '' : `env ${adapter.homeVariable}=${quoteArgv([value], 'any')} `;
 }

@@ -4,9 +4,9 @@ import { darwin } from './darwin/index.ts';
 import { linux } from './linux/index.ts';
 import { Memo } from './memo.ts';
 import type { Inspector, Process, ProcessDetails, RefreshScope, ProcessTableId } from './inspector.ts';
-import type { Pane } from '../terminals/terminal.ts';
+import type { Pane, Terminal } from '../terminals/terminal.ts';
 import type { System, Table } from './system.ts';
-import { Tmux } from '../terminals/tmux.ts';
+import { Tmux } from '../terminals/tmux/index.ts';
 
 /** `now` is our own clock, not the host's. */
 export function createInspector(
@@ -27,7 +27,7 @@ interface Look {
 
 class HostInspector implements Inspector {
   readonly #system: System;
-  readonly #tmux: Tmux;
+  readonly #terminal: Terminal;
   /** The processes that an adapter has asked about: agents, and what they run. */
   readonly #watched = new Set<Process>();
   readonly #details = new Memo<Process, ProcessDetails | undefined>();
@@ -42,9 +42,9 @@ class HostInspector implements Inspector {
   /** Processes have come or gone that seemed to have nothing to do with any agent, so the answers were kept. */
   #keptOnTrust = false;
 
-  constructor(system: System, tmux: Tmux) {
+  constructor(system: System, terminal: Terminal) {
     this.#system = system;
-    this.#tmux = tmux;
+    this.#terminal = terminal;
   }
 
   async processes(): Promise<Process[] | undefined> {
@@ -81,11 +81,11 @@ class HostInspector implements Inspector {
   }
 
   panes(): Promise<Pane[]> {
-    return this.#panes.get('all', async () => this.#tmux.panes(await this.processes()));
+    return this.#panes.get('all', async () => this.#terminal.panes(await this.processes()));
   }
 
   paneText(pane: Pane): Promise<string | undefined> {
-    return this.#paneTexts.get(`${pane.id} ${pane.socket}`, () => this.#tmux.text(pane));
+    return this.#paneTexts.get(`${pane.id} ${pane.socket}`, () => this.#terminal.text(pane));
   }
 
   processTableId(): Promise<ProcessTableId> {

@@ -1,8 +1,17 @@
-import { MISSING_PROGRAM } from './commands.ts';
 import { KnownFiles } from './known.ts';
 import { MemoryTree, type FileNode } from './memory/tree.ts';
-import type { ByteRange, CommandResult, FileChange, FileInfo, Machine, Source, Unreachable, Watch } from './source.ts';
-import { unreadable } from './unreadable.ts';
+import {
+  MISSING_PROGRAM,
+  readError,
+  type ByteRange,
+  type CommandResult,
+  type FileChange,
+  type FileInfo,
+  type Machine,
+  type Source,
+  type Unreachable,
+  type Watch,
+} from './source.ts';
 
 type Content = string | Uint8Array;
 
@@ -89,8 +98,8 @@ export class MemorySource implements Source {
   read(ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]> {
     return this.#each(ranges, ({ path, offset, length }) => {
       const file = this.#tree.file(path);
-      if (!file) return unreadable(this.#tree.find(path) ? 'EISDIR' : 'ENOENT');
-      return file.readable ? Buffer.from(file.bytes.subarray(offset, offset + length)) : unreadable('EACCES');
+      if (!file) return readError(this.#tree.find(path) ? 'EISDIR' : 'ENOENT');
+      return file.readable ? Buffer.from(file.bytes.subarray(offset, offset + length)) : readError('EACCES');
     });
   }
 

@@ -1,4 +1,4 @@
-/** The only door to a machine. Calls take batches, since over SSH each one is a round trip. */
+/** The only door to a machine. Calls take batches, since on a remote host each one is a round trip. */
 export interface Source {
   /** Connects if need be. After an `Unreachable`, calling it again reconnects. */
   connect(): Promise<Machine>;
@@ -53,8 +53,15 @@ export interface ByteRange {
   length: number;
 }
 
+/** How long a command may run. */
+export const COMMAND_SECONDS = 2;
+/** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
+export const MAC_PACKAGE_PATH = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
+/** Exit statuses, as a shell gives them. */
+export const MISSING_PROGRAM = 127;
+export const KILLED = 137;
+
 export interface CommandResult {
-  /** 127 where the program is missing. */
   status: number;
   stdout: string;
 }
@@ -76,7 +83,7 @@ export type OutageCause = 'timeout' | 'unknown-name' | 'refused' | 'key-refused'
 /** The only error with which a `Source` call rejects. */
 export class Unreachable extends Error {
   readonly reason: OutageCause;
-  /** What ssh itself said, if anything. */
+  /** What the transport's own program said, if anything. */
   readonly detail: string;
 
   constructor(reason: OutageCause, message: string, detail = '') {
@@ -84,4 +91,18 @@ export class Unreachable extends Error {
     this.reason = reason;
     this.detail = detail;
   }
+}
+
+const READ_ERRORS = new Map([
+  ['ENOENT', 'no such file'],
+  ['ENOTDIR', 'no such file'],
+  ['ELOOP', 'no such file'],
+  ['EACCES', 'permission denied'],
+  ['EPERM', 'permission denied'],
+  ['EISDIR', 'not a regular file'],
+]);
+
+/** Why a file cannot be read, in the same words on every `Source`. */
+export function readError(code = 'EIO'): Error {
+  return Object.assign(new Error(READ_ERRORS.get(code) ?? `read failed (${code})`), { code });
 }

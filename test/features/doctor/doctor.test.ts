@@ -15,6 +15,7 @@ import { withHooks } from '../../../src/features/hooks/settings.ts';
 import { simulate } from '../../../src/machine/processes/simulate.ts';
 import { MemorySource } from '../../../src/machine/source/memory.ts';
 import { Unreachable } from '../../../src/machine/source/source.ts';
+import { sshTransport } from '../../../src/machine/transports/ssh.ts';
 import { jsonLines, optionsFor, sourceWith } from '../../support/fleet.ts';
 
 const TRANSCRIPT = '.claude/projects/-shop/s1.jsonl';
@@ -114,7 +115,7 @@ test('a host that is down gets its cause and remedy, and hides no other', async 
   const down = new MemorySource();
   down.outage = new Unreachable('key-refused', 'the key was refused', 'Permission denied (publickey).');
   const hosts = [
-    { name: 'box', target: 'me@box', source: down },
+    { name: 'box', transport: sshTransport('me@box'), source: down },
     { name: 'local', source: await healthy() },
   ];
   const { sections, anyHostDown } = await examine(optionsFor(undefined, { hosts }), 0);

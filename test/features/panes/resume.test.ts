@@ -3,12 +3,13 @@ import { mkdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { adapters } from '../../../src/adapters/index.ts';
 import { openPanes } from '../../../src/features/panes/panes.ts';
+import { sshTransport } from '../../../src/machine/transports/ssh.ts';
 import { active, stateOf } from '../../cli/states.ts';
 import { createWorld } from '../../cli/world.ts';
 import { lacks, startSshd } from '../../support/sshd.mjs';
 
 function goTo(state, { target, demo = false } = {}) {
-  const host = { name: 'local', target, userHome: '/home/user' };
+  const host = { name: 'local', transport: target && sshTransport(target), userHome: '/home/user' };
   const panes = openPanes({ hosts: [host], adapters, demo }, { state: () => ({ hosts: [host] }) }, { env: {} });
   return panes.goTo(state, () => expect.unreachable());
 }

@@ -2,7 +2,8 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { sshSource } from '../../../src/machine/source/remote/index.ts';
+import { remoteSource } from '../../../src/machine/source/remote/index.ts';
+import { sshTransport } from '../../../src/machine/transports/ssh.ts';
 
 /** For `expect.poll`: only a guard against a hang. */
 export const PATIENTLY = { timeout: 40_000, interval: 20 };
@@ -37,7 +38,7 @@ export const disk = {
 
 /** A source for a host from `test/support/sshd.mjs`. Both end with the test. */
 export function sourceFor(host, now = Date.now) {
-  const source = sshSource('devbox', { env: host.env, now });
+  const source = remoteSource(sshTransport('devbox'), { env: host.env, now });
   onTestFinished(() => {
     source.close();
     host.stop();

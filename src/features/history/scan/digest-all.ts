@@ -26,7 +26,7 @@ export async function digestAll(
   { tell, count }: DigestListener,
 ): Promise<void> {
   const cache = digestOptions.cacheFolder === undefined ? undefined : new Cache(digestOptions.cacheFolder);
-  const [kept, digest] = [cache && new DigestCache(cache, digestOptions.target), digester(digestOptions)];
+  const [kept, digest] = [cache && new DigestCache(cache, digestOptions.transportId), digester(digestOptions)];
   // These wait until all have been read, since any of them may prove to be a copy of another.
   const relatives: (NamedFile & { reading: Digest })[] = [];
 
@@ -63,7 +63,7 @@ export async function digestAll(
     else unread.push(at);
   }
   const bytes = unread.reduce((sum, at) => sum + files[at]!.transcript.file.size, 0);
-  const lanes = digestOptions.target === undefined ? 1 : REMOTE_LANES;
+  const lanes = digestOptions.transportId === undefined ? 1 : REMOTE_LANES;
   count(0, bytes);
   await take(known);
   try {

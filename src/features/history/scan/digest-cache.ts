@@ -10,9 +10,9 @@ export class DigestCache {
   readonly #digests = new Map<string, string>();
   #hasChanged = false;
 
-  constructor(cache: Cache, target = '') {
+  constructor(cache: Cache, transportId = '') {
     this.#cache = cache;
-    this.#key = `${target}\ndigests`;
+    this.#key = `${transportId}\ndigests`;
     for (const line of cache.read(this.#key)?.toString().split('\n') ?? []) {
       const tab = line.indexOf('\t');
       this.#digests.set(line.slice(0, tab), line.slice(tab + 1));

@@ -13,7 +13,7 @@ const WORTH_A_CHECKPOINT = { bytes: 2 ** 20, age: 7 * 86_400_000 };
 /** Plain data, so that each thread can make the same digester. */
 export interface DigestOptions {
   cacheFolder: string | undefined;
-  target: string | undefined;
+  transportId: string | undefined;
   /** On the host's clock. */
   now: number;
 }
@@ -21,9 +21,10 @@ export interface DigestOptions {
 /** Resolves to the digest of one whole transcript, or to why it cannot be read. */
 type Digester = (file: NamedFile, change?: { copied: Copied | undefined }) => Promise<Digest | string>;
 
-export function digester({ cacheFolder, target = '', now }: DigestOptions): Digester {
+export function digester({ cacheFolder, transportId = '', now }: DigestOptions): Digester {
   // A scan folds less than the dashboard does, so its checkpoints are kept apart.
-  const shelf = cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `scan of ${target}`);
+  const shelf =
+    cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `scan of ${transportId}`);
   return async ({ transcript, library: whole }, change) => {
     const library = { ...whole, apply: applyForAudit };
     const { size, modifiedAt } = transcript.file;

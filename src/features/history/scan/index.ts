@@ -36,7 +36,7 @@ export function scan(options: FleetOptions, paths: readonly string[], listener: 
     listener.onProgress?.((bytes.done += done), (bytes.total += total));
   return Promise.all(
     options.hosts.map(async (host): Promise<HostState> => {
-      const state = { name: host.name, target: host.target, homes: [] };
+      const state = { name: host.name, transport: host.transport?.description, homes: [] };
       try {
         await scanHost(host, options, paths, listener, count);
         return { ...state, link: 'up' };
@@ -57,7 +57,7 @@ async function scanHost(
   listener: ScanListener,
   count: (done: number, total: number) => void,
 ): Promise<void> {
-  const { source, name, target } = host;
+  const { source, name, transport } = host;
   const { adapters } = options;
   const machine = await source.connect();
   const isNamed = paths.length > 0;
@@ -88,7 +88,7 @@ async function scanHost(
     listener.onSession({ id, vendor, host: name, project, transcript: path, lastActivity, isSubagent, session });
   }
 
-  const digestOptions = { cacheFolder: isNamed ? undefined : options.cacheFolder, target, now };
+  const digestOptions = { cacheFolder: isNamed ? undefined : options.cacheFolder, transportId: transport?.id, now };
   await digestAll(
     files,
     { inventory, digestOptions, script: isNamed ? undefined : host.workerScript },

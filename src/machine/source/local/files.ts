@@ -1,7 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
 import type { Dirent, Stats } from 'node:fs';
-import type { ByteRange, FileInfo } from '../source.ts';
-import { unreadable } from '../unreadable.ts';
+import { readError, type ByteRange, type FileInfo } from '../source.ts';
 
 /** The kernel sleeps for some 10 ms before it answers, which must not hold up a key. */
 const SLOW_FILE = '/proc/locks';
@@ -40,7 +39,7 @@ export async function readRange(range: ByteRange): Promise<Buffer | Error> {
   const { readFile } = await import('node:fs/promises');
   return readFile(range.path).then(
     (bytes) => bytes.subarray(range.offset, range.offset + range.length),
-    (error: NodeJS.ErrnoException) => unreadable(error.code),
+    (error: NodeJS.ErrnoException) => readError(error.code),
   );
 }
 
@@ -50,11 +49,11 @@ function readAtOnce({ path, offset, length }: ByteRange): Buffer | Error {
     // Without O_NONBLOCK, opening a FIFO waits for a writer.
     file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
     const stats = fstatSync(file);
-    if (!stats.isFile()) return unreadable('EISDIR');
+    if (!stats.isFile()) return readError('EISDIR');
     if (stats.size === 0) return readUnsized(file, offset, length);
     return fill(Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset))), file, offset);
   } catch (error) {
-    return unreadable((error as NodeJS.ErrnoException).code);
+    return readError((error as NodeJS.ErrnoException).code);
   } finally {
     if (file !== undefined) closeSync(file);
   }

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { COMMAND_SECONDS, KILLED, MISSING_PROGRAM, quote } from '../commands.ts';
-import type { CommandResult, Machine } from '../source.ts';
+import { quoteArgv } from '../../../shell/quote.ts';
+import { COMMAND_SECONDS, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
 
 /**
  * Runs commands one after another through one small `sh`, which ends when this process does. Node starts a child by
@@ -55,7 +55,7 @@ export class Runner {
         if (end >= 0 && output.endsWith('\n')) finish(Number(output.slice(end + marker.length)), output.slice(0, end));
       });
       shell.stdin.write(
-        `exec ${quote(...command)} </dev/null 2>/dev/null & echo $! >&2; wait $!; echo '${marker}'$?\n`,
+        `exec ${quoteArgv(command)} </dev/null 2>/dev/null & echo $! >&2; wait $!; echo '${marker}'$?\n`,
       );
     });
   }

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { quote } from '../commands.ts';
+import { quoteArgv } from '../../../shell/quote.ts';
 import { isBelow } from '../known.ts';
 import type { FileInfo } from '../source.ts';
 import type { Link } from './link.ts';
@@ -24,7 +24,7 @@ if stat -c %i / >/dev/null; then
 else
   fw_flag=-f fw_format='${record('%Xp %z %i %m %Fm|%N')}'
 fi
-fw_walk=${quote(WALK)}
+fw_walk=${quoteArgv([WALK])}
 fw_stat() { export LC_ALL=C TZ=UTC0; exec stat -L $fw_flag "$fw_format" "$@"; }
 fw_stat_any() { for fw_path do [ -f "$fw_path" ] && { (fw_stat "$@"); return; }; done; }
 fw_find() { fw_only=$1; shift; export LC_ALL=C TZ=UTC0 fw_walk fw_only fw_flag fw_format; eval "$fw_walk"; }`;
@@ -39,11 +39,11 @@ export interface Entries {
 
 /** These commands replace the shell that runs them, which saves a fork: run them in a subshell. */
 export function statCommand(paths: readonly string[]): string {
-  return `fw_stat ${quote(...paths)}`;
+  return `fw_stat ${quoteArgv(paths)}`;
 }
 
 export function findCommand(folders: readonly string[], test = ''): string {
-  return `fw_find ${quote(test, ...folders.filter(isUsable).map(withoutFinalSlash))}`;
+  return `fw_find ${quoteArgv([test, ...folders.filter(isUsable).map(withoutFinalSlash)])}`;
 }
 
 export function parseEntries(body: Buffer): Entries {
@@ -59,7 +59,7 @@ export function parseEntries(body: Buffer): Entries {
 }
 
 export async function stat(link: Link, paths: readonly string[]): Promise<(FileInfo | undefined)[]> {
-  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_stat_any ${quote(...group)}`)));
+  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_stat_any ${quoteArgv(group)}`)));
   const { files } = parseEntries(Buffer.concat(replies.map(({ body }) => body)));
   return paths.map((path) => files.get(path));
 }

@@ -1,3 +1,4 @@
+import type { Transport } from '../../transports/transport.ts';
 import { poll } from '../poll.ts';
 import { Unreachable, type Machine, type Source } from '../source.ts';
 import { ENTRY_FUNCTIONS, filesBelow, findAll, stat } from './entries.ts';
@@ -12,8 +13,8 @@ import { readLinks, SYMLINK_FUNCTIONS } from './symlinks.ts';
 
 const FUNCTIONS = [ENTRY_FUNCTIONS, LIST_FUNCTIONS, READ_FUNCTIONS, RUN_FUNCTIONS, SYMLINK_FUNCTIONS].join('');
 
-export interface SshOptions {
-  /** The environment in which `ssh` is found and run. */
+export interface RemoteOptions {
+  /** The environment in which the transport's program is found and run. */
   env: Machine['env'];
   now: () => number;
 }
@@ -24,9 +25,8 @@ interface Connection {
   machine: Promise<Machine>;
 }
 
-/** A machine that `ssh` can reach. It needs only a POSIX shell and the usual tools there, and writes nothing. */
-export function sshSource(target: string, { env, now }: SshOptions): Source {
-  if (target === '' || target.startsWith('-')) throw new Error(`"${target}" is not a host name`);
+/** A machine that a transport can reach. It needs only a POSIX shell and the usual tools there, and writes nothing. */
+export function remoteSource(transport: Transport, { env, now }: RemoteOptions): Source {
   let connection: Connection | undefined;
 
   /** A link that has failed stays in place, and rejects every call, even an empty one, until the next `connect`. */
@@ -39,7 +39,7 @@ export function sshSource(target: string, { env, now }: SshOptions): Source {
   return {
     connect() {
       if (!connection || connection.link.failure) {
-        const link = new Link(target, env);
+        const link = new Link(transport, env);
         connection = { link, pace: new Pace(link), machine: prepare(link, now) };
       }
       return connection.machine;

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { spawnOn, type HostProcess } from '../../transports/spawn.ts';
+import type { Transport } from '../../transports/transport.ts';
 import { Unreachable, type Machine } from '../source.ts';
 import { endFrame, FrameSplitter, type Frame } from './frames.ts';
-import { explainExit } from './outage.ts';
-import { spawnSsh, type Ssh } from './spawn.ts';
 
 /** Silence is counted in ticks, not by the clock, so that our own sleep or Ctrl-Z is not blamed on the host. */
 const TICK = 1000;
@@ -24,7 +24,7 @@ export class Link {
   /** The quickest reply so far, in ms. */
   roundTrip = Infinity;
 
-  readonly #ssh: Ssh;
+  readonly #child: HostProcess;
   readonly #secret = randomBytes(12).toString('hex');
   readonly #splitter = new FrameSplitter(this.#secret);
   readonly #waiting: Request[] = [];
@@ -34,17 +34,23 @@ export class Link {
   #hasAnswered = false;
   #stderr = '';
 
-  constructor(target: string, env: Machine['env']) {
-    this.#ssh = spawnSsh(target, env);
-    const { process: ssh } = this.#ssh;
-    ssh.on('error', (error) => this.close(new Unreachable('lost', 'ssh could not be started', error.message)));
-    // A failed write is followed by an exit, which says more.
-    ssh.stdin.on('error', () => {});
-    ssh.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
-    ssh.stderr.setEncoding('utf8').on('data', (text: string) => {
+  constructor(transport: Transport, env: Machine['env']) {
+    this.#child = spawnOn(transport, ['sh'], env);
+    const { process: child } = this.#child;
+    const { program } = transport.description;
+    child.on('error', (error) => this.close(new Unreachable('lost', `${program} could not be started`, error.message)));
+    child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR);
     });
-    ssh.on('close', (status) => this.close(explainExit(status, this.#stderr, this.#hasAnswered)));
+    child.on('close', (status) => {
+      const lines = this.#stderr.split(/[\r\n]+/).filter((line) => line.trim() !== '');
+      // Once the shell has answered, whatever the login printed is beside the point.
+      const wasLost = this.#hasAnswered || status === null;
+      this.close(
+        wasLost ? new Unreachable('lost', 'connection lost', lines.at(-1)) : transport.explainExit(status, lines),
+      );
+    });
     // The first reply soaks up whatever the login printed.
     this.#tell('exec 2>/dev/null');
   }
@@ -62,7 +68,7 @@ export class Link {
     if (this.failure) return;
     this.failure = failure;
     clearInterval(this.#heartbeat);
-    this.#ssh.end();
+    this.#child.end();
     for (const request of this.#waiting.splice(0)) request.reject(failure);
   }
 
@@ -71,7 +77,7 @@ export class Link {
   }
 
   #send(): void {
-    this.#ssh.process.stdin.write(this.#unsent);
+    this.#child.process.stdin.write(this.#unsent);
     this.#unsent = '';
   }
 

@@ -1,4 +1,4 @@
-import { quote } from '../commands.ts';
+import { quoteArgv } from '../../../shell/quote.ts';
 import type { Link } from './link.ts';
 import { isUsable } from './words.ts';
 
@@ -13,7 +13,7 @@ export function list(link: Link, folders: readonly string[]): Promise<(string[] 
 
 async function listOne(link: Link, folder: string): Promise<string[] | undefined> {
   if (!isUsable(folder)) return undefined;
-  const { body, status } = await link.ask(`fw_list ${quote(folder)}`);
+  const { body, status } = await link.ask(`fw_list ${quoteArgv([folder])}`);
   if (status !== 0) return undefined;
   const names = body.toString().split('/');
   return names.filter((name) => name !== '' && name !== '.' && name !== '..');

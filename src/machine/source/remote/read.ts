@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { quote } from '../commands.ts';
-import type { ByteRange } from '../source.ts';
-import { unreadable } from '../unreadable.ts';
+import { quoteArgv } from '../../../shell/quote.ts';
+import { readError, type ByteRange } from '../source.ts';
 import type { Link } from './link.ts';
 import { SMALLEST_SLICE, type Pace } from './pace.ts';
 import { inGroups, isUsable } from './words.ts';
@@ -46,7 +45,7 @@ export function read(link: Link, pace: Pace, ranges: readonly ByteRange[]): Prom
       const reply = together.get(keyOf(range));
       if (!reply) return pace.read(range, (slice) => readRange(link, slice));
       // With no heading, the file went between the check and the read.
-      return (await reply).get(range.path) ?? unreadable('ENOENT');
+      return (await reply).get(range.path) ?? readError('ENOENT');
     }),
   );
 }
@@ -57,19 +56,19 @@ function isSmallHead({ path, offset, length }: ByteRange): boolean {
 }
 
 async function readRange(link: Link, { path, offset, length }: ByteRange): Promise<Buffer | Error> {
-  if (!isUsable(path)) return unreadable('ENOENT');
+  if (!isUsable(path)) return readError('ENOENT');
   // BSD's head refuses a count of 0.
-  const bytes = length > 0 ? `fw_range ${quote(path)} ${offset} ${length}` : ':';
-  const { body, status } = await link.ask(`fw_check ${quote(path)} && ${bytes}`);
-  return status === 0 ? body : unreadable(FAULTS[status]);
+  const bytes = length > 0 ? `fw_range ${quoteArgv([path])} ${offset} ${length}` : ':';
+  const { body, status } = await link.ask(`fw_check ${quoteArgv([path])} && ${bytes}`);
+  return status === 0 ? body : readError(FAULTS[status]);
 }
 
 async function readHeads(link: Link, paths: readonly string[], length: number): Promise<Map<string, Buffer | Error>> {
-  const { body } = await link.ask(`fw_heads ${length} ${quote(...paths)}`);
+  const { body } = await link.ask(`fw_heads ${length} ${quoteArgv(paths)}`);
   const results = new Map<string, Buffer | Error>();
   for (const [index, path] of paths.entries()) {
     const fault = FAULTS[Number(body.toString('latin1', index, index + 1))];
-    if (fault) results.set(path, unreadable(fault));
+    if (fault) results.set(path, readError(fault));
   }
   for (let at = body.indexOf(HEADING), next; at >= 0 && (next = body.indexOf(HEADING, at + 1)) >= 0; at = next) {
     const nameEnd = body.indexOf(HEADING_END, at);

@@ -1,17 +1,14 @@
-import { COMMAND_SECONDS, MISSING_PROGRAM, quote } from '../commands.ts';
-import type { CommandResult } from '../source.ts';
+import { quoteArgv } from '../../../shell/quote.ts';
+import { COMMAND_SECONDS, MAC_PACKAGE_PATH, MISSING_PROGRAM, type CommandResult } from '../source.ts';
 import type { Link } from './link.ts';
 import { TAG } from './words.ts';
-
-/** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
-export const MAC_PACKAGES = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
 
 /**
  * macOS has no `timeout`. The output passes through a `sed` that quits at the status line, so that a process which
  * the command leaves behind can neither hold up the shell nor write into a later reply.
  */
 export const RUN_FUNCTIONS = `
-[ -d /System/Library ] && PATH=$PATH:${MAC_PACKAGES}
+[ -d /System/Library ] && PATH=$PATH:${MAC_PACKAGE_PATH}
 fw_run() {
   {
     exec "$@" </dev/null &
@@ -31,7 +28,7 @@ export function run(link: Link, commands: readonly (readonly string[])[]): Promi
 
 async function runOne(link: Link, command: readonly string[]): Promise<CommandResult> {
   const isRunnable = command.length > 0 && !command.some((word) => word.includes('\0'));
-  const reply = isRunnable ? await link.ask(`fw_run ${quote(...command)}`) : undefined;
+  const reply = isRunnable ? await link.ask(`fw_run ${quoteArgv(command)}`) : undefined;
   const [, stdout = '', status = MISSING_PROGRAM] = OUTPUT.exec(reply?.body.toString() ?? '') ?? [];
   return { status: Number(status), stdout };
 }

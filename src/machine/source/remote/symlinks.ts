@@ -1,4 +1,4 @@
-import { quote } from '../commands.ts';
+import { quoteArgv } from '../../../shell/quote.ts';
 import type { Link } from './link.ts';
 import { inGroups, record, records } from './words.ts';
 
@@ -10,7 +10,7 @@ fw_symlinks() {
 }`;
 
 export async function readLinks(link: Link, paths: readonly string[]): Promise<(string | undefined)[]> {
-  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_symlinks ${quote(...group)}`)));
+  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_symlinks ${quoteArgv(group)}`)));
   const lines = replies.flatMap(({ body }) => records(body));
   const targets = new Map<string, string>();
   for (let at = 0; at < lines.length; at += 2) {

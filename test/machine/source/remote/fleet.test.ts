@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { sshTransport } from '../../../../src/machine/transports/ssh.ts';
 import { createWorld } from '../../../cli/world.ts';
 import { jsonLines } from '../../../support/fleet.ts';
 import { filler, watching } from '../../../support/plain-agent.ts';
@@ -10,7 +11,7 @@ import { disk, PATIENTLY, sourceFor, temporaryFolder } from '../machines.ts';
 const MAKE_STORE = join(import.meta.dirname, '../../../../bench/make-store.mjs');
 const prompt = (text, at = Date.now()) => jsonLines([{ kind: 'prompt', text, at }]);
 const remotely = (source) =>
-  watching(source, { hosts: [{ name: 'devbox', target: 'devbox', source }], refreshEvery: 100 });
+  watching(source, { hosts: [{ name: 'devbox', transport: sshTransport('devbox'), source }], refreshEvery: 100 });
 const lastPrompts = (fleet) =>
   Object.fromEntries(fleet.state().sessions.map(({ id, session }) => [id, session.lastPrompt]));
 

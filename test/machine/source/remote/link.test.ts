@@ -1,7 +1,8 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { sshSource } from '../../../../src/machine/source/remote/index.ts';
+import { remoteSource } from '../../../../src/machine/source/remote/index.ts';
+import { sshTransport } from '../../../../src/machine/transports/ssh.ts';
 import { builtCli } from '../../../support/built.ts';
 import { startRelay } from '../../../support/sshd-relay.mjs';
 import { fakeSsh, findProgram, lacks, shellHost, startSshd, writeScript } from '../../../support/sshd.mjs';
@@ -18,7 +19,7 @@ function fakeHeartbeat() {
 
 describe('connecting', () => {
   test.each(['-oProxyCommand=false', ''])('refuses the target "%s"', (target) => {
-    expect(() => sshSource(target, { env: {}, now: Date.now })).toThrow('is not a host name');
+    expect(() => sshTransport(target)).toThrow('is not a host name');
   });
 
   test('ignores a banner and warnings, and writes nothing there', async () => {
@@ -94,7 +95,7 @@ describe('an outage', () => {
   });
 
   test('says so when there is no ssh', async () => {
-    const source = sshSource('devbox', { env: { PATH: temporaryFolder() }, now: Date.now });
+    const source = remoteSource(sshTransport('devbox'), { env: { PATH: temporaryFolder() }, now: Date.now });
     await expect(source.connect()).rejects.toThrow('ssh is not installed here');
   });
 

@@ -1,0 +1,88 @@
+import { realpathSync } from 'node:fs';
+import { quoteArgv } from '../../../shell/quote.ts';
+import { oneLine } from '../../../text/clean.ts';
+import { MAC_PACKAGE_PATH } from '../../source/source.ts';
+import type { Focus, FocusRequest, PaneAddress } from '../terminal.ts';
+import { runOnTerminal } from '../user-terminal.ts';
+import { escapeFormat, SESSION_OPTION, TmuxServer } from './server.ts';
+
+type PaneHost = FocusRequest['host'];
+
+/** The pane option in which a window that we opened names the other server that it is attached to. Each gets one window. */
+const SERVER_OPTION = '@fleetwatch-server';
+/** Without it, a window whose ssh fails would close before its message could be read. */
+const HOLD_ON_FAILURE = '"$@" || { echo "fleetwatch: press Enter to close this window"; read -r line; }';
+
+/** Switches to a pane of the user's own server. Any other is attached to: in a window of that server, or else right here. */
+export const focusTmux: Focus = async (pane, { host, sessionKey, userTerminal, suspend }) => {
+  const own = userTerminal.tmux;
+  if (own && isOnServer(own, pane, host)) return switchTo(own, pane.id);
+  if (own) return openWindow(own, pane, host, sessionKey);
+  let attached = false;
+  await suspend(async () => void (attached = await runOnTerminal(attachCommand(pane, host), userTerminal)));
+  return attached;
+};
+
+export function isOnServer(own: TmuxServer, pane: PaneAddress, host: PaneHost): boolean {
+  return !host.transport && realPath(pane.socket) === realPath(own.socket);
+}
+
+/** Whether the user is looking at the pane. */
+export async function isInView(pane: PaneAddress, host: PaneHost, own: TmuxServer | undefined): Promise<boolean> {
+  if (!(await isFocused(new TmuxServer(host.source, pane.socket), pane.id))) return false;
+  if (!own || isOnServer(own, pane, host)) return true;
+  // A window of ours stays attached there while the user is elsewhere.
+  const window = await windowAttachedTo(own, pane, host);
+  return window === undefined || isFocused(own, window);
+}
+
+async function isFocused(server: TmuxServer, pane: string): Promise<boolean> {
+  return (await server.clients()).some((client) => client.focused && client.pane === pane);
+}
+
+function attachCommand({ socket, id }: PaneAddress, { source, transport }: PaneHost): string[] {
+  const attach = new TmuxServer(source, socket).argv(['attach-session', '-t', id]);
+  const line = quoteArgv(['sh', '-c', `PATH=$PATH:${MAC_PACKAGE_PATH}; exec "$@"`, 'sh', ...attach], 'any');
+  return transport?.interactive(line) ?? attach;
+}
+
+async function switchTo(server: TmuxServer, pane: string): Promise<boolean> {
+  const selected = await server.run(['select-window', '-t', pane], ['select-pane', '-t', pane]);
+  if (selected.status !== 0) return false;
+  const switched = await server.run(['switch-client', '-t', pane]);
+  return switched.status === 0 || (await server.clients()).length === 0;
+}
+
+async function openWindow(own: TmuxServer, pane: PaneAddress, host: PaneHost, sessionKey: string): Promise<boolean> {
+  const earlier = await windowAttachedTo(own, pane, host);
+  const command = ['sh', '-c', HOLD_ON_FAILURE, 'sh', ...attachCommand(pane, host)];
+  // Attaching afresh lands on the pane wherever the user has wandered since, and after the link has dropped.
+  const { status, stdout } = await own.run(
+    earlier
+      ? ['respawn-pane', '-k', '-t', earlier, ...command]
+      : ['new-window', '-d', '-P', '-F', '#{pane_id}', '-n', escapeFormat(host.name), ...command],
+  );
+  if (status !== 0) return false;
+  const window = earlier ?? stdout.trim();
+  const set = (option: string, value: string): string[] => ['set-option', '-p', '-t', window, option, value];
+  await own.run(set(SERVER_OPTION, serverName(pane, host)), set(SESSION_OPTION, oneLine(sessionKey)));
+  return switchTo(own, window);
+}
+
+/** The pane of ours that an earlier visit to that pane's server opened. */
+async function windowAttachedTo(own: TmuxServer, pane: PaneAddress, host: PaneHost): Promise<string | undefined> {
+  const { items } = await own.list(['list-panes', '-a'], ['pane_id', SERVER_OPTION]);
+  return items.find(([, server]) => server === serverName(pane, host))?.[0];
+}
+
+function serverName({ socket }: PaneAddress, { name }: PaneHost): string {
+  return oneLine(`${name}:${socket}`);
+}
+
+function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
