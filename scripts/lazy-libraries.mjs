@@ -6,6 +6,7 @@ const FUNCTIONS = {
   unbash: ['parse'],
   'wrap-ansi': ['default'],
   'write-file-atomic': ['default', 'sync'],
+  yaml: ['parse'],
 };
 const filter = new RegExp(`^(${Object.keys(FUNCTIONS).join('|')})$`);
 

@@ -1,3 +1,5 @@
+import { parseYaml } from '../../store/formats.ts';
+import { asText } from '../../store/json.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { linkTo, paneOf } from '../shared/pane.ts';
@@ -14,15 +16,16 @@ const TRUST: Signal = {
   message: 'trust this folder',
 };
 const TRUST_DIALOG = /Do you trust the files in this folder\?[^]*to navigate/;
-/** A YAML value on one line, less its quotes. */
-const NAME = /^name: (?![|>])(['"]?)(.+)\1\r?$/m;
 
 export async function observe(scene: ObserveContext<CopilotState>): Promise<Observation> {
   const [holders, list] = await Promise.all([findHolders(scene), openList(scene)]);
   const sightings = scene.sessions.map(async ({ id, state }): Promise<[string, SessionObservation]> => {
     const workspace = await scene.files.text(`${scene.home}/session-state/${id}/workspace.yaml`);
     const isMarked = holders && (state.exited || locksOf(scene, id).length > 0);
-    return [id, { facts: { title: NAME.exec(workspace ?? '')?.[2] }, presence: isMarked ? CLOSED : undefined }];
+    return [
+      id,
+      { facts: { title: asText(parseYaml(workspace).name) || undefined }, presence: isMarked ? CLOSED : undefined },
+    ];
   });
   const others = !holders ? UNSEEN : list ? CLOSED : UNMARKED;
   const seen: Observation = { sessions: new Map(await Promise.all(sightings)), others };

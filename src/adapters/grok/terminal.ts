@@ -1,4 +1,6 @@
 // What Grok shows in its pane. The title keeps its spinner after a turn has failed, so it is trusted only to confirm a request.
+import { parseToml } from '../../store/formats.ts';
+import { asObject } from '../../store/json.ts';
 import type { Pane } from '../../machine/terminals/terminal.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { ObserveContext } from '../observation.ts';
@@ -15,7 +17,7 @@ const PROMPTS = [
   [/Login with |Approve in your browser|Waiting for login|Paste your token/, 'sign in'],
 ] as const;
 const OPTIONS = /^\s*┃ +\d \([●○]\) /m;
-const REVIEWS = /--permission-mode[= ]auto\b|^\s*(ui\.)?permission_mode\s*=\s*["']auto["']/m;
+const REVIEWS = /--permission-mode[= ]auto\b/;
 /** By default the reviewer gives up after 30 seconds, and the person is asked. */
 const TIME_TO_REVIEW = 31_000;
 const TIME_TO_LAUNCH = 5000;
@@ -52,7 +54,7 @@ export async function whoDecides(
   const mayReview =
     pane !== undefined ||
     REVIEWS.test(agent.args.join(' ')) ||
-    REVIEWS.test((await scene.files.text(`${scene.home}/config.toml`)) ?? '');
+    asObject(parseToml(await scene.files.text(`${scene.home}/config.toml`)).ui).permission_mode === 'auto';
   if (!mayReview) return 'person';
   return waited < TIME_TO_REVIEW ? 'reviewer' : 'unknown';
 }

@@ -1,3 +1,4 @@
+import { diffArrays } from 'diff';
 import type { Action, Question, Todo } from '../../session/events.ts';
 import type { LineRange } from '../../shell/command.ts';
 import { asList, asObject, asObjects, asText } from '../../store/json.ts';
@@ -30,20 +31,17 @@ export function lineRange(first: number | undefined, limit: number | undefined):
   return from > 1 ? { from } : undefined;
 }
 
-/** The lines that both texts open and close with are context; all between them is replaced. */
+/** Finding the shortest diff takes time in the square of its length, so a longer one counts as a whole replacement. */
+const MAX_DIFF_LINES = 1000;
+
+/** Every line of both texts, behind a space, `-` or `+`. */
 export function diffOf(before: string, after: string): string {
   const [old, fresh] = [linesOf(before), linesOf(after)];
-  const shorter = Math.min(old.length, fresh.length);
-  let head = 0;
-  while (head < shorter && old[head] === fresh[head]) head += 1;
-  let tail = 0;
-  while (head + tail < shorter && old.at(-1 - tail) === fresh.at(-1 - tail)) tail += 1;
-  return [
-    ...old.slice(0, head).map((line) => ` ${line}`),
-    ...old.slice(head, old.length - tail).map((line) => `-${line}`),
-    ...fresh.slice(head, fresh.length - tail).map((line) => `+${line}`),
-    ...old.slice(old.length - tail).map((line) => ` ${line}`),
-  ].join('\n');
+  const marked = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line);
+  const lines = diffArrays(old, fresh, { maxEditLength: MAX_DIFF_LINES })?.flatMap(({ added, removed, value }) =>
+    marked(added ? '+' : removed ? '-' : ' ', value),
+  );
+  return (lines ?? [...marked('-', old), ...marked('+', fresh)]).join('\n');
 }
 
 function linesOf(text: string): string[] {
