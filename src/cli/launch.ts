@@ -1,32 +1,39 @@
 #!/usr/bin/env node
-// Compiling the bundle takes longer than a whole `status` may, so V8's compiled code is kept between runs.
-// Node does this itself only from version 22, and with no check that the kept code is whole.
+// Starts the bundle. Compiling it takes longer than a whole `status` may, so V8's compiled code is cached between runs.
+// Node does this itself only from version 22, and with no check that the cached code is whole.
 import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
+import { exit, version } from 'node:process';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
 
 declare const BUILD_ID: string;
 
+// This came in 20.16 and 22.3, after everything else that fleetwatch uses.
+if (!('getBuiltinModule' in process)) {
+  console.error(`fleetwatch: this is Node ${version}; it needs 20.19 or a later 20, or 22.3 and up`);
+  exit(1);
+}
+
 const CHECKSUM_BYTES = 4;
 const bundle = join(__dirname, 'main.js');
-const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${process.version} ${process.arch}`));
+const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${version} ${process.arch}`));
 
 const args = process.argv.slice(2);
-const way =
+const mode =
   args.find((arg) => /^(status|audit|--json|--export-json)$/.test(arg)) ?? (process.stdout.isTTY ? 'screen' : 'other');
 
 /** The build compiles the whole bundle for the Node that runs it. Only the dashboard uses enough of that to gain by it. */
-function builtCode(): Buffer | undefined {
-  const file = join(__dirname, `main-${process.version}-${process.arch}.code`);
-  return way === 'screen' && existsSync(file) ? readFileSync(file) : undefined;
+function codeFromBuild(): Buffer | undefined {
+  const file = join(__dirname, `main-${version}-${process.arch}.code`);
+  return mode === 'screen' && existsSync(file) ? readFileSync(file) : undefined;
 }
 
-/** One file for each way of running, since each compiles other parts. */
+/** V8 compiles only the functions that run, so each mode of running has a file of its own. */
 function codeFile(): string | undefined {
   const { XDG_CACHE_HOME, HOME } = process.env;
   const base = [XDG_CACHE_HOME, HOME && join(HOME, '.cache')].find((folder) => folder && isAbsolute(folder));
-  return base && !args.includes('--no-cache') ? join(base, 'fleetwatch/code', way.replace('--', '')) : undefined;
+  return base && !args.includes('--no-cache') ? join(base, 'fleetwatch/code', mode.replace('--', '')) : undefined;
 }
 
 function loadCode(file: string): Buffer | undefined {
@@ -55,7 +62,7 @@ function saveCode(file: string, code: Buffer): void {
 const file = codeFile();
 const script = new Script(readFileSync(bundle, 'latin1'), {
   filename: bundle,
-  cachedData: builtCode() ?? (file ? loadCode(file) : undefined),
+  cachedData: codeFromBuild() ?? (file ? loadCode(file) : undefined),
 });
 function keepCode(): void {
   if (file && script.cachedDataRejected !== false) saveCode(file, script.createCachedData());

@@ -4,7 +4,7 @@ import { type Feed, openFeed } from '../features/serve/feed.ts';
 import { openServices } from './services.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
-import { UNOPTIMISED, withFlags } from './v8-flags.ts';
+import { withoutOptimiser } from './optimiser.ts';
 import { warnOfOutages } from './warnings.ts';
 import { rowOf } from './summaries.ts';
 
@@ -36,7 +36,7 @@ export async function whileWatching(
   });
   const feed = openFeed(fleet, (state) => rowOf(state, summaries), summaries);
   try {
-    await withFlags(UNOPTIMISED, () => Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]));
+    await withoutOptimiser(() => Promise.race([work({ fleet, feed, until: stop.signal, stopped }), stopped]));
     return EXIT.ok;
   } finally {
     close();

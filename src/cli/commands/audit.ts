@@ -8,7 +8,6 @@ import { clamp } from '../../view/window.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { reportOutages } from '../warnings.ts';
-import { FOR_A_SPRINT, withFlags } from '../v8-flags.ts';
 import { parseSince, USUAL_SINCE } from '../values.ts';
 
 const MAX_WIDTH = 100;
@@ -44,7 +43,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
     },
     onProgress: progress.update,
   };
-  const hosts = await withFlags(FOR_A_SPRINT, () => scan(options, paths, listener)).finally(progress.clear);
+  const hosts = await scan(options, paths, listener).finally(progress.clear);
 
   const reached = hosts.filter(({ link }) => link === 'up').map(({ name }) => name);
   const report = toReport(totals, reached, flags.unclear === true);

@@ -6,7 +6,7 @@ import { wantsColour } from '../../view/paint.ts';
 import { openServices } from '../services.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
-import { UNOPTIMISED, withFlags } from '../v8-flags.ts';
+import { withoutOptimiser } from '../optimiser.ts';
 
 export async function dashboard(context: Context): Promise<number> {
   const { stdin, env, settings } = context;
@@ -15,7 +15,7 @@ export async function dashboard(context: Context): Promise<number> {
   stdin.on('error', () => {});
 
   for (let { demo } = settings; ; demo = !demo) {
-    const ending = await withFlags(UNOPTIMISED, () => watch({ ...context, settings: { ...settings, demo } }));
+    const ending = await withoutOptimiser(() => watch({ ...context, settings: { ...settings, demo } }));
     if (ending === 'quit') return EXIT.ok;
     if (ending !== 'toggle-demo') return statusOfSignal(ending);
   }

@@ -4,11 +4,11 @@ import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
 import { rowOf, summariseOnce } from '../summaries.ts';
 import { onlySession } from '../only-session.ts';
-import { UNOPTIMISED, withFlags } from '../v8-flags.ts';
+import { withoutOptimiser } from '../optimiser.ts';
 
 export async function json(context: Context): Promise<number> {
   const options = await context.fleetOptions();
-  const fleet = await withFlags(UNOPTIMISED, () => loadFleet({ ...options, rowsOnly: true }));
+  const fleet = await withoutOptimiser(() => loadFleet({ ...options, rowsOnly: true }));
   fleet.close();
   const { sessions, hosts } = fleet.state();
   const summaries = await summariseOnce(context, options, sessions);

@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
 import { readSeen, stateFile } from '../seen.ts';
 import { statusLine } from '../status-line.ts';
-import { UNOPTIMISED, withFlags } from '../v8-flags.ts';
+import { withoutOptimiser } from '../optimiser.ts';
 
 /** Runs that follow each other this closely count as one watch, as a status bar's do. */
 const MAX_GAP = 5 * 60_000;
@@ -13,7 +13,7 @@ const MAX_GAP = 5 * 60_000;
 export async function status(context: Context): Promise<number> {
   const seen = readSeen(context, watchingSince(context));
   const options = await context.fleetOptions();
-  const fleet = await withFlags(UNOPTIMISED, () => loadFleet({ ...options, rowsOnly: true }));
+  const fleet = await withoutOptimiser(() => loadFleet({ ...options, rowsOnly: true }));
   const { sessions, hosts } = fleet.state();
 
   seen.witness(sessions);
