@@ -32,8 +32,9 @@ export function logError(event: string, error: unknown, facts: LogFacts = {}): v
   if (descriptor === undefined) return;
   if (!(error instanceof Error)) return log(event, { ...facts, error: typeof error });
   const { name, message, code, stack = '' } = error as NodeJS.ErrnoException;
-  // A message can have lines that look like frames, so it is cut off first.
-  const frames = stack.slice(stack.indexOf(`${message}\n`) + message.length).matchAll(FRAME);
+  // A message can have lines that look like frames, so only what follows it in the stack is trusted.
+  const start = stack.indexOf(`${message}\n    at `);
+  const frames = start < 0 ? [] : stack.slice(start + message.length).matchAll(FRAME);
   log(event, {
     ...facts,
     error: name,
