@@ -1,20 +1,8 @@
 import { Argument, Option } from 'commander';
-import type { Handler } from './context.ts';
+import type { CommandSpec } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
-import { type Flags, fleetFlags, watchFlags } from './flags.ts';
+import { fleetFlags, watchFlags } from './flags.ts';
 import { parsePort, parseTimeout, USUAL_SINCE } from './values.ts';
-
-export interface CommandSpec {
-  summary: string;
-  operands?: Argument[];
-  options?: Option[];
-  /** Everything from its first operand on is an operand. */
-  passThrough?: boolean;
-  /** No setting bears on it, so a mistake in the config file must not stop it. */
-  ignoresConfig?: boolean;
-  /** A command's code is loaded only when it runs. */
-  load: (flags: Flags, interactive: boolean) => Promise<Handler>;
-}
 
 const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
 const timeout = (what: string): Option => new Option('--timeout <time>', `${what}: 30s, 5m`).argParser(parseTimeout);
@@ -125,6 +113,6 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     summary: "print a shell's completion script",
     operands: [new Argument('<shell>', 'which shell').choices(['bash', 'zsh', 'fish'])],
     ignoresConfig: true,
-    load: async () => (await import('./commands/completions.ts')).completions,
+    load: async () => (await import('./commands/completions.ts')).completionsOf(rootCommand, commands),
   },
 };

@@ -1,29 +1,16 @@
+import type { Argument, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { FleetOptions } from '../fleet/options.ts';
 import { describeFailure } from './failure.ts';
 import type { Flags } from './flags.ts';
-import { resolveSettings, type Settings } from './settings.ts';
+import type { ProcessIo } from './process-io.ts';
+import { type OwnFolders, resolveSettings, type Settings } from './settings.ts';
 
-/** All that the program takes from its process. */
-export interface Surroundings {
-  stdin: NodeJS.ReadStream;
-  stdout: NodeJS.WriteStream;
-  stderr: NodeJS.WriteStream;
-  env: Readonly<Record<string, string | undefined>>;
-  home: string;
-  now: () => number;
-  /** The bundle that worker threads run. */
-  workerScript?: string;
-  /** Resolves on the next SIGINT, SIGTERM or SIGHUP, which then no longer ends the process by itself. */
-  interrupted: () => Promise<NodeJS.Signals>;
-}
-
-export interface Context extends Surroundings {
+export interface Context extends ProcessIo {
   flags: Flags;
   settings: Settings;
-  /** fleetwatch's own folders, which need not exist. */
-  folders: Record<'config' | 'cache' | 'state', string>;
+  folders: OwnFolders;
   /** Makes new sources each time. `overrides` is for a dashboard that switches to the demo. */
   fleetOptions: (overrides?: Partial<Settings>) => Promise<FleetOptions>;
   /** Writes to stdout, and resolves once the text has been taken. */
@@ -35,8 +22,20 @@ export interface Context extends Surroundings {
 /** A command resolves to its exit code. */
 export type Handler = (context: Context, operands: string[]) => Promise<number>;
 
-export async function createContext(surroundings: Surroundings, flags: Flags, ignoreConfig = false): Promise<Context> {
-  const { env, home } = surroundings;
+export interface CommandSpec {
+  summary: string;
+  operands?: Argument[];
+  options?: Option[];
+  /** Everything from its first operand on is an operand, even if it looks like a flag. */
+  passThrough?: boolean;
+  /** No setting bears on it, so a mistake in the config file must not stop it. */
+  ignoresConfig?: boolean;
+  /** A command's code is loaded only when it runs. */
+  load: (flags: Flags, interactive: boolean) => Promise<Handler>;
+}
+
+export async function createContext(io: ProcessIo, flags: Flags, ignoreConfig = false): Promise<Context> {
+  const { env, home } = io;
   // The XDG specification says to ignore a relative path.
   const folder = (base: string | undefined, usual: string): string =>
     join(base && isAbsolute(base) ? base : join(home, usual), 'fleetwatch');
@@ -47,18 +46,17 @@ export async function createContext(surroundings: Surroundings, flags: Flags, ig
   };
   const configFile = join(folders.config, 'config.toml');
   const config = !ignoreConfig && existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
-  const settings = resolveSettings(flags, surroundings, config, configFile);
-  const context: Context = Object.assign(surroundings, {
+  const settings = resolveSettings(flags, io, config, configFile);
+  return Object.assign(io, {
     flags,
     settings,
     folders,
     fleetOptions: async (overrides?: Partial<Settings>) => {
       const { fleetOptions } = await import('./fleet-options.ts');
-      return fleetOptions({ ...settings, ...overrides }, context);
+      return fleetOptions({ ...settings, ...overrides }, folders, io);
     },
-    // A failed write is the business of the stream's error handler.
-    print: (text: string) => new Promise<void>((resolve) => surroundings.stdout.write(text, () => resolve())),
-    warn: (message: string) => void surroundings.stderr.write(describeFailure(message)),
+    // main.ts handles a failed write, as the stream's error.
+    print: (text: string) => new Promise<void>((resolve) => io.stdout.write(text, () => resolve())),
+    warn: (message: string) => void io.stderr.write(describeFailure(message)),
   });
-  return context;
 }

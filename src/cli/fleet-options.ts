@@ -4,37 +4,35 @@ import { adapters } from '../adapters/index.ts';
 import type { FleetOptions, HostSpec } from '../fleet/options.ts';
 import { localSource } from '../machine/source/local.ts';
 import { sshTransport } from '../machine/transports/ssh.ts';
-import type { Context } from './context.ts';
-import type { Settings } from './settings.ts';
+import type { ProcessIo } from './process-io.ts';
+import type { OwnFolders, Settings } from './settings.ts';
 
-export async function fleetOptions(settings: Settings, context: Context): Promise<FleetOptions> {
+export async function fleetOptions(settings: Settings, folders: OwnFolders, io: ProcessIo): Promise<FleetOptions> {
   const { since, patience, refreshEvery, vendors, cache, demo } = settings;
   return {
-    hosts: demo
-      ? await demoHosts(context)
-      : [...localHost(settings, context), ...(await remoteHosts(settings, context))],
+    hosts: demo ? await demoHosts(io) : [...localHost(settings, io), ...(await remoteHosts(settings, io))],
     adapters: adapters.filter(({ vendor }) => vendors.includes(vendor)),
     since,
     patience,
     refreshEvery,
-    cacheFolder: cache && !demo ? context.folders.cache : undefined,
-    ignoreFolder: summaryFolder(settings, context),
-    now: context.now,
+    cacheFolder: cache && !demo ? folders.cache : undefined,
+    ignoreFolder: summaryFolder(settings, folders),
+    now: io.now,
   };
 }
 
 /** The summary command runs in a folder of its own, by which its sessions are known. Agents record the real path. */
-function summaryFolder({ summary }: Settings, { folders }: Context): string | undefined {
+function summaryFolder({ summary }: Settings, folders: OwnFolders): string | undefined {
   const folder = join(folders.state, 'summarizer');
   if (summary) mkdirSync(folder, { recursive: true, mode: 0o700 });
   return existsSync(folder) ? realpathSync(folder) : undefined;
 }
 
-function localHost({ local, homes, hooksFolder }: Settings, { env, workerScript }: Context): HostSpec[] {
+function localHost({ local, homes, hooksFolder }: Settings, { env, workerScript }: ProcessIo): HostSpec[] {
   return local ? [{ name: 'local', source: localSource(env), homes, hooksFolder, workerScript }] : [];
 }
 
-async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<HostSpec[]> {
+async function remoteHosts({ hosts }: Settings, { env, now }: ProcessIo): Promise<HostSpec[]> {
   if (hosts.length === 0) return [];
   const { remoteSource } = await import('../machine/source/remote/index.ts');
   return hosts.map(({ name, target }) => {
@@ -43,7 +41,7 @@ async function remoteHosts({ hosts }: Settings, { env, now }: Context): Promise<
   });
 }
 
-async function demoHosts({ now }: Context): Promise<HostSpec[]> {
+async function demoHosts({ now }: ProcessIo): Promise<HostSpec[]> {
   const demo = await import('../features/demo/index.ts');
   return demo.demoHosts(adapters, now);
 }

@@ -7,7 +7,7 @@ import { logError, openLog } from '../machine/log.ts';
 import { describeFailure, EXIT, Failure } from './failure.ts';
 import { runProgram } from './program.ts';
 
-/** From launch.ts. */
+/** launch.ts passes this to the bundle. */
 declare const keepCode: () => void;
 
 const { stdout, stderr } = process;
@@ -40,7 +40,7 @@ stderr.on('error', () => {});
 const terminals = [0, 1, 2].filter(isatty);
 process.on('exit', () => terminals.filter((fd) => !isatty(fd)).forEach((fd) => closeSync(fd)));
 process.on('uncaughtException', (error) => {
-  // Said last, once the exit handlers have left the alternate screen.
+  // The message is printed last, once the exit handlers have left the alternate screen.
   process.exitCode = EXIT.failed;
   process.on('exit', () => fail(error));
   process.exit();

@@ -1,16 +1,17 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { commands, type CommandSpec, rootCommand } from './commands.ts';
-import { createContext, type Surroundings } from './context.ts';
+import { commands, rootCommand } from './commands.ts';
+import { type CommandSpec, createContext } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { Flags } from './flags.ts';
+import type { ProcessIo } from './process-io.ts';
 
 type Choose = (spec: CommandSpec, flags: Flags, operands: string[]) => void;
 
 /** Runs the command that the arguments name, and resolves to its exit code. */
-export async function runProgram(args: readonly string[], surroundings: Surroundings): Promise<number> {
+export async function runProgram(args: readonly string[], io: ProcessIo): Promise<number> {
   let chosen: Parameters<Choose> | undefined;
-  const program = buildProgram(surroundings, (...choice) => (chosen = choice));
+  const program = buildProgram(io, (...choice) => (chosen = choice));
   try {
     program.parse(commandFirst(args), { from: 'user' });
   } catch (error) {
@@ -22,12 +23,12 @@ export async function runProgram(args: readonly string[], surroundings: Surround
   if (!chosen) return EXIT.ok;
 
   const [spec, flags, operands] = chosen;
-  const context = await createContext(surroundings, flags, spec.ignoresConfig);
-  const handler = await spec.load(flags, surroundings.stdout.isTTY);
+  const context = await createContext(io, flags, spec.ignoresConfig);
+  const handler = await spec.load(flags, io.stdout.isTTY);
   return handler(context, operands);
 }
 
-function buildProgram({ stdout }: Surroundings, choose: Choose): Command {
+function buildProgram({ stdout }: ProcessIo, choose: Choose): Command {
   const program = new Command('fleetwatch')
     .version(version, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')

@@ -3,12 +3,15 @@ import { adapters } from '../adapters/index.ts';
 import type { FleetOptions } from '../fleet/options.ts';
 import type { Protocol } from '../features/notify/protocols.ts';
 import type { Config } from './config.ts';
-import type { Surroundings } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { Flags } from './flags.ts';
+import type { ProcessIo } from './process-io.ts';
 import { parseHosts, parseSeconds, parseSince, parseVendors, type Remote, USUAL_SINCE, VENDORS } from './values.ts';
 
-/** What the flags, the environment and the config file come to, in that order of rank. */
+/** fleetwatch's own folders, which need not exist. */
+export type OwnFolders = Record<'config' | 'cache' | 'state', string>;
+
+/** A flag wins over the environment, and the environment over the config file. */
 export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'refreshEvery'> {
   vendors: readonly string[];
   hosts: readonly Remote[];
@@ -27,7 +30,7 @@ export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'ref
 
 export function resolveSettings(
   flags: Flags,
-  { env, home }: Pick<Surroundings, 'env' | 'home'>,
+  { env, home }: Pick<ProcessIo, 'env' | 'home'>,
   file: Config,
   configFile: string,
 ): Settings {
@@ -69,7 +72,7 @@ export function resolveSettings(
   };
 }
 
-function agentHomes({ agents = {} }: Config, user: Pick<Surroundings, 'env' | 'home'>): Settings['homes'] {
+function agentHomes({ agents = {} }: Config, user: Pick<ProcessIo, 'env' | 'home'>): Settings['homes'] {
   const homes: Settings['homes'] = {};
   for (const adapter of adapters) {
     const agent = agents[adapter.vendor];

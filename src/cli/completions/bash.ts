@@ -1,4 +1,4 @@
-import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
+import type { Flag, Outline, Values } from './outline.ts';
 
 const ACTIONS = { files: '-f', hosts: '-A hostname', commands: '-c' } as const;
 
@@ -8,7 +8,7 @@ function commandCase(pattern: string, flags: readonly Flag[], operands: Values):
   return `    ${pattern}) flags='${flags.map(({ name }) => name).join(' ')}' offer=(${offer(operands)}) ;;`;
 }
 
-export function bashScript(): string {
+export function bashScript({ subcommands, rootFlags }: Outline): string {
   const names = subcommands.map(({ name }) => name);
   const allFlags = [...rootFlags, ...subcommands.flatMap(({ flags }) => flags)];
   const valueCases = allFlags.flatMap(({ name, values }) =>

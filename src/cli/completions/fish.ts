@@ -1,5 +1,5 @@
 import { quoteArgv } from '../../shell/quote.ts';
-import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
+import type { Flag, Outline, Values } from './outline.ts';
 
 const ACTIONS = {
   files: ['-F'],
@@ -16,7 +16,7 @@ function flagLine(condition: string, { name, description, values }: Flag): strin
   return complete('-n', condition, '-l', name.slice(2), '-d', description, ...(values ? ['-x', ...offer(values)] : []));
 }
 
-export function fishScript(): string {
+export function fishScript({ subcommands, rootFlags }: Outline): string {
   const noCommand = `not __fish_seen_subcommand_from ${subcommands.map(({ name }) => name).join(' ')}`;
   const lines = subcommands.flatMap(({ name, summary, flags, operands }) => {
     const inCommand = `__fish_seen_subcommand_from ${name}`;

@@ -1,5 +1,5 @@
 import type { Argument, Option } from 'commander';
-import { commands, type CommandSpec, rootCommand } from '../commands.ts';
+import type { CommandSpec } from '../context.ts';
 import { VENDORS } from '../values.ts';
 
 /** What can stand in a place: one of some words, or something that the shell knows how to list. */
@@ -15,7 +15,7 @@ export interface Flag {
 }
 
 /** A command, as far as completing it goes. */
-export interface Outline {
+interface CommandOutline {
   name: string;
   summary: string;
   flags: Flag[];
@@ -42,15 +42,22 @@ function operandsOf(operand: Argument | undefined): Values {
   return operand?.argChoices ?? OPERAND_VALUES[operand?.name() ?? ''] ?? [];
 }
 
-function outline(name: string, { summary, options = [], operands = [] }: CommandSpec): Outline {
+function commandOutline(name: string, { summary, options = [], operands = [] }: CommandSpec): CommandOutline {
   const help = { name: '--help', description: 'print the help', repeats: false };
   return { name, summary, flags: [...options.flatMap(flagsOf), help], operands: operandsOf(operands[0]) };
 }
 
-export const subcommands: readonly Outline[] = Object.entries(commands).map(([name, spec]) => outline(name, spec));
+/** All that a completion script is made from. */
+export interface Outline {
+  subcommands: CommandOutline[];
+  /** The flags that go with no command. */
+  rootFlags: Flag[];
+}
 
-/** The flags that go with no command. */
-export const rootFlags: readonly Flag[] = [
-  ...outline('', rootCommand).flags,
-  { name: '--version', description: 'print the version', repeats: false },
-];
+export function outlineOf(root: CommandSpec, commands: Readonly<Record<string, CommandSpec>>): Outline {
+  const version = { name: '--version', description: 'print the version', repeats: false };
+  return {
+    subcommands: Object.entries(commands).map(([name, spec]) => commandOutline(name, spec)),
+    rootFlags: [...commandOutline('', root).flags, version],
+  };
+}

@@ -1,5 +1,5 @@
 import { quoteArgv } from '../../shell/quote.ts';
-import { type Flag, rootFlags, subcommands, type Values } from './outline.ts';
+import type { Flag, Outline, Values } from './outline.ts';
 
 const ACTIONS = { files: '_files', hosts: '_hosts', commands: '_command_names -e' } as const;
 
@@ -18,7 +18,7 @@ function call(flags: readonly Flag[], operands: readonly string[]): string {
   );
 }
 
-export function zshScript(): string {
+export function zshScript({ subcommands, rootFlags }: Outline): string {
   const cases = subcommands.map(
     ({ name, flags, operands }) => `    ${name}) ${call(flags, ['1:command:()', `*:argument:${action(operands)}`])} ;;`,
   );
