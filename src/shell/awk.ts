@@ -1,8 +1,7 @@
 import { WHOLE_FILE, type Extent } from './command.ts';
 import { excerpt, numbered } from './extent.ts';
-import { has, splitArguments, valuesOf } from './options.ts';
-import type { Role } from './role.ts';
-import type { Word } from './words.ts';
+import { has, splitArguments, valuesOf, type Word } from './words.ts';
+import type { Role } from './behaviour.ts';
 
 const MAX_PROGRAM_LENGTH = 500;
 

@@ -1,7 +1,6 @@
 import type { Category, Classification, Effect } from './command.ts';
 import type { Piece, Trace } from './flow.ts';
-import { MAX_EFFECTS } from './limits.ts';
-import { isPastLimits, unlessTooDeep } from './parse.ts';
+import { MAX_EFFECTS, isPastLimits, unlessTooDeep } from './parse.ts';
 import { walkScript } from './walk.ts';
 
 // A command of such a size all but always writes a file.

@@ -1,13 +1,11 @@
 import { awk } from './awk.ts';
 import { WHOLE_FILE } from './command.ts';
-import { applyPatch, copy, edit, formatter, interpreter, perl } from './editors.ts';
+import { applyPatch, copy, edit, formatter, interpreter, perl, git } from './editors.ts';
 import { excerpt } from './extent.ts';
-import { git } from './git.ts';
-import { splitArguments } from './options.ts';
+import { splitArguments, type Word } from './words.ts';
 import { bat, head, pager, rtkRead, tail } from './readers.ts';
-import { THIS_FOLDER, UNNAMED, type Role } from './role.ts';
+import { THIS_FOLDER, UNNAMED, type Role } from './behaviour.ts';
 import { sed } from './sed.ts';
-import type { Word } from './words.ts';
 
 /** `input` is the text of a here-document. */
 type Program = (words: Word[], input: string | undefined, name: string) => Role;

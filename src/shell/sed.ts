@@ -1,8 +1,7 @@
 import { WHOLE_FILE, type Extent, type LineRange } from './command.ts';
 import { excerpt, numbered } from './extent.ts';
-import { has, splitArguments, valuesOf } from './options.ts';
-import type { Role } from './role.ts';
-import type { Word } from './words.ts';
+import { has, splitArguments, valuesOf, type Word } from './words.ts';
+import type { Role } from './behaviour.ts';
 
 export function sed(words: Word[]): Role {
   // BSD's `-i` takes its suffix as a word of its own, and GNU's as the rest of the same word.

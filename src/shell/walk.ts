@@ -1,13 +1,11 @@
 import type { Command, SyntaxNode } from 'unbash';
 import { pathOf, type Piece, type Scope } from './flow.ts';
-import { MAX_NESTING } from './limits.ts';
-import { splitArguments } from './options.ts';
-import { parseScript } from './parse.ts';
-import { perform } from './perform.ts';
+import { MAX_NESTING, parseScript } from './parse.ts';
+import { splitArguments, programName, toWord, type Word } from './words.ts';
+import { perform } from './behaviour.ts';
 import { roleOf } from './programs.ts';
 import { plumbingOf, redirect } from './redirects.ts';
 import { scriptIndex } from './typed.ts';
-import { programName, toWord, type Word } from './words.ts';
 import { unwrap } from './wrappers.ts';
 
 /** What is piped in; absent where nothing is. */

@@ -1,7 +1,6 @@
-import { MAX_NESTING } from './limits.ts';
-import { has, splitArguments, valuesOf } from './options.ts';
-import { UNNAMED } from './role.ts';
-import { programName, type Word } from './words.ts';
+import { MAX_NESTING } from './parse.ts';
+import { has, splitArguments, valuesOf, programName, type Word } from './words.ts';
+import { UNNAMED } from './behaviour.ts';
 
 /** A command with the programs that only start it taken off. `folders` are those that they changed to. */
 export interface Unwrapped {

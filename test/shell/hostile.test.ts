@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { classify } from '../../src/shell/classify.ts';
-import { MAX_COMMAND_LENGTH, MAX_EFFECTS, MAX_NESTING } from '../../src/shell/limits.ts';
+import { MAX_COMMAND_LENGTH, MAX_EFFECTS, MAX_NESTING } from '../../src/shell/parse.ts';
 import { quoteArgv } from '../../src/shell/quote.ts';
 import { typedCommand } from '../../src/shell/typed.ts';
 import { shellSoup } from './arbitrary.ts';

@@ -1,9 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { markdown } from '../../features/export/markdown.ts';
-import { Steps } from '../../features/export/steps.ts';
+import { Steps, summarise } from '../../features/export/steps.ts';
 import { streamJson } from '../../features/export/stream-json.ts';
-import { summarise } from '../../features/export/summary.ts';
 import { openWriter } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
 import { eventsOfFile, eventsOfStream, openNamedFile } from '../../fleet/named-file.ts';

@@ -1,12 +1,9 @@
 import { getSystemErrorMap } from 'node:util';
 import { adapters } from '../../adapters/index.ts';
-import { factsInArgv } from '../../features/export/job-facts.ts';
-import { onlyRecords, Silences } from '../../features/export/job-output.ts';
-import { startJob, type Job } from '../../features/export/job.ts';
+import { factsInArgv, onlyRecords, Silences, startJob, type Job } from '../../features/export/job.ts';
 import { statusOfSignal } from '../../machine/signals.ts';
-import { Steps } from '../../features/export/steps.ts';
+import { Steps, summarise, type Summary } from '../../features/export/steps.ts';
 import { streamJson } from '../../features/export/stream-json.ts';
-import { summarise, type Summary } from '../../features/export/summary.ts';
 import { openWriter, type Writer } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
 import { eventsOfStream } from '../../fleet/named-file.ts';

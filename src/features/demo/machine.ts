@@ -4,7 +4,7 @@ import { simulate, type SimulatedPane, type SimulatedProcess } from '../../machi
 import { MemorySource } from '../../machine/source/memory.ts';
 import type { FileChange, FileInfo, Watch } from '../../machine/source/source.ts';
 import type { Story } from './script.ts';
-import { takesOf } from './take.ts';
+import { takesOf } from './sessions.ts';
 
 /** After this long, in ms, every story starts over. */
 const LOOP = 90_000;

@@ -2,7 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { resolve } from 'node:path';
 import { signalGroup, statusOfSignal } from '../../machine/signals.ts';
+import type { Meta } from '../../session/events.ts';
+import { splitArguments, valuesOf } from '../../shell/words.ts';
 
 const POLL_MS = 50;
 /** How many polls a group gets to end by itself, and how many the job's output gets to close once the job has gone. */
@@ -53,4 +56,60 @@ export async function startJob([program = '', ...args]: readonly string[], env: 
     },
     kill: () => void signalGroup(pid, 'SIGKILL'),
   };
+}
+
+// A headless stream may name neither its folder nor its model, and a cost needs the model.
+
+/** What the job's own flags say. */
+export function factsInArgv(argv: readonly string[]): Meta {
+  const words = argv.slice(1).map((text) => ({ text, known: true }));
+  const args = splitArguments(words, ['m', 'model', 'C', 'cd', 'c']);
+  return {
+    cwd: resolve(valuesOf(args, 'C', 'cd').at(-1)?.text ?? ''),
+    model: valuesOf(args, 'm', 'model').at(-1)?.text,
+  };
+}
+
+const LF = 0x0a;
+const OPENS_RECORD = /^\s*\{/;
+
+/** Times a job's output. Time that our own reader takes is not the job's silence. */
+export class Silences {
+  longest = 0;
+  readonly #now: () => number;
+
+  constructor(now: () => number) {
+    this.#now = now;
+  }
+
+  async *watch(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let since = this.#now();
+    for await (const chunk of chunks) {
+      this.longest = Math.max(this.longest, this.#now() - since);
+      yield chunk;
+      since = this.#now();
+    }
+    this.longest = Math.max(this.longest, this.#now() - since);
+  }
+}
+
+/** Passes on the lines that open like a JSON record. The rest, which would be lost, go to `aside`. */
+export async function* onlyRecords(
+  chunks: AsyncIterable<Buffer>,
+  aside: (text: Buffer) => void,
+): AsyncGenerator<Buffer> {
+  let isRecord: boolean | undefined;
+  for await (const chunk of chunks) {
+    const records: Buffer[] = [];
+    for (let from = 0; from < chunk.length;) {
+      const to = chunk.indexOf(LF, from) + 1 || chunk.length;
+      const piece = chunk.subarray(from, to);
+      isRecord ??= OPENS_RECORD.test(piece.toString('utf8', 0, 64));
+      if (isRecord) records.push(piece);
+      else aside(piece);
+      if (piece.at(-1) === LF) isRecord = undefined;
+      from = to;
+    }
+    if (records.length > 0) yield Buffer.concat(records);
+  }
 }

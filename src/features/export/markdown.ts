@@ -1,8 +1,7 @@
 import { subjectOf } from '../../session/describe.ts';
 import type { Meta, Todo } from '../../session/events.ts';
 import { clean, clip, oneLine } from '../../text/clean.ts';
-import type { Call, Step } from './steps.ts';
-import type { Summary } from './summary.ts';
+import type { Call, Step, Summary } from './steps.ts';
 import { toolUses } from './tools.ts';
 import type { Format } from './writer.ts';
 

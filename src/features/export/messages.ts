@@ -2,7 +2,7 @@
 import { tokensInRow } from '../../session/row.ts';
 import type { Meta, Tokens } from '../../session/events.ts';
 import type { Json } from '../../store/json.ts';
-import type { Summary } from './summary.ts';
+import type { Summary } from './steps.ts';
 import { COMMON_TOOLS, type ToolUse } from './tools.ts';
 
 const PERMISSION_MODES = ['acceptEdits', 'bypassPermissions', 'plan', 'dontAsk', 'auto'];

@@ -1,5 +1,4 @@
-import type { Step } from './steps.ts';
-import type { Summary } from './summary.ts';
+import type { Step, Summary } from './steps.ts';
 
 /** One way to write one record. Each function gives the text to print. */
 export interface Format {

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -6,8 +6,8 @@ import { unescape } from 'node:querystring';
 import { matchSessions } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { toRow } from '../../session/row.ts';
-import { hasToken, isLocalHost } from './access.ts';
-import { type Pace, streamEvents } from './events.ts';
+import { digest } from '../../text/digest.ts';
+import { type Pace, streamEvents } from './event-stream.ts';
 import { asArray, type Feed } from './feed.ts';
 
 export interface ServeOptions {
@@ -93,4 +93,16 @@ export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: Serv
     url: `http://${ADDRESS}:${(server.address() as AddressInfo).port}/api/sessions?token=${token}`,
     close: () => server.close().closeAllConnections(),
   };
+}
+
+/** A web page can reach 127.0.0.1 under a name of its own, which then shows in `Host`. Any port will do, for tunnels. */
+export function isLocalHost({ headers }: IncomingMessage): boolean {
+  return /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i.test(headers.host ?? '');
+}
+
+export function hasToken({ headers }: IncomingMessage, url: URL, token: string): boolean {
+  const bearer = /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+  return [bearer, url.searchParams.get('token')].some(
+    (given) => !!given && timingSafeEqual(Buffer.from(digest(given)), Buffer.from(digest(token))),
+  );
 }

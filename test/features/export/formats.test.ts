@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { markdown } from '../../../src/features/export/markdown.ts';
-import { Steps } from '../../../src/features/export/steps.ts';
+import { Steps, summarise } from '../../../src/features/export/steps.ts';
 import { streamJson } from '../../../src/features/export/stream-json.ts';
-import { summarise } from '../../../src/features/export/summary.ts';
 import { openWriter } from '../../../src/features/export/writer.ts';
 
 async function exported(format, events) {
