@@ -3,14 +3,14 @@ import type { Todo } from '../session/events.ts';
 
 /** How a vendor's agent would have recorded the demo's made-up sessions. */
 export interface Demo {
-  /** The names of the stories that it plays. */
-  roles: readonly string[];
+  /** The names of the stories in features/demo/stories that run under this vendor. */
+  stories: readonly string[];
   /** A later call for the same session gives transcripts that begin as the earlier ones did. */
-  render(take: Take): Footprint;
+  render(session: DemoSession): DemoTraces;
 }
 
 /** A made-up session, so far. */
-export interface Take {
+export interface DemoSession {
   id: string;
   /** The agent's home. */
   home: string;
@@ -21,27 +21,27 @@ export interface Take {
   parent?: { id: string; callId: string };
   /** The agent's process, which has ended if `activity` is `exited`. */
   process: Pick<Process, 'pid' | 'startedAt' | 'startTicks'>;
-  beats: readonly Beat[];
+  steps: readonly PlayedStep[];
   activity: 'working' | 'blocked' | 'resting' | 'exited';
   /** The call that asks or runs now. */
-  open?: Tool;
-  /** The time of the latest beat. */
+  open?: DemoTool;
+  /** The time of the latest step. */
   at: number;
 }
 
-export type Deed =
+export type DemoStep =
   /** A reply ends the turn, and so does a usage limit. */
   | { kind: 'prompt' | 'remark' | 'reply'; text: string }
   | { kind: 'limit' | 'compaction' }
   | { kind: 'plan'; todos: Todo[] }
-  | { kind: 'call' | 'approval'; tool: Tool }
-  | { kind: 'result'; tool: Tool; output: string; exitCode: number };
+  | { kind: 'call' | 'approval'; tool: DemoTool }
+  | { kind: 'result'; tool: DemoTool; output: string; exitCode: number };
 
-/** The beats of one call share an `id`. */
-export type Beat = Deed & { id: string; at: number; contextTokens: number };
+/** The steps of one call share an `id`. */
+export type PlayedStep = DemoStep & { id: string; at: number; contextTokens: number };
 
 /** `asks` stops it for a person. Paths are relative to the session's folder. */
-export type Tool = { asks?: boolean } & (
+export type DemoTool = { asks?: boolean } & (
   | { type: 'run'; command: string; reason?: string }
   | { type: 'read'; path: string; first: number; last: number }
   | { type: 'edit'; path: string; before: string; after: string }
@@ -51,7 +51,7 @@ export type Tool = { asks?: boolean } & (
 );
 
 /** What the session leaves on its machine. Paths are absolute. */
-export interface Footprint {
+export interface DemoTraces {
   files: Record<string, string>;
   paneTitle?: string;
   /** A file that the agent keeps open and locked while it runs. */

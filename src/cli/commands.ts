@@ -2,7 +2,7 @@ import { Argument, Option } from 'commander';
 import type { CommandSpec } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { fleetFlags, watchFlags } from './flags.ts';
-import { parsePort, parseTimeout, USUAL_SINCE } from './values.ts';
+import { parsePort, parseTimeout, DEFAULT_SINCE } from './values.ts';
 
 const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
 const timeout = (what: string): Option => new Option('--timeout <time>', `${what}: 30s, 5m`).argParser(parseTimeout);
@@ -63,7 +63,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       new Option('--project <name>', 'count only this project'),
       new Option('--unclear', 'list the commands whose target file is unclear'),
       new Option('--json', 'print the figures as JSON'),
-      ...fleetFlags(USUAL_SINCE.audit),
+      ...fleetFlags(DEFAULT_SINCE.audit),
     ],
     load: async () => (await import('./commands/audit.ts')).audit,
   },

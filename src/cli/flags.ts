@@ -1,11 +1,11 @@
 import { Option } from 'commander';
-import { parseHosts, parseSince, parseVendors, type Remote, USUAL_SINCE, VENDORS } from './values.ts';
+import { parseHosts, parseSince, parseVendors, type RemoteHost, DEFAULT_SINCE, VENDORS } from './values.ts';
 
 /** Every flag as parsed, with lengths of time in ms. Those that the config file can also set are in `Settings`. */
 export interface Flags {
   since?: number;
   vendors?: string[];
-  host?: Remote[];
+  host?: RemoteHost[];
   local?: boolean;
   demo?: boolean;
   cache?: boolean;
@@ -28,9 +28,9 @@ export interface Flags {
 }
 
 /** The flags of every command that reads sessions. */
-export function fleetFlags(usualSince = USUAL_SINCE.fleet): Option[] {
+export function fleetFlags(defaultSince = DEFAULT_SINCE.fleet): Option[] {
   return [
-    new Option('--since <time>', `how far back to look: 90m, 12h, 3d or all (default: ${usualSince})`).argParser(
+    new Option('--since <time>', `how far back to look: 90m, 12h, 3d or all (default: ${defaultSince})`).argParser(
       parseSince,
     ),
     new Option('--vendors <list>', `which agents to read: ${VENDORS.join(',')}`).argParser(parseVendors),

@@ -6,7 +6,15 @@ import type { Config } from './config.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { Flags } from './flags.ts';
 import type { ProcessIo } from './process-io.ts';
-import { parseHosts, parseSeconds, parseSince, parseVendors, type Remote, USUAL_SINCE, VENDORS } from './values.ts';
+import {
+  parseHosts,
+  parseSeconds,
+  parseSince,
+  parseVendors,
+  type RemoteHost,
+  DEFAULT_SINCE,
+  VENDORS,
+} from './values.ts';
 
 /** fleetwatch's own folders, which need not exist. */
 export type OwnFolders = Record<'config' | 'cache' | 'state', string>;
@@ -14,7 +22,7 @@ export type OwnFolders = Record<'config' | 'cache' | 'state', string>;
 /** A flag wins over the environment, and the environment over the config file. */
 export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'refreshEvery'> {
   vendors: readonly string[];
-  hosts: readonly Remote[];
+  hosts: readonly RemoteHost[];
   local: boolean;
   demo: boolean;
   cache: boolean;
@@ -54,7 +62,7 @@ export function resolveSettings(
   const notices = { command: flags.notifyCommand ?? file.notify?.command, via: file.notify?.via };
 
   return {
-    since: flags.since ?? variable('MAX_AGE', parseSeconds) ?? file.since ?? parseSince(USUAL_SINCE.fleet),
+    since: flags.since ?? variable('MAX_AGE', parseSeconds) ?? file.since ?? parseSince(DEFAULT_SINCE.fleet),
     vendors: flags.vendors ?? variable('VENDORS', parseVendors) ?? file.vendors ?? VENDORS,
     hosts,
     local,

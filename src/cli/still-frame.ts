@@ -12,7 +12,7 @@ const PIPED_WIDTH = 160;
 const MIN_WIDTH = 40;
 const MAX_WIDTH = 1000;
 
-/** The frame for a command that prints once. */
+/** What the view draws from, for a command that prints once and exits. */
 export function stillFrame(
   context: Context,
   { since, adapters }: FleetOptions,

@@ -3,17 +3,17 @@ import { adapters } from '../adapters/index.ts';
 
 // Each parser serves a flag, a variable and a key of the config file, and throws what it expected.
 
-export interface Remote {
+export interface RemoteHost {
   name: string;
   target: string;
 }
 
 export const VENDORS = adapters.map(({ vendor }) => vendor);
-export const USUAL_SINCE = { fleet: '3d', audit: '30d' };
+export const DEFAULT_SINCE = { fleet: '3d', audit: '30d' };
 
-const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
 /** The longest that Node's timers can wait. */
-const MAX_TIMEOUT = 24 * 86_400e3;
+const MAX_TIMEOUT_MS = 24 * 86_400e3;
 
 function expected(what: string): never {
   throw new InvalidArgumentError(`Expected ${what}.`);
@@ -21,7 +21,7 @@ function expected(what: string): never {
 
 function milliseconds(text: string): number | undefined {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?(ms|[smhdw])$/.exec(text.trim().toLowerCase()) ?? [];
-  return Number(amount) * (UNITS[unit] ?? 0) || undefined;
+  return Number(amount) * (UNIT_MS[unit] ?? 0) || undefined;
 }
 
 export function parseSince(text: string): number {
@@ -32,7 +32,7 @@ export function parseSince(text: string): number {
 /** A bare number is seconds, as for timeout(1). */
 export function parseTimeout(text: string): number {
   const timeout = milliseconds(text) ?? milliseconds(`${text}s`) ?? Infinity;
-  return timeout <= MAX_TIMEOUT ? timeout : expected('a length of time such as 30s, 5m or 2h, up to 24d');
+  return timeout <= MAX_TIMEOUT_MS ? timeout : expected('a length of time such as 30s, 5m or 2h, up to 24d');
 }
 
 export function parseSeconds(text: string): number {
@@ -57,7 +57,7 @@ export function parseVendors(list: string): string[] {
 }
 
 /** `name` or `name=user@target`, between commas. `local` is watched anyway. */
-export function parseHosts(list: string, earlier: readonly Remote[] = []): Remote[] {
+export function parseHosts(list: string, earlier: readonly RemoteHost[] = []): RemoteHost[] {
   const hosts = [...earlier];
   for (const item of items(list).filter((name) => name.toLowerCase() !== 'local')) {
     const [name = '', target = name, ...rest] = item.split('=').map((part) => part.trim());

@@ -8,7 +8,7 @@ import { withoutOptimiser } from './optimiser.ts';
 import { warnOfOutages } from './warnings.ts';
 import { rowOf } from './summaries.ts';
 
-interface Watching {
+interface WatchContext {
   fleet: Fleet;
   feed: Feed;
   /** Aborts on SIGINT, SIGTERM or SIGHUP. */
@@ -16,10 +16,10 @@ interface Watching {
   stopped: Promise<unknown>;
 }
 
-/** The frame of a command that watches the fleet with no dashboard, until it is told to stop. */
+/** Runs `work` while the fleet is watched with no dashboard, until a signal ends it. */
 export async function whileWatching(
   context: Context,
-  work: (watching: Watching) => Promise<unknown>,
+  work: (watching: WatchContext) => Promise<unknown>,
   onNotice?: (line: string) => void,
 ): Promise<number> {
   const stop = new AbortController();

@@ -1,23 +1,25 @@
 import { WHOLE_FILE, type Extent } from './command.ts';
-import { excerpt, numbered } from './extent.ts';
+import { namedExtent, lineExtent } from './extent.ts';
 import { has, splitArguments, valuesOf, type Word } from './words.ts';
-import type { Role } from './behaviour.ts';
+import type { Behaviour } from './behaviour.ts';
 
 const MAX_PROGRAM_LENGTH = 500;
 
 /** A read where it prints a range of lines; any other program computes something. */
-export function awk(words: Word[]): Role {
+export function awk(words: Word[]): Behaviour {
   const args = splitArguments(words, ['F', 'v', 'f', 'i'], true);
   const [program] = has(args, 'f') ? valuesOf(args, 'f') : args.operands;
   const files = args.operands.slice(has(args, 'f') ? 0 : 1).filter(({ text }) => !/^\w+=/.test(text));
   if (valuesOf(args, 'i').some(({ text }) => text === 'inplace')) {
-    return { kind: 'worker', category: 'edit', changes: files };
+    return { kind: 'task', category: 'edit', changes: files };
   }
 
   const text = program?.text ?? '';
   const extent = text.length <= MAX_PROGRAM_LENGTH ? printedLines(text.replace(/\s+/g, '')) : undefined;
   if (extent) return { kind: 'reader', files, extent, asOne: !text.includes('FNR') };
-  return files.length > 0 ? { kind: 'worker', category: 'other' } : { kind: 'filter', extent: excerpt(`awk ${text}`) };
+  return files.length > 0
+    ? { kind: 'task', category: 'other' }
+    : { kind: 'filter', extent: namedExtent(`awk ${text}`) };
 }
 
 function printedLines(program: string): Extent | undefined {
@@ -28,7 +30,7 @@ function printedLines(program: string): Extent | undefined {
 
   const bare = condition.replace(/[()]/g, '');
   const [, from, to] = /^F?NR==(\d+),F?NR==(\d+)$/.exec(bare) ?? [];
-  return numbered(from ? [{ from: Number(from), to: Number(to) }] : bare.split('||').map(bounds));
+  return lineExtent(from ? [{ from: Number(from), to: Number(to) }] : bare.split('||').map(bounds));
 }
 
 /** The lines that meet all of a condition such as `NR>=10&&NR<20`. */

@@ -21,13 +21,13 @@ export interface FileRead {
   share: number;
 }
 
-interface FileChange {
+interface PathChange {
   kind: 'change';
   /** A file or a folder. Absent where any file may have changed. */
   path?: string;
 }
 
-export type Effect = FileRead | FileChange;
+export type Effect = FileRead | PathChange;
 
 /** What a command does, as far as its text shows. */
 export interface Classification {

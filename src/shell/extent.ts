@@ -10,24 +10,24 @@ export function narrow(first: Extent, second: Extent): Extent {
   if (isWholeFile(first)) return second;
   if (isWholeFile(second)) return first;
   const [outer] = typeof first === 'string' || first.length > 1 ? [] : first;
-  return (outer && within(outer, second)) ?? excerpt(`${nameOf(first)} | ${nameOf(second)}`);
+  return (outer && within(outer, second)) ?? namedExtent(`${nameOf(first)} | ${nameOf(second)}`);
 }
 
 function within({ from: start, to: end = Infinity }: LineRange, inner: Extent): Extent | undefined {
   if (typeof inner === 'string') {
     // `head -50 | tail -10` is a way to ask for lines 41 to 50.
     const count = Number(/^last (\d+)$/.exec(inner)?.[1]);
-    return numbered([{ from: Math.max(start, end - count + 1), to: end }]);
+    return lineExtent([{ from: Math.max(start, end - count + 1), to: end }]);
   }
   const moved = inner.map(({ from, to = Infinity }) => ({ from: from + start - 1, to: Math.min(to + start - 1, end) }));
-  return numbered(moved.filter(({ from }) => from <= end));
+  return lineExtent(moved.filter(({ from }) => from <= end));
 }
 
 /** Ranges in order, with those that touch joined. A `to` of `Infinity` is the end. Nothing unless all make sense. */
-export function numbered(ranges: readonly Required<LineRange>[]): Extent | undefined {
-  const sound = ({ from, to }: Required<LineRange>): boolean =>
+export function lineExtent(ranges: readonly Required<LineRange>[]): Extent | undefined {
+  const isValid = ({ from, to }: Required<LineRange>): boolean =>
     Number.isSafeInteger(from) && from >= 1 && to >= from && (to === Infinity || Number.isSafeInteger(to));
-  if (ranges.length === 0 || ranges.length > MAX_RANGES || !ranges.every(sound)) return undefined;
+  if (ranges.length === 0 || ranges.length > MAX_RANGES || !ranges.every(isValid)) return undefined;
 
   const joined: Required<LineRange>[] = [];
   for (const range of ranges.toSorted((a, b) => a.from - b.from)) {
@@ -38,8 +38,8 @@ export function numbered(ranges: readonly Required<LineRange>[]): Extent | undef
   return joined.map(({ from, to }) => (to === Infinity ? { from } : { from, to }));
 }
 
-/** A part that is known only by how it was chosen. A long name ends in a digest, so that it stays distinct. */
-export function excerpt(name: string): Extent {
+/** Lines whose numbers are unknown, named by how they were chosen. A long name ends in a digest, so that it stays distinct. */
+export function namedExtent(name: string): Extent {
   if (name.length <= MAX_NAME_LENGTH) return name;
   return `${clip(name, MAX_NAME_LENGTH - 8)}${digest(name).slice(0, 8)}`;
 }

@@ -1,55 +1,55 @@
 import { isWholeFile, type Category, type Extent } from './command.ts';
-import { excerpt, nameOf, narrow } from './extent.ts';
+import { namedExtent, nameOf, narrow } from './extent.ts';
 import { isAnchored, resolvePath } from './paths.ts';
 import type { Word } from './words.ts';
 
-/** One stretch of what flows down a pipe or to the screen. */
-export type Piece = FilePiece | { kind: 'output'; category: Exclude<Category, 'read' | 'compound'> };
+/** A part of what goes down a pipe or to the screen: some of a file's lines, or a program's own output. */
+export type OutputPiece = FilePiece | { kind: 'output'; category: Exclude<Category, 'read' | 'compound'> };
 
 interface FilePiece {
   kind: 'file';
   /** Absent where the file's name cannot be known. */
   path?: string;
   extent: Extent;
-  /** How many changes came before it. */
+  /** How many of `SideEffects.changes` came before it, since a read after a change is no repeat. */
   after: number;
 }
 
 /** What a command has done so far, apart from printing. */
-export interface Trace {
+export interface SideEffects {
   /** `undefined` stands for any file. */
   changes: (string | undefined)[];
   edits: boolean;
   /** The work whose output went to a file or to another program. */
-  unseen: Set<Category>;
+  redirectedWork: Set<Category>;
 }
 
 /** One shell, or one subshell. */
-export interface Scope {
-  trace: Trace;
+export interface ShellScope {
+  sideEffects: SideEffects;
   /** `undefined` is wherever the command began, and `null` a folder that cannot be known. */
   folder: string | undefined | null;
   depth: number;
 }
 
-export function pathOf(word: Word | undefined, { folder }: Pick<Scope, 'folder'>): string | undefined {
+export function pathOf(word: Word | undefined, { folder }: Pick<ShellScope, 'folder'>): string | undefined {
   if (!word?.known || word.text === '') return undefined;
   return folder === null && !isAnchored(word.text) ? undefined : resolvePath(word.text, folder ?? undefined);
 }
 
-export function filePiece(word: Word | undefined, extent: Extent, scope: Scope): Piece {
-  return { kind: 'file', path: pathOf(word, scope), extent, after: scope.trace.changes.length };
+export function filePiece(word: Word | undefined, extent: Extent, scope: ShellScope): OutputPiece {
+  return { kind: 'file', path: pathOf(word, scope), extent, after: scope.sideEffects.changes.length };
 }
 
 /** What is left when a program keeps `extent` of all these pieces together. */
-export function narrowPieces(pieces: Piece[], extent: Extent): Piece[] {
+export function narrowPieces(pieces: OutputPiece[], extent: Extent): OutputPiece[] {
   // Line numbers are a file's own only where it is alone in the pipe.
-  const kept = pieces.length > 1 && !isWholeFile(extent) ? excerpt(`${nameOf(extent)} of several`) : extent;
+  const kept = pieces.length > 1 && !isWholeFile(extent) ? namedExtent(`${nameOf(extent)} of several`) : extent;
   return pieces.map((piece) => (piece.kind === 'file' ? { ...piece, extent: narrow(piece.extent, kept) } : piece));
 }
 
-export function noteChanges(words: readonly Word[], scope: Scope): void {
-  for (const word of words) if (!isDevice(word)) scope.trace.changes.push(pathOf(word, scope));
+export function noteChanges(words: readonly Word[], scope: ShellScope): void {
+  for (const word of words) if (!isDevice(word)) scope.sideEffects.changes.push(pathOf(word, scope));
 }
 
 /** `/dev/null`, `/dev/stderr` and the like. */

@@ -4,9 +4,9 @@ import { parse, type Statement } from 'unbash';
 export const MAX_COMMAND_LENGTH = 128 * 1024;
 
 /** A command's length times its substitutions: the parser scans the rest again for each `$(` that is left open. */
-export const MAX_RESCANNED = 1_000_000;
+export const MAX_RESCANNED_LENGTH = 1_000_000;
 
-/** Of groups, loops and shells within shells. What lies deeper is not followed. */
+/** How deep groups, loops and shells within shells are followed. */
 export const MAX_NESTING = 32;
 
 /** The most reads and changes that are kept of one command. */
@@ -14,7 +14,7 @@ export const MAX_EFFECTS = 256;
 
 export function isPastLimits(script: string): boolean {
   if (script.length > MAX_COMMAND_LENGTH) return true;
-  return (script.match(/[$<>]\(/g)?.length ?? 0) * script.length > MAX_RESCANNED;
+  return (script.match(/[$<>]\(/g)?.length ?? 0) * script.length > MAX_RESCANNED_LENGTH;
 }
 
 /** Nothing for a script that is past the limits or that a shell would refuse. */

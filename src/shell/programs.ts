@@ -1,24 +1,24 @@
 import { awk } from './awk.ts';
 import { WHOLE_FILE } from './command.ts';
 import { applyPatch, copy, edit, formatter, interpreter, perl, git } from './editors.ts';
-import { excerpt } from './extent.ts';
+import { namedExtent } from './extent.ts';
 import { splitArguments, type Word } from './words.ts';
 import { bat, head, pager, rtkRead, tail } from './readers.ts';
-import { THIS_FOLDER, UNNAMED, type Role } from './behaviour.ts';
+import { CURRENT_FOLDER, UNNAMED_FILES, type Behaviour } from './behaviour.ts';
 import { sed } from './sed.ts';
 
 /** `input` is the text of a here-document. */
-type Program = (words: Word[], input: string | undefined, name: string) => Role;
+type ProgramModel = (words: Word[], input: string | undefined, name: string) => Behaviour;
 
-const OTHER: Role = { kind: 'worker', category: 'other' };
-const SEARCH: Role = { kind: 'worker', category: 'search' };
-const BUILD: Role = { kind: 'worker', category: 'build/test' };
+const OTHER: Behaviour = { kind: 'task', category: 'other' };
+const SEARCH: Behaviour = { kind: 'task', category: 'search' };
+const BUILD: Behaviour = { kind: 'task', category: 'build/test' };
 
 const mentions = (words: Word[], ...texts: string[]): boolean => words.some(({ text }) => texts.includes(text));
 const operands = (words: Word[]): Word[] => splitArguments(words).operands;
 
 /** Each row is the programs' names, and what they do. */
-const PROGRAMS: [string, Program][] = [
+const PROGRAMS: [string, ProgramModel][] = [
   ['cat', pager()],
   ['nl', pager('b', 'd', 'f', 'h', 'i', 'l', 'n', 's', 'v', 'w')],
   ['less more', pager('p', 'x', 'z', 'b', 'j', 'P')],
@@ -37,7 +37,7 @@ const PROGRAMS: [string, Program][] = [
   ['git', git],
 
   ['apply_patch applypatch', applyPatch],
-  ['patch ed', () => edit([UNNAMED])],
+  ['patch ed', () => edit([UNNAMED_FILES])],
   ['rm unlink truncate', (words) => edit(splitArguments(words, ['s']).operands)],
   ['mv', (words) => edit(operands(words))],
   ['cp ln install', copy],
@@ -58,28 +58,28 @@ const PROGRAMS: [string, Program][] = [
 
   [
     'echo printf pwd true false : test [ set export unset local declare source . sleep wait exit disown mkdir trap',
-    () => ({ kind: 'aside' }),
+    () => ({ kind: 'setup' }),
   ],
 ];
 
 const BY_NAME = new Map(PROGRAMS.flatMap(([names, program]) => names.split(' ').map((name) => [name, program])));
 
-export function roleOf(name: string, words: Word[], input: string | undefined): Role {
+export function behaviourOf(name: string, words: Word[], input: string | undefined): Behaviour {
   return BY_NAME.get(name)?.(words, input, name) ?? OTHER;
 }
 
-function filter(words: Word[], _input: unknown, name: string): Role {
-  return { kind: 'filter', extent: excerpt([name, ...words.map(({ text }) => text)].join(' ')) };
+function filter(words: Word[], _input: unknown, name: string): Behaviour {
+  return { kind: 'filter', extent: namedExtent([name, ...words.map(({ text }) => text)].join(' ')) };
 }
 
-function find(words: Word[]): Role {
+function find(words: Word[]): Behaviour {
   const runs = words.findIndex(({ text }) => text === '-exec' || text === '-execdir');
   const inPlace = runs >= 0 && mentions(words.slice(runs), 'sed', 'perl') && mentions(words.slice(runs), '-i', '-pi');
-  return inPlace || mentions(words, '-delete') ? edit([UNNAMED]) : SEARCH;
+  return inPlace || mentions(words, '-delete') ? edit([UNNAMED_FILES]) : SEARCH;
 }
 
 /** It builds and tests, unless the task is one that formats. */
-function taskRunner(words: Word[]): Role {
+function taskRunner(words: Word[]): Behaviour {
   const formats = words.some(({ text }) => /^(fmt|format|fix|--fix|--write|\w+:fix)$/.test(text));
-  return formats && !mentions(words, '--check') ? edit([THIS_FOLDER]) : BUILD;
+  return formats && !mentions(words, '--check') ? edit([CURRENT_FOLDER]) : BUILD;
 }

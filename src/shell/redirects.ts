@@ -1,12 +1,12 @@
 import type { Redirection } from 'unbash';
 import { WHOLE_FILE } from './command.ts';
-import { filePiece, isDevice, noteChanges, type Piece, type Scope } from './flow.ts';
+import { filePiece, isDevice, noteChanges, type OutputPiece, type ShellScope } from './flow.ts';
 import { toWord, type Word } from './words.ts';
 
 /** Where a command's input comes from and its output goes. */
-export interface Plumbing {
+export interface Redirections {
   /** In place of the pipe. */
-  input?: Piece[];
+  input?: OutputPiece[];
   /** The text of a here-document. */
   inlineInput?: string;
   /** The file or device that takes its standard output. */
@@ -15,12 +15,12 @@ export interface Plumbing {
   written: Word[];
 }
 
-export function plumbingOf(redirects: readonly Redirection[], scope: Scope): Plumbing {
-  const plumbing: Plumbing = { written: [] };
+export function redirectionsOf(redirects: readonly Redirection[], scope: ShellScope): Redirections {
+  const redirections: Redirections = { written: [] };
   for (const redirect of redirects) {
     if (redirect.type !== 'Redirect') {
-      plumbing.input = [];
-      plumbing.inlineInput = redirect.type === 'HereDoc' ? redirect.body.text : redirect.target?.text;
+      redirections.input = [];
+      redirections.inlineInput = redirect.type === 'HereDoc' ? redirect.body.text : redirect.target?.text;
       continue;
     }
     if (!redirect.target) continue;
@@ -28,13 +28,13 @@ export function plumbingOf(redirects: readonly Redirection[], scope: Scope): Plu
     const { operator, descriptor } = redirect;
     const stream = descriptor?.type === 'FileDescriptor' ? descriptor.value : descriptor?.name;
     if (operator === '<' && (stream ?? 0) === 0) {
-      plumbing.input = namesFile(target) ? [filePiece(target, WHOLE_FILE, scope)] : [];
+      redirections.input = namesFile(target) ? [filePiece(target, WHOLE_FILE, scope)] : [];
     } else if (!operator.startsWith('<') && !(operator === '>&' && /^(\d+|-)$/.test(target.text))) {
-      plumbing.written.push(target);
-      if ((stream ?? 1) === 1 && !/^\/dev\/std(out|err)$/.test(target.text)) plumbing.output = target;
+      redirections.written.push(target);
+      if ((stream ?? 1) === 1 && !/^\/dev\/std(out|err)$/.test(target.text)) redirections.output = target;
     }
   }
-  return plumbing;
+  return redirections;
 }
 
 /** False for standard input, a device, and another command's output. */
@@ -42,20 +42,20 @@ export function namesFile(word: Word): boolean {
   return word.text !== '-' && !isDevice(word) && (word.known || !word.text.startsWith('<('));
 }
 
-/** What is still seen of `printed` once the redirections have taken their part. */
-export function redirect(printed: Piece[], { output, written }: Plumbing, scope: Scope): Piece[] {
+/** What is left of `printed` for the pipe or the screen: nothing, if standard output is redirected. */
+export function redirect(printed: OutputPiece[], { output, written }: Redirections, scope: ShellScope): OutputPiece[] {
   noteChanges(written, scope);
   if (!output) return printed;
-  divert(printed, !isDevice(output), scope);
+  noteRedirected(printed, !isDevice(output), scope);
   return [];
 }
 
 /** Saving text or a file's lines in a file is an edit; saving a build's output is still a build. */
-export function divert(pieces: Piece[], toFile: boolean, { trace }: Scope): void {
+export function noteRedirected(pieces: OutputPiece[], toFile: boolean, { sideEffects }: ShellScope): void {
   const work = pieces.flatMap((piece) => (piece.kind === 'output' ? [piece.category] : []));
-  for (const category of work) trace.unseen.add(category);
+  for (const category of work) sideEffects.redirectedWork.add(category);
   if (toFile && work.length === 0) {
-    trace.unseen.add('edit');
-    trace.edits = true;
+    sideEffects.redirectedWork.add('edit');
+    sideEffects.edits = true;
   }
 }

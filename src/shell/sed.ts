@@ -1,9 +1,9 @@
 import { WHOLE_FILE, type Extent, type LineRange } from './command.ts';
-import { excerpt, numbered } from './extent.ts';
+import { namedExtent, lineExtent } from './extent.ts';
 import { has, splitArguments, valuesOf, type Word } from './words.ts';
-import type { Role } from './behaviour.ts';
+import type { Behaviour } from './behaviour.ts';
 
-export function sed(words: Word[]): Role {
+export function sed(words: Word[]): Behaviour {
   // BSD's `-i` takes its suffix as a word of its own, and GNU's as the rest of the same word.
   const portable = words
     .filter(({ text }, index) => !(words[index - 1]?.text === '-i' && /^(\.\w+)?$/.test(text)))
@@ -12,11 +12,11 @@ export function sed(words: Word[]): Role {
   const given = valuesOf(args, 'e', 'expression', 'f', 'file');
   const scripts = given.length > 0 ? given : args.operands.slice(0, 1);
   const files = args.operands.slice(given.length > 0 ? 0 : 1);
-  if (has(args, 'i', 'in-place')) return { kind: 'worker', category: 'edit', changes: files };
+  if (has(args, 'i', 'in-place')) return { kind: 'task', category: 'edit', changes: files };
 
   const script = scripts.map(({ text }) => text).join(';');
   const lines = has(args, 'n', 'quiet', 'silent') ? printedLines(script) : linesLeft(script);
-  return { kind: 'reader', files, extent: lines ?? excerpt(`sed ${script}`), asOne: !has(args, 's', 'separate') };
+  return { kind: 'reader', files, extent: lines ?? namedExtent(`sed ${script}`), asOne: !has(args, 's', 'separate') };
 }
 
 /** The lines that a script such as `1,20p;40,+5p;46q` prints under `-n`. */
@@ -32,14 +32,16 @@ function printedLines(script: string): Extent | undefined {
     else if (/^\d+q$/.test(command)) stop = Math.min(stop, parseInt(command, 10));
     else if (command !== '') return undefined;
   }
-  return numbered(ranges.filter(({ from }) => from <= stop).map(({ from, to }) => ({ from, to: Math.min(to, stop) })));
+  return lineExtent(
+    ranges.filter(({ from }) => from <= stop).map(({ from, to }) => ({ from, to: Math.min(to, stop) })),
+  );
 }
 
 /** Without `-n`, every line is printed unless the script quits or deletes it. */
 function linesLeft(script: string): Extent | undefined {
   if (/^(\d+(,\d+)?p)?$/.test(script)) return WHOLE_FILE;
   const [, last] = /^(\d+)q$/.exec(script) ?? [];
-  if (last) return numbered([{ from: 1, to: Number(last) }]);
+  if (last) return lineExtent([{ from: 1, to: Number(last) }]);
   const [, kept] = /^(\d+(?:,(?:\d+|\$))?)!d$/.exec(script) ?? [];
   return kept ? printedLines(`${kept}p`) : undefined;
 }

@@ -1,34 +1,34 @@
 import type { Command, SyntaxNode } from 'unbash';
-import { pathOf, type Piece, type Scope } from './flow.ts';
+import { pathOf, type OutputPiece, type ShellScope } from './flow.ts';
 import { MAX_NESTING, parseScript } from './parse.ts';
 import { splitArguments, programName, toWord, type Word } from './words.ts';
-import { perform } from './behaviour.ts';
-import { roleOf } from './programs.ts';
-import { plumbingOf, redirect } from './redirects.ts';
+import { applyBehaviour } from './behaviour.ts';
+import { behaviourOf } from './programs.ts';
+import { redirectionsOf, redirect } from './redirects.ts';
 import { scriptIndex } from './typed.ts';
 import { unwrap } from './wrappers.ts';
 
 /** What is piped in; absent where nothing is. */
-type Input = Piece[] | undefined;
+type Input = OutputPiece[] | undefined;
 
-const UNKNOWN_OUTPUT: Piece = { kind: 'output', category: 'other' };
+const UNKNOWN_OUTPUT: OutputPiece = { kind: 'output', category: 'other' };
 
 /** Follows a script without running it, and gives what it prints. A script that does not parse is not guessed at. */
-export function walkScript(script: string, input: Input, scope: Scope): Piece[] {
+export function walkScript(script: string, input: Input, scope: ShellScope): OutputPiece[] {
   const statements = parseScript(script);
   return statements ? walkAll(statements, input, scope) : [UNKNOWN_OUTPUT];
 }
 
 /** The first command that prints anything is taken to have used up the input. */
-function walkAll(nodes: readonly (SyntaxNode | undefined)[], input: Input, scope: Scope): Piece[] {
-  const printed: Piece[] = [];
+function walkAll(nodes: readonly (SyntaxNode | undefined)[], input: Input, scope: ShellScope): OutputPiece[] {
+  const printed: OutputPiece[] = [];
   for (const node of nodes) {
     if (node) for (const piece of walk(node, printed.length === 0 ? input : undefined, scope)) printed.push(piece);
   }
   return printed;
 }
 
-function walk(node: SyntaxNode, input: Input, scope: Scope): Piece[] {
+function walk(node: SyntaxNode, input: Input, scope: ShellScope): OutputPiece[] {
   switch (node.type) {
     case 'Command':
       return walkCommand(node, input, scope);
@@ -39,12 +39,12 @@ function walk(node: SyntaxNode, input: Input, scope: Scope): Piece[] {
     case 'CompoundList':
       return nested(scope, () => walkAll(node.commands, input, scope));
     case 'Pipeline': {
-      const stageScope = (): Scope => (node.commands.length > 1 ? { ...scope } : scope);
+      const stageScope = (): ShellScope => (node.commands.length > 1 ? { ...scope } : scope);
       return node.commands.reduce((piped: Input, stage) => walk(stage, piped, stageScope()), input) ?? [];
     }
     case 'Redirected': {
-      const plumbing = plumbingOf(node.redirects, scope);
-      return redirect(walk(node.command, plumbing.input ?? input, scope), plumbing, scope);
+      const redirections = redirectionsOf(node.redirects, scope);
+      return redirect(walk(node.command, redirections.input ?? input, scope), redirections, scope);
     }
     case 'Subshell':
       return walk(node.body, input, { ...scope });
@@ -66,7 +66,7 @@ function walk(node: SyntaxNode, input: Input, scope: Scope): Piece[] {
   }
 }
 
-function nested(scope: Scope, follow: () => Piece[]): Piece[] {
+function nested(scope: ShellScope, follow: () => OutputPiece[]): OutputPiece[] {
   if (scope.depth >= MAX_NESTING) return [UNKNOWN_OUTPUT];
   scope.depth++;
   const printed = follow();
@@ -74,14 +74,18 @@ function nested(scope: Scope, follow: () => Piece[]): Piece[] {
   return printed;
 }
 
-function walkCommand(command: Command, piped: Input, scope: Scope): Piece[] {
-  const plumbing = plumbingOf(command.redirects, scope);
+function walkCommand(command: Command, piped: Input, scope: ShellScope): OutputPiece[] {
+  const redirections = redirectionsOf(command.redirects, scope);
   const { words, folders } = unwrap(command.name ? [command.name, ...command.args].map(toWord) : []);
   const inner = folders.reduce((outer, folder) => ({ ...outer, folder: pathOf(folder, outer) ?? null }), scope);
-  return redirect(walkProgram(words, plumbing.input ?? piped, plumbing.inlineInput, inner), plumbing, scope);
+  return redirect(
+    walkProgram(words, redirections.input ?? piped, redirections.inlineInput, inner),
+    redirections,
+    scope,
+  );
 }
 
-function walkProgram(words: Word[], input: Input, inlineInput: string | undefined, scope: Scope): Piece[] {
+function walkProgram(words: Word[], input: Input, inlineInput: string | undefined, scope: ShellScope): OutputPiece[] {
   const [program, ...args] = words;
   if (!program) return [];
   const name = programName(program.text);
@@ -92,7 +96,7 @@ function walkProgram(words: Word[], input: Input, inlineInput: string | undefine
   }
 
   const script = name.endsWith('sh') ? words[scriptIndex(words.map(({ text }) => text)) ?? -1] : undefined;
-  if (!script) return perform(roleOf(name, args, inlineInput), input, scope);
+  if (!script) return applyBehaviour(behaviourOf(name, args, inlineInput), input, scope);
   // What the outer shell fills in stays an expansion for the inner one, unless quotes or `xargs` hide it.
   if (!script.known && /['{]/.test(script.text)) return [UNKNOWN_OUTPUT];
   return nested(scope, () => walkScript(script.text, input, { ...scope }));

@@ -26,11 +26,11 @@ export function programName(path: string): string {
 
 export interface Arguments {
   /** In order, without their dashes. */
-  options: Option[];
+  options: ParsedOption[];
   operands: Word[];
 }
 
-interface Option {
+interface ParsedOption {
   name: string;
   value?: Word;
 }
@@ -40,7 +40,7 @@ interface Option {
  * operand ends the options, as it does for a program that runs another.
  */
 export function splitArguments(words: readonly Word[], valued: readonly string[] = [], inOrder = false): Arguments {
-  const options: Option[] = [];
+  const options: ParsedOption[] = [];
   const operands: Word[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index] as Word;
@@ -58,14 +58,14 @@ export function splitArguments(words: readonly Word[], valued: readonly string[]
   return { options, operands };
 }
 
-function longOption({ text, known }: Word): Option {
+function longOption({ text, known }: Word): ParsedOption {
   const equals = text.indexOf('=');
   return equals < 0
     ? { name: text.slice(2) }
     : { name: text.slice(2, equals), value: { text: text.slice(equals + 1), known } };
 }
 
-function addShortOptions(options: Option[], { text, known }: Word, valued: readonly string[]): void {
+function addShortOptions(options: ParsedOption[], { text, known }: Word, valued: readonly string[]): void {
   for (let index = 1; index < text.length; index++) {
     const name = text.charAt(index);
     if (valued.includes(name) && index + 1 < text.length) {

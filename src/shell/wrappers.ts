@@ -1,6 +1,6 @@
 import { MAX_NESTING } from './parse.ts';
 import { has, splitArguments, valuesOf, programName, type Word } from './words.ts';
-import { UNNAMED } from './behaviour.ts';
+import { UNNAMED_FILES } from './behaviour.ts';
 
 /** A command with the programs that only start it taken off. `folders` are those that they changed to. */
 export interface Unwrapped {
@@ -29,14 +29,14 @@ const TWO_WORD_WRAPPERS = /^(rtk proxy|(uv|poetry|pipenv) run|(npm|pnpm|yarn|bun
 export function unwrap(command: Word[]): Unwrapped {
   const unwrapped: Unwrapped = { words: command, folders: [] };
   for (let depth = 0; depth < MAX_NESTING; depth++) {
-    const inner = started(unwrapped.words, unwrapped.folders);
+    const inner = innerCommand(unwrapped.words, unwrapped.folders);
     if (!inner?.length) break;
     unwrapped.words = inner;
   }
   return unwrapped;
 }
 
-function started(words: Word[], folders: Word[]): Word[] | undefined {
+function innerCommand(words: Word[], folders: Word[]): Word[] | undefined {
   const name = programName(words[0]?.text ?? '');
   if (TWO_WORD_WRAPPERS.test(`${name} ${words[1]?.text}`)) {
     return splitArguments(words.slice(2), ['with', 'python', 'project'], true).operands;
@@ -60,7 +60,7 @@ function started(words: Word[], folders: Word[]): Word[] | undefined {
       return operands[0]?.text === 'read' ? undefined : operands;
     case 'xargs': {
       const [placeholder] = valuesOf(args, 'I', 'J');
-      if (!placeholder) return operands.length > 0 ? [...operands, UNNAMED] : undefined;
+      if (!placeholder) return operands.length > 0 ? [...operands, UNNAMED_FILES] : undefined;
       return operands.map((word) => (word.text.includes(placeholder.text) ? { ...word, known: false } : word));
     }
     default:

@@ -1,4 +1,4 @@
-import { isoTime, jsonLines, type Beat, type Demo, type Take, type Tool } from '../demo.ts';
+import { isoTime, jsonLines, type PlayedStep, type Demo, type DemoSession, type DemoTool } from '../demo.ts';
 import { projectFolder } from './store.ts';
 
 const MODEL = 'claude-sonnet-4-5';
@@ -6,12 +6,12 @@ const VERSION = '2.1.358';
 const HOUR = 60 * 60_000;
 
 export const demo: Demo = {
-  roles: ['release', 'coupons', 'refunds', 'mobile', 'e2e', 'auth'],
-  render(take) {
-    const { id, home, cwd, parent, title } = take;
+  stories: ['release', 'coupons', 'refunds', 'mobile', 'e2e', 'auth'],
+  render(session) {
+    const { id, home, cwd, parent, title } = session;
     const folder = `${home}/projects/${projectFolder(cwd)}`;
-    const records = take.beats.flatMap((beat) =>
-      recordsOf(beat, cwd).map((record) => ({ ...envelope(take, beat), ...record })),
+    const records = session.steps.flatMap((step) =>
+      recordsOf(step, cwd).map((record) => ({ ...envelope(session, step), ...record })),
     );
     if (parent) {
       const path = `${folder}/${parent.id}/subagents/agent-${id}`;
@@ -22,18 +22,18 @@ export const demo: Demo = {
     return {
       files: {
         [`${folder}/${id}.jsonl`]: jsonLines([...titles, ...records]),
-        [`${home}/sessions/${take.process.pid}.json`]: JSON.stringify(status(take)),
+        [`${home}/sessions/${session.process.pid}.json`]: JSON.stringify(status(session)),
       },
     };
   },
 };
 
-function envelope({ id, parent, cwd, branch }: Take, { at }: Beat): object {
+function envelope({ id, parent, cwd, branch }: DemoSession, { at }: PlayedStep): object {
   const identity = parent ? { isSidechain: true, agentId: id, sessionId: parent.id } : { sessionId: id };
   return { ...identity, timestamp: isoTime(at), cwd, gitBranch: branch, version: VERSION, entrypoint: 'cli' };
 }
 
-function status({ id, cwd, process, activity, open, at }: Take): object {
+function status({ id, cwd, process, activity, open, at }: DemoSession): object {
   const waiting = { status: 'waiting', waitingFor: open?.type === 'question' ? 'input needed' : 'permission prompt' };
   return {
     pid: process.pid,
@@ -46,33 +46,33 @@ function status({ id, cwd, process, activity, open, at }: Take): object {
   };
 }
 
-function recordsOf(beat: Beat, cwd: string): object[] {
-  switch (beat.kind) {
+function recordsOf(step: PlayedStep, cwd: string): object[] {
+  switch (step.kind) {
     case 'prompt':
-      return [{ type: 'user', message: { content: beat.text }, origin: { kind: 'human' } }];
+      return [{ type: 'user', message: { content: step.text }, origin: { kind: 'human' } }];
     case 'remark':
     case 'reply':
-      return [assistant(beat, { type: 'text', text: beat.text })];
+      return [assistant(step, { type: 'text', text: step.text })];
     case 'plan': {
-      const todos = beat.todos.map(({ text, status }) => ({ content: text, status }));
-      return [toolUse(beat, { name: 'TodoWrite', input: { todos } }), toolResult(beat, '', false)];
+      const todos = step.todos.map(({ text, status }) => ({ content: text, status }));
+      return [toolUse(step, { name: 'TodoWrite', input: { todos } }), toolResult(step, '', false)];
     }
     case 'call':
-      return [toolUse(beat, toolOf(beat.tool, cwd))];
+      return [toolUse(step, toolOf(step.tool, cwd))];
     case 'approval':
-      return [{ type: 'call-started', toolUseId: beat.id }];
+      return [{ type: 'call-started', toolUseId: step.id }];
     case 'result':
       return [
         toolResult(
-          beat,
-          beat.exitCode ? `Exit code ${beat.exitCode}\n${beat.output}` : beat.output,
-          beat.exitCode !== 0,
+          step,
+          step.exitCode ? `Exit code ${step.exitCode}\n${step.output}` : step.output,
+          step.exitCode !== 0,
         ),
       ];
     case 'compaction':
       return [{ type: 'system', subtype: 'compact_boundary' }];
     case 'limit': {
-      const resetsAt = (Math.ceil(beat.at / HOUR + 1) * HOUR) / 1000;
+      const resetsAt = (Math.ceil(step.at / HOUR + 1) * HOUR) / 1000;
       const message = { model: '<synthetic>', content: [{ type: 'text', text: 'Usage limit reached' }] };
       const quotaLimits = { status: 'rejected', rateLimitType: 'five_hour', resetsAt };
       return [{ type: 'assistant', isApiErrorMessage: true, error: 'rate_limit', message, quotaLimits }];
@@ -80,7 +80,7 @@ function recordsOf(beat: Beat, cwd: string): object[] {
   }
 }
 
-function assistant({ id, kind, contextTokens }: Beat, block: object): object {
+function assistant({ id, kind, contextTokens }: PlayedStep, block: object): object {
   const usage = {
     input_tokens: 8,
     cache_creation_input_tokens: 1500,
@@ -91,15 +91,15 @@ function assistant({ id, kind, contextTokens }: Beat, block: object): object {
   return { type: 'assistant', message: { id: `msg_${id}`, model: MODEL, content: [block], stop_reason, usage } };
 }
 
-function toolUse(beat: Beat, tool: object): object {
-  return assistant(beat, { type: 'tool_use', id: beat.id, ...tool });
+function toolUse(step: PlayedStep, tool: object): object {
+  return assistant(step, { type: 'tool_use', id: step.id, ...tool });
 }
 
-function toolResult({ id }: Beat, content: string, is_error: boolean): object {
+function toolResult({ id }: PlayedStep, content: string, is_error: boolean): object {
   return { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: id, content, is_error }] } };
 }
 
-function toolOf(tool: Tool, cwd: string): { name: string; input: object } {
+function toolOf(tool: DemoTool, cwd: string): { name: string; input: object } {
   switch (tool.type) {
     case 'run':
       return { name: 'Bash', input: { command: tool.command, description: tool.reason } };

@@ -1,17 +1,17 @@
-import { isoTime, jsonLines, type Beat, type Demo, type Tool } from '../demo.ts';
+import { isoTime, jsonLines, type PlayedStep, type Demo, type DemoTool } from '../demo.ts';
 
-type Entry = [type: string, data: object];
+type EventEntry = [type: string, data: object];
 
 const MODEL = 'gpt-5-mini';
 
 export const demo: Demo = {
-  roles: ['infra'],
-  render({ id, home, cwd, branch, process, beats }) {
+  stories: ['infra'],
+  render({ id, home, cwd, branch, process, steps }) {
     const folder = `${home}/session-state/${id}`;
-    const line = (at: number, [type, data]: Entry): object => ({ type, data, timestamp: isoTime(at) });
+    const line = (at: number, [type, data]: EventEntry): object => ({ type, data, timestamp: isoTime(at) });
     const opened = process.startedAt + 1000;
     const start = { sessionId: id, producer: 'copilot-agent', startTime: isoTime(opened), context: { cwd, branch } };
-    const lines = beats.flatMap((beat) => entriesOf(beat, cwd).map((entry) => line(beat.at, entry)));
+    const lines = steps.flatMap((step) => entriesOf(step, cwd).map((entry) => line(step.at, entry)));
     return {
       files: {
         [`${folder}/events.jsonl`]: jsonLines([line(opened, ['session.start', start]), ...lines]),
@@ -21,21 +21,21 @@ export const demo: Demo = {
   },
 };
 
-function entriesOf(beat: Beat, cwd: string): Entry[] {
-  const toolCallId = beat.id;
-  const turnStart: Entry = ['assistant.turn_start', {}];
-  const turnEnd: Entry = ['assistant.turn_end', {}];
-  const message = (content: string, toolRequests: object[]): Entry => [
+function entriesOf(step: PlayedStep, cwd: string): EventEntry[] {
+  const toolCallId = step.id;
+  const turnStart: EventEntry = ['assistant.turn_start', {}];
+  const turnEnd: EventEntry = ['assistant.turn_end', {}];
+  const message = (content: string, toolRequests: object[]): EventEntry => [
     'assistant.message',
-    { messageId: beat.id, model: MODEL, content, toolRequests, outputTokens: 320 },
+    { messageId: step.id, model: MODEL, content, toolRequests, outputTokens: 320 },
   ];
-  switch (beat.kind) {
+  switch (step.kind) {
     case 'prompt':
-      return [['user.message', { content: beat.text }], turnStart];
+      return [['user.message', { content: step.text }], turnStart];
     case 'reply':
-      return [message(beat.text, []), turnEnd];
+      return [message(step.text, []), turnEnd];
     case 'call': {
-      const { name, input } = toolOf(beat.tool, cwd);
+      const { name, input } = toolOf(step.tool, cwd);
       return [
         message('', [{ toolCallId, name, arguments: input }]),
         ['tool.execution_start', { toolCallId, toolName: name, arguments: input }],
@@ -43,7 +43,7 @@ function entriesOf(beat: Beat, cwd: string): Entry[] {
     }
     case 'result':
       return [
-        ['tool.execution_complete', { toolCallId, success: true, result: { content: beat.output } }],
+        ['tool.execution_complete', { toolCallId, success: true, result: { content: step.output } }],
         turnEnd,
         turnStart,
       ];
@@ -52,7 +52,7 @@ function entriesOf(beat: Beat, cwd: string): Entry[] {
   }
 }
 
-function toolOf(tool: Tool, cwd: string): { name: string; input: object } {
+function toolOf(tool: DemoTool, cwd: string): { name: string; input: object } {
   if (tool.type === 'read')
     return { name: 'view', input: { path: `${cwd}/${tool.path}`, view_range: [tool.first, tool.last] } };
   return tool.type === 'run' ? { name: 'bash', input: { command: tool.command } } : { name: tool.type, input: tool };

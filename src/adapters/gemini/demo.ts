@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { isoTime, jsonLines, type Beat, type Demo, type Tool } from '../demo.ts';
+import { isoTime, jsonLines, type PlayedStep, type Demo, type DemoTool } from '../demo.ts';
 
 const MODEL = 'gemini-2.5-pro';
 
 export const demo: Demo = {
-  roles: ['website', 'docs'],
-  render({ id, home, cwd, process, beats, activity }) {
+  stories: ['website', 'docs'],
+  render({ id, home, cwd, process, steps, activity }) {
     const name = posix.basename(cwd);
     const startTime = isoTime(process.startedAt + 1000);
     const header = { sessionId: id, projectHash: name, startTime, lastUpdated: startTime, kind: 'main' };
@@ -14,7 +14,7 @@ export const demo: Demo = {
         [`${home}/tmp/${name}/.project_root`]: cwd,
         [`${home}/tmp/${name}/chats/session-2026-01-01T09-00-${id.slice(0, 8)}.jsonl`]: jsonLines([
           header,
-          ...beats.flatMap(recordsOf),
+          ...steps.flatMap(recordsOf),
         ]),
       },
       paneTitle: activity === 'working' ? `✦  Working… (${name})` : `◇  Ready (${name})`,
@@ -22,27 +22,27 @@ export const demo: Demo = {
   },
 };
 
-function recordsOf(beat: Beat): object[] {
-  const { id } = beat;
-  const timestamp = isoTime(beat.at);
+function recordsOf(step: PlayedStep): object[] {
+  const { id } = step;
+  const timestamp = isoTime(step.at);
   const tokens = {
-    input: beat.contextTokens,
-    cached: beat.contextTokens - 2000,
+    input: step.contextTokens,
+    cached: step.contextTokens - 2000,
     output: 320,
-    total: beat.contextTokens + 320,
+    total: step.contextTokens + 320,
   };
   const reply = { id, timestamp, type: 'gemini', content: '', tokens, model: MODEL };
-  switch (beat.kind) {
+  switch (step.kind) {
     case 'prompt':
-      return [{ id, timestamp, type: 'user', content: [{ text: beat.text }] }];
+      return [{ id, timestamp, type: 'user', content: [{ text: step.text }] }];
     case 'reply':
-      return [{ ...reply, content: beat.text }];
+      return [{ ...reply, content: step.text }];
     case 'call':
-      return [{ ...reply, toolCalls: [{ id, ...toolOf(beat.tool), status: 'scheduled', timestamp }] }];
+      return [{ ...reply, toolCalls: [{ id, ...toolOf(step.tool), status: 'scheduled', timestamp }] }];
     case 'result': {
-      const result = [{ functionResponse: { id, name: toolOf(beat.tool).name, response: { output: beat.output } } }];
+      const result = [{ functionResponse: { id, name: toolOf(step.tool).name, response: { output: step.output } } }];
       return [
-        { ...reply, toolCalls: [{ id, ...toolOf(beat.tool), status: 'success', timestamp, result }] },
+        { ...reply, toolCalls: [{ id, ...toolOf(step.tool), status: 'success', timestamp, result }] },
         { id: `${id}-result`, timestamp, type: 'user', content: result },
       ];
     }
@@ -51,7 +51,7 @@ function recordsOf(beat: Beat): object[] {
   }
 }
 
-function toolOf(tool: Tool): { name: string; args: object } {
+function toolOf(tool: DemoTool): { name: string; args: object } {
   switch (tool.type) {
     case 'run':
       return { name: 'run_shell_command', args: { command: tool.command } };

@@ -1,16 +1,16 @@
-import { isoTime, jsonLines, type Beat, type Demo, type Tool } from '../demo.ts';
+import { isoTime, jsonLines, type PlayedStep, type Demo, type DemoTool } from '../demo.ts';
 
 const MODEL = 'grok-code-fast-1';
 
 export const demo: Demo = {
-  roles: ['mood', 'notebooks'],
-  render({ id, home, cwd, process, beats, activity }) {
+  stories: ['mood', 'notebooks'],
+  render({ id, home, cwd, process, steps, activity }) {
     const folder = `${home}/sessions/${encodeURIComponent(cwd)}/${id}`;
     const opened = isoTime(process.startedAt + 1000);
-    const events = beats.flatMap((beat) => eventsOf(beat).map((event) => ({ ts: isoTime(beat.at), ...event })));
-    const updates = beats.flatMap((beat) =>
-      updatesOf(beat).map((update) => ({
-        timestamp: Math.floor(beat.at / 1000),
+    const events = steps.flatMap((step) => eventsOf(step).map((event) => ({ ts: isoTime(step.at), ...event })));
+    const updates = steps.flatMap((step) =>
+      updatesOf(step).map((update) => ({
+        timestamp: Math.floor(step.at / 1000),
         method: 'session/update',
         params: { sessionId: id, update },
       })),
@@ -20,7 +20,7 @@ export const demo: Demo = {
       [`${folder}/events.jsonl`]: jsonLines(events),
       [`${folder}/updates.jsonl`]: jsonLines(updates),
     };
-    // All sessions share this list, so only one of the roles may be running.
+    // All sessions share this list, so only one of the stories may be running.
     if (activity !== 'exited')
       files[`${home}/active_sessions.json`] = JSON.stringify([
         { session_id: id, pid: process.pid, cwd, opened_at: opened },
@@ -29,12 +29,12 @@ export const demo: Demo = {
   },
 };
 
-function eventsOf(beat: Beat): object[] {
-  if (beat.kind === 'prompt') return [{ type: 'turn_started', model_id: MODEL }];
-  if (beat.kind === 'reply') return [{ type: 'turn_ended', outcome: 'completed' }];
-  if (!('tool' in beat)) return [];
-  const tool_name = toolOf(beat.tool).title;
-  if (beat.kind === 'result') return [{ type: 'tool_completed', tool_name, tool_call_id: beat.id, outcome: 'success' }];
+function eventsOf(step: PlayedStep): object[] {
+  if (step.kind === 'prompt') return [{ type: 'turn_started', model_id: MODEL }];
+  if (step.kind === 'reply') return [{ type: 'turn_ended', outcome: 'completed' }];
+  if (!('tool' in step)) return [];
+  const tool_name = toolOf(step.tool).title;
+  if (step.kind === 'result') return [{ type: 'tool_completed', tool_name, tool_call_id: step.id, outcome: 'success' }];
   return [
     { type: 'tool_started', tool_name },
     { type: 'permission_requested', tool_name },
@@ -42,34 +42,34 @@ function eventsOf(beat: Beat): object[] {
   ];
 }
 
-function updatesOf(beat: Beat): object[] {
+function updatesOf(step: PlayedStep): object[] {
   const chunk = (sessionUpdate: string, text: string): object => ({ sessionUpdate, content: { type: 'text', text } });
-  switch (beat.kind) {
+  switch (step.kind) {
     case 'prompt':
-      return [chunk('user_message_chunk', beat.text)];
+      return [chunk('user_message_chunk', step.text)];
     case 'remark':
-      return [chunk('agent_message_chunk', beat.text)];
+      return [chunk('agent_message_chunk', step.text)];
     case 'reply': {
-      const usage = { inputTokens: beat.contextTokens, outputTokens: 900, cachedReadTokens: beat.contextTokens - 2000 };
+      const usage = { inputTokens: step.contextTokens, outputTokens: 900, cachedReadTokens: step.contextTokens - 2000 };
       return [
-        chunk('agent_message_chunk', beat.text),
+        chunk('agent_message_chunk', step.text),
         { sessionUpdate: 'turn_completed', stop_reason: 'end_turn', usage },
       ];
     }
     case 'plan':
-      return [{ sessionUpdate: 'plan', entries: beat.todos.map(({ text, status }) => ({ content: text, status })) }];
+      return [{ sessionUpdate: 'plan', entries: step.todos.map(({ text, status }) => ({ content: text, status })) }];
     case 'call':
-      return [{ sessionUpdate: 'tool_call', toolCallId: beat.id, ...toolOf(beat.tool) }];
+      return [{ sessionUpdate: 'tool_call', toolCallId: step.id, ...toolOf(step.tool) }];
     case 'result': {
-      const content = [{ type: 'content', content: { type: 'text', text: beat.output } }];
-      return [{ sessionUpdate: 'tool_call_update', toolCallId: beat.id, status: 'completed', content }];
+      const content = [{ type: 'content', content: { type: 'text', text: step.output } }];
+      return [{ sessionUpdate: 'tool_call_update', toolCallId: step.id, status: 'completed', content }];
     }
     default:
       return [];
   }
 }
 
-function toolOf(tool: Tool): { title: string; rawInput: object } {
+function toolOf(tool: DemoTool): { title: string; rawInput: object } {
   switch (tool.type) {
     case 'run':
       return { title: 'run_terminal_command', rawInput: { command: tool.command } };

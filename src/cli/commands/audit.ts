@@ -8,7 +8,7 @@ import { clamp } from '../../view/window.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { reportOutages } from '../warnings.ts';
-import { parseSince, USUAL_SINCE } from '../values.ts';
+import { parseSince, DEFAULT_SINCE } from '../values.ts';
 
 const MAX_WIDTH = 100;
 const MIN_WIDTH = 40;
@@ -18,7 +18,7 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   const paths = operands.map((path) => resolve(path));
   const named = paths.length > 0;
   // Named files are this machine's and count at any age, unless a flag says otherwise.
-  const since = flags.since ?? (named ? Infinity : parseSince(USUAL_SINCE.audit));
+  const since = flags.since ?? (named ? Infinity : parseSince(DEFAULT_SINCE.audit));
   const options = await context.fleetOptions({ since, ...(named && !flags.host && { local: true, hosts: [] }) });
 
   const totals = emptyTotals();

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { markdown } from '../../features/export/markdown.ts';
-import { Steps, summarise } from '../../features/export/steps.ts';
+import { StepBuilder, summariseRecord } from '../../features/export/steps.ts';
 import { streamJson } from '../../features/export/stream-json.ts';
 import { openWriter } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
@@ -71,9 +71,9 @@ const notATranscript = (name: string): Failure =>
 async function write(context: Context, events: AsyncIterable<SessionEvent>, known: Meta): Promise<void> {
   const { format, redact } = context.flags;
   const writer = await openWriter(format === 'markdown' ? markdown() : streamJson(), redact !== false, context.print);
-  const steps = new Steps(known);
+  const steps = new StepBuilder(known);
   for await (const event of events) await writer.steps(steps.take(event));
   await writer.steps(steps.start());
-  await writer.end(summarise(steps.session, steps.lastReply));
+  await writer.end(summariseRecord(steps.session, steps.lastReply));
   warnOfDamage(context, steps.session);
 }

@@ -3,7 +3,7 @@ import type { Context } from '../context.ts';
 import { whileWatching } from '../watching.ts';
 
 /** A reader that keeps the latest line of each session must not be left with a wait that has gone. */
-const FAREWELL = {
+const NO_LONGER_LISTED = {
   state: 'done',
   needs: null,
   certain: true,
@@ -15,7 +15,7 @@ export function follow(context: Context): Promise<number> {
     for await (const { changed, removed } of feed.changes(until)) {
       const unfinished = removed.filter(({ row }) => row.state !== 'done');
       const lines = [
-        ...unfinished.map(({ row }) => JSON.stringify({ ...row, ...FAREWELL })),
+        ...unfinished.map(({ row }) => JSON.stringify({ ...row, ...NO_LONGER_LISTED })),
         ...changed.map(({ json }) => json),
       ];
       await context.print(lines.map((line) => `${line}\n`).join(''));

@@ -7,8 +7,8 @@ import { readSeen, stateFile } from '../seen.ts';
 import { statusLine } from '../status-line.ts';
 import { withoutOptimiser } from '../optimiser.ts';
 
-/** Runs that follow each other this closely count as one watch, as a status bar's do. */
-const MAX_GAP = 5 * 60_000;
+/** A status bar runs this every few seconds. Runs this close together count as one unbroken watch of the fleet. */
+const MAX_GAP_MS = 5 * 60_000;
 
 export async function status(context: Context): Promise<number> {
   const seen = readSeen(context, watchingSince(context));
@@ -36,7 +36,7 @@ function watchingSince(context: Context): number {
   if (!file) return now;
   const noted = readState(file);
   const gap = now - (asNumber(noted.lastRun) ?? -Infinity);
-  const since = gap >= 0 && gap <= MAX_GAP ? (asNumber(noted.since) ?? now) : now;
-  if (since === now || gap > MAX_GAP / 5) writeState(file, { since, lastRun: now });
+  const since = gap >= 0 && gap <= MAX_GAP_MS ? (asNumber(noted.since) ?? now) : now;
+  if (since === now || gap > MAX_GAP_MS / 5) writeState(file, { since, lastRun: now });
   return since;
 }

@@ -16,7 +16,7 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
   const fleet = watchFleet({ ...(await context.fleetOptions()), pinned: id || undefined });
   const timeUp = timeout === undefined ? [] : [sleep(timeout, undefined)];
   try {
-    const state = await Promise.race([untilAtRest(context, fleet, id), ...timeUp]);
+    const state = await Promise.race([untilInactive(context, fleet, id), ...timeUp]);
     if (!state) throw new Failure(`timed out while waiting for ${id}`, EXIT.timedOut);
     const row = toRow(state);
     await context.print(`${json ? JSON.stringify(row, null, 2) : `${row.certain ? '' : 'Maybe: '}${row.summary}`}\n`);
@@ -27,8 +27,8 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
   }
 }
 
-async function untilAtRest(context: Context, fleet: Fleet, id: string): Promise<SessionState> {
-  // A whole id needs no other host to answer before it is known to be unique.
+async function untilInactive(context: Context, fleet: Fleet, id: string): Promise<SessionState> {
+  // A prefix is known to be unique only once every host has answered. A whole id need not wait for that.
   const isFound = ({ sessions }: FleetState): boolean => matchSessions(sessions, id).some((state) => state.id === id);
   const found = async (): Promise<void> => {
     while (!isFound(fleet.state())) await nextChange(fleet);
@@ -37,7 +37,7 @@ async function untilAtRest(context: Context, fleet: Fleet, id: string): Promise<
   const { key, host } = onlySession(context, fleet.state(), id);
   warnOfOutages(context, fleet);
 
-  function atRest(): SessionState | undefined {
+  function inactiveState(): SessionState | undefined {
     const { sessions, hosts } = fleet.state();
     const state = withSubagents(sessions).find((other) => other.key === key);
     const outage = hosts.find(({ name }) => name === host)?.outage;
@@ -46,11 +46,11 @@ async function untilAtRest(context: Context, fleet: Fleet, id: string): Promise<
     return state.complete && !state.stale && state.verdict.state !== 'active' ? state : undefined;
   }
 
-  let state = atRest();
+  let state = inactiveState();
   while (!state) {
-    while (!atRest()) await nextChange(fleet);
+    while (!inactiveState()) await nextChange(fleet);
     await sleep(SETTLE_MS);
-    state = atRest();
+    state = inactiveState();
   }
   return state;
 }

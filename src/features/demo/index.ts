@@ -1,6 +1,6 @@
 import type { Adapter } from '../../adapters/adapter.ts';
 import type { HostSpec } from '../../fleet/options.ts';
-import { DemoMachine, type Role } from './machine.ts';
+import { DemoMachine, type AssignedStory } from './machine.ts';
 import type { Story } from './script.ts';
 import * as resting from './stories/resting.ts';
 import * as waiting from './stories/waiting.ts';
@@ -10,10 +10,10 @@ const STORIES: Record<string, Story> = { ...waiting, ...working, ...resting };
 
 /** A made-up fleet on two hosts. Neither has a `target`, so nothing can lead to a real `ssh`. */
 export async function demoHosts(adapters: readonly Adapter[], now: () => number): Promise<HostSpec[]> {
-  const roles = (await Promise.all(adapters.map(rolesOf))).flat();
+  const stories = (await Promise.all(adapters.map(storiesOf))).flat();
   const host = async (name: string, remote: boolean): Promise<HostSpec> => {
     const source = new DemoMachine(
-      roles.filter(({ story }) => Boolean(story.remote) === remote),
+      stories.filter(({ story }) => Boolean(story.remote) === remote),
       now,
     );
     await source.advance();
@@ -22,10 +22,10 @@ export async function demoHosts(adapters: readonly Adapter[], now: () => number)
   return Promise.all([host('local', false), host('devbox', true)]);
 }
 
-async function rolesOf(adapter: Adapter): Promise<Role[]> {
+async function storiesOf(adapter: Adapter): Promise<AssignedStory[]> {
   const demo = await adapter.demo?.();
   if (!demo) return [];
-  return demo.roles.map((name) => {
+  return demo.stories.map((name) => {
     const story = STORIES[name];
     if (!story) throw new Error(`the demo has no story named ${name}`);
     return { name, story, adapter, demo };

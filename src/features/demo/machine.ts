@@ -1,24 +1,24 @@
 import type { Adapter } from '../../adapters/adapter.ts';
-import type { Demo, Footprint, Take } from '../../adapters/demo.ts';
+import type { Demo, DemoTraces, DemoSession } from '../../adapters/demo.ts';
 import { simulate, type SimulatedPane, type SimulatedProcess } from '../../machine/processes/simulate.ts';
 import { MemorySource } from '../../machine/source/memory.ts';
 import type { FileChange, FileInfo, Watch } from '../../machine/source/source.ts';
 import type { Story } from './script.ts';
-import { takesOf } from './sessions.ts';
+import { sessionsSoFar } from './sessions.ts';
 
-/** After this long, in ms, every story starts over. */
-const LOOP = 90_000;
-const TICK = 250;
+/** After this long, every story starts over. */
+const LOOP_MS = 90_000;
+const TICK_MS = 250;
 const FIRST_PID = 4100;
 
-export interface Role {
+export interface AssignedStory {
   name: string;
   story: Story;
   adapter: Adapter;
   demo: Demo;
 }
 
-interface Scenery {
+interface LiveState {
   processes: SimulatedProcess[];
   locks: Record<string, number>;
   panes: SimulatedPane[];
@@ -26,17 +26,17 @@ interface Scenery {
 
 /** A machine in memory on which stories play out, for as long as it is watched. */
 export class DemoMachine extends MemorySource {
-  readonly #roles: readonly Role[];
+  readonly #stories: readonly AssignedStory[];
   readonly #now: () => number;
   readonly #opened: number;
   readonly #written = new Map<string, string>();
   #shown = '';
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(roles: readonly Role[], now: () => number) {
+  constructor(stories: readonly AssignedStory[], now: () => number) {
     // No real tmux server has its socket here, so going to a pane cannot land in one of the user's own.
     super({ home: '/home/demo', env: { TMUX_TMPDIR: '/demo' }, now });
-    this.#roles = roles;
+    this.#stories = stories;
     this.#now = now;
     this.#opened = Math.floor(now() / 1000) * 1000;
   }
@@ -46,7 +46,7 @@ export class DemoMachine extends MemorySource {
     known: readonly FileInfo[],
     onChange: (changes: FileChange[]) => void,
   ): Watch {
-    this.#timer ??= setInterval(() => void this.advance(), TICK).unref();
+    this.#timer ??= setInterval(() => void this.advance(), TICK_MS).unref();
     return super.watch(folders, known, onChange);
   }
 
@@ -58,32 +58,32 @@ export class DemoMachine extends MemorySource {
   /** Brings the files, processes and panes up to the present. */
   async advance(): Promise<void> {
     const now = Math.max(this.#now(), this.#opened);
-    const start = now - ((now - this.#opened) % LOOP);
-    const cast = this.#roles.map((role, index) => {
+    const start = now - ((now - this.#opened) % LOOP_MS);
+    const played = this.#stories.map((role, index) => {
       const home = role.adapter.home(this.machine);
-      const setting = { name: role.name, home, userHome: this.machine.home, pid: FIRST_PID + 10 * index, start, now };
-      return { ...role, takes: takesOf(role.story, setting) };
+      const placement = { name: role.name, home, userHome: this.machine.home, pid: FIRST_PID + 10 * index, start, now };
+      return { ...role, sessions: sessionsSoFar(role.story, placement) };
     });
-    const progress = `${start} ${cast.flatMap(({ takes }) => takes.map(({ beats }) => beats.length)).join()}`;
+    const progress = `${start} ${played.flatMap(({ sessions }) => sessions.map(({ steps }) => steps.length)).join()}`;
     if (progress === this.#shown) return;
     this.#shown = progress;
 
-    const scenery: Scenery = { processes: [], locks: {}, panes: [] };
+    const live: LiveState = { processes: [], locks: {}, panes: [] };
     for (const {
       adapter,
       demo,
       story,
-      takes: [main, ...subagents],
-    } of cast) {
-      for (const take of subagents) this.#writeFiles(demo.render(take), take.at);
-      const footprint = demo.render(main);
-      this.#writeFiles(footprint, main.at);
-      if (main.activity !== 'exited') addAgent(scenery, adapter.vendor, story.project, main, footprint);
+      sessions: [main, ...subagents],
+    } of played) {
+      for (const session of subagents) this.#writeFiles(demo.render(session), session.at);
+      const traces = demo.render(main);
+      this.#writeFiles(traces, main.at);
+      if (main.activity !== 'exited') addAgent(live, adapter.vendor, story.project, main, traces);
     }
-    await simulate(this, { now, ...scenery });
+    await simulate(this, { now, ...live });
   }
 
-  #writeFiles({ files }: Footprint, at: number): void {
+  #writeFiles({ files }: DemoTraces, at: number): void {
     for (const [path, content] of Object.entries(files)) {
       const before = this.#written.get(path) ?? '';
       if (content === this.#written.get(path)) continue;
@@ -94,14 +94,14 @@ export class DemoMachine extends MemorySource {
   }
 }
 
-function addAgent(scenery: Scenery, program: string, window: string, take: Take, footprint: Footprint): void {
-  const { process, cwd, at } = take;
-  const { paneTitle, holds, command } = footprint;
-  const number = scenery.panes.length + 1;
+function addAgent(live: LiveState, program: string, window: string, session: DemoSession, traces: DemoTraces): void {
+  const { process, cwd, at } = session;
+  const { paneTitle, holds, command } = traces;
+  const number = live.panes.length + 1;
   const tty = `/dev/pts/${number}`;
-  scenery.processes.push({ ...process, argv: [program], tty, cwd });
-  scenery.panes.push({ id: `%${number}`, address: `work:${number}.0`, windowName: window, tty, title: paneTitle });
-  if (holds) scenery.locks[holds] = process.pid;
+  live.processes.push({ ...process, argv: [program], tty, cwd });
+  live.panes.push({ id: `%${number}`, address: `work:${number}.0`, windowName: window, tty, title: paneTitle });
+  if (holds) live.locks[holds] = process.pid;
   if (command)
-    scenery.processes.push({ ...command, pid: process.pid + 1, parentPid: process.pid, startedAt: at + 50, tty, cwd });
+    live.processes.push({ ...command, pid: process.pid + 1, parentPid: process.pid, startedAt: at + 50, tty, cwd });
 }

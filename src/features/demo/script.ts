@@ -1,5 +1,5 @@
-// The words in which the demo's stories are written.
-import type { Deed, Tool } from '../../adapters/demo.ts';
+// Builders for the demo's stories. A story is the script of one made-up session.
+import type { DemoStep, DemoTool } from '../../adapters/demo.ts';
 import type { Todo } from '../../session/events.ts';
 
 export interface Story {
@@ -10,13 +10,13 @@ export interface Story {
   title?: string;
   /** Its agent has quit. */
   exited?: boolean;
-  script: Cue[];
+  script: TimedStep[];
   /** By the task that each is given. */
-  subagents?: Record<string, Cue[]>;
+  subagents?: Record<string, TimedStep[]>;
 }
 
 /** `second` counts from when the demo starts, so the past is negative. */
-export type Cue = Deed & { second: number };
+export type TimedStep = DemoStep & { second: number };
 
 export const MINUTE = 60;
 export const HOUR = 60 * MINUTE;
@@ -29,39 +29,44 @@ const CODE = [
   '}',
 ];
 
-/** Spreads deeds evenly from one second to another, except that a result in between comes soon after its call. */
-export function during(from: number, to: number, ...deeds: (Deed | Deed[])[]): Cue[] {
-  const all = deeds.flat();
+/** Spreads steps evenly from one second to another, except that a result in between comes soon after its call. */
+export function during(from: number, to: number, ...steps: (DemoStep | DemoStep[])[]): TimedStep[] {
+  const all = steps.flat();
   const gap = (to - from) / Math.max(1, all.length - 1);
-  return all.map((deed, index) => {
-    const takes = deed.kind === 'result' && index > 0 && index < all.length - 1 ? durationOf(deed) : gap;
-    return { ...deed, second: from + gap * (index - 1) + Math.min(gap, takes) };
+  return all.map((step, index) => {
+    const takes = step.kind === 'result' && index > 0 && index < all.length - 1 ? durationOf(step) : gap;
+    return { ...step, second: from + gap * (index - 1) + Math.min(gap, takes) };
   });
 }
 
-function durationOf({ tool, output }: Deed & { kind: 'result' }): number {
+function durationOf({ tool, output }: DemoStep & { kind: 'result' }): number {
   return tool.type === 'run' ? 1 + output.length / 300 : 0.2;
 }
 
-export function at(second: number, ...deeds: (Deed | Deed[])[]): Cue[] {
-  return during(second, second, ...deeds);
+export function at(second: number, ...steps: (DemoStep | DemoStep[])[]): TimedStep[] {
+  return during(second, second, ...steps);
 }
 
-export const prompt = (text: string): Deed => ({ kind: 'prompt', text });
-export const remark = (text: string): Deed => ({ kind: 'remark', text });
-export const reply = (text: string): Deed => ({ kind: 'reply', text });
-export const call = (tool: Tool): Deed => ({ kind: 'call', tool });
-export const approve = (tool: Tool): Deed => ({ kind: 'approval', tool });
-export const result = (tool: Tool, output = '', exitCode = 0): Deed => ({ kind: 'result', tool, output, exitCode });
+export const prompt = (text: string): DemoStep => ({ kind: 'prompt', text });
+export const remark = (text: string): DemoStep => ({ kind: 'remark', text });
+export const reply = (text: string): DemoStep => ({ kind: 'reply', text });
+export const call = (tool: DemoTool): DemoStep => ({ kind: 'call', tool });
+export const approve = (tool: DemoTool): DemoStep => ({ kind: 'approval', tool });
+export const result = (tool: DemoTool, output = '', exitCode = 0): DemoStep => ({
+  kind: 'result',
+  tool,
+  output,
+  exitCode,
+});
 
 /** Gives the plan as it stands with so many steps done. */
-export function plan(...steps: string[]): (done: number) => Deed {
+export function plan(...steps: string[]): (done: number) => DemoStep {
   const status = (index: number, done: number): Todo['status'] =>
     index < done ? 'completed' : index === done ? 'in_progress' : 'pending';
   return (done) => ({ kind: 'plan', todos: steps.map((text, index) => ({ text, status: status(index, done) })) });
 }
 
-export function run(command: string, output: string, exitCode = 0): Deed[] {
+export function run(command: string, output: string, exitCode = 0): DemoStep[] {
   return use({ type: 'run', command }, output, exitCode);
 }
 
@@ -74,19 +79,19 @@ export function passes(count: number): string {
   return `${lines.join('')}${count} passed\n`;
 }
 
-export function read(path: string, first: number, last: number): Deed[] {
+export function read(path: string, first: number, last: number): DemoStep[] {
   const lines = Array.from({ length: last - first + 1 }, (_, index) => `${CODE[(first + index) % CODE.length]}\n`);
   return use({ type: 'read', path, first, last }, lines.join(''));
 }
 
-export function edit(path: string, before: string, after: string): Deed[] {
+export function edit(path: string, before: string, after: string): DemoStep[] {
   return use({ type: 'edit', path, before, after });
 }
 
-export function times(count: number, deeds: () => Deed[]): Deed[] {
-  return Array.from({ length: count }, deeds).flat();
+export function times(count: number, steps: () => DemoStep[]): DemoStep[] {
+  return Array.from({ length: count }, steps).flat();
 }
 
-function use(tool: Tool, output?: string, exitCode?: number): Deed[] {
+function use(tool: DemoTool, output?: string, exitCode?: number): DemoStep[] {
   return [call(tool), result(tool, output, exitCode)];
 }

@@ -1,13 +1,13 @@
-import type { Beat, Deed, Take, Tool } from '../../adapters/demo.ts';
+import type { PlayedStep, DemoStep, DemoSession, DemoTool } from '../../adapters/demo.ts';
 import { BYTES_PER_TOKEN } from '../../session/reads/hotspots.ts';
 import { digest } from '../../text/digest.ts';
-import type { Cue, Story } from './script.ts';
+import type { TimedStep, Story } from './script.ts';
 
 const OPENING_TOKENS = 18_000;
-const TOKENS_PER_DEED = 900;
+const TOKENS_PER_STEP = 900;
 
 /** Where and when a story is played. `start` is when second 0 falls. */
-export interface Setting {
+export interface Placement {
   name: string;
   home: string;
   userHome: string;
@@ -17,8 +17,8 @@ export interface Setting {
 }
 
 /** The story so far: its session first, then its subagents'. */
-export function takesOf(story: Story, setting: Setting): [Take, ...Take[]] {
-  const { name, home, userHome, pid, start } = setting;
+export function sessionsSoFar(story: Story, placement: Placement): [DemoSession, ...DemoSession[]] {
+  const { name, home, userHome, pid, start } = placement;
   const startedAt = start + Math.floor((story.script[0]?.second ?? 0) - 3) * 1000;
   const shared = {
     home,
@@ -26,17 +26,17 @@ export function takesOf(story: Story, setting: Setting): [Take, ...Take[]] {
     branch: story.branch ?? 'main',
     process: { pid, startedAt, startTicks: String(startedAt / 10) },
   };
-  const main: Take = { ...shared, title: story.title, ...soFar(name, story.script, setting) };
+  const main: DemoSession = { ...shared, title: story.title, ...soFar(name, story.script, placement) };
   if (story.exited) main.activity = 'exited';
 
-  const subagents = main.beats.flatMap((beat) => {
-    if (beat.kind !== 'call' || beat.tool.type !== 'delegate') return [];
-    const { task } = beat.tool;
+  const subagents = main.steps.flatMap((step) => {
+    if (step.kind !== 'call' || step.tool.type !== 'delegate') return [];
+    const { task } = step.tool;
     return {
       ...shared,
       title: task,
-      parent: { id: main.id, callId: beat.id },
-      ...soFar(task, story.subagents?.[task] ?? [], setting),
+      parent: { id: main.id, callId: step.id },
+      ...soFar(task, story.subagents?.[task] ?? [], placement),
     };
   });
   return [main, ...subagents];
@@ -44,34 +44,34 @@ export function takesOf(story: Story, setting: Setting): [Take, ...Take[]] {
 
 function soFar(
   name: string,
-  script: readonly Cue[],
-  { start, now }: Setting,
-): Pick<Take, 'id' | 'beats' | 'activity' | 'open' | 'at'> {
+  script: readonly TimedStep[],
+  { start, now }: Placement,
+): Pick<DemoSession, 'id' | 'steps' | 'activity' | 'open' | 'at'> {
   const id = idOf(name);
-  const beats: Beat[] = [];
+  const steps: PlayedStep[] = [];
   let contextTokens = OPENING_TOKENS;
-  for (const [index, { second, ...deed }] of script.entries()) {
+  for (const [index, { second, ...step }] of script.entries()) {
     const at = start + Math.round(second * 1000);
     if (at > now) break;
-    contextTokens = deed.kind === 'compaction' ? 2 * OPENING_TOKENS : contextTokens + tokensOf(deed);
-    const first = 'tool' in deed ? script.findIndex((cue) => 'tool' in cue && cue.tool === deed.tool) : index;
-    beats.push({ ...deed, id: `${id.slice(0, 8)}-${first}`, at, contextTokens });
+    contextTokens = step.kind === 'compaction' ? 2 * OPENING_TOKENS : contextTokens + tokensOf(step);
+    const first = 'tool' in step ? script.findIndex((other) => 'tool' in other && other.tool === step.tool) : index;
+    steps.push({ ...step, id: `${id.slice(0, 8)}-${first}`, at, contextTokens });
   }
-  const last = beats.at(-1);
-  return { id, beats, at: last?.at ?? start, activity: activityAfter(last), open: openAfter(last) };
+  const last = steps.at(-1);
+  return { id, steps, at: last?.at ?? start, activity: activityAfter(last), open: openAfter(last) };
 }
 
-function tokensOf(deed: Deed): number {
-  return TOKENS_PER_DEED + (deed.kind === 'result' ? Math.round(deed.output.length / BYTES_PER_TOKEN) : 0);
+function tokensOf(step: DemoStep): number {
+  return TOKENS_PER_STEP + (step.kind === 'result' ? Math.round(step.output.length / BYTES_PER_TOKEN) : 0);
 }
 
-function activityAfter(beat: Beat | undefined): Take['activity'] {
-  if (!beat || beat.kind === 'reply' || beat.kind === 'limit') return 'resting';
-  return beat.kind === 'call' && beat.tool.asks ? 'blocked' : 'working';
+function activityAfter(step: PlayedStep | undefined): DemoSession['activity'] {
+  if (!step || step.kind === 'reply' || step.kind === 'limit') return 'resting';
+  return step.kind === 'call' && step.tool.asks ? 'blocked' : 'working';
 }
 
-function openAfter(beat: Beat | undefined): Tool | undefined {
-  return beat?.kind === 'call' || beat?.kind === 'approval' ? beat.tool : undefined;
+function openAfter(step: PlayedStep | undefined): DemoTool | undefined {
+  return step?.kind === 'call' || step?.kind === 'approval' ? step.tool : undefined;
 }
 
 /** The same in every run, so that an id from one command works in the next. */

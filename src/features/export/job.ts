@@ -12,7 +12,7 @@ const POLL_MS = 50;
 const POLLS_TO_END = 40;
 const POLLS_TO_CLOSE = 10;
 
-export interface Job {
+export interface HeadlessJob {
   /** Its standard output. It ends even if something that the job left running holds the pipe open. */
   output: Readable;
   /** As a shell reports it: 128 and more for a signal. */
@@ -23,7 +23,10 @@ export interface Job {
 }
 
 /** Starts a program with no shell, as the leader of a process group. Rejects if it cannot be started. */
-export async function startJob([program = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): Promise<Job> {
+export async function startJob(
+  [program = '', ...args]: readonly string[],
+  env: NodeJS.ProcessEnv,
+): Promise<HeadlessJob> {
   const child = spawn(program, args, { env, detached: true, stdio: ['inherit', 'pipe', 'inherit'] });
   const { pid } = child;
   if (pid === undefined) throw (await once(child, 'error'))[0];
@@ -58,9 +61,7 @@ export async function startJob([program = '', ...args]: readonly string[], env: 
   };
 }
 
-// A headless stream may name neither its folder nor its model, and a cost needs the model.
-
-/** What the job's own flags say. */
+/** A headless stream may name neither its folder nor its model, and a cost needs the model. The job's flags may. */
 export function factsInArgv(argv: readonly string[]): Meta {
   const words = argv.slice(1).map((text) => ({ text, known: true }));
   const args = splitArguments(words, ['m', 'model', 'C', 'cd', 'c']);
@@ -74,7 +75,7 @@ const LF = 0x0a;
 const OPENS_RECORD = /^\s*\{/;
 
 /** Times a job's output. Time that our own reader takes is not the job's silence. */
-export class Silences {
+export class SilenceTimer {
   longest = 0;
   readonly #now: () => number;
 
@@ -93,10 +94,10 @@ export class Silences {
   }
 }
 
-/** Passes on the lines that open like a JSON record. The rest, which would be lost, go to `aside`. */
+/** Passes on the lines that open like a JSON record. The rest, which would be lost, go to `onOtherLine`. */
 export async function* onlyRecords(
   chunks: AsyncIterable<Buffer>,
-  aside: (text: Buffer) => void,
+  onOtherLine: (text: Buffer) => void,
 ): AsyncGenerator<Buffer> {
   let isRecord: boolean | undefined;
   for await (const chunk of chunks) {
@@ -106,7 +107,7 @@ export async function* onlyRecords(
       const piece = chunk.subarray(from, to);
       isRecord ??= OPENS_RECORD.test(piece.toString('utf8', 0, 64));
       if (isRecord) records.push(piece);
-      else aside(piece);
+      else onOtherLine(piece);
       if (piece.at(-1) === LF) isRecord = undefined;
       from = to;
     }

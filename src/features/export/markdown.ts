@@ -1,12 +1,12 @@
 import { subjectOf } from '../../session/describe.ts';
 import type { Meta, Todo } from '../../session/events.ts';
 import { clean, clip, oneLine } from '../../text/clean.ts';
-import type { Call, Step, Summary } from './steps.ts';
+import type { ExportedCall, Step, RecordSummary } from './steps.ts';
 import { toolUses } from './tools.ts';
-import type { Format } from './writer.ts';
+import type { ExportFormat } from './writer.ts';
 
 /** For people. What the transcript says is quoted or fenced, so that it cannot pass for the document's own structure. */
-export function markdown(): Format {
+export function markdown(): ExportFormat {
   let cwd: string | undefined;
   let previous: Step | undefined;
   let speaker = '';
@@ -71,7 +71,7 @@ function heading(
   return [id ? `# Session ${code(id)}` : '# Session', ...(list ? [list] : [])];
 }
 
-function callBlocks(call: Call, cwd: string | undefined): string[] {
+function callBlocks(call: ExportedCall, cwd: string | undefined): string[] {
   const { action } = call;
   return toolUses(call, cwd).flatMap(({ name, input }, index) => {
     const title = `**${oneLine(name).replace(/[^\w .:-]/g, '')}**`;
@@ -93,7 +93,7 @@ function callBlocks(call: Call, cwd: string | undefined): string[] {
   });
 }
 
-function totals({ turns, tokens, cost }: Summary): string[] {
+function totals({ turns, tokens, cost }: RecordSummary): string[] {
   const count = (amount: number | undefined, what: string): string[] =>
     amount === undefined ? [] : [`${amount.toLocaleString('en')} ${what}`];
   return [

@@ -2,7 +2,7 @@
 import { tokensInRow } from '../../session/row.ts';
 import type { Meta, Tokens } from '../../session/events.ts';
 import type { Json } from '../../store/json.ts';
-import type { Summary } from './steps.ts';
+import type { RecordSummary } from './steps.ts';
 import { COMMON_TOOLS, type ToolUse } from './tools.ts';
 
 const PERMISSION_MODES = ['acceptEdits', 'bypassPermissions', 'plan', 'dontAsk', 'auto'];
@@ -35,7 +35,7 @@ export function userMessage(block: Json): Json {
   return { type: 'user', message: { role: 'user', content: [block] }, parent_tool_use_id: null };
 }
 
-export function resultMessage(summary: Summary, declined: readonly ToolUse[]): Json {
+export function resultMessage(summary: RecordSummary, declined: readonly ToolUse[]): Json {
   const { exitReason, error, timing, tokens, cost } = summary;
   const failed = exitReason !== undefined && exitReason !== 'success';
   return {

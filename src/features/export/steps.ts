@@ -4,29 +4,29 @@ import type { Session } from '../../session/session.ts';
 import { costOf, type Cost } from '../../session/pricing/cost.ts';
 import { totalTokens } from '../../session/usage.ts';
 
-/** A session's record as every format tells it: `start` comes first, and each result is whole and names its call. */
+/** One item of an export, whatever its format: `start` comes first, and each result is whole and names its call. */
 export type Step = { at?: number } & (
   | { kind: 'start'; meta: Meta }
   | { kind: 'prompt'; text: string }
   | { kind: 'reply'; text: string; model?: string }
-  | ({ kind: 'call'; model?: string } & Call)
-  | ({ kind: 'result'; outcome: Outcome; exitCode?: number; output: string } & Call)
+  | ({ kind: 'call'; model?: string } & ExportedCall)
+  | ({ kind: 'result'; outcome: Outcome; exitCode?: number; output: string } & ExportedCall)
   | { kind: 'plan'; todos: Todo[] }
   | { kind: 'compaction'; contextTokens?: number }
   | { kind: 'stopped'; error?: string }
 );
 
-export interface Call {
+export interface ExportedCall {
   id: string;
   action: Action;
 }
 
 const MAX_OPEN_CALLS = 1000;
-/** In UTF-16 units. Of a command that polls have returned more from, the end is kept. */
-const MAX_POLLED = 8 * 2 ** 20;
+/** An agent polls a long command for its output, which has no bound. Past this many UTF-16 units, only the end is kept. */
+const MAX_POLLED_LENGTH = 8 * 2 ** 20;
 
 /** Turns events into steps as they come, and keeps only what the closing summary needs. */
-export class Steps {
+export class StepBuilder {
   readonly session: Session = emptySession();
   /** Whole, unlike the session's. */
   lastReply = '';
@@ -65,7 +65,8 @@ export class Steps {
       case 'output': {
         const call = this.#open.get(event.id);
         if (call) call.polled += event.output;
-        if (call && call.polled.length > 2 * MAX_POLLED) call.polled = `[…]${call.polled.slice(-MAX_POLLED)}`;
+        if (call && call.polled.length > 2 * MAX_POLLED_LENGTH)
+          call.polled = `[…]${call.polled.slice(-MAX_POLLED_LENGTH)}`;
         return undefined;
       }
       case 'result':
@@ -96,8 +97,8 @@ export class Steps {
   }
 }
 
-/** How a record ends. */
-export interface Summary {
+/** What closes an export: how the session ended, and its totals. */
+export interface RecordSummary {
   reply: string;
   /** Absent for a transcript whose last turn was interrupted or is still running. */
   exitReason?: 'success' | 'timeout' | 'error_api' | `exit_code_${number}`;
@@ -111,7 +112,7 @@ export interface Summary {
   cost?: Cost;
 }
 
-export function summarise(session: Session, reply: string): Summary {
+export function summariseRecord(session: Session, reply: string): RecordSummary {
   const { turn, todos, usage, startedAt, lastEventAt } = session;
   return {
     reply,

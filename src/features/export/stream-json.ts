@@ -5,12 +5,12 @@ import type { Json } from '../../store/json.ts';
 import { assistantMessage, initMessage, resultMessage, userMessage } from './messages.ts';
 import type { Step } from './steps.ts';
 import { toolUses, type ToolUse } from './tools.ts';
-import type { Format } from './writer.ts';
+import type { ExportFormat } from './writer.ts';
 
 const MAX_DECLINED = 100;
 
 /** One JSON message a line, as `claude -p --output-format stream-json` prints. A record always gives the same bytes. */
-export function streamJson(): Format {
+export function streamJson(): ExportFormat {
   let meta: Meta = {};
   let uuidPrefix = '';
   let lines = 0;

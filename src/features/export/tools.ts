@@ -1,7 +1,7 @@
 import type { FileEdit } from '../../session/events.ts';
 import { resolvePath } from '../../shell/paths.ts';
 import { isObject, type Json } from '../../store/json.ts';
-import type { Call } from './steps.ts';
+import type { ExportedCall } from './steps.ts';
 
 /** A call under the name and with the input that stream-json's readers know. */
 export interface ToolUse {
@@ -14,7 +14,7 @@ export const COMMON_TOOLS =
   'Bash Read Write Edit Delete Grep WebSearch WebFetch Task AskUserQuestion ExitPlanMode'.split(' ');
 
 /** A patch is one use for each of its files. */
-export function toolUses({ id, action }: Call, cwd: string | undefined): ToolUse[] {
+export function toolUses({ id, action }: ExportedCall, cwd: string | undefined): ToolUse[] {
   const use = (name: string, input: unknown): ToolUse[] => [{ id, name, input: isObject(input) ? input : { input } }];
   switch (action.type) {
     case 'shell': {

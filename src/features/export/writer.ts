@@ -1,22 +1,22 @@
-import type { Step, Summary } from './steps.ts';
+import type { Step, RecordSummary } from './steps.ts';
 
 /** One way to write one record. Each function gives the text to print. */
-export interface Format {
+export interface ExportFormat {
   step(step: Step): string;
-  end(summary: Summary): string;
+  end(summary: RecordSummary): string;
 }
 
-export interface Writer {
+export interface ExportWriter {
   steps(steps: readonly Step[]): Promise<void>;
-  end(summary: Summary): Promise<void>;
+  end(summary: RecordSummary): Promise<void>;
 }
 
 /** Each write waits for `print`, so that a slow reader slows the whole export rather than filling memory. */
 export async function openWriter(
-  format: Format,
+  format: ExportFormat,
   masks: boolean,
   print: (text: string) => Promise<void>,
-): Promise<Writer> {
+): Promise<ExportWriter> {
   const mask = masks
     ? (await import('../../text/mask.ts')).maskSecrets
     : <Value>(value: Value) => Promise.resolve(value);

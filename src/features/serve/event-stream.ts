@@ -2,26 +2,26 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { asArray, type Feed } from './feed.ts';
 
-export interface Pace {
-  heartbeatEvery: number;
+export interface StreamTimes {
+  heartbeatMs: number;
   /** How long a client may leave an event untaken. */
-  dropAfter: number;
+  dropAfterMs: number;
 }
 
 /** Streams a snapshot and then changes until the client goes. The next event is made only once it has taken the last. */
 export async function streamEvents(
   response: ServerResponse,
   feed: Feed,
-  { heartbeatEvery, dropAfter }: Pace,
+  { heartbeatMs, dropAfterMs }: StreamTimes,
 ): Promise<void> {
   const gone = new AbortController();
   response.on('close', () => gone.abort());
   if (response.destroyed) return;
-  const heartbeat = setInterval(() => response.writableNeedDrain || response.write(': heartbeat\n\n'), heartbeatEvery);
+  const heartbeat = setInterval(() => response.writableNeedDrain || response.write(': heartbeat\n\n'), heartbeatMs);
 
   async function send(event: string, data: string): Promise<void> {
     if (response.write(`event: ${event}\ndata: ${data}\n\n`)) return;
-    const drop = setTimeout(() => response.destroy(), dropAfter);
+    const drop = setTimeout(() => response.destroy(), dropAfterMs);
     await once(response, 'drain', { signal: gone.signal }).finally(() => clearTimeout(drop));
   }
 

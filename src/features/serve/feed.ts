@@ -1,38 +1,42 @@
 import type { Fleet } from '../../fleet/fleet.ts';
 import type { Row } from '../../session/row-schema.ts';
 import type { SessionState } from '../../session/state.ts';
-import type { Summaries } from '../summary/summaries.ts';
 
-interface Entry {
+/** A row also changes when its summary does. */
+interface SummarySource extends Pick<Fleet, 'subscribe'> {
+  of: (state: SessionState) => string | undefined;
+}
+
+interface FeedEntry {
   row: Row;
   json: string;
 }
 
 /** By session key, most urgent first. An entry is the same object for as long as its row is unchanged. */
-export type Rows = ReadonlyMap<string, Entry>;
+export type FeedRows = ReadonlyMap<string, FeedEntry>;
 
-interface Changes {
-  rows: Rows;
-  changed: Entry[];
-  removed: Entry[];
+interface FeedChanges {
+  rows: FeedRows;
+  changed: FeedEntry[];
+  removed: FeedEntry[];
 }
 
 /** The fleet as rows, for any number of readers. Nothing is queued: a slow reader skips to the present. */
 export interface Feed {
-  rows(): Rows;
+  rows(): FeedRows;
   /** First every row, and then what has changed each time that the reader comes back. */
-  changes(until: AbortSignal): AsyncGenerator<Changes>;
+  changes(until: AbortSignal): AsyncGenerator<FeedChanges>;
 }
 
 export function openFeed(
   fleet: Pick<Fleet, 'state' | 'subscribe'>,
   toRow: (state: SessionState) => Row,
-  summaries?: Summaries,
+  summaries?: SummarySource,
 ): Feed {
-  const madeFrom = new WeakMap<Entry, { state: SessionState; summary: string | undefined }>();
-  let latest: Rows = new Map();
+  const madeFrom = new WeakMap<FeedEntry, { state: SessionState; summary: string | undefined }>();
+  let latest: FeedRows = new Map();
 
-  function entryFor(state: SessionState): Entry {
+  function entryFor(state: SessionState): FeedEntry {
     const [earlier, summary] = [latest.get(state.key), summaries?.of(state)];
     const origin = earlier && madeFrom.get(earlier);
     if (earlier && origin?.state === state && origin.summary === summary) return earlier;
@@ -43,14 +47,14 @@ export function openFeed(
     return entry;
   }
 
-  const rows = (): Rows => (latest = new Map(fleet.state().sessions.map((state) => [state.key, entryFor(state)])));
+  const rows = (): FeedRows => (latest = new Map(fleet.state().sessions.map((state) => [state.key, entryFor(state)])));
 
-  async function* changes(until: AbortSignal): AsyncGenerator<Changes> {
+  async function* changes(until: AbortSignal): AsyncGenerator<FeedChanges> {
     let wake = (): void => {};
     const stops = [fleet, summaries].map((store) => store?.subscribe(() => wake()));
     until.addEventListener('abort', () => wake());
     try {
-      for (let sent: Rows | undefined; !until.aborted;) {
+      for (let sent: FeedRows | undefined; !until.aborted;) {
         const woken = new Promise<void>((resolve) => (wake = resolve));
         const difference = compare(sent ?? new Map(), rows());
         if (!sent || difference.changed.length + difference.removed.length > 0) yield difference;
@@ -65,7 +69,7 @@ export function openFeed(
   return { rows, changes };
 }
 
-function compare(before: Rows, rows: Rows): Changes {
+function compare(before: FeedRows, rows: FeedRows): FeedChanges {
   return {
     rows,
     changed: [...rows].filter(([key, { json }]) => before.get(key)?.json !== json).map(([, entry]) => entry),
@@ -73,6 +77,6 @@ function compare(before: Rows, rows: Rows): Changes {
   };
 }
 
-export function asArray(rows: Rows): string {
+export function asArray(rows: FeedRows): string {
   return `[${Array.from(rows.values(), ({ json }) => json).join(',')}]`;
 }

@@ -7,41 +7,41 @@ import { matchSessions } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { toRow } from '../../session/row.ts';
 import { digest } from '../../text/digest.ts';
-import { type Pace, streamEvents } from './event-stream.ts';
+import { type StreamTimes, streamEvents } from './event-stream.ts';
 import { asArray, type Feed } from './feed.ts';
 
 export interface ServeOptions {
   fleet: Pick<Fleet, 'state' | 'settled'>;
   feed: Feed;
   port: number;
-  pace?: Pace;
+  times?: StreamTimes;
 }
 
-export interface Serving {
-  /** Of the list of sessions, with the token. */
+export interface RunningServer {
+  /** The address of the list of sessions, with the token in it. */
   url: string;
   close(): void;
 }
 
 export const MAX_STREAMS = 64;
 const MAX_CONNECTIONS = 256;
-const USUAL_PACE: Pace = { heartbeatEvery: 10_000, dropAfter: 60_000 };
+const DEFAULT_TIMES: StreamTimes = { heartbeatMs: 10_000, dropAfterMs: 60_000 };
 const ADDRESS = '127.0.0.1';
 
-type Reply = [status: number, json: string, headers?: Record<string, string>];
+type HttpReply = [status: number, json: string, headers?: Record<string, string>];
 
-const refusal = (status: number, error: string, headers?: Reply[2]): Reply => [
+const refusal = (status: number, error: string, headers?: HttpReply[2]): HttpReply => [
   status,
   JSON.stringify({ error }),
   headers,
 ];
 
-export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: ServeOptions): Promise<Serving> {
+export async function startServer({ fleet, feed, port, times = DEFAULT_TIMES }: ServeOptions): Promise<RunningServer> {
   const token = randomBytes(24).toString('hex');
   const ready = fleet.settled();
   let streams = 0;
 
-  function oneRow(id: string): Reply {
+  function oneRow(id: string): HttpReply {
     const [state, another] = matchSessions(fleet.state().sessions, id);
     if (!state) return refusal(404, 'no session has that id');
     if (another) return refusal(409, 'more than one session has that id');
@@ -49,8 +49,8 @@ export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: Serv
     return [200, feed.rows().get(state.key)?.json ?? JSON.stringify(toRow(state))];
   }
 
-  /** `undefined` once a stream has had its reply. */
-  async function route(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
+  /** The reply to send, or `undefined` for an event stream, which has written its own and ended. */
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<HttpReply | undefined> {
     const url = URL.parse(`http://${ADDRESS}${request.url}`);
     if (!isLocalHost(request)) return refusal(403, 'Host must be 127.0.0.1 or localhost');
     if (!url) return refusal(400, 'the path is malformed');
@@ -73,7 +73,7 @@ export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: Serv
     if (streams >= MAX_STREAMS)
       return refusal(503, `${MAX_STREAMS} clients are streaming already`, { 'Retry-After': '5' });
     streams++;
-    await streamEvents(response, feed, pace).finally(() => streams--);
+    await streamEvents(response, feed, times).finally(() => streams--);
     return undefined;
   }
 
@@ -82,7 +82,7 @@ export async function startServer({ fleet, feed, port, pace = USUAL_PACE }: Serv
     const reply = await route(request, response);
     if (!reply) return;
     const [status, json, headers] = reply;
-    response.setTimeout(pace.dropAfter);
+    response.setTimeout(times.dropAfterMs);
     response.writeHead(status, { 'Content-Type': 'application/json; charset=utf-8', ...headers }).end(`${json}\n`);
   }
 

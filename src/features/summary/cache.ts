@@ -2,8 +2,9 @@ import { readState, writeState } from '../../store/state-file.ts';
 import { oneLine } from '../../text/clean.ts';
 import { asObjects, asText } from '../../store/json.ts';
 
-interface Entry {
+interface CachedSummary {
   key: string;
+  /** The session's stage when it was summarised. The name is the one in the stored file. */
   moment: string;
   text: string;
 }
@@ -12,7 +13,7 @@ const MAX_ENTRIES = 2000;
 
 /** Each session's latest summary. */
 export class SummaryCache {
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, CachedSummary>();
   readonly #file: string | undefined;
 
   constructor(file: string | undefined) {

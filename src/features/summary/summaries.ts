@@ -29,17 +29,17 @@ export interface SummaryOptions {
   cacheFile?: string;
 }
 
-export const AT_ONCE = 2;
-export const PER_MINUTE = 60;
+export const MAX_RUNNING = 2;
+export const MAX_STARTS_PER_MINUTE = 60;
 /** After so many failures in a row, only a request runs the command. */
-export const MAX_FAILURES = 3;
-const SUMMARY_LENGTH = 300;
+export const MAX_FAILURES_IN_A_ROW = 3;
+const MAX_SUMMARY_LENGTH = 300;
 
 export function openSummaries({ ask, all, cacheFile }: SummaryOptions): Summariser {
   const cache = new SummaryCache(cacheFile);
   const listeners = new Set<() => void>();
   const running = new Set<string>();
-  /** By session, the moment last tried, so that a failure is not tried again unasked. */
+  /** For each session, the `stageOf` last tried, so that a failure is not tried again unasked. */
   const tried = new Map<string, string>();
   let requested: SessionState[] = [];
   let offered: SessionState[] = [];
@@ -47,36 +47,36 @@ export function openSummaries({ ask, all, cacheFile }: SummaryOptions): Summaris
   let failures = 0;
   let problem: string | undefined;
 
-  const of = (state: SessionState): string | undefined => cache.get(state.key, momentOf(state));
+  const of = (state: SessionState): string | undefined => cache.get(state.key, stageOf(state));
   const isDue = (state: SessionState): boolean =>
     (all || needsAttention(state)) &&
     state.complete &&
     !state.stale &&
     !of(state) &&
-    tried.get(state.key) !== momentOf(state);
-  const queue = (): SessionState[] => [...requested, ...(failures < MAX_FAILURES ? offered : [])];
-  const announce = (): void => listeners.forEach((listener) => listener());
+    tried.get(state.key) !== stageOf(state);
+  const queue = (): SessionState[] => [...requested, ...(failures < MAX_FAILURES_IN_A_ROW ? offered : [])];
+  const notifyListeners = (): void => listeners.forEach((listener) => listener());
 
-  function advance(): void {
+  function startQueued(): void {
     for (const state of queue()) {
-      if (running.size >= AT_ONCE || startedThisMinute >= PER_MINUTE) return;
+      if (running.size >= MAX_RUNNING || startedThisMinute >= MAX_STARTS_PER_MINUTE) return;
       if (!running.has(state.key)) void summarise(state);
     }
   }
 
   async function summarise(state: SessionState): Promise<void> {
     const { key } = state;
-    const moment = momentOf(state);
+    const stage = stageOf(state);
     requested = requested.filter((other) => other.key !== key);
     offered = offered.filter((other) => other.key !== key);
     running.add(key);
-    tried.set(key, moment);
+    tried.set(key, stage);
     startedThisMinute++;
-    setTimeout(freeTurn, 60_000);
+    setTimeout(releaseRateSlot, 60_000);
     try {
-      const text = clip(oneLine(await ask(state)), SUMMARY_LENGTH);
+      const text = clip(oneLine(await ask(state)), MAX_SUMMARY_LENGTH);
       if (!text) throw new Error('printed nothing');
-      cache.set(key, moment, text);
+      cache.set(key, stage, text);
       failures = 0;
       problem = undefined;
     } catch (error) {
@@ -84,13 +84,13 @@ export function openSummaries({ ask, all, cacheFile }: SummaryOptions): Summaris
       problem = `the summary command ${(error as Error).message}`;
     }
     running.delete(key);
-    advance();
-    announce();
+    startQueued();
+    notifyListeners();
   }
 
-  function freeTurn(): void {
+  function releaseRateSlot(): void {
     startedThisMinute--;
-    advance();
+    startQueued();
   }
 
   function subscribe(listener: () => void): () => void {
@@ -108,14 +108,14 @@ export function openSummaries({ ask, all, cacheFile }: SummaryOptions): Summaris
     request(state) {
       if (of(state) || running.has(state.key)) return;
       requested = [state, ...requested.filter(({ key }) => key !== state.key)];
-      advance();
-      announce();
+      startQueued();
+      notifyListeners();
     },
     offer(states) {
       const keys = new Set(states.map(({ key }) => key));
       for (const key of tried.keys()) if (!keys.has(key)) tried.delete(key);
       offered = states.filter(isDue);
-      advance();
+      startQueued();
     },
     async drained() {
       while (running.size > 0 || queue().length > 0) await nextChange({ subscribe });
@@ -127,8 +127,8 @@ function needsAttention({ verdict }: SessionState): boolean {
   return verdict.state === 'error' || (verdict.state === 'waiting' && verdict.certain);
 }
 
-/** Changes when a summary would be out of date, and not with each step of a turn. */
-function momentOf({ verdict, session: { turn, todos } }: SessionState): string {
+/** A summary holds for one stage of a session. That changes with its state, request, turn and todos, not with each step. */
+function stageOf({ verdict, session: { turn, todos } }: SessionState): string {
   const done = todos.filter(({ status }) => status === 'completed').length;
   return [verdict.state === 'done' ? 'idle' : verdict.state, verdict.request?.id, turn?.at, done].join(' ');
 }

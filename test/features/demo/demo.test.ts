@@ -48,9 +48,9 @@ const OPENING = {
 const TENTH_SECOND = { ...OPENING, 'shop:release': 'approve', etl: 'idle', website: 'idle' };
 
 test('each story is played once, and each vendor plays one', async () => {
-  const casts = await Promise.all(adapters.map(async (adapter) => (await adapter.demo()).roles));
+  const casts = await Promise.all(adapters.map(async (adapter) => (await adapter.demo()).stories));
   expect(casts.flat().sort()).toEqual(Object.keys({ ...waiting, ...working, ...resting }).sort());
-  expect(casts.filter((roles) => roles.length === 0)).toEqual([]);
+  expect(casts.filter((stories) => stories.length === 0)).toEqual([]);
 });
 
 test('it opens on every state and every kind of request', async () => {

@@ -38,7 +38,7 @@ test('an id, a file, an archive, a loose copy, stdin and another host all give t
   for (const other of others) expect(other).toEqual({ status: 0, stdout: byId.stdout, stderr: '' });
 });
 
-test.each(['stream-json', 'markdown'])('%s masks keys unless told not to', async (format) => {
+test.each(['stream-json', 'markdown'])('%s masks keys unless recorded not to', async (format) => {
   const world = worldWithSession();
   expect((await world.run(['export', world.file, '--format', format])).stdout).not.toContain(key);
   expect((await world.run(['export', world.file, '--format', format, '--no-redact'])).stdout).toContain(key);

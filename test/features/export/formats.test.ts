@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { markdown } from '../../../src/features/export/markdown.ts';
-import { Steps, summarise } from '../../../src/features/export/steps.ts';
+import { StepBuilder, summariseRecord } from '../../../src/features/export/steps.ts';
 import { streamJson } from '../../../src/features/export/stream-json.ts';
 import { openWriter } from '../../../src/features/export/writer.ts';
 
 async function exported(format, events) {
   let text = '';
   const writer = await openWriter(format, true, async (more) => void (text += more));
-  const steps = new Steps({ id: 'one', cwd: '/shop' });
+  const steps = new StepBuilder({ id: 'one', cwd: '/shop' });
   for (const event of events) await writer.steps(steps.take(event));
   await writer.steps(steps.start());
-  await writer.end(summarise(steps.session, steps.lastReply));
+  await writer.end(summariseRecord(steps.session, steps.lastReply));
   return text;
 }
 

@@ -8,9 +8,9 @@ import { MAX_STREAMS, startServer } from '../../../src/features/serve/server.ts'
 import { active, scriptedFleet, waiting } from '../../cli/states.ts';
 import { SOON } from '../../cli/world.ts';
 
-async function serve(sessions, pace?) {
+async function serve(sessions, times?) {
   const fleet = scriptedFleet(sessions);
-  const server = await startServer({ fleet, feed: openFeed(fleet, toRow), port: 0, pace });
+  const server = await startServer({ fleet, feed: openFeed(fleet, toRow), port: 0, times });
   onTestFinished(() => server.close());
   const { origin, searchParams } = new URL(server.url);
   const token = searchParams.get('token');
@@ -80,7 +80,7 @@ test('one row is found by its id or a unique prefix, subagents too', async () =>
 });
 
 test('events are a snapshot and then what changes', async () => {
-  const { fleet, open } = await serve([active('a'), active('b'), active('c')], { heartbeatEvery: 1e6, dropAfter: 1e6 });
+  const { fleet, open } = await serve([active('a'), active('b'), active('c')], { heartbeatMs: 1e6, dropAfterMs: 1e6 });
   const events = collect(await open('/api/events'));
   await expect.poll(() => events, SOON).toHaveLength(1);
   fleet.set([waiting('a', 'make'), active('b')]);
@@ -94,7 +94,7 @@ test('events are a snapshot and then what changes', async () => {
 });
 
 test('a quiet stream has heartbeats', async () => {
-  const { open } = await serve([], { heartbeatEvery: 10, dropAfter: 1e6 });
+  const { open } = await serve([], { heartbeatMs: 10, dropAfterMs: 1e6 });
   const events = collect(await open('/api/events'));
   await expect.poll(() => events.slice(0, 3), SOON).toEqual([['snapshot', []], 'comment', 'comment']);
 });
@@ -103,7 +103,7 @@ const bulky = (version) => [active('a', { session: { lastPrompt: `${version} ${'
 const versionIn = (event) => parseInt(event?.[1].last_user);
 
 test('nothing is queued for a slow client, and it holds up no other', async () => {
-  const { fleet, open } = await serve([], { heartbeatEvery: 1e6, dropAfter: 1e6 });
+  const { fleet, open } = await serve([], { heartbeatMs: 1e6, dropAfterMs: 1e6 });
   const slow = await open('/api/events');
   const quick = await open('/api/events');
   const events = collect(quick);
@@ -118,7 +118,7 @@ test('nothing is queued for a slow client, and it holds up no other', async () =
 });
 
 test('a client that takes nothing is dropped', async () => {
-  const { fleet, open } = await serve([], { heartbeatEvery: 1e6, dropAfter: 50 });
+  const { fleet, open } = await serve([], { heartbeatMs: 1e6, dropAfterMs: 50 });
   await open('/api/events');
   let version = 0;
   await expect.poll(() => (fleet.set(bulky(version++)), fleet.listeners.size), SOON).toBe(0);

@@ -1,5 +1,10 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { AT_ONCE, MAX_FAILURES, openSummaries, PER_MINUTE } from '../../../src/features/summary/summaries.ts';
+import {
+  MAX_RUNNING,
+  MAX_FAILURES_IN_A_ROW,
+  openSummaries,
+  MAX_STARTS_PER_MINUTE,
+} from '../../../src/features/summary/summaries.ts';
 import { active, failed, finished, waiting } from '../../cli/states.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -40,16 +45,16 @@ test('a summary is made once, and is not shown for a later request', async () =>
 test('few run at once', () => {
   const summaries = open(() => new Promise(() => {}));
   summaries.offer(many(10));
-  expect(summaries.asked()).toHaveLength(AT_ONCE);
+  expect(summaries.asked()).toHaveLength(MAX_RUNNING);
 });
 
 test('only so many start in a minute, and the rest follow', async () => {
   const summaries = open();
-  summaries.offer(many(PER_MINUTE + 5));
+  summaries.offer(many(MAX_STARTS_PER_MINUTE + 5));
   await vi.advanceTimersByTimeAsync(59_000);
-  expect(summaries.asked()).toHaveLength(PER_MINUTE);
+  expect(summaries.asked()).toHaveLength(MAX_STARTS_PER_MINUTE);
   await vi.advanceTimersByTimeAsync(1000);
-  expect(new Set(summaries.asked()).size).toBe(PER_MINUTE + 5);
+  expect(new Set(summaries.asked()).size).toBe(MAX_STARTS_PER_MINUTE + 5);
 });
 
 test('a command that keeps failing is left alone until the user asks', async () => {
@@ -57,7 +62,7 @@ test('a command that keeps failing is left alone until the user asks', async () 
   summaries.offer(many(20));
   await summaries.drained();
   const tries = summaries.asked().length;
-  expect(tries).toBeLessThan(MAX_FAILURES + AT_ONCE);
+  expect(tries).toBeLessThan(MAX_FAILURES_IN_A_ROW + MAX_RUNNING);
   expect(summaries.problem()).toBe('the summary command printed nothing');
   summaries.request(waiting('s0', '1'));
   expect(summaries.asked()).toHaveLength(tries + 1);

@@ -1,4 +1,4 @@
-import type { Tool } from '../../../adapters/demo.ts';
+import type { DemoTool } from '../../../adapters/demo.ts';
 import {
   approve,
   at,
@@ -24,7 +24,7 @@ const billingPlan = plan(
   'Apply the migration on staging',
   'Replay the failed events',
 );
-const migrate: Tool = {
+const migrate: DemoTool = {
   type: 'run',
   command:
     'pnpm prisma migrate deploy --schema prisma/billing.prisma && psql $STAGING_URL -c "TRUNCATE webhook_events"',
@@ -79,7 +79,7 @@ export const billing: Story = {
 };
 
 const releasePlan = plan('Bump the version', 'Rebuild from a clean tree', 'Deploy');
-const forcePush: Tool = {
+const forcePush: DemoTool = {
   type: 'run',
   command: 'rm -rf dist && git push --force',
   reason: 'Drop the stale build',

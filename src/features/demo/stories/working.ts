@@ -1,4 +1,4 @@
-import type { Tool } from '../../../adapters/demo.ts';
+import type { DemoTool } from '../../../adapters/demo.ts';
 import {
   at,
   call,
@@ -18,7 +18,7 @@ import {
 } from '../script.ts';
 
 const etlPlan = plan('Find the duplicates', 'Choose the record to keep', 'Merge them', 'Run the tests');
-const etlTests: Tool = { type: 'run', command: 'pytest tests/customers' };
+const etlTests: DemoTool = { type: 'run', command: 'pytest tests/customers' };
 
 export const etl: Story = {
   remote: true,
@@ -54,7 +54,7 @@ export const website: Story = {
 };
 
 const e2ePlan = plan('Build the app', 'Seed the database', 'Run the suite');
-const e2eTests: Tool = { type: 'run', command: 'npm run test:e2e' };
+const e2eTests: DemoTool = { type: 'run', command: 'npm run test:e2e' };
 
 export const e2e: Story = {
   project: 'shop',
