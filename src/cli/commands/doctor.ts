@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { version } from '../../../package.json';
 import { cacheFinding } from '../../features/doctor/cache.ts';
 import { examine } from '../../features/doctor/index.ts';
-import { formatReport } from '../../features/doctor/report.ts';
-import { withTilde } from '../../features/doctor/words.ts';
+import { formatReport, withTilde } from '../../features/doctor/report.ts';
+import { hookFindings } from '../../features/hooks/findings.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 
 export async function doctor(context: Context): Promise<number> {
   const options = await context.fleetOptions();
-  const { sections, anyHostDown } = await examine(options);
+  const { sections, anyHostDown } = await examine(options, [hookFindings]);
   const { configFile } = context.settings;
   const findings = [
     {

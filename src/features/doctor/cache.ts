@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { counted } from '../../text/counts.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './report.ts';
 
 export function cacheFinding(folder: string | undefined): Finding {
   const topic = 'cache';

@@ -3,15 +3,15 @@ import type { Adapter } from '../../adapters/adapter.ts';
 import { argumentsTo } from '../../adapters/shared/program.ts';
 import type { HomeState } from '../../session/state.ts';
 import { counted } from '../../text/counts.ts';
-import type { Finding } from './finding.ts';
-import type { Patient } from './host.ts';
+import type { Finding } from './report.ts';
+import type { ReachedHost } from './host.ts';
 
 /** Where an agent's transcripts were looked for, and the homes of its running copies that were not. */
-export async function homeFindings(adapter: Adapter, patient: Patient): Promise<Finding[]> {
-  const homes = patient.state.homes.filter(({ vendor }) => vendor === adapter.vendor);
-  const listings = await patient.spec.source.list(homes.map(({ folder }) => folder));
+export async function homeFindings(adapter: Adapter, host: ReachedHost): Promise<Finding[]> {
+  const homes = host.state.homes.filter(({ vendor }) => vendor === adapter.vendor);
+  const listings = await host.spec.source.list(homes.map(({ folder }) => folder));
   const looked = homes.map((home, index) => describeHome(adapter, home, listings[index] !== undefined));
-  const elsewhere = (await homesInUse(adapter, patient)).filter((path) => !homes.some(({ home }) => home === path));
+  const elsewhere = (await homesInUse(adapter, host)).filter((path) => !homes.some(({ home }) => home === path));
   const missed = elsewhere.map((path) => ({
     topic: 'not watched',
     text: `${path}, though a running ${adapter.vendor} uses it`,
@@ -34,7 +34,7 @@ function describeHome(
   return { topic, text: `${text}, none recent enough to show`, advice: 'To see them: fleetwatch --since all' };
 }
 
-async function homesInUse(adapter: Adapter, { inspector, machine }: Patient): Promise<string[]> {
+async function homesInUse(adapter: Adapter, { inspector, machine }: ReachedHost): Promise<string[]> {
   const running =
     (await inspector.processes())?.filter(({ argv }) => argumentsTo({ command: adapter.vendor }, argv)) ?? [];
   const details = [...(await inspector.details(running)).values()];

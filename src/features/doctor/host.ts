@@ -3,17 +3,17 @@ import type { HostState } from '../../session/state.ts';
 import type { Inspector } from '../../machine/processes/inspector.ts';
 import type { Machine, OutageCause } from '../../machine/source/source.ts';
 import { counted } from '../../text/counts.ts';
-import type { Finding } from './finding.ts';
+import type { Finding } from './report.ts';
 
 /** A host that is up. */
-export interface Patient {
+export interface ReachedHost {
   state: HostState;
   spec: HostSpec;
   machine: Machine;
   inspector: Inspector;
 }
 
-const NOTABLE_OFFSET = 5000;
+const NOTABLE_OFFSET_MS = 5000;
 
 const REMEDIES: Record<OutageCause, string> = {
   timeout: 'Check that the machine is on and can be reached',
@@ -37,17 +37,17 @@ export function outageFinding(
   };
 }
 
-export async function hostFindings(patient: Patient): Promise<Finding[]> {
+export async function hostFindings(host: ReachedHost): Promise<Finding[]> {
   return [
-    system(patient.machine),
-    changes(patient.state),
-    ...(await Promise.all([processes(patient), locks(patient), tmux(patient)])).flat(),
+    system(host.machine),
+    changes(host.state),
+    ...(await Promise.all([processes(host), locks(host), tmux(host)])).flat(),
   ];
 }
 
 function system({ platform, clockOffset }: Machine): Finding {
   const clock = `, its clock ${Math.round(Math.abs(clockOffset) / 1000)} s ${clockOffset > 0 ? 'ahead' : 'behind'} (allowed for)`;
-  return { topic: 'system', text: platform + (Math.abs(clockOffset) > NOTABLE_OFFSET ? clock : '') };
+  return { topic: 'system', text: platform + (Math.abs(clockOffset) > NOTABLE_OFFSET_MS ? clock : '') };
 }
 
 function changes({ transport, pollingBecause }: HostState): Finding {
@@ -59,7 +59,7 @@ function changes({ transport, pollingBecause }: HostState): Finding {
   };
 }
 
-async function processes({ inspector }: Patient): Promise<Finding> {
+async function processes({ inspector }: ReachedHost): Promise<Finding> {
   const found = await inspector.processes();
   if (found) return { topic: 'processes', text: `${found.length} of yours can be seen` };
   return {
@@ -69,7 +69,7 @@ async function processes({ inspector }: Patient): Promise<Finding> {
   };
 }
 
-async function locks({ inspector }: Patient): Promise<Finding> {
+async function locks({ inspector }: ReachedHost): Promise<Finding> {
   if (await inspector.lockHolders([{ path: '/dev/null', inode: '', size: 0, modifiedAt: 0 }]))
     return { topic: 'locks', text: 'can be seen' };
   return {
@@ -79,7 +79,7 @@ async function locks({ inspector }: Patient): Promise<Finding> {
   };
 }
 
-async function tmux({ spec, inspector }: Patient): Promise<Finding> {
+async function tmux({ spec, inspector }: ReachedHost): Promise<Finding> {
   const [[version], panes] = await Promise.all([spec.source.run([['tmux', '-V']]), inspector.panes()]);
   const servers = new Set(panes.map(({ socket }) => socket)).size;
   if (version?.status === 0)

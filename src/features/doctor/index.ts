@@ -2,33 +2,38 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Adapter } from '../../adapters/adapter.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import type { FleetOptions, HostSpec } from '../../fleet/options.ts';
-import { type FleetState, type HostState, type SessionState, withSubagents } from '../../session/state.ts';
+import { type FleetState, type HostState, withSubagents } from '../../session/state.ts';
 import { createInspector } from '../../machine/processes/index.ts';
 import { Unreachable } from '../../machine/source/source.ts';
-import type { Finding, Section } from './finding.ts';
+import { type Finding, type ReportSection, withTilde } from './report.ts';
 import { homeFindings } from './homes.ts';
-import { hookFindings } from './hooks.ts';
-import { hostFindings, outageFinding, type Patient } from './host.ts';
+import { hostFindings, outageFinding, type ReachedHost } from './host.ts';
 import { sessionFindings } from './sessions.ts';
-import { withTilde } from './words.ts';
 
-/** A watch finds out that it must poll only as it starts, which nothing announces. */
-const WATCH_START = 1000;
+/** A watch learns that it must poll only once it has started, and no event says so. It gets this long to find out. */
+const WATCH_START_MS = 1000;
+
+/** A check that another feature adds, for each agent on each host. */
+type AgentCheck = (adapter: Adapter, host: ReachedHost) => Promise<Finding[]>;
 
 export interface Examination {
-  sections: Section[];
+  sections: ReportSection[];
   anyHostDown: boolean;
 }
 
 /** Watches as the dashboard would, and says of each host and agent what was found and what is missing. */
-export async function examine(options: FleetOptions, watchFor = WATCH_START): Promise<Examination> {
+export async function examine(
+  options: FleetOptions,
+  checks: readonly AgentCheck[],
+  watchMs = WATCH_START_MS,
+): Promise<Examination> {
   const fleet = watchFleet(options);
   try {
     await fleet.settled();
-    await sleep(watchFor);
+    await sleep(watchMs);
     await fleet.settled();
     const state = fleet.state();
-    const hosts = await Promise.all(options.hosts.map((spec) => examineHost(spec, state, options)));
+    const hosts = await Promise.all(options.hosts.map((spec) => examineHost(spec, state, options, checks)));
     return {
       sections: hosts.flatMap(({ sections }) => sections),
       anyHostDown: hosts.some(({ anyHostDown }) => anyHostDown),
@@ -42,10 +47,11 @@ async function examineHost(
   spec: HostSpec,
   { hosts, sessions }: FleetState,
   options: FleetOptions,
+  checks: readonly AgentCheck[],
 ): Promise<Examination> {
   const { name, source } = spec;
-  const state = hosts.find((host) => host.name === name) as HostState;
-  const section = (title: string, findings: Finding[]): Section => ({
+  const state = hosts.find((other) => other.name === name) as HostState;
+  const section = (title: string, findings: Finding[]): ReportSection => ({
     title,
     findings: findings.map((finding) => ({ ...finding, text: withTilde(finding.text, state.userHome) })),
   });
@@ -54,23 +60,17 @@ async function examineHost(
 
   try {
     const machine = await source.connect();
-    const patient = { spec, state, machine, inspector: createInspector(source, machine, [], options.now) };
-    const sections = [section(name, await hostFindings(patient))];
+    const host = { spec, state, machine, inspector: createInspector(source, machine, [], options.now) };
+    const sections = [section(name, await hostFindings(host))];
     for (const adapter of options.adapters) {
-      const rows = sessions.filter(({ host, vendor }) => host === name && vendor === adapter.vendor);
-      sections.push(section(`${name} · ${adapter.vendor}`, await agentFindings(adapter, patient, rows)));
+      const rows = sessions.filter((row) => row.host === name && row.vendor === adapter.vendor);
+      const findings = await Promise.all([homeFindings, ...checks].map((check) => check(adapter, host)));
+      findings.push(sessionFindings(rows, withSubagents(rows)));
+      sections.push(section(`${name} · ${adapter.vendor}`, findings.flat()));
     }
     return { sections, anyHostDown: false };
   } catch (error) {
     if (!(error instanceof Unreachable)) throw error;
     return down(outageFinding(state, error));
   }
-}
-
-async function agentFindings(adapter: Adapter, patient: Patient, rows: readonly SessionState[]): Promise<Finding[]> {
-  return [
-    ...(await homeFindings(adapter, patient)),
-    ...(await hookFindings(adapter, patient)),
-    ...sessionFindings(rows, withSubagents(rows)),
-  ];
 }

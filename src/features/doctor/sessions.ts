@@ -1,7 +1,6 @@
 import type { SessionState } from '../../session/state.ts';
 import { counted, mostFirst } from '../../text/counts.ts';
-import type { Finding } from './finding.ts';
-import { asName } from './words.ts';
+import { type Finding, asName } from './report.ts';
 
 const MAX_LISTED = 6;
 

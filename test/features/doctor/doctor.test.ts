@@ -7,6 +7,7 @@ import { hookStore } from '../../../src/adapters/shared/hook-store.ts';
 import { demoHosts } from '../../../src/features/demo/index.ts';
 import { cacheFinding } from '../../../src/features/doctor/cache.ts';
 import { examine } from '../../../src/features/doctor/index.ts';
+import { hookFindings } from '../../../src/features/hooks/findings.ts';
 import { formatReport } from '../../../src/features/doctor/report.ts';
 import { withSubagents } from '../../../src/session/state.ts';
 import { loadFleet } from '../../../src/fleet/open.ts';
@@ -22,7 +23,7 @@ const TRANSCRIPT = '.claude/projects/-shop/s1.jsonl';
 const prompt = { type: 'user', cwd: '/shop', message: { content: 'my secret words' }, origin: { kind: 'human' } };
 
 async function reportOn(source, more) {
-  return formatReport((await examine(optionsFor(source, more), 0)).sections);
+  return formatReport((await examine(optionsFor(source, more), [hookFindings], 0)).sections);
 }
 
 async function healthy(files = {}, processes = []) {
@@ -47,7 +48,7 @@ test('nothing that anyone said or ran in a whole fleet reaches the report', asyn
     since: Infinity,
     now: Date.now,
   });
-  const report = formatReport((await examine(await options(), 0)).sections);
+  const report = formatReport((await examine(await options(), [hookFindings], 0)).sections);
   const sessions = withSubagents((await loadFleet(await options())).state().sessions).map(({ session }) => session);
   const said = sessions
     .flatMap(({ timeline, meta }) => [meta.cwd, ...timeline.map(({ text }) => text)])
@@ -118,7 +119,7 @@ test('a host that is down gets its cause and remedy, and hides no other', async 
     { name: 'box', transport: sshTransport('me@box'), source: down },
     { name: 'local', source: await healthy() },
   ];
-  const { sections, anyHostDown } = await examine(optionsFor(undefined, { hosts }), 0);
+  const { sections, anyHostDown } = await examine(optionsFor(undefined, { hosts }), [hookFindings], 0);
   expect(anyHostDown).toBe(true);
   expect(formatReport(sections)).toMatch(/^box\n! link .*publickey.*\n.*ssh-add.*ssh me@box true\n\nlocal\n/);
 });

@@ -24,7 +24,7 @@ export class DigestCache {
     return json === undefined ? undefined : (JSON.parse(json) as Digest);
   }
 
-  keep(file: FileInfo, digest: Digest | string): void {
+  set(file: FileInfo, digest: Digest | string): void {
     // An unreadable file may become readable, and a missing past turn up, with no change to the fingerprint.
     if (typeof digest === 'string' || digest.lacksBase) return;
     this.#digests.set(fingerprint(file), JSON.stringify(digest));

@@ -16,7 +16,7 @@ interface Repeated {
   parts: [label: string, reads: number][];
 }
 
-/** All that a scan needs of a reading. */
+/** What a scan keeps of one folded transcript. */
 export interface Digest extends Pick<Reading, 'firstRecord' | 'copied' | 'lacksBase'> {
   session: Pick<Session, 'meta' | 'badLines' | 'warning' | 'lastEventAt'> & {
     reads: Pick<ReadLedger, 'calls' | 'causes' | 'readCalls' | 'unclear'> & { files: FileDigest[] };

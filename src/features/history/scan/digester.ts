@@ -8,7 +8,7 @@ import type { Copied } from '../../../fleet/transcript.ts';
 import { type Digest, digestOf } from './digest.ts';
 
 /** A smaller file that has been left alone for longer gets no checkpoint: it will hardly grow, and is soon read again. */
-const WORTH_A_CHECKPOINT = { bytes: 2 ** 20, age: 7 * 86_400_000 };
+const WORTH_A_CHECKPOINT = { bytes: 2 ** 20, ageMs: 7 * 86_400_000 };
 
 /** Plain data, so that each thread can make the same digester. */
 export interface DigestOptions {
@@ -23,13 +23,13 @@ type Digester = (file: NamedFile, change?: { copied: Copied | undefined }) => Pr
 
 export function digester({ cacheFolder, transportId = '', now }: DigestOptions): Digester {
   // A scan folds less than the dashboard does, so its checkpoints are kept apart.
-  const shelf =
+  const scanCheckpoints =
     cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `scan of ${transportId}`);
   return async ({ transcript, library: whole }, change) => {
     const library = { ...whole, apply: applyForAudit };
     const { size, modifiedAt } = transcript.file;
-    const isWorthIt = size >= WORTH_A_CHECKPOINT.bytes || now - modifiedAt <= WORTH_A_CHECKPOINT.age;
-    const checkpoints = isWorthIt ? shelf : undefined;
+    const isWorthIt = size >= WORTH_A_CHECKPOINT.bytes || now - modifiedAt <= WORTH_A_CHECKPOINT.ageMs;
+    const checkpoints = isWorthIt ? scanCheckpoints : undefined;
     try {
       const earlier = checkpoints?.load(transcript.file);
       const start = change === undefined ? earlier : await withCopied(library, transcript, earlier, change.copied);

@@ -32,13 +32,13 @@ export interface ScanListener {
 /** Folds each whole transcript once: those within `since`, or else the files and folders at `paths` (absolute) on each host. */
 export function scan(options: FleetOptions, paths: readonly string[], listener: ScanListener): Promise<HostState[]> {
   const bytes = { done: 0, total: 0 };
-  const count = (done: number, total: number): void =>
+  const addProgress = (done: number, total: number): void =>
     listener.onProgress?.((bytes.done += done), (bytes.total += total));
   return Promise.all(
     options.hosts.map(async (host): Promise<HostState> => {
       const state = { name: host.name, transport: host.transport?.description, homes: [] };
       try {
-        await scanHost(host, options, paths, listener, count);
+        await scanHost(host, options, paths, listener, addProgress);
         return { ...state, link: 'up' };
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
@@ -55,7 +55,7 @@ async function scanHost(
   options: FleetOptions,
   paths: readonly string[],
   listener: ScanListener,
-  count: (done: number, total: number) => void,
+  addProgress: (done: number, total: number) => void,
 ): Promise<void> {
   const { source, name, transport } = host;
   const { adapters } = options;
@@ -71,12 +71,12 @@ async function scanHost(
   const files = isNamed ? await filesAt(paths, source, adapters, onProblem) : filesIn(inventory, source, adapters);
   const projects = new Projects(source, machine.home);
 
-  async function tell(batch: readonly Digested[]): Promise<void> {
+  async function onDigested(batch: readonly Digested[]): Promise<void> {
     await projects.learn(batch.map(([, digest]) => (typeof digest === 'string' ? undefined : digest.session.meta.cwd)));
-    for (const digested of batch) tellOne(digested);
+    for (const digested of batch) reportSession(digested);
   }
 
-  function tellOne([{ vendor, transcript }, digest]: Digested): void {
+  function reportSession([{ vendor, transcript }, digest]: Digested): void {
     const { path, modifiedAt } = transcript.file;
     if (typeof digest === 'string') return onProblem(path, digest);
     const { session } = digest;
@@ -92,6 +92,6 @@ async function scanHost(
   await digestAll(
     files,
     { inventory, digestOptions, script: isNamed ? undefined : host.workerScript },
-    { tell, count },
+    { onDigested, addProgress },
   );
 }

@@ -28,18 +28,21 @@ interface PoolWork {
   files: number[];
   bytes: number;
   /** How many this thread reads at once. */
-  lanes: number;
+  concurrency: number;
   digestAt: (at: number) => Promise<Digest | string>;
   onReport: (report: WorkerReport) => Promise<void>;
 }
 
-/** The files that fall to whoever asks. */
+/** Takes files from the queue one at a time. The counter is atomic, so no two threads take the same one. */
 export function* claimFiles({ files, taken }: SharedQueue): Generator<number> {
   for (let next = Atomics.add(taken, 0, 1); next < files.length; next = Atomics.add(taken, 0, 1)) yield files[next]!;
 }
 
 /** Shares numbered files between this thread and, where a script is given and it pays, worker threads. */
-export async function runInPool(work: PoolWork, help?: Omit<WorkerInput, 'queue'> & { script: string }): Promise<void> {
+export async function runInPool(
+  work: PoolWork,
+  workerSetup?: Omit<WorkerInput, 'queue'> & { script: string },
+): Promise<void> {
   const queue = { files: work.files, taken: new Int32Array(new SharedArrayBuffer(4)) };
   const { promise: allReported, resolve, reject } = Promise.withResolvers<void>();
   let unreported = work.files.length;
@@ -47,22 +50,22 @@ export async function runInPool(work: PoolWork, help?: Omit<WorkerInput, 'queue'
     work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
 
   const wanted = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
-  const workers = help
-    ? Array.from({ length: wanted }, () => new Worker(help.script, { workerData: { ...help, queue } }))
+  const workers = workerSetup
+    ? Array.from({ length: wanted }, () => new Worker(workerSetup.script, { workerData: { ...workerSetup, queue } }))
     : [];
   for (const worker of workers)
     worker.on('message', (report: WorkerReport) => void receive(report)).on('error', reject);
 
-  async function lane(): Promise<void> {
+  async function readFiles(): Promise<void> {
     for (const at of claimFiles(queue)) {
       await receive([at, await work.digestAt(at)]);
-      // Local reads never leave the event loop a turn for the workers' reports.
+      // Local reads are synchronous, so without this the workers' messages would wait until the end.
       await setImmediate();
     }
   }
 
   try {
-    if (unreported > 0) await Promise.all([allReported, ...Array.from({ length: work.lanes }, lane)]);
+    if (unreported > 0) await Promise.all([allReported, ...Array.from({ length: work.concurrency }, readFiles)]);
   } finally {
     for (const worker of workers) void worker.terminate();
   }

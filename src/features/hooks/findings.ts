@@ -1,27 +1,40 @@
 import type { Adapter, HookSettings } from '../../adapters/adapter.ts';
 import { hookStore } from '../../adapters/shared/hook-store.ts';
 import { hooksFolderOn } from '../../fleet/host-files.ts';
-import { hookCommand } from '../hooks/command.ts';
-import { whyNotEditable, installedCommands } from '../hooks/settings.ts';
-import type { Finding } from './finding.ts';
-import type { Patient } from './host.ts';
+import type { HostSpec } from '../../fleet/options.ts';
+import type { Machine } from '../../machine/source/source.ts';
+import type { HostState } from '../../session/state.ts';
+import { hookCommand } from './command.ts';
+import { whyNotEditable, installedCommands } from './settings.ts';
+
+interface CheckedHost {
+  spec: HostSpec;
+  state: HostState;
+  machine: Machine;
+}
+
+interface HookFinding {
+  topic: string;
+  text: string;
+  advice?: string;
+}
 
 const topic = 'hooks';
 
-/** Read through the `Source`, so that a remote host's hooks are checked too. */
-export async function hookFindings({ vendor, hooks }: Adapter, patient: Patient): Promise<Finding[]> {
+/** What `doctor` says of the hooks. They are read through the `Source`, so that a remote host's hooks are checked too. */
+export async function hookFindings({ vendor, hooks }: Adapter, host: CheckedHost): Promise<HookFinding[]> {
   if (!hooks) return [];
-  const store = hookStore(hooksFolderOn(patient.spec, patient.machine), vendor);
-  const homes = patient.state.homes.filter((home) => home.vendor === vendor && home.exists);
-  return Promise.all(homes.map(({ home }) => check(`${home}/${hooks.file}`, store, hooks, patient)));
+  const store = hookStore(hooksFolderOn(host.spec, host.machine), vendor);
+  const homes = host.state.homes.filter((home) => home.vendor === vendor && home.exists);
+  return Promise.all(homes.map(({ home }) => check(`${home}/${hooks.file}`, store, hooks, host)));
 }
 
 async function check(
   file: string,
   store: string,
   { events, notice }: HookSettings,
-  { spec, machine }: Patient,
-): Promise<Finding> {
+  { spec, machine }: CheckedHost,
+): Promise<HookFinding> {
   const [[bytes], [entries = []]] = await Promise.all([
     spec.source.read([{ path: file, offset: 0, length: machine.readSize }]),
     spec.source.walk([store]),
