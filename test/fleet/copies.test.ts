@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { adapters } from '../../src/adapters/index.ts';
 import { toRows } from '../../src/session/row.ts';
-import { survey } from '../../src/features/history/scan/index.ts';
+import { scan } from '../../src/features/history/scan/index.ts';
 import { jsonLines, optionsFor, rowsOn, sourceWith } from '../support/fleet.ts';
 import { watching } from '../support/plain-agent.ts';
 
@@ -33,7 +33,7 @@ test.each([
 ])('with no mark on it, the past of %s is counted once', async (_name, sessions, expected) => {
   expect(inputs(await rowsOn(store(sessions)))).toEqual(expected);
   const reads = {};
-  await survey(optionsFor(store(sessions)), [], {
+  await scan(optionsFor(store(sessions)), [], {
     onSession: ({ id, session }) => (reads[id] = session.reads.readCalls.count * 100),
   });
   expect(reads).toEqual(expected);
@@ -49,14 +49,14 @@ test('the two are compared only once', async () => {
   expect(read.mock.calls.flat(2).filter(({ path }) => path.includes('/projects/'))).toEqual([]);
 });
 
-test('a survey counts a fork once whenever it appears, and in full when its parent has gone', async () => {
+test('a scan counts a fork once whenever it appears, and in full when its parent has gone', async () => {
   const cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'));
   onTestFinished(() => rmSync(cacheFolder, { recursive: true }));
   const source = store({ parent: [1] });
   const reads = async () => {
     const found = {};
     const onSession = ({ id, session }) => (found[id] = session.reads.readCalls.count);
-    await survey(optionsFor(source, { cacheFolder }), [], { onSession });
+    await scan(optionsFor(source, { cacheFolder }), [], { onSession });
     return found;
   };
   expect(await reads()).toEqual({ parent: 1 });
