@@ -14,7 +14,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
-        node: ['20.19', 'lts/*']
+        node: ['20.19', '22.3', 'lts/*']
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
