@@ -5,7 +5,6 @@ import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
-import { inkRows } from './ink-rows.mjs';
 import { lazyLibraries } from './lazy-libraries.mjs';
 import { precomputed } from './precomputed.mjs';
 
@@ -48,7 +47,7 @@ const {
   sourcemap: 'external',
   sourcesContent: false,
   lineLimit: 200,
-  plugins: [inkRows, lazyLibraries, precomputed(/pricing\/price-list\.ts$/)],
+  plugins: [lazyLibraries, precomputed(/pricing\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   supported: { 'dynamic-import': false },
   // src/cli/launch.ts compiles this as one function, and calls it.
