@@ -1,17 +1,16 @@
 // The records that Codex writes when a call ends: items, or in older rollouts the events that they replaced.
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import type { Action, SessionEvent } from '../../../session/events.ts';
-import { clip } from '../../../text/clean.ts';
+import type { Action, FileEdit, SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
+import { clip } from '../../../text/clean.ts';
+import { diffOf } from '../../shared/actions.ts';
 import { textOf } from '../../shared/content.ts';
 import { takePlan } from './cells.ts';
-import { recordedEdits } from './changes.ts';
 import { type Ending, exited, unsuccessful } from './outputs.ts';
 import type { Rollout, TrackedCall } from './state.ts';
-import { fingerprint } from './text.ts';
 import { commandAction, fullName, searchAction } from './tools.ts';
-import { findCall, findProcess, keyOf, settle, track } from './tracking.ts';
+import { findCall, findProcess, fingerprint, keyOf, settle, track } from './tracking.ts';
 import { ending as turnEnding } from './turns.ts';
 
 /** A longer output may have been cut before the model saw it. */
@@ -140,4 +139,15 @@ function streamsOf({ stdout, stderr }: Json): string {
 
 function pathOf(place: string | undefined): string | undefined {
   return place?.startsWith('file://') ? unescape(place.slice('file://'.length)) : place;
+}
+
+/** The edits as an item records them, by absolute path. */
+function recordedEdits(changes: unknown): FileEdit[] {
+  return Object.entries(asObject(changes)).map(([path, value]) => {
+    const { type, content, unified_diff, move_path } = asObject(value);
+    if (type === 'add') return { change: type, path, diff: diffOf('', asText(content) ?? '') };
+    if (type === 'delete') return { change: type, path, diff: diffOf(asText(content) ?? '', '') };
+    const diff = (asText(unified_diff) ?? '').replace(/\n*(\nMoved to: .*)?$/, '');
+    return { change: 'update', path, movedTo: asText(move_path), diff };
+  });
 }

@@ -3,7 +3,8 @@ import { asList, asObjects, asText, type Json } from '../../../store/json.ts';
 import { textOf, textsOf } from '../../shared/content.ts';
 import { readSettings } from './meta.ts';
 import type { Rollout } from './state.ts';
-import { fingerprint, legible } from './text.ts';
+import { legible } from './tools.ts';
+import { fingerprint } from './tracking.ts';
 
 /** Whatever Codex adds to a user's message is a whole part, inside one tag or under this heading. */
 const INJECTED =

@@ -4,7 +4,6 @@ import { typedCommand } from '../../../shell/typed.ts';
 import { asObject, asText, asTexts, type Json } from '../../../store/json.ts';
 import { namedTool, questionsFrom } from '../../shared/actions.ts';
 import { parsePatch } from '../../shared/patch.ts';
-import { legible } from './text.ts';
 
 const MCP_TOOL = /^mcp__(.+?)__+(.+)$/;
 /** Codex applies a patch itself when a command only hands it one. */
@@ -72,4 +71,9 @@ function webTargets(args: Json): string {
     .flat()
     .flatMap((step) => asText(asObject(step).q ?? asObject(step).ref_id) ?? [])
     .join(', ');
+}
+
+/** What agents tell each other is encrypted, unless the provider cannot do that. */
+export function legible(text: string | undefined): string | undefined {
+  return text?.startsWith('gAAAA') ? undefined : text;
 }

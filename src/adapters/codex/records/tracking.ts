@@ -3,7 +3,6 @@ import { posix } from 'node:path';
 import type { Action, SessionEvent } from '../../../session/events.ts';
 import type { Answer, Ending } from './outputs.ts';
 import type { Rollout, TrackedCall } from './state.ts';
-import { fingerprint } from './text.ts';
 
 const MAX_CALLS = 256;
 /** Ended calls are remembered for a while, so that a late record is known for a repeat. */
@@ -69,4 +68,10 @@ export function keyOf(action: Action): string {
 
 function asIdentifier(name: string): string {
   return fingerprint(name.replace(/[\W_]/g, '').toLowerCase());
+}
+
+/** Stands for a text of any length in a comparison. */
+export function fingerprint(text: string): string {
+  // A copy, since a slice would keep the whole text alive.
+  return text.length <= 200 ? text : structuredClone(`${text.slice(0, 100)}${text.length}${text.slice(-100)}`);
 }

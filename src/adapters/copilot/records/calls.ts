@@ -3,7 +3,7 @@ import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import { keepLatest } from '../../shared/latest.ts';
 import type { Call, CopilotState } from './state.ts';
 import { applySql } from './todos.ts';
-import { actionOf } from './tools.ts';
+import { actionOf, requestedAction } from './tools.ts';
 
 const MAX_CALLS = 64;
 /** A shell's output ends with one of these notes. */
@@ -11,11 +11,11 @@ const EXITED = /\n?<[^<>\n]*exit code (-?\d+)>\s*$/;
 const STILL_RUNNING = /<command [^<>\n]*?(?:shellId|sessionId): ([^\s>]+)[^\n]*>\s*$/;
 const NOTE_LENGTH = 600;
 
-export function noteCall(state: CopilotState, call: Call): void {
+function noteCall(state: CopilotState, call: Call): void {
   keepLatest(state.calls, call, MAX_CALLS);
 }
 
-export function takeCall(state: CopilotState, id: string | undefined): Call | undefined {
+function takeCall(state: CopilotState, id: string | undefined): Call | undefined {
   const at = state.calls.findIndex((call) => call.id === id);
   return at < 0 ? undefined : state.calls.splice(at, 1)[0];
 }
@@ -72,4 +72,35 @@ function shellCall(state: CopilotState, shellId: unknown): Call | undefined {
 
 function ended(id: string, exitCode: number | undefined, output: string): SessionEvent {
   return { kind: 'result', id, outcome: exitCode ? 'failed' : 'ok', exitCode, output };
+}
+
+export function readPermissionRequest(data: Json, state: CopilotState, agentId: string | undefined): SessionEvent[] {
+  if (data.resolvedByHook === true) return [];
+  const request = asObject(data.permissionRequest);
+  const requestId = asText(data.requestId) ?? '';
+  const id = asText(request.toolCallId) ?? requestId;
+  const asked: SessionEvent = { kind: 'approval', id, phase: 'asked' };
+  const known = state.calls.find((call) => call.id === id);
+  if (known) {
+    known.requestId = requestId;
+    return [asked];
+  }
+  // A subagent's call is not written until it is answered, and some requests are about no call.
+  const action = requestedAction(request);
+  noteCall(state, { id, agentId, requestId, isShell: action.type === 'shell' });
+  return [{ kind: 'call', id, action, reason: asText(request.intention) }, asked];
+}
+
+export function readPermissionAnswer(data: Json, state: CopilotState): SessionEvent[] {
+  const call = state.calls.find(({ requestId }) => requestId !== undefined && requestId === data.requestId);
+  if (!call) return [];
+  const { id } = call;
+  const { kind } = asObject(data.result);
+  const isApproved = asText(kind)?.startsWith('approved');
+  const isAboutNoCall = id === call.requestId;
+  call.requestId = undefined;
+  // Esc ends the turn with no result for the call.
+  if (kind !== 'cancelled' && !isAboutNoCall) return [{ kind: 'approval', id, phase: 'resolved' }];
+  if (isAboutNoCall) takeCall(state, id);
+  return [{ kind: 'result', id, outcome: isApproved ? 'ok' : 'declined', output: '' }];
 }

@@ -1,10 +1,9 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asText, asTime, type Json } from '../../../store/json.ts';
-import { readCallEnd, readCallStart, readNotification } from './calls.ts';
-import * as conversation from './conversation.ts';
-import { readPermissionAnswer, readPermissionRequest } from './permissions.ts';
+import { readCallEnd, readCallStart, readNotification, readPermissionAnswer, readPermissionRequest } from './calls.ts';
 import type { CopilotState } from './state.ts';
 import { readRequestUsage, readTotals } from './usage.ts';
+import * as conversation from './conversation.ts';
 
 /** `agentId` names the subagent that a record is from. */
 type Reader = (data: Json, state: CopilotState, agentId: string | undefined) => SessionEvent[];
