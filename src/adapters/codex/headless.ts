@@ -5,27 +5,27 @@ import { asNumber, asObject, asObjects, asText, type Json } from '../../store/js
 import type { RecordReader } from '../adapter.ts';
 import { drop, keepLatest } from '../shared/latest.ts';
 import { mcpEnding } from './records/items.ts';
-import { type Ending, exited, unsuccessful } from './records/outputs.ts';
+import { type CallEnding, exited, unsuccessful } from './records/outputs.ts';
 import { searchAction } from './records/tools.ts';
 import { tokensOf, tokensSince } from './records/usage.ts';
 
-const MAX_OPEN = 256;
+const MAX_OPEN_CALLS = 256;
 
-interface Run {
+interface ExecRun {
   open: string[];
   /** Each turn ends with the thread's running total. */
   total?: Tokens;
   plan?: string;
 }
 
-export const headless: RecordReader<Run> = {
+export const headless: RecordReader<ExecRun> = {
   recognises: ({ type }) =>
     /^(thread\.started|turn\.(started|completed|failed)|item\.(started|completed))$/.test(asText(type) ?? ''),
   open: () => ({ open: [] }),
   read,
 };
 
-function read(record: Json, run: Run): SessionEvent[] {
+function read(record: Json, run: ExecRun): SessionEvent[] {
   switch (record.type) {
     case 'thread.started':
       return [{ kind: 'meta', id: asText(record.thread_id), headless: true }];
@@ -47,14 +47,14 @@ function read(record: Json, run: Run): SessionEvent[] {
   }
 }
 
-function readUsage({ usage }: Json, run: Run): SessionEvent[] {
+function readUsage({ usage }: Json, run: ExecRun): SessionEvent[] {
   if (!usage) return [];
   const before = run.total;
   run.total = tokensOf(asObject(usage));
   return [{ kind: 'usage', tokens: tokensSince(before, run.total) }];
 }
 
-function readItem(item: Json, completed: boolean, run: Run): SessionEvent[] {
+function readItem(item: Json, completed: boolean, run: ExecRun): SessionEvent[] {
   if (item.type === 'reasoning' || item.type === 'error') return [];
   if (item.type === 'todo_list') return readPlan(item, run);
   if (item.type === 'agent_message' || item.type === 'plan') {
@@ -70,11 +70,11 @@ function readItem(item: Json, completed: boolean, run: Run): SessionEvent[] {
   const opening: SessionEvent[] = run.open.includes(id) ? [] : [{ kind: 'call', id, action }];
   drop(run.open, id);
   if (completed) return [...opening, { kind: 'result', id, ...endingOf(item) }];
-  keepLatest(run.open, id, MAX_OPEN);
+  keepLatest(run.open, id, MAX_OPEN_CALLS);
   return opening;
 }
 
-function readPlan({ items }: Json, run: Run): SessionEvent[] {
+function readPlan({ items }: Json, run: ExecRun): SessionEvent[] {
   const todos = asObjects(items).map(({ text, completed }): Todo => ({
     text: asText(text) ?? '',
     status: completed ? 'completed' : 'pending',
@@ -109,7 +109,7 @@ function editOf({ kind, path }: Json): FileEdit {
   return { change: kind === 'add' || kind === 'delete' ? kind : 'update', path: asText(path) ?? '', diff: '' };
 }
 
-function endingOf(item: Json): Ending {
+function endingOf(item: Json): CallEnding {
   if (item.type === 'mcp_tool_call') return mcpEnding(item);
   const [code, output] = [asNumber(item.exit_code), asText(item.aggregated_output) ?? ''];
   if (code !== undefined) return exited(code, output);

@@ -3,7 +3,7 @@ import { HOOK_EVENTS } from './live/hooked.ts';
 import { observe } from './live/observe.ts';
 import { SESSION_OPTION } from './live/terminals.ts';
 import { homeOf, identify, LOCKS, RULES } from './store.ts';
-import { isNeedless, opensRollout, readRecord } from './records/index.ts';
+import { skips, opensRollout, read } from './records/index.ts';
 import { openRollout, type Rollout } from './records/state.ts';
 
 export const codex: Adapter<Rollout> = {
@@ -14,8 +14,8 @@ export const codex: Adapter<Rollout> = {
   identify,
   recognises: opensRollout,
   open: openRollout,
-  read: readRecord,
-  skips: isNeedless,
+  read,
+  skips,
   observe,
   paneOptions: [SESSION_OPTION],
   resume: (id) => ['codex', 'resume', id],

@@ -1,7 +1,7 @@
 import type { Adapter, TranscriptName } from '../adapter.ts';
 import { homeOf } from './agents.ts';
 import { observe } from './observe.ts';
-import { isRedundant, readRecord } from './records/index.ts';
+import { skips, read } from './records/index.ts';
 import { type GeminiState, openTranscript } from './records/state.ts';
 
 /** A session's file is named for only this much of its id. */
@@ -24,8 +24,8 @@ export const gemini: Adapter<GeminiState> = {
   identify,
   recognises: (record) => typeof record.sessionId === 'string' && typeof record.projectHash === 'string',
   open: openTranscript,
-  read: readRecord,
-  skips: isRedundant,
+  read,
+  skips,
   observe,
   resume: (id) => ['gemini', '--resume', id],
   demo: async () => (await import('./demo.ts')).demo,

@@ -1,7 +1,7 @@
 import type { Adapter } from '../adapter.ts';
 import { homeOf } from './holders.ts';
 import { observe } from './observe.ts';
-import { isIdle, readRecord, updateIn } from './records/index.ts';
+import { skips, read, updateIn } from './records/index.ts';
 import { type GrokState, openTranscript } from './records/state.ts';
 
 const TRANSCRIPT = /^sessions\/[^/]+\/([^/]+)\/updates\.jsonl$/;
@@ -17,8 +17,8 @@ export const grok: Adapter<GrokState> = {
   },
   recognises: (record) => typeof updateIn(record).sessionUpdate === 'string',
   open: openTranscript,
-  read: readRecord,
-  skips: isIdle,
+  read,
+  skips,
   observe,
   resume: (id) => ['grok', '--resume', id],
   demo: async () => (await import('./demo.ts')).demo,

@@ -9,7 +9,7 @@ export function textOf(content: unknown): string {
   return textsOf(content).join('\n');
 }
 
-/** A model gives an id as a number or as text, as it pleases. */
+/** Models write the same id now as a number and now as a string. */
 export function idOf(value: unknown): string | undefined {
   return typeof value === 'number' ? String(value) : asText(value);
 }

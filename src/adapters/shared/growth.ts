@@ -1,6 +1,6 @@
 import type { Tokens } from '../../session/events.ts';
 
-/** Raises `counted` to `latest`, and says by how much. */
+/** For counts that are reported again as they grow: raises `counted` to `latest`, and returns the difference. */
 export function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
   let growth: Tokens | undefined;
   for (const kind of Object.keys(latest) as (keyof Tokens)[]) {
@@ -12,7 +12,7 @@ export function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
   return growth;
 }
 
-/** Blank, not zero, where none of the counts was recorded. */
+/** `undefined`, not zero, where none of the counts was recorded. */
 export function sumOf(...counts: (number | undefined)[]): number | undefined {
   const recorded = counts.filter((count) => count !== undefined);
   return recorded.length > 0 ? recorded.reduce((total, count) => total + count) : undefined;

@@ -5,11 +5,11 @@ import type { ClaudeState } from './state.ts';
 import { readTodoCall } from './todos.ts';
 import { actionOf, asksOf } from './tools.ts';
 import { endTurn, ensureTurn } from '../../shared/turn.ts';
-import { readUsage, SYNTHETIC } from './usage.ts';
+import { readUsage, SYNTHETIC_MODEL } from './usage.ts';
 
 const FINAL_STOPS = new Set<unknown>(['end_turn', 'stop_sequence', 'refusal']);
-/** What Claude Code answers, in the model's place, to a turn that an earlier process left open. */
-const FILLER = 'No response requested.';
+/** On resuming a session that died in mid-turn, Claude Code closes that turn with this reply. No model wrote it. */
+const PLACEHOLDER_REPLY = 'No response requested.';
 /** Older versions end a usage limit's message with its reset time, in epoch seconds. */
 const RESET_SUFFIX = /\|(\d{10})$/;
 const WINDOW_MINUTES = [
@@ -20,8 +20,8 @@ const WINDOW_MINUTES = [
 export function readAssistant(record: Json, state: ClaudeState): SessionEvent[] {
   const message = asObject(record.message);
   if (record.isApiErrorMessage === true) return readFailure(record, textOf(message.content), state);
-  if (message.model === SYNTHETIC)
-    return textsOf(message.content).flatMap((text) => (text === FILLER ? [] : reply(text)));
+  if (message.model === SYNTHETIC_MODEL)
+    return textsOf(message.content).flatMap((text) => (text === PLACEHOLDER_REPLY ? [] : reply(text)));
 
   const events = [...ensureTurn(state), ...readUsage(message, state, 'own')];
   let last: unknown;
@@ -30,7 +30,7 @@ export function readAssistant(record: Json, state: ClaudeState): SessionEvent[] 
     else if (block.type === 'tool_use') events.push(...readCall(block, state));
     last = block.type;
   }
-  // Each block's record repeats the message's stop reason, so thinking ends nothing.
+  // The stop reason is repeated on the record of every block, thinking included. Only the text block ends the turn.
   if (last === 'text' && FINAL_STOPS.has(message.stop_reason)) events.push(endTurn(state, 'completed'));
   return events;
 }

@@ -10,23 +10,28 @@ const SESSION_ID = /^[\da-f-]{36}$/;
  */
 export function readSnapshot(record: Json, state: ClaudeState): SessionEvent[] {
   const [uuid, at] = [asText(record.messageId), asTime(asObject(record.snapshot).timestamp)];
-  if (!state.begun && record.isSnapshotUpdate !== true && uuid && at) state.firstOwn = { uuid, at };
+  if (!state.hasConversation && record.isSnapshotUpdate !== true && uuid && at) state.firstOwnPrompt = { uuid, at };
   return [];
 }
 
 /** Notes in `state` whether a conversation record is a copy, and gives the session that it came from if it says. */
 export function noteOrigin(record: Json, state: ClaudeState): string | undefined {
   const parent = originOf(record, state);
-  state.begun = true;
-  if (parent === undefined && !state.firstOwn && !state.copying && state.copiedUntil === undefined) return undefined;
+  state.hasConversation = true;
+  if (parent === undefined && !state.firstOwnPrompt && !state.copying && state.copiedUntil === undefined)
+    return undefined;
 
   const at = asTime(record.timestamp) ?? Infinity;
-  if (state.firstOwn && (record.uuid === state.firstOwn.uuid || at >= state.firstOwn.at)) state.firstOwn = undefined;
+  if (state.firstOwnPrompt && (record.uuid === state.firstOwnPrompt.uuid || at >= state.firstOwnPrompt.at))
+    state.firstOwnPrompt = undefined;
   if (parent !== undefined && at < Infinity) state.copiedUntil = at;
   // Some versions write each copy twice, the second time unmarked.
   const isRepeat = at <= (state.copiedUntil ?? 0);
   state.copying =
-    parent !== undefined || state.firstOwn !== undefined || isRepeat || (state.copying === true && followsOn(record));
+    parent !== undefined ||
+    state.firstOwnPrompt !== undefined ||
+    isRepeat ||
+    (state.copying === true && dependsOnPrevious(record));
   state.forked ||= state.copying && record.type === 'assistant';
   return parent;
 }
@@ -41,13 +46,13 @@ function originOf(record: Json, state: ClaudeState): string | undefined {
   return origin === state.id || (state.isSubagent && origin === record.sessionId) ? undefined : origin;
 }
 
-/** A tool's result and a turn's end are copies if what they follow is. */
-function followsOn(record: Json): boolean {
+/** A tool's result and a turn's end never carry a mark, so they are copies if the record before them was. */
+function dependsOnPrevious(record: Json): boolean {
   return record.toolUseResult !== undefined || record.subtype === 'turn_duration';
 }
 
-/** A copied prompt may bear no mark, and so open a turn: the end of a copied turn must still close it. */
-export function asCopies(events: readonly SessionEvent[]): SessionEvent[] {
+/** A copied prompt with no mark opens a turn, so the end of a copied turn is kept as our own, to close it again. */
+export function asInherited(events: readonly SessionEvent[]): SessionEvent[] {
   return events.map((event) => {
     if (event.kind === 'turn' && event.phase !== 'started') return { kind: 'turn', phase: 'completed' };
     return event.kind === 'meta' ? event : { ...event, inherited: true };

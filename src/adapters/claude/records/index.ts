@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, asTime, type Json } from '../../../store/json.ts';
 import { readAssistant } from './assistant.ts';
-import { asCopies, noteOrigin, readSnapshot } from './fork.ts';
+import { asInherited, noteOrigin, readSnapshot } from './fork.ts';
 import { changedMeta, readEnvelope } from './meta.ts';
 import { keepLatest } from '../../shared/latest.ts';
 import type { ClaudeState } from './state.ts';
@@ -9,18 +9,18 @@ import { endTurn } from '../../shared/turn.ts';
 import { readUsage } from './usage.ts';
 import { readQueued, readUser } from './user.ts';
 
-type Reader = (record: Json, state: ClaudeState) => SessionEvent[];
+type ClaudeReader = (record: Json, state: ClaudeState) => SessionEvent[];
 
-const MAX_STARTED = 32;
+const MAX_STARTED_CALLS = 32;
 
 /** These carry the session's folder, branch and version. */
-const CONVERSATION = new Map<unknown, Reader>([
+const CONVERSATION_READERS = new Map<unknown, ClaudeReader>([
   ['user', readUser],
   ['assistant', readAssistant],
   ['system', readSystem],
 ]);
 
-const NOTES = new Map<unknown, Reader>([
+const OTHER_READERS = new Map<unknown, ClaudeReader>([
   ['attachment', readAttachment],
   ['call-started', readCallStarted],
   ['cost-state', readCost],
@@ -31,7 +31,7 @@ const NOTES = new Map<unknown, Reader>([
 ]);
 
 /** Bookkeeping, and copies of what other records say. */
-const IGNORED = [
+const IGNORED_TYPES = [
   'agent-color',
   'agent-name',
   'agent-setting',
@@ -58,16 +58,16 @@ const IGNORED = [
 ];
 
 const LEADING_FIELDS = String.raw`(?:"(?:parentUuid|isSidechain|agentId|type)":(?:"[\w-]*"|\w+),)*`;
-const IGNORED_TYPE = `"type":"(?:${IGNORED.join('|')})"`;
+const IGNORED_TYPE = `"type":"(?:${IGNORED_TYPES.join('|')})"`;
 const CONTEXT_ATTACHMENT = String.raw`"attachment":\{"type":"(?!queued_command"|model")\w+"`;
-const NEEDLESS = new RegExp(String.raw`^\{${LEADING_FIELDS}(?:${IGNORED_TYPE}|${CONTEXT_ATTACHMENT})`);
+const SKIPPABLE_LINE = new RegExp(String.raw`^\{${LEADING_FIELDS}(?:${IGNORED_TYPE}|${CONTEXT_ATTACHMENT})`);
 
 export function skips(opening: string): boolean {
-  return NEEDLESS.test(opening);
+  return SKIPPABLE_LINE.test(opening);
 }
 
 export function isKnownType(type: unknown): boolean {
-  return CONVERSATION.has(type) || NOTES.has(type) || IGNORED.some((ignored) => ignored === type);
+  return CONVERSATION_READERS.has(type) || OTHER_READERS.has(type) || IGNORED_TYPES.some((ignored) => ignored === type);
 }
 
 export function read(record: Json, state: ClaudeState): SessionEvent[] {
@@ -79,19 +79,19 @@ export function read(record: Json, state: ClaudeState): SessionEvent[] {
 
 function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
   const type = record.attachment === undefined ? record.type : 'attachment';
-  const reader = CONVERSATION.get(type);
+  const reader = CONVERSATION_READERS.get(type);
   if (reader) return readConversation(reader, record, state);
   if (!isKnownType(type)) return [{ kind: 'unknown', type: asText(type) ?? '' }];
-  const events = NOTES.get(type)?.(record, state) ?? [];
-  return state.copying && type === 'attachment' ? asCopies(events) : events;
+  const events = OTHER_READERS.get(type)?.(record, state) ?? [];
+  return state.copying && type === 'attachment' ? asInherited(events) : events;
 }
 
-function readConversation(reader: Reader, record: Json, state: ClaudeState): SessionEvent[] {
+function readConversation(reader: ClaudeReader, record: Json, state: ClaudeState): SessionEvent[] {
   // Version 1 wrote a subagent's records into its parent's file.
   if (record.isSidechain === true && !state.isSubagent) return readUsage(asObject(record.message), state, 'aside');
   const envelope = readEnvelope(record, state, noteOrigin(record, state));
   const events = reader(record, state);
-  return [...envelope, ...(state.copying ? asCopies(events) : events)];
+  return [...envelope, ...(state.copying ? asInherited(events) : events)];
 }
 
 function readSystem(record: Json, state: ClaudeState): SessionEvent[] {
@@ -102,14 +102,14 @@ function readSystem(record: Json, state: ClaudeState): SessionEvent[] {
 function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {
   const attachment = asObject(record.attachment);
   if (attachment.type === 'model')
-    state.widened = /^(.*)\[1m\]$/i.exec(asText(asObject(attachment.identity).modelId) ?? '')?.[1];
+    state.wideWindowModel = /^(.*)\[1m\]$/i.exec(asText(asObject(attachment.identity).modelId) ?? '')?.[1];
   return attachment.type === 'queued_command' ? readQueued(attachment, state) : [];
 }
 
 function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {
   const id = asText(record.toolUseId);
   if (id === undefined) return [];
-  keepLatest(state.started, id, MAX_STARTED);
+  keepLatest(state.started, id, MAX_STARTED_CALLS);
   return [{ kind: 'started', id }];
 }
 
@@ -121,10 +121,10 @@ function readCost(record: Json, state: ClaudeState): SessionEvent[] {
 
 function readCustomTitle(record: Json, state: ClaudeState): SessionEvent[] {
   const title = asText(record.customTitle) || undefined;
-  state.renamed = title !== undefined;
+  state.hasCustomTitle = title !== undefined;
   return changedMeta(state, { title });
 }
 
 function readGeneratedTitle(record: Json, state: ClaudeState): SessionEvent[] {
-  return state.renamed ? [] : changedMeta(state, { title: asText(record.aiTitle) });
+  return state.hasCustomTitle ? [] : changedMeta(state, { title: asText(record.aiTitle) });
 }

@@ -13,7 +13,7 @@ export function changedMeta(state: ClaudeState, meta: Meta): SessionEvent[] {
   return changes ? [{ kind: 'meta', ...changes }] : [];
 }
 
-/** What every conversation record repeats. */
+/** Reads the fields that every conversation record repeats: folder, branch and version. */
 export function readEnvelope(record: Json, state: ClaudeState, forkedFrom: string | undefined): SessionEvent[] {
   const branch = asText(record.gitBranch);
   return changedMeta(state, {
@@ -26,7 +26,7 @@ export function readEnvelope(record: Json, state: ClaudeState, forkedFrom: strin
   });
 }
 
-/** A record's folder follows `cd`. The session's is the first, unless the transcript is filed under a later one. */
+/** A record's `cwd` follows the agent's `cd`. The session's folder is the first, or the one its file is stored under. */
 function sessionFolder(cwd: string | undefined, state: ClaudeState): string | undefined {
   if (!cwd || cwd === state.shellCwd) return undefined;
   state.shellCwd = cwd;

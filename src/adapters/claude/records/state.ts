@@ -12,13 +12,13 @@ export interface ClaudeState extends TurnState {
   /** The shell's folder, which follows `cd`. */
   shellCwd?: string;
   /** The title is the user's own, and no generated one replaces it. */
-  renamed?: boolean;
+  hasCustomTitle?: boolean;
   /** The model that was chosen with its larger context window. */
-  widened?: string;
-  /** A conversation record has been read. */
-  begun?: boolean;
-  /** Until it is reached, the prompt that the file was made for. */
-  firstOwn?: { uuid: string; at: number };
+  wideWindowModel?: string;
+  /** A user, assistant or system record has been read. */
+  hasConversation?: boolean;
+  /** In a fork, the first prompt that is not a copy. It is cleared once that prompt is read. */
+  firstOwnPrompt?: { uuid: string; at: number };
   /** Some of the model's replies were a fork's copies. */
   forked?: boolean;
   /** The latest records are a fork's copies of its parent's. */

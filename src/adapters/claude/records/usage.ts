@@ -6,11 +6,11 @@ import { keepLatest } from '../../shared/latest.ts';
 import type { ClaudeState } from './state.ts';
 
 /** The model of the messages that Claude Code writes itself. */
-export const SYNTHETIC = '<synthetic>';
+export const SYNTHETIC_MODEL = '<synthetic>';
 
-const MAX_COUNTED = 8;
-const USUAL_WINDOW = 200_000;
-const WIDE_WINDOW = 1_000_000;
+const MAX_COUNTED_MESSAGES = 8;
+const USUAL_WINDOW_TOKENS = 200_000;
+const WIDE_WINDOW_TOKENS = 1_000_000;
 const USUAL_WINDOW_MODELS = /claude-(3-|haiku-4|(opus|sonnet)-4(-[0-6])?(?!\d|-[7-9]))/;
 
 /**
@@ -19,7 +19,7 @@ const USUAL_WINDOW_MODELS = /claude-(3-|haiku-4|(opus|sonnet)-4(-[0-6])?(?!\d|-[
  */
 export function readUsage(message: Json, state: ClaudeState, role: 'own' | 'aside'): SessionEvent[] {
   const model = asText(message.model);
-  if (model === SYNTHETIC) return [];
+  if (model === SYNTHETIC_MODEL) return [];
   const tokens = tokensOf(asObject(message.usage));
   if (tokens.input === undefined && tokens.output === undefined)
     return role === 'own' ? changedMeta(state, { model }) : [];
@@ -30,10 +30,10 @@ export function readUsage(message: Json, state: ClaudeState, role: 'own' | 'asid
     return growth ? [{ kind: 'usage', tokens: growth, model }] : [];
   }
 
-  if (id !== undefined) keepLatest(state.counted, { id, tokens: { ...tokens } }, MAX_COUNTED);
+  if (id !== undefined) keepLatest(state.counted, { id, tokens: { ...tokens } }, MAX_COUNTED_MESSAGES);
   if (role === 'aside') return [{ kind: 'usage', tokens, model }];
   const contextTokens = tokens.input ?? 0;
-  if (contextTokens > USUAL_WINDOW) state.widened = model;
+  if (contextTokens > USUAL_WINDOW_TOKENS) state.wideWindowModel = model;
   return [
     ...changedMeta(state, { model, contextWindow: contextWindow(model, state) }),
     { kind: 'usage', tokens, model, request: { contextTokens } },
@@ -55,5 +55,5 @@ function tokensOf(usage: Json): Tokens {
 /** No record gives the window. The models up to 4.6 have the wide one only by choice; the later ones always. */
 function contextWindow(model: string | undefined, state: ClaudeState): number | undefined {
   if (!model?.includes('claude-')) return undefined;
-  return USUAL_WINDOW_MODELS.test(model) && state.widened !== model ? USUAL_WINDOW : WIDE_WINDOW;
+  return USUAL_WINDOW_MODELS.test(model) && state.wideWindowModel !== model ? USUAL_WINDOW_TOKENS : WIDE_WINDOW_TOKENS;
 }

@@ -12,7 +12,7 @@ const INTERRUPTION = '[Request interrupted by user';
 const REFUSAL = /^(The user doesn't want to (proceed|take)|User rejected|\[Request interrupted by user)/;
 const EXIT_CODE = /^Exit code (\d+)\n?/;
 const ERROR_TAG = /^<tool_use_error>|<\/tool_use_error>$/g;
-const TITLE_LENGTH = 120;
+const MAX_TITLE_CHARS = 120;
 
 export function readUser(record: Json, state: ClaudeState): SessionEvent[] {
   const { content } = asObject(record.message);
@@ -26,7 +26,7 @@ export function readUser(record: Json, state: ClaudeState): SessionEvent[] {
   const texts = textsOf(content);
   if (texts[0]?.startsWith(INTERRUPTION)) return [endTurn(state, 'interrupted')];
   if (record.isMeta === true || record.isCompactSummary === true) return [];
-  if (state.isSubagent) return [...briefAsTitle(texts, state), ...ensureTurn(state)];
+  if (state.isSubagent) return [...taskAsTitle(texts, state), ...ensureTurn(state)];
 
   const mode = changedMeta(state, { approvalMode: asText(record.permissionMode) });
   if (!isFromPerson(record) || texts[0]?.startsWith('<task-notification>')) return [...mode, ...ensureTurn(state)];
@@ -45,15 +45,15 @@ export function readQueued(attachment: Json, state: ClaudeState): SessionEvent[]
   return text === undefined ? [] : [{ kind: 'prompt', text }];
 }
 
-/** Older versions name no origin, and leave it to the text. */
+/** Older versions record no origin. Their records pass here, and `typedText` judges them by their text. */
 function isFromPerson(record: Json): boolean {
   return (asObject(record.origin).kind ?? 'human') === 'human' && record.promptSource !== 'system';
 }
 
-/** A subagent is briefed by its parent, not by a person. */
-function briefAsTitle(texts: readonly string[], state: ClaudeState): SessionEvent[] {
-  const brief = state.meta.title === undefined ? typedText(texts) : undefined;
-  return changedMeta(state, { title: brief && clip(oneLine(brief), TITLE_LENGTH) });
+/** A subagent's first message is written by its parent, not by a person, so it becomes the title and not a prompt. */
+function taskAsTitle(texts: readonly string[], state: ClaudeState): SessionEvent[] {
+  const task = state.meta.title === undefined ? typedText(texts) : undefined;
+  return changedMeta(state, { title: task && clip(oneLine(task), MAX_TITLE_CHARS) });
 }
 
 function resultOf(block: Json, record: Json): SessionEvent {

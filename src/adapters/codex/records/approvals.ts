@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import type { Action, Asks } from '../../../session/events.ts';
 import { asObject, asText } from '../../../store/json.ts';
-import type { Settings } from './state.ts';
+import type { ThreadSettings } from './state.ts';
 
 /** Whether approvals go to a person at all. `codex exec` refuses them, whatever policy it records. */
-export function asksPeople({ headless, policy, reviewer = 'user' }: Settings): boolean {
+export function asksPeople({ headless, policy, reviewer = 'user' }: ThreadSettings): boolean {
   return !headless && policy !== 'never' && reviewer === 'user';
 }
 
-export function approvalOf(action: Action, input: unknown, settings: Settings): { asks?: Asks; reason?: string } {
+export function approvalOf(action: Action, input: unknown, settings: ThreadSettings): { asks?: Asks; reason?: string } {
   const args = asObject(input);
   const asks = asksPeople(settings) ? likelihood(action, isEscalated(input), settings) : undefined;
   return { asks, reason: asText(args.justification ?? args.reason) };
@@ -19,7 +19,7 @@ export function isEscalated(input: unknown): boolean {
   return (wanted !== 'use_default' && wanted !== null) || with_escalated_permissions === true;
 }
 
-function likelihood(action: Action, escalated: boolean, { cwd, policy, sandbox }: Settings): Asks | undefined {
+function likelihood(action: Action, escalated: boolean, { cwd, policy, sandbox }: ThreadSettings): Asks | undefined {
   const unconfined = sandbox === 'danger-full-access' && policy !== 'untrusted';
   switch (action.type) {
     case 'shell':

@@ -8,19 +8,19 @@ import { drop, keepLatest } from '../../shared/latest.ts';
 import { readScript, type ScriptCall } from './script/index.ts';
 import { isKnown } from './script/values.ts';
 import { approvalOf, asksPeople, isEscalated } from './approvals.ts';
-import { type Ending, parsePrinted, unsuccessful } from './outputs.ts';
+import { type CallEnding, parsePrinted, unsuccessful } from './outputs.ts';
 import type { Cell, Rollout, TrackedCall } from './state.ts';
 import { actionOf } from './tools.ts';
 import { applyAnswer, findCall, findProcess, keyOf, settle, track } from './tracking.ts';
 
 const MAX_CELLS = 16;
-const COMMAND_LENGTH = 4000;
+const MAX_COMMAND_CHARS = 4000;
 const STATUS = /^Script (completed|failed|terminated|running with cell ID (\S+))\n(?:Wall time.*\n?)?(?:Output:\n?)?/;
 const SCRIPT_ERROR = /(?:^|\n)Script error:\n([^]*)/;
 
 export function openCell(id: string, source: string, rollout: Rollout): SessionEvent[] {
   const { calls, whole } = readScript(source);
-  const cell: Cell = { id, printers: [], opaque: !whole || calls.length === 0 };
+  const cell: Cell = { id, outputOrder: [], opaque: !whole || calls.length === 0 };
   keepLatest(rollout.cells, cell, MAX_CELLS);
   const events = calls.flatMap((call, index) => expectCall(call, `${id}.${index + 1}`, cell, rollout));
   if (!cell.opaque) return events;
@@ -44,25 +44,25 @@ function expectCall(
   const args = asObject(input);
   if (name === 'write_stdin') {
     const polled = findProcess(rollout, asNumber(args.session_id)?.toString());
-    if (polled && certain) cell.printers.push(polled.id);
+    if (polled && certain) cell.outputOrder.push(polled.id);
     return [];
   }
   if (name === 'update_plan') {
     if (!certain || !Array.isArray(args.plan) || !isKnown(args.plan)) return [];
     const todos = todosFrom(args.plan, 'step');
     const before = callsOf(cell, rollout).at(-1);
-    if (before) before.thenPlan = todos;
+    if (before) before.nextPlan = todos;
     return before ? [] : [{ kind: 'plan', todos }];
   }
 
   const action = actionOf(name, input);
   const approval = approvalOf(action, input, rollout.settings);
-  const spelledOut =
+  const isLiteral =
     action.type === 'shell' ? isKnown([input && (args.cmd ?? args.command ?? input), args.workdir]) : isKnown(input);
-  if (!spelledOut || !certain) {
+  if (!isLiteral || !certain) {
     cell.opaque = true;
-    if (spelledOut && action.type === 'shell' && approval.asks === 'likely')
-      cell.perhaps ??= { type: 'shell', command: clip(action.command, COMMAND_LENGTH) };
+    if (isLiteral && action.type === 'shell' && approval.asks === 'likely')
+      cell.perhaps ??= { type: 'shell', command: clip(action.command, MAX_COMMAND_CHARS) };
     return [];
   }
   const cwd = action.type === 'shell' ? action.cwd : undefined;
@@ -75,7 +75,7 @@ function expectCall(
     delayed,
     yieldsAfter: asNumber(args.yield_time_ms),
   });
-  if (action.type === 'shell') cell.printers.push(id);
+  if (action.type === 'shell') cell.outputOrder.push(id);
   return [{ kind: 'call', id, action, ...approval }];
 }
 
@@ -84,8 +84,8 @@ function callsOf(cell: Cell, { calls }: Rollout): TrackedCall[] {
 }
 
 export function takePlan(call: TrackedCall): SessionEvent[] {
-  const todos = call.thenPlan;
-  call.thenPlan = undefined;
+  const todos = call.nextPlan;
+  call.nextPlan = undefined;
   return todos ? [{ kind: 'plan', todos }] : [];
 }
 
@@ -103,7 +103,7 @@ export function answerCell(cell: Cell, content: unknown, rollout: Rollout, via?:
   }
   drop(rollout.cells, cell);
   const error = SCRIPT_ERROR.exec(output)?.[1] ?? (output || first);
-  const ending: Ending = status === 'completed' ? { outcome: 'ok', output } : unsuccessful(error);
+  const ending: CallEnding = status === 'completed' ? { outcome: 'ok', output } : unsuccessful(error);
   events.push(
     ...(status === 'completed' ? completeCalls(cell, output, rollout) : cutCallsShort(cell, ending, status, rollout)),
   );
@@ -115,15 +115,15 @@ export function answerCell(cell: Cell, content: unknown, rollout: Rollout, via?:
 
 /** A cell that prints each command's whole result says how each went, where no item does. */
 function readPrinted(cell: Cell, parts: readonly string[], isLast: boolean, rollout: Rollout): SessionEvent[] {
-  const calls = cell.printers.map((id) => findCall(rollout, id));
+  const calls = cell.outputOrder.map((id) => findCall(rollout, id));
   if (cell.opaque || calls.every((call) => !call || call.settled)) return [];
   const answers = parts.flatMap((part) => parsePrinted(part) ?? []);
   if (answers.length > calls.length || (isLast && answers.length < calls.length)) return [];
-  cell.printers.splice(0, answers.length);
+  cell.outputOrder.splice(0, answers.length);
   return answers.flatMap((answer, index) => (calls[index] ? applyAnswer(calls[index], answer) : []));
 }
 
-/** That a script completed says nothing of its commands' exit codes, nor that they have ended. */
+/** A script can complete while its commands run on or after they failed, so a command is left to its own item. */
 function completeCalls(cell: Cell, output: string, rollout: Rollout): SessionEvent[] {
   const calls = callsOf(cell, rollout);
   return calls.flatMap((call) => {
@@ -131,24 +131,24 @@ function completeCalls(cell: Cell, output: string, rollout: Rollout): SessionEve
     // An applied patch leaves an item, so the script caught this one's failure.
     const failed = call.refused || (call.type === 'edit' && rollout.paginated);
     const text = calls.length === 1 ? output : '';
-    const ending: Ending = failed ? unsuccessful(text) : { outcome: 'ok', output: text };
+    const ending: CallEnding = failed ? unsuccessful(text) : { outcome: 'ok', output: text };
     return [...(runsOn ? [] : settle(call, ending)), ...takePlan(call)];
   });
 }
 
 /** The error is that of the call under way. A command outlives a cell that is stopped, and its item will tell. */
-function cutCallsShort(cell: Cell, ending: Ending, status: string | undefined, rollout: Rollout): SessionEvent[] {
+function cutCallsShort(cell: Cell, ending: CallEnding, status: string | undefined, rollout: Rollout): SessionEvent[] {
   const calls = callsOf(cell, rollout);
   const open = calls.filter((call) => !call.settled && call.process === undefined);
-  const culprit = open.find((call) => call.refused) ?? open[0];
+  const failedCall = open.find((call) => call.refused) ?? open[0];
   const events = open.flatMap((call) => {
     const runsOn = status !== 'failed' && rollout.paginated && call.type === 'shell' && !call.refused;
-    if (call === culprit) return runsOn ? [] : settle(call, ending);
+    if (call === failedCall) return runsOn ? [] : settle(call, ending);
     return settle(call, { outcome: 'failed', output: 'The script ended before this call did.' });
   });
-  for (const call of calls) call.thenPlan = undefined;
+  for (const call of calls) call.nextPlan = undefined;
   if (cell.opaque || status !== 'failed' || calls.some((call) => call.threw)) return events;
-  // No call is to blame, so the script's own failure would go unseen.
+  // The script failed but none of its calls did, so the script is shown as a failed call of its own.
   return [
     { kind: 'call', id: cell.id, action: scriptAction('') },
     { kind: 'result', id: cell.id, ...ending },

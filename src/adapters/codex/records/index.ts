@@ -3,26 +3,26 @@ import { asObject, asText, asTime, isObject, type Json } from '../../../store/js
 import { readCall, readCallOutput } from './calls.ts';
 import { commandEnded, dynamicCallEnded, mcpCallEnded, patchEnded, searchCalled, searchEnded } from './items.ts';
 import { isInherited } from './lineage.ts';
-import { readAgentMail, readMessage, readPrompt, readProposal, readReply } from './messages.ts';
+import { readAgentMessage, readMessage, readPrompt, readProposal, readReply } from './messages.ts';
 import { readSessionMeta, readSettings, readTools } from './meta.ts';
 import type { Rollout } from './state.ts';
 import { abortTurn, completeTurn, failTurn, startTurn } from './turns.ts';
 import { readTokenCount, readUsageRecord } from './usage.ts';
 
-type Reader = (payload: Json, rollout: Rollout, at: number | undefined) => SessionEvent[];
+type RolloutReader = (payload: Json, rollout: Rollout, at: number | undefined) => SessionEvent[];
 
-const nothing: Reader = () => [];
+const nothing: RolloutReader = () => [];
 
-/** The readers of one family of records by `type`. The `silent` ones repeat another record, or say nothing of use. */
-function family(readers: Record<string, Reader>, silent: string): Reader {
-  const byType = new Map([...Object.entries(readers), ...silent.split(/\s+/).map((type) => [type, nothing] as const)]);
+/** The readers of one family of records by `type`. The `ignored` ones repeat another record, or say nothing of use. */
+function readerByType(readers: Record<string, RolloutReader>, ignored: string): RolloutReader {
+  const byType = new Map([...Object.entries(readers), ...ignored.split(/\s+/).map((type) => [type, nothing] as const)]);
   return (payload, rollout, at) => {
     const type = asText(payload.type) ?? 'no type';
     return byType.get(type)?.(payload, rollout, at) ?? [{ kind: 'unknown', type }];
   };
 }
 
-const readItem = family(
+const readItem = readerByType(
   {
     UserMessage: readPrompt,
     AgentMessage: readReply,
@@ -37,7 +37,7 @@ const readItem = family(
    EnteredReviewMode ExitedReviewMode FunctionCallOutput`,
 );
 
-const readEvent = family(
+const readEvent = readerByType(
   {
     item_completed: (event, rollout, at) => readItem(asObject(event.item), rollout, at),
     task_started: startTurn,
@@ -63,10 +63,10 @@ const readEvent = family(
    collab_waiting_end collab_close_end collab_resume_end`,
 );
 
-const readResponseItem = family(
+const readResponseItem = readerByType(
   {
     message: readMessage,
-    agent_message: readAgentMail,
+    agent_message: readAgentMessage,
     function_call: readCall,
     custom_tool_call: readCall,
     local_shell_call: readCall,
@@ -79,7 +79,7 @@ const readResponseItem = family(
    image_generation_call configuration_update`,
 );
 
-const readEnvelope = family(
+const readEnvelope = readerByType(
   {
     session_meta: (record, rollout, at) => readSessionMeta(asObject(record.payload), rollout, at),
     turn_context: (record, rollout) => readSettings(asObject(record.payload), rollout),
@@ -106,12 +106,12 @@ function isBareHeader(record: Json): boolean {
   return record.type === undefined && typeof record.id === 'string' && typeof record.timestamp === 'string';
 }
 
-export function readRecord(record: Json, rollout: Rollout): SessionEvent[] {
+export function read(record: Json, rollout: Rollout): SessionEvent[] {
   const at = asTime(record.timestamp);
   const inherited = isInherited(record, rollout, at);
   const events = (isObject(record.payload) ? readEnvelope : readBare)(record, rollout, at);
   // A subagent is handed its parent's conversation as context, and has said none of it.
-  if (inherited && rollout.past?.ownOrdinal !== undefined) return [];
+  if (inherited && rollout.history?.ownOrdinal !== undefined) return [];
   for (const event of events) {
     event.at = at;
     if (inherited) event.inherited = true;
@@ -127,9 +127,9 @@ export function opensRollout(record: Json): boolean {
   );
 }
 
-const NEEDLESS =
+const SKIPPABLE_LINE =
   /^\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"(?:world_state","payload":\{|response_item","payload":\{"type":"(?:reasoning"|message",(?:"id":"[^"]*",)?"role":"developer"))/;
 
-export function isNeedless(opening: string): boolean {
-  return NEEDLESS.test(opening);
+export function skips(opening: string): boolean {
+  return SKIPPABLE_LINE.test(opening);
 }

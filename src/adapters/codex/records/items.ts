@@ -7,14 +7,14 @@ import { clip } from '../../../text/clean.ts';
 import { diffOf } from '../../shared/actions.ts';
 import { textOf } from '../../shared/content.ts';
 import { takePlan } from './cells.ts';
-import { type Ending, exited, unsuccessful } from './outputs.ts';
+import { type CallEnding, exited, unsuccessful } from './outputs.ts';
 import type { Rollout, TrackedCall } from './state.ts';
 import { commandAction, fullName, searchAction } from './tools.ts';
 import { findCall, findProcess, fingerprint, keyOf, settle, track } from './tracking.ts';
-import { ending as turnEnding } from './turns.ts';
+import { turnEnding } from './turns.ts';
 
 /** A longer output may have been cut before the model saw it. */
-const SURELY_WHOLE = 1000;
+const MAX_UNCUT_OUTPUT_CHARS = 1000;
 
 export function commandEnded(item: Json, rollout: Rollout): SessionEvent[] {
   if (item.source === 'unified_exec_interaction' || item.status === 'in_progress') return [];
@@ -43,7 +43,7 @@ export function mcpCallEnded(item: Json, rollout: Rollout): SessionEvent[] {
   return ended(item, action, mcpEnding(item), rollout);
 }
 
-export function mcpEnding(item: Json): Ending {
+export function mcpEnding(item: Json): CallEnding {
   const { Ok, Err } = asObject(item.result);
   const result = asObject(Ok ?? item.result);
   const error = asText(Err ?? asObject(item.error).message);
@@ -73,26 +73,27 @@ export function searchCalled(call: Json, rollout: Rollout): SessionEvent[] {
 /** A search is written twice, in either order, and the model's record of it may have no id. */
 function searched(search: Json, of: 'search-item' | 'search-call', rollout: Rollout): SessionEvent[] {
   const action = searchAction(search);
-  const { echo } = rollout;
+  const { lastText } = rollout;
   const text = fingerprint(action.target);
-  const isEcho = echo?.of.startsWith('search') && echo.of !== of && (echo.text === text || !echo.text || !text);
-  rollout.echo = isEcho ? undefined : { of, text };
-  if (isEcho) return [];
+  const isDuplicate =
+    lastText?.of.startsWith('search') && lastText.of !== of && (lastText.text === text || !lastText.text || !text);
+  rollout.lastText = isDuplicate ? undefined : { of, text };
+  if (isDuplicate) return [];
   return ended({ id: search.call_id ?? search.id }, action, byStatus(search.status !== 'failed', ''), rollout);
 }
 
-function ended(item: Json, action: Action, ending: Ending, rollout: Rollout): SessionEvent[] {
-  const id = asText(item.call_id ?? item.id) ?? `item-${(rollout.unnamed = (rollout.unnamed ?? 0) + 1)}`;
+function ended(item: Json, action: Action, ending: CallEnding, rollout: Rollout): SessionEvent[] {
+  const id = asText(item.call_id ?? item.id) ?? `item-${(rollout.itemsWithoutId = (rollout.itemsWithoutId ?? 0) + 1)}`;
   const byUser = item.source === 'user_shell';
   const known = findCall(rollout, id) ?? (byUser ? undefined : findInCells(action, asText(item.process_id), rollout));
   const call = known ?? track(rollout, { id, type: action.type, cell: byUser ? undefined : rollout.cells.at(-1)?.id });
   const events: SessionEvent[] = known ? [] : [{ kind: 'call', id, action }];
   const rest = ending.output.slice(call.shown);
-  call.itemised = true;
+  call.hasItem = true;
 
   if (item.status === 'declined' && ending.output === '') call.refused = !call.settled;
-  else if (action.type === 'shell' && rest.length > SURELY_WHOLE && awaitsAnswer(call, rollout))
-    call.unanswered = { ...ending, output: clip(rest, SURELY_WHOLE) };
+  else if (action.type === 'shell' && rest.length > MAX_UNCUT_OUTPUT_CHARS && awaitsAnswer(call, rollout))
+    call.unanswered = { ...ending, output: clip(rest, MAX_UNCUT_OUTPUT_CHARS) };
   else events.push(...settle(call, { ...ending, output: rest }));
   if (ending.outcome === 'ok' || ending.exitCode !== undefined) events.push(...takePlan(call));
   // A command can end after its turn, and does not open another.
@@ -109,11 +110,9 @@ function awaitsAnswer({ answerDue, process, settled }: TrackedCall, { polls, pag
 
 function findInCells(action: Action, process: string | undefined, rollout: Rollout): TrackedCall | undefined {
   const polled = findProcess(rollout, process);
-  if (polled && !polled.itemised) return polled;
+  if (polled && !polled.hasItem) return polled;
   const key = keyOf(action);
-  const waiting = rollout.calls.filter(
-    (call) => call.cell !== undefined && !call.itemised && call.type === action.type,
-  );
+  const waiting = rollout.calls.filter((call) => call.cell !== undefined && !call.hasItem && call.type === action.type);
   const open = waiting.filter(({ settled }) => !settled);
   const inOpenCell = (call: TrackedCall): boolean => rollout.cells.some(({ id }) => id === call.cell);
   const inSameFolder = ({ cwd = '.' }: TrackedCall): boolean =>
@@ -129,7 +128,7 @@ function findInCells(action: Action, process: string | undefined, rollout: Rollo
   );
 }
 
-function byStatus(succeeded: boolean, output: string): Ending {
+function byStatus(succeeded: boolean, output: string): CallEnding {
   return succeeded ? { outcome: 'ok', output } : unsuccessful(output);
 }
 

@@ -1,10 +1,10 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, asTime, type Json } from '../../../store/json.ts';
 import { birthOf } from '../store.ts';
-import type { Past, Rollout } from './state.ts';
+import type { CopiedHistory, Rollout } from './state.ts';
 
-/** A fork writes its copy in one burst, and stamps each line anew. A longer pause, in ms, ends the copy. */
-const BURST = 500;
+/** A fork copies its parent's lines in one burst and gives each a new timestamp, so only a pause shows where they end. */
+const COPY_PAUSE_MS = 500;
 
 /** The thread that spawned this one. */
 export function parentOf(meta: Json): string | undefined {
@@ -17,10 +17,10 @@ export function parentOf(meta: Json): string | undefined {
   return parent === meta.id ? undefined : parent;
 }
 
-export function pastOf(meta: Json, at: number | undefined): Past | undefined {
+export function copiedHistoryOf(meta: Json, at: number | undefined): CopiedHistory | undefined {
   const ownOrdinal = asNumber(meta.subagent_history_start_ordinal);
-  const referred = asObject(meta.history_base).thread_id !== undefined;
-  if (referred) return { ownOrdinal, referred };
+  const isInOtherFile = asObject(meta.history_base).thread_id !== undefined;
+  if (isInOtherFile) return { ownOrdinal, isInOtherFile };
   const holdsCopy = ownOrdinal !== undefined || asText(meta.forked_from_id);
   return holdsCopy ? { ownOrdinal, bornAt: asTime(meta.timestamp) ?? at } : undefined;
 }
@@ -37,19 +37,19 @@ export function baseOf(meta: Json, rollout: Rollout): SessionEvent[] {
   return [{ kind: 'base', name, bytes, own: name === meta.id || (rollout.reverted && !isParents) }];
 }
 
-export function isInherited(record: Json, { id, past }: Rollout, at: number | undefined): boolean {
+export function isInherited(record: Json, { id, history }: Rollout, at: number | undefined): boolean {
   const ordinal = asNumber(record.ordinal);
-  if (past?.ownOrdinal !== undefined && ordinal !== undefined) return ordinal < past.ownOrdinal;
-  if (past?.bornAt === undefined || at === undefined) return false;
+  if (history?.ownOrdinal !== undefined && ordinal !== undefined) return ordinal < history.ownOrdinal;
+  if (history?.bornAt === undefined || at === undefined) return false;
   const payload = asObject(record.payload);
-  const inBurst = past.copiedAt !== undefined && at - past.copiedAt < BURST;
-  if (record.type !== 'session_meta' && record.type !== 'event_msg') return inBurst || at < past.bornAt;
+  const inBurst = history.copiedAt !== undefined && at - history.copiedAt < COPY_PAUSE_MS;
+  if (record.type !== 'session_meta' && record.type !== 'event_msg') return inBurst || at < history.bornAt;
 
   // An event can say for certain: a turn's id holds the time at which it really began.
   const turnBorn = payload.type === 'task_started' ? birthOf(asText(payload.turn_id)) : undefined;
   const isForeign = record.type === 'session_meta' && payload.id !== id;
-  const copied =
-    at < past.bornAt || isForeign || (turnBorn === undefined ? inBurst : turnBorn < (birthOf(id) ?? past.bornAt));
-  past.copiedAt = copied ? at : undefined;
-  return copied;
+  const isCopy =
+    at < history.bornAt || isForeign || (turnBorn === undefined ? inBurst : turnBorn < (birthOf(id) ?? history.bornAt));
+  history.copiedAt = isCopy ? at : undefined;
+  return isCopy;
 }

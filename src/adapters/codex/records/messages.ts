@@ -3,7 +3,7 @@ import { asList, asObjects, asText, type Json } from '../../../store/json.ts';
 import { textOf, textsOf } from '../../shared/content.ts';
 import { readSettings } from './meta.ts';
 import type { Rollout } from './state.ts';
-import { legible } from './tools.ts';
+import { unlessEncrypted } from './tools.ts';
 import { fingerprint } from './tracking.ts';
 
 /** Whatever Codex adds to a user's message is a whole part, inside one tag or under this heading. */
@@ -17,17 +17,17 @@ const EDITOR_CONTEXT = /^\s*# (Context from my IDE setup|Files mentioned by the 
 export function readPrompt(event: Json, rollout: Rollout): SessionEvent[] {
   const text = asText(event.message) ?? textOf(event.content);
   rollout.promptsInEvents = true;
-  if (isEcho('prompt', text, rollout) || INJECTED_EVENT.test(text)) return [];
+  if (isDuplicate('prompt', text, rollout) || INJECTED_EVENT.test(text)) return [];
   const hasAttachment = [event.content, event.images, event.local_images].some((list) => asList(list).length > 0);
   return prompt(text || (hasAttachment ? '[image]' : ''), rollout);
 }
 
-/** The first message of each kind may have been read already, as the model saw it. */
-function isEcho(of: 'prompt' | 'reply', text: string, rollout: Rollout): boolean {
-  const { echo } = rollout;
-  if (echo?.of !== of) return false;
-  rollout.echo = undefined;
-  return echo.text === fingerprint(text);
+/** A message is written both as a response item and as an event. Until the first event, the response item is read. */
+function isDuplicate(of: 'prompt' | 'reply', text: string, rollout: Rollout): boolean {
+  const { lastText } = rollout;
+  if (lastText?.of !== of) return false;
+  rollout.lastText = undefined;
+  return lastText.text === fingerprint(text);
 }
 
 function prompt(text: string, rollout: Rollout): SessionEvent[] {
@@ -39,7 +39,7 @@ function prompt(text: string, rollout: Rollout): SessionEvent[] {
 export function readReply(event: Json, rollout: Rollout): SessionEvent[] {
   const text = asText(event.message) ?? textOf(event.content);
   rollout.repliesInEvents = true;
-  return isEcho('reply', text, rollout) ? [] : reply(text, event.phase, rollout);
+  return isDuplicate('reply', text, rollout) ? [] : reply(text, event.phase, rollout);
 }
 
 function reply(text: string, phase: unknown, rollout: Rollout): SessionEvent[] {
@@ -47,8 +47,8 @@ function reply(text: string, phase: unknown, rollout: Rollout): SessionEvent[] {
   if (text.trim() === '') return [];
   rollout.turn.replied = true;
   const said: SessionEvent = { kind: 'reply', text };
-  // Where no record ends a turn, the last word does. A call that follows opens it again.
-  const endsTurn = !rollout.marksTurns && (rollout.opened || !rollout.paginated) && phase !== 'commentary';
+  // Old rollouts record no end of turn, so a final reply ends it. A call that follows opens it again.
+  const endsTurn = !rollout.recordsTurnEnds && (rollout.opened || !rollout.paginated) && phase !== 'commentary';
   return endsTurn ? [said, { kind: 'turn', phase: 'completed' }] : [said];
 }
 
@@ -59,18 +59,18 @@ export function readProposal(item: Json, rollout: Rollout): SessionEvent[] {
   return reply(asText(item.text) ?? '', undefined, rollout);
 }
 
-/** A message as the model saw it, with injected context and summaries. It is read only until an event does better. */
+/** Reads a response item, which also holds injected context. It is used only until the file proves to have events. */
 export function readMessage(message: Json, rollout: Rollout): SessionEvent[] {
   if (message.role === 'assistant' && !rollout.repliesInEvents) {
     const text = textOf(message.content);
-    rollout.echo = { of: 'reply', text: fingerprint(text) };
+    rollout.lastText = { of: 'reply', text: fingerprint(text) };
     return reply(text, message.phase, rollout);
   }
   if (message.role !== 'user' || rollout.promptsInEvents) return [];
   const parts = textsOf(message.content);
   const environment = parts.filter((part) => part.trimStart().startsWith('<environment_context>'));
   const text = parts.filter((part) => !INJECTED.test(part)).join('\n');
-  rollout.echo = { of: 'prompt', text: fingerprint(text) };
+  rollout.lastText = { of: 'prompt', text: fingerprint(text) };
   return [...environment.flatMap((part) => readEnvironment(part, rollout)), ...prompt(text, rollout)];
 }
 
@@ -85,9 +85,9 @@ function readEnvironment(text: string, rollout: Rollout): SessionEvent[] {
 }
 
 /** Of the messages between agents, a new task is a subagent's prompt. */
-export function readAgentMail(mail: Json, rollout: Rollout): SessionEvent[] {
-  const [, clear] = /^Message Type: NEW_TASK\n[^]*?\nPayload:\n([^]*)/.exec(textOf(mail.content)) ?? [];
+export function readAgentMessage(message: Json, rollout: Rollout): SessionEvent[] {
+  const [, clear] = /^Message Type: NEW_TASK\n[^]*?\nPayload:\n([^]*)/.exec(textOf(message.content)) ?? [];
   if (clear === undefined) return [];
-  const sealed = asObjects(mail.content).flatMap((part) => legible(asText(part.encrypted_content)) ?? []);
-  return prompt(clear + sealed.join('\n'), rollout);
+  const enclosed = asObjects(message.content).flatMap((part) => unlessEncrypted(asText(part.encrypted_content)) ?? []);
+  return prompt(clear + enclosed.join('\n'), rollout);
 }

@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asObjects, asText, type Json } from '../../../store/json.ts';
-import { baseOf, parentOf, pastOf } from './lineage.ts';
+import { baseOf, parentOf, copiedHistoryOf } from './lineage.ts';
 import type { Rollout } from './state.ts';
 
 const MAX_TOOLS = 200;
@@ -14,7 +14,7 @@ export function readSessionMeta(meta: Json, rollout: Rollout, at: number | undef
   const namedId = rollout.id;
   rollout.opened = true;
   rollout.id = id ?? namedId;
-  rollout.past = pastOf(meta, at);
+  rollout.history = copiedHistoryOf(meta, at);
   rollout.paginated = meta.history_mode === 'paginated';
   rollout.isReviewer = asObject(asObject(meta.source).subagent).other === 'guardian';
   settings.cwd = asText(meta.cwd);

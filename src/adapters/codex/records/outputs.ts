@@ -1,16 +1,16 @@
-// What a tool's answer to the model says of how the call went.
+// Reads a call's outcome from the text that Codex sends to the model as the call's output.
 import type { Outcome } from '../../../session/events.ts';
 import { asNumber, asObject, asText, parseJson } from '../../../store/json.ts';
 import { textOf } from '../../shared/content.ts';
 
-export interface Ending {
+export interface CallEnding {
   outcome: Outcome;
   exitCode?: number;
   output: string;
 }
 
 /** Either the call has ended, or its process runs on under a number. */
-export type Answer = Ending | { process: string; output: string };
+export type CallAnswer = CallEnding | { process: string; output: string };
 
 // A header ends at its first "Output:" line, so nothing that a command prints can pass for one. Only the command
 // itself, which some versions repeat, can span lines.
@@ -22,7 +22,7 @@ const FAILURE =
   /^(execution error:|[\w.]+ (verification )?failed\b|failed (to|in)\b|unsupported (custom tool )?call|patch rejected|approval policy is|tool call error|err: |unable to |Fatal error|(Wall time: .*\n)?aborted( by user.*)?$)/i;
 const REFUSAL = /rejected by user|^user (rejected|cancelled) MCP tool call/;
 
-export function parseAnswer(content: unknown): Answer {
+export function parseAnswer(content: unknown): CallAnswer {
   const text = textOf(asObject(content).content ?? content);
   const header = HEADER.exec(text);
   if (header) {
@@ -40,7 +40,7 @@ export function parseAnswer(content: unknown): Answer {
 }
 
 /** What a cell prints when it passes on a command's whole result. */
-export function parsePrinted(text: string): Answer | undefined {
+export function parsePrinted(text: string): CallAnswer | undefined {
   const result = asObject(text.startsWith('{') ? parseJson(text) : undefined);
   const [output, code, process] = [asText(result.output), asNumber(result.exit_code), asNumber(result.session_id)];
   if (output === undefined) return undefined;
@@ -49,16 +49,16 @@ export function parsePrinted(text: string): Answer | undefined {
 }
 
 /** Codex writes -1 where there was no process to give a status. */
-export function exited(exitCode: number, output: string): Ending {
+export function exited(exitCode: number, output: string): CallEnding {
   return exitCode === -1 ? unsuccessful(output) : { outcome: exitCode === 0 ? 'ok' : 'failed', exitCode, output };
 }
 
-/** Codex calls every rejection a refusal, its own too. Only the words tell a person's. */
-export function unsuccessful(output: string): Ending {
+/** Codex marks its own rejections "declined" too. Only the message shows that a person refused. */
+export function unsuccessful(output: string): CallEnding {
   return { outcome: REFUSAL.test(output) ? 'declined' : 'failed', output };
 }
 
-function withoutStatus(output: string): Ending {
+function withoutStatus(output: string): CallEnding {
   const failed = FAILURE.test(output) || (output.length < 100 && REFUSAL.test(output));
   return failed ? unsuccessful(output) : { outcome: 'ok', output };
 }

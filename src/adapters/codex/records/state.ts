@@ -1,6 +1,6 @@
 import type { Action, Todo, Tokens } from '../../../session/events.ts';
 import { isReverted } from '../store.ts';
-import type { Ending } from './outputs.ts';
+import type { CallEnding } from './outputs.ts';
 
 /** What one record of a rollout needs to know of those before it. */
 export interface Rollout {
@@ -8,43 +8,43 @@ export interface Rollout {
   reverted: boolean;
   /** Its first record has been read. Until then, a call that is not known may lie earlier in the file. */
   opened?: boolean;
-  past?: Past;
-  /** Every call that ends leaves an item. */
+  history?: CopiedHistory;
+  /** Codex's `paginated` history mode, in which an `item_completed` record follows every call. */
   paginated?: boolean;
   /** Its events hold the prompts, free of injected context. */
   promptsInEvents?: boolean;
   /** Its events hold the replies, free of summaries. */
   repliesInEvents?: boolean;
   /** It says when a turn ends. */
-  marksTurns?: boolean;
+  recordsTurnEnds?: boolean;
   /** The automatic reviewer's thread, whose prompts no person wrote. */
   isReviewer?: boolean;
-  /** It has asked a question that blocks nothing, for which the terminal's title asks for action all the same. */
+  /** It asked a question that does not block. The terminal's title then asks for action though nothing waits. */
   askedInPassing?: boolean;
-  settings: Settings;
-  turn: TurnNotes;
-  usage: UsageNotes;
+  settings: ThreadSettings;
+  turn: TurnProgress;
+  usage: UsageProgress;
   calls: TrackedCall[];
   cells: Cell[];
   polls: Poll[];
   /** Numbers the items that have no id. */
-  unnamed?: number;
+  itemsWithoutId?: number;
   /** The last message or web search, which a record of another kind may be about to repeat. */
-  echo?: { of: 'prompt' | 'reply' | 'search-item' | 'search-call'; text: string };
+  lastText?: { of: 'prompt' | 'reply' | 'search-item' | 'search-call'; text: string };
 }
 
 /** How to tell the records that came from another thread. */
-export interface Past {
+export interface CopiedHistory {
   bornAt?: number;
   /** A subagent's own records start here. */
   ownOrdinal?: number;
   /** While a fork's copy of its parent is being read, the time of the last copied record. */
   copiedAt?: number;
   /** Its past is in another file. */
-  referred?: boolean;
+  isInOtherFile?: boolean;
 }
 
-export interface Settings {
+export interface ThreadSettings {
   cwd?: string;
   policy?: string;
   sandbox?: string;
@@ -56,7 +56,7 @@ export interface Settings {
   dynamicTools?: string[];
 }
 
-interface TurnNotes {
+interface TurnProgress {
   id?: string;
   previousId?: string;
   ended?: boolean;
@@ -66,7 +66,7 @@ interface TurnNotes {
   error?: string;
 }
 
-interface UsageNotes {
+interface UsageProgress {
   /** The thread's running total at the last count. */
   total?: Tokens;
   contextWindow?: number;
@@ -90,7 +90,7 @@ export interface TrackedCall {
   cwd?: string;
   /** Its cell may wait for any time before it makes this call. */
   delayed?: boolean;
-  /** The ms after which its cell goes on without it. */
+  /** Its cell stops waiting for it after this many ms. */
   yieldsAfter?: number;
   /** The number by which polls name its process. */
   process?: string;
@@ -99,30 +99,30 @@ export interface TrackedCall {
   /** How much of its output has been reported. */
   shown?: number;
   /** The plan that its cell sets next. */
-  thenPlan?: Todo[];
-  /** It was declined, and the next record says by whom. */
+  nextPlan?: Todo[];
+  /** Its item says "declined". Only the next record shows whether a person or Codex itself refused. */
   refused?: boolean;
-  /** How its item says it ended, in case the model is never given its output. */
-  unanswered?: Ending;
-  itemised?: boolean;
+  /** The ending that its item gave, used if the turn ends before the output is sent to the model. */
+  unanswered?: CallEnding;
+  hasItem?: boolean;
   settled?: boolean;
   threw?: boolean;
 }
 
-/** A script that has not ended. */
+/** A script that the model runs to call tools (Codex's `exec` tool), and that has not ended. */
 export interface Cell {
   id: string;
   /** The number by which `wait` names it. */
   handle?: string;
   /** For each command or poll in it, in order, the call whose output that returns. */
-  printers: string[];
+  outputOrder: string[];
   /** It may make calls that could not be read from its source. */
   opaque: boolean;
   /** Of the calls that it makes only on some condition, the first that is likely to ask. */
   perhaps?: Action;
 }
 
-/** A call that is none of its own: it returns news of another, or of nothing. */
+/** A call that does no work itself, such as `wait` or `write_stdin`. Its output belongs to the call that it polls. */
 export interface Poll {
   id: string;
   process?: string;

@@ -24,7 +24,10 @@ export function actionOf(name: string, input: unknown): Action {
       return { type: 'question', questions: questionsFrom(args.questions) };
     case 'spawn_agent':
     case 'followup_task':
-      return { type: 'delegate', task: legible(asText(args.message)) ?? asText(args.task_name ?? args.target) ?? '' };
+      return {
+        type: 'delegate',
+        task: unlessEncrypted(asText(args.message)) ?? asText(args.task_name ?? args.target) ?? '',
+      };
     case 'web__run':
       return { type: 'web', mode: args.search_query ? 'search' : 'fetch', target: webTargets(args) };
     default:
@@ -73,7 +76,7 @@ function webTargets(args: Json): string {
     .join(', ');
 }
 
-/** What agents tell each other is encrypted, unless the provider cannot do that. */
-export function legible(text: string | undefined): string | undefined {
+/** Messages between agents are Fernet tokens, which open with `gAAAA`, unless the provider cannot encrypt. */
+export function unlessEncrypted(text: string | undefined): string | undefined {
   return text?.startsWith('gAAAA') ? undefined : text;
 }

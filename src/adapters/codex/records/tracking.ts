@@ -1,7 +1,8 @@
-// A call is described up to three times: by the model, by an item, and by the answer. It opens once and ends once.
+// Codex describes one call in up to three records: the model's request, an item, and the output sent to the model.
+// These functions tie them together, so that each call gives one `call` event and one `result`.
 import { posix } from 'node:path';
 import type { Action, SessionEvent } from '../../../session/events.ts';
-import type { Answer, Ending } from './outputs.ts';
+import type { CallAnswer, CallEnding } from './outputs.ts';
 import type { Rollout, TrackedCall } from './state.ts';
 
 const MAX_CALLS = 256;
@@ -24,7 +25,7 @@ export function findProcess({ calls }: Rollout, process: string | undefined): Tr
   return process === undefined ? undefined : calls.findLast((call) => call.process === process);
 }
 
-export function settle(call: TrackedCall, ending: Ending): SessionEvent[] {
+export function settle(call: TrackedCall, ending: CallEnding): SessionEvent[] {
   if (call.settled) return [];
   // Esc at an approval declines the call without a word, and aborts the turn.
   const outcome = call.refused && ending.output.includes('aborted by user') ? 'declined' : ending.outcome;
@@ -36,7 +37,7 @@ export function settle(call: TrackedCall, ending: Ending): SessionEvent[] {
   return [{ kind: 'result', id: call.id, ...ending, outcome }];
 }
 
-export function applyAnswer(call: TrackedCall, answer: Answer): SessionEvent[] {
+export function applyAnswer(call: TrackedCall, answer: CallAnswer): SessionEvent[] {
   call.answerDue = undefined;
   if ('outcome' in answer) return settle(call, answer);
   call.process = answer.process;
@@ -70,8 +71,8 @@ function asIdentifier(name: string): string {
   return fingerprint(name.replace(/[\W_]/g, '').toLowerCase());
 }
 
-/** Stands for a text of any length in a comparison. */
+/** A short stand-in for a text, to compare with a later one without keeping all of it. */
 export function fingerprint(text: string): string {
-  // A copy, since a slice would keep the whole text alive.
+  // In V8 a substring keeps its whole source in memory, so the result is copied.
   return text.length <= 200 ? text : structuredClone(`${text.slice(0, 100)}${text.length}${text.slice(-100)}`);
 }

@@ -4,10 +4,10 @@ import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import type { Rollout } from './state.ts';
 import { settle } from './tracking.ts';
 
-const ERROR_LENGTH = 1000;
+const MAX_ERROR_CHARS = 1000;
 
 export function startTurn(event: Json, rollout: Rollout): SessionEvent[] {
-  rollout.marksTurns = true;
+  rollout.recordsTurnEnds = true;
   rollout.turn = { id: asText(event.turn_id), previousId: rollout.turn.id };
   rollout.polls = [];
   return [
@@ -22,11 +22,11 @@ export function completeTurn(event: Json, rollout: Rollout): SessionEvent[] {
   const lastWord = turn.replied ? undefined : asText(event.last_agent_message);
   // An error that the model went on from did not end the turn.
   if (!event.error && event.last_agent_message) turn.error = undefined;
-  rollout.marksTurns = true;
+  rollout.recordsTurnEnds = true;
   return [
     ...(lastWord ? [{ kind: 'reply', text: lastWord } as const] : []),
     ...endTurn(rollout, 'failed'),
-    ending(rollout),
+    turnEnding(rollout),
   ];
 }
 
@@ -39,10 +39,10 @@ export function abortTurn(event: Json, rollout: Rollout): SessionEvent[] {
 /** Some versions wrote the error as an event of its own, before a `task_complete` that does not repeat it. */
 export function failTurn(event: Json, rollout: Rollout): SessionEvent[] {
   rollout.turn.error = describeError(event, rollout);
-  return [ending(rollout)];
+  return [turnEnding(rollout)];
 }
 
-export function ending({ turn: { error } }: Rollout): SessionEvent {
+export function turnEnding({ turn: { error } }: Rollout): SessionEvent {
   return error === undefined ? { kind: 'turn', phase: 'completed' } : { kind: 'turn', phase: 'failed', error };
 }
 
@@ -54,12 +54,12 @@ function endTurn(rollout: Rollout, refusal: 'declined' | 'failed'): SessionEvent
   });
 }
 
-/** A usage limit's reset comes last, after a sales pitch that would push it off the screen. */
+/** A usage limit's message gives the reset time last, after upgrade offers. Those are cut so that the time fits. */
 function describeError(error: unknown, { usage }: Rollout): string {
   const message = asText(error) ?? asText(asObject(error).message) ?? 'the turn failed';
   const [, complaint] = /^(.*?usage limit.*?)\.(?:\s|$)/i.exec(message) ?? [];
   const until = usage.exhaustedUntil === undefined ? undefined : new Date(usage.exhaustedUntil).toJSON();
   const reset =
     /try again ((?:at|in) .+?)\.?$/i.exec(message)?.[1] ?? (until && `at ${until.slice(0, 16).replace('T', ' ')} UTC`);
-  return clip(complaint && reset ? `${complaint}. Try again ${reset}.` : message, ERROR_LENGTH);
+  return clip(complaint && reset ? `${complaint}. Try again ${reset}.` : message, MAX_ERROR_CHARS);
 }

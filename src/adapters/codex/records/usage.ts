@@ -42,7 +42,7 @@ export function readTokenCount(event: Json, rollout: Rollout, at: number | undef
 }
 
 function readCount(info: Json, rollout: Rollout): SessionEvent[] {
-  const { usage, past } = rollout;
+  const { usage, history } = rollout;
   const before = usage.total;
   const total = isObject(info.total_token_usage) ? tokensOf(info.total_token_usage) : undefined;
   const last = isObject(info.last_token_usage) ? info.last_token_usage : undefined;
@@ -54,7 +54,7 @@ function readCount(info: Json, rollout: Rollout): SessionEvent[] {
     return [];
   }
   // A fork starts from its parent's total, and may repeat that.
-  const repeated = usage.reported || (past?.referred && !usage.answered);
+  const repeated = usage.reported || (history?.isInOtherFile && !usage.answered);
   usage.reported = false;
   const events = repeated ? [] : request(last ? tokensOf(last) : tokensSince(before, total ?? {}), rollout);
   const contextWindow = asNumber(info.model_context_window);

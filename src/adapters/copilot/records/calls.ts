@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import { keepLatest } from '../../shared/latest.ts';
-import type { Call, CopilotState } from './state.ts';
+import type { PendingCall, CopilotState } from './state.ts';
 import { applySql } from './todos.ts';
 import { actionOf, requestedAction } from './tools.ts';
 
@@ -9,13 +9,13 @@ const MAX_CALLS = 64;
 /** A shell's output ends with one of these notes. */
 const EXITED = /\n?<[^<>\n]*exit code (-?\d+)>\s*$/;
 const STILL_RUNNING = /<command [^<>\n]*?(?:shellId|sessionId): ([^\s>]+)[^\n]*>\s*$/;
-const NOTE_LENGTH = 600;
+const MAX_NOTE_CHARS = 600;
 
-function noteCall(state: CopilotState, call: Call): void {
+function noteCall(state: CopilotState, call: PendingCall): void {
   keepLatest(state.calls, call, MAX_CALLS);
 }
 
-function takeCall(state: CopilotState, id: string | undefined): Call | undefined {
+function takeCall(state: CopilotState, id: string | undefined): PendingCall | undefined {
   const at = state.calls.findIndex((call) => call.id === id);
   return at < 0 ? undefined : state.calls.splice(at, 1)[0];
 }
@@ -46,7 +46,7 @@ export function readCallEnd(data: Json, state: CopilotState): SessionEvent[] {
   }
 
   const output = asText(asObject(data.result).content) ?? '';
-  const ending = output.slice(-NOTE_LENGTH);
+  const ending = output.slice(-MAX_NOTE_CHARS);
   const [note = '', code] = (call?.isShell ? EXITED.exec(ending) : undefined) ?? [];
   const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (code === undefined ? undefined : Number(code));
   const shellId = exitCode === undefined && call?.isShell ? STILL_RUNNING.exec(ending)?.[1] : undefined;
@@ -66,7 +66,7 @@ export function readNotification(data: Json, state: CopilotState): SessionEvent[
   return call ? [ended(call.id, asNumber(exitCode), '')] : [];
 }
 
-function shellCall(state: CopilotState, shellId: unknown): Call | undefined {
+function shellCall(state: CopilotState, shellId: unknown): PendingCall | undefined {
   return state.calls.findLast((call) => call.shellId !== undefined && call.shellId === shellId);
 }
 

@@ -1,4 +1,4 @@
-// Copilot's own "turn" is one step: a request and its calls. Nothing marks the end of the whole.
+// What Copilot calls a turn is one step: a model request and its calls. No record marks the end of the user's turn.
 import type { SessionEvent } from '../../../session/events.ts';
 import { asList, asText, type Json } from '../../../store/json.ts';
 import { keepLatest } from '../../shared/latest.ts';
@@ -67,7 +67,7 @@ export function readAbort(data: Json, state: CopilotState, agentId: string | und
   return [endTurn(state, 'interrupted')];
 }
 
-/** Whatever a process leaves under way dies with it. */
+/** Calls and subagents do not outlive the process, so an exit or a resume ends all that were under way. */
 export function changeProcess(state: CopilotState, change: 'exited' | 'resumed'): SessionEvent[] {
   state.exited = change === 'exited';
   stopAll(state);
@@ -80,7 +80,7 @@ function stopAll(state: CopilotState): void {
   for (const subagent of state.subagents) subagent.running = false;
 }
 
-/** The work goes on for as long as a subagent's does. */
+/** The turn ends only when the main agent has answered and no subagent is running. */
 function endIfAllDone(state: CopilotState): SessionEvent[] {
   const isOver = state.main.answered && state.inTurn !== false && !state.subagents.some(({ running }) => running);
   return isOver ? [endTurn(state, 'completed')] : [];

@@ -6,9 +6,9 @@ import { readRequestUsage, readTotals } from './usage.ts';
 import * as conversation from './conversation.ts';
 
 /** `agentId` names the subagent that a record is from. */
-type Reader = (data: Json, state: CopilotState, agentId: string | undefined) => SessionEvent[];
+type CopilotReader = (data: Json, state: CopilotState, agentId: string | undefined) => SessionEvent[];
 
-const READERS = new Map<string, Reader>([
+const READERS = new Map<string, CopilotReader>([
   ['session.start', readStart],
   [
     'session.resume',
@@ -39,21 +39,21 @@ const READERS = new Map<string, Reader>([
   ['permission.completed', readPermissionAnswer],
 ]);
 
-/** Copilot has some seventy kinds of record. Only one outside these families is news. */
-const FAMILIES =
+/** Copilot has some seventy types of record and adds more often, so only a type outside these families is unknown. */
+const KNOWN_FAMILIES =
   /^(session|assistant|system|tool|tool_search|skill|subagent|hook|permission|mcp|external_tool|human_response)\./;
 const FORK_NOTICE = /^Forked from .*?([\da-f]{8}-[\da-f-]{27})/s;
 const LEADING_TYPE = /^\{"type":"([\w.]+)"/;
 
 export function skips(opening: string): boolean {
   const type = LEADING_TYPE.exec(opening)?.[1];
-  return type !== undefined && !READERS.has(type) && FAMILIES.test(type);
+  return type !== undefined && !READERS.has(type) && KNOWN_FAMILIES.test(type);
 }
 
 export function read(record: Json, state: CopilotState): SessionEvent[] {
   const type = asText(record.type) ?? '';
   const reader = READERS.get(type);
-  if (!reader) return FAMILIES.test(type) ? [] : [{ kind: 'unknown', type }];
+  if (!reader) return KNOWN_FAMILIES.test(type) ? [] : [{ kind: 'unknown', type }];
   const data = asObject(record.data);
   // Older versions know a subagent only by the call that started it.
   const startedBy = type.startsWith('subagent.') ? data.toolCallId : data.parentToolCallId;

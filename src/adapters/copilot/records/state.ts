@@ -9,13 +9,13 @@ export interface CopilotState extends TurnState {
   main: Actor;
   /** The latest subagents. Their records lie in their parent's file, marked with their id. */
   subagents: Subagent[];
-  calls: Call[];
+  calls: PendingCall[];
   /** The rows of the `todos` table. */
-  todos: Row[];
+  todos: TodoRow[];
   /** The tokens reported so far, by model. */
   counted: { model: string; tokens: Tokens }[];
   /** Each request has a record of its own usage, as in newer versions. */
-  itemised?: boolean;
+  hasUsageRecords?: boolean;
 }
 
 export interface Actor {
@@ -30,7 +30,7 @@ export interface Subagent extends Actor {
 }
 
 /** A call with no result yet. */
-export interface Call {
+export interface PendingCall {
   id: string;
   agentId?: string;
   /** Its output is a shell's. */
@@ -45,7 +45,7 @@ export interface Call {
   query?: string;
 }
 
-export type Row = Partial<Record<'id' | 'title' | 'status', string>>;
+export type TodoRow = Partial<Record<'id' | 'title' | 'status', string>>;
 
 export function startState(): CopilotState {
   return { main: {}, subagents: [], calls: [], todos: [], counted: [] };

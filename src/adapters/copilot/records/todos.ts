@@ -3,7 +3,7 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { todoStatus } from '../../shared/actions.ts';
 import { keepLatest } from '../../shared/latest.ts';
-import type { Row } from './state.ts';
+import type { TodoRow } from './state.ts';
 
 const MAX_TODOS = 200;
 const LITERAL_OR_COMMENT = /'[^']*(?:''[^']*)*'|"[^"]*"|--.*/g;
@@ -16,7 +16,7 @@ const CONDITION = /^(id|title|status) ?(=|!=|<>|in|not in) ?\(?([$\d, ]+)\)?$/;
 
 type Literal = (word: string | undefined) => string | undefined;
 
-export function applySql(query: string, rows: Row[]): SessionEvent[] {
+export function applySql(query: string, rows: TodoRow[]): SessionEvent[] {
   const literals: string[] = [];
   const outline = query.replace(LITERAL_OR_COMMENT, (text) =>
     text.startsWith('--') ? '' : `$${literals.push(text.slice(1, -1).replaceAll("''", "'")) - 1}`,
@@ -34,7 +34,7 @@ export function applySql(query: string, rows: Row[]): SessionEvent[] {
   ];
 }
 
-function apply(statement: string, rows: Row[], literal: Literal): boolean {
+function apply(statement: string, rows: TodoRow[], literal: Literal): boolean {
   const [, onConflict, columns, tuples] = INSERT.exec(statement) ?? [];
   if (columns !== undefined && tuples !== undefined) {
     for (const [, tuple = ''] of tuples.matchAll(/\(([^()]*)\)/g)) {
@@ -65,8 +65,8 @@ function apply(statement: string, rows: Row[], literal: Literal): boolean {
   return chosen.length > 0;
 }
 
-function rowOf(pairs: readonly (string | undefined)[][], literal: Literal): Row {
-  const row: Row = {};
+function rowOf(pairs: readonly (string | undefined)[][], literal: Literal): TodoRow {
+  const row: TodoRow = {};
   for (const [column = '', value] of pairs) {
     const name = column.trim();
     if (name === 'id' || name === 'title' || name === 'status') row[name] = literal(value);
@@ -74,10 +74,10 @@ function rowOf(pairs: readonly (string | undefined)[][], literal: Literal): Row 
   return row;
 }
 
-function rowsWhere(clause: string | undefined, rows: readonly Row[], literal: Literal): Row[] {
-  const holds = (condition: string, row: Row): boolean => {
+function rowsWhere(clause: string | undefined, rows: readonly TodoRow[], literal: Literal): TodoRow[] {
+  const holds = (condition: string, row: TodoRow): boolean => {
     const [, column, operator, values] = CONDITION.exec(condition) ?? [];
-    const isListed = values?.split(',').some((value) => literal(value) === (row[column as keyof Row] ?? 'pending'));
+    const isListed = values?.split(',').some((value) => literal(value) === (row[column as keyof TodoRow] ?? 'pending'));
     return isListed === (operator === '=' || operator === 'in');
   };
   const options = clause?.split(' or ').map((option) => option.split(' and ')) ?? [[]];

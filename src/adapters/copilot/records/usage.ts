@@ -7,7 +7,7 @@ import type { CopilotState } from './state.ts';
 const MAX_MODELS = 50;
 
 export function readRequestUsage(data: Json, state: CopilotState, agentId: string | undefined): SessionEvent[] {
-  state.itemised = true;
+  state.hasUsageRecords = true;
   const usage = asObject(data.usage);
   const [model, tokens] = [asText(usage.model), tokensOf(usage)];
   const isOwnContext =
@@ -22,7 +22,7 @@ export function readRequestUsage(data: Json, state: CopilotState, agentId: strin
 /** Until it exits, an older version gives only each message's output. */
 export function readOutputTokens(message: Json, state: CopilotState): SessionEvent[] {
   const output = asNumber(message.outputTokens);
-  if (state.itemised || output === undefined) return [];
+  if (state.hasUsageRecords || output === undefined) return [];
   const model = asText(message.model);
   const counted = countedFor(model ?? '', state);
   counted.output = (counted.output ?? 0) + output;
@@ -31,7 +31,7 @@ export function readOutputTokens(message: Json, state: CopilotState): SessionEve
 
 /** Each exit gives the totals of the whole session, earlier runs included. */
 export function readTotals(data: Json, state: CopilotState): SessionEvent[] {
-  if (state.itemised) return [];
+  if (state.hasUsageRecords) return [];
   return Object.entries(asObject(data.modelMetrics)).flatMap(([model, metrics]) => {
     const tokens = grow(countedFor(model, state), tokensOf(asObject(asObject(metrics).usage)));
     return tokens ? [{ kind: 'usage', tokens, model }] : [];

@@ -3,7 +3,7 @@ import type { LineRange } from '../../../shell/command.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../../store/json.ts';
 import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAction } from '../../shared/actions.ts';
 
-type Result = Pick<EventOf<'result'>, 'outcome' | 'exitCode' | 'output'>;
+type CallResult = Pick<EventOf<'result'>, 'outcome' | 'exitCode' | 'output'>;
 
 const MCP_TOOL = /^mcp_([^_]+)_(.+)$/;
 const REFUSAL = /User denied|User did not allow/;
@@ -88,23 +88,23 @@ function asksOf(action: Action): Asks | undefined {
   return mayAsk ? 'possibly' : undefined;
 }
 
-function resultOf(call: Json): Result {
+function resultOf(call: Json): CallResult {
   const response = asObject(
     asObject(asObjects(call.result).find((part) => part.functionResponse)?.functionResponse).response,
   );
-  const told = asText(response.error) ?? asText(response.output) ?? asText(call.resultDisplay) ?? '';
-  const output = WRAPPED.exec(told)?.[1] ?? told;
+  const sentToModel = asText(response.error) ?? asText(response.output) ?? asText(call.resultDisplay) ?? '';
+  const output = WRAPPED.exec(sentToModel)?.[1] ?? sentToModel;
   if (call.status === 'cancelled' && REFUSAL.test(output)) return { outcome: 'declined', output };
   const outcome = call.status === 'success' ? 'ok' : 'failed';
   return call.name === 'run_shell_command' ? commandResult(output, outcome) : { outcome, output };
 }
 
 /** A command's status is `success` whatever its exit code, which the footer gives unless it is 0. */
-function commandResult(told: string, outcome: Result['outcome']): Result {
-  const footer = SHELL_FOOTER.exec(told);
-  if (!footer) return { outcome: told.startsWith(TIMED_OUT) ? 'failed' : outcome, output: told };
+function commandResult(sentToModel: string, outcome: CallResult['outcome']): CallResult {
+  const footer = SHELL_FOOTER.exec(sentToModel);
+  if (!footer) return { outcome: sentToModel.startsWith(TIMED_OUT) ? 'failed' : outcome, output: sentToModel };
   const { code = '0', signal = '(none)' } = footer.groups ?? {};
-  const output = told.slice(0, footer.index).replace(/^Output: (\(empty\)$)?/, '');
+  const output = sentToModel.slice(0, footer.index).replace(/^Output: (\(empty\)$)?/, '');
   const wasKilled = signal !== '(none)' && signal !== '0';
   const exitCode = wasKilled ? undefined : asNumber(Number(code));
   return { outcome: exitCode === 0 ? outcome : 'failed', exitCode, output };

@@ -3,21 +3,22 @@ import { asObject, asObjects, asText, asTime, isObject, type Json, parseJson } f
 import { noteOpening } from './opening.ts';
 import { readReply } from './replies.ts';
 import type { GeminiState } from './state.ts';
-import { surroundingsIn, textsOf, typedIn } from './text.ts';
+import { sessionContextIn, textsOf, typedIn } from './text.ts';
 
 /** What Gemini makes the model say to a compression's summary. */
-const SUMMARY_TAKEN = 'Got it. Thanks for the additional context!';
+const SUMMARY_ACKNOWLEDGEMENT = 'Got it. Thanks for the additional context!';
 const API_ERROR = /^\[API Error: (.*?)\]?$/m;
 const STOPPED =
   /^(Request cancelled\.|User cancelled the request\.|Agent execution stopped:|A potential loop was detected)/;
-/** Results are also in the reply that made the calls. What is taken back from the model's history did still happen. */
-const REDUNDANT = /^\{("\$rewindTo"|"id":"[^"]*","timestamp":"[^"]*","type":"user","content":\[\{"functionResponse")/;
+/** A tool's result is repeated in the reply that called it. A rewind hides messages from the model, but they happened. */
+const SKIPPABLE_LINE =
+  /^\{("\$rewindTo"|"id":"[^"]*","timestamp":"[^"]*","type":"user","content":\[\{"functionResponse")/;
 
-export function isRedundant(opening: string): boolean {
-  return REDUNDANT.test(opening);
+export function skips(opening: string): boolean {
+  return SKIPPABLE_LINE.test(opening);
 }
 
-export function readRecord(record: Json, state: GeminiState): SessionEvent[] {
+export function read(record: Json, state: GeminiState): SessionEvent[] {
   if (record.$rewindTo !== undefined || (record.type === 'user' && asObjects(record.content)[0]?.functionResponse))
     return [];
   noteOpening(state.opening, record);
@@ -40,11 +41,11 @@ function readHeader(header: Json, state: GeminiState): SessionEvent[] {
   ];
 }
 
-/** Some versions set the whole history at the start, and again when they compress it: nothing in it is news. */
+/** Some versions `$set` the whole history at the start and at a compression. Its messages were all read before. */
 function readChanges(changes: Json, state: GeminiState): SessionEvent[] {
   const title = state.isSubagent ? undefined : asText(changes.summary);
   const history = asObjects(changes.messages).flatMap((message) => [
-    ...readSurroundings(message, state),
+    ...readSessionContext(message, state),
     ...readCompression(message, state),
   ]);
   return title ? [{ kind: 'meta', title }, ...history] : history;
@@ -58,13 +59,13 @@ function readMessage(message: Json, state: GeminiState): SessionEvent[] {
 function eventsOf(message: Json, state: GeminiState): SessionEvent[] {
   switch (message.type) {
     case 'user':
-      return state.isReplaying ? [] : [...readSurroundings(message, state), ...readPrompt(message, state)];
+      return state.isReplaying ? [] : [...readSessionContext(message, state), ...readPrompt(message, state)];
     case 'gemini': {
-      const isMadeUp =
+      const isSynthetic =
         message.model === undefined && !message.tokens && !message.toolCalls && typeof message.content !== 'string';
-      const compression = isMadeUp ? readCompression(message, state) : [];
-      state.isReplaying = isMadeUp && (state.isReplaying || compression.length > 0);
-      return isMadeUp ? compression : readReply(message, state);
+      const compression = isSynthetic ? readCompression(message, state) : [];
+      state.isReplaying = isSynthetic && (state.isReplaying || compression.length > 0);
+      return isSynthetic ? compression : readReply(message, state);
     }
     case 'error': {
       const error = API_ERROR.exec(textsOf(message.content).join(''))?.[1];
@@ -87,8 +88,8 @@ function readPrompt(message: Json, state: GeminiState): SessionEvent[] {
   return typed.isHint ? [prompt] : [{ kind: 'turn', phase: 'started' }, prompt];
 }
 
-function readSurroundings(message: Json, state: GeminiState): SessionEvent[] {
-  const { cwd, home } = surroundingsIn(message);
+function readSessionContext(message: Json, state: GeminiState): SessionEvent[] {
+  const { cwd, home } = sessionContextIn(message);
   state.writtenIn = home ?? state.writtenIn;
   if (cwd === undefined || state.cwd !== undefined) return [];
   state.cwd = cwd;
@@ -97,7 +98,11 @@ function readSurroundings(message: Json, state: GeminiState): SessionEvent[] {
 
 function readCompression(message: Json, state: GeminiState): SessionEvent[] {
   const id = asText(message.id);
-  if (message.type !== 'gemini' || textsOf(message.content)[0] !== SUMMARY_TAKEN || id === state.compressionId)
+  if (
+    message.type !== 'gemini' ||
+    textsOf(message.content)[0] !== SUMMARY_ACKNOWLEDGEMENT ||
+    id === state.compressionId
+  )
     return [];
   state.compressionId = id;
   return [{ kind: 'compaction', at: asTime(message.timestamp) }];

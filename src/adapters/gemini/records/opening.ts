@@ -1,7 +1,7 @@
 import { asObject, asTime, type Json } from '../../../store/json.ts';
 import { isSummary, textsOf } from './text.ts';
 
-/** When a process last took the session, which is all that ties the two together. */
+/** When a process last opened the session. Gemini records no pid, so this time is how its process is found. */
 export interface Opening {
   at?: number;
   isResumed?: boolean;

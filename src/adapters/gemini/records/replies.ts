@@ -3,17 +3,17 @@ import { asNumber, asObject, asObjects, asText, asTime, isObject, type Json } fr
 import { sumOf } from '../../shared/growth.ts';
 import { keepLatest } from '../../shared/latest.ts';
 import { callEvent, isOver, resultEvents } from './calls.ts';
-import type { GeminiState, Reply } from './state.ts';
+import type { GeminiState, SeenReply } from './state.ts';
 import { textsOf } from './text.ts';
 
-const REPLIES_KEPT = 4;
+const MAX_SEEN_REPLIES = 4;
 
 /** A reply is written whole each time that it changes, so only what is new in this copy gives events. */
 export function readReply(message: Json, state: GeminiState): SessionEvent[] {
   const id = asText(message.id) ?? '';
   const known = state.replies.find((reply) => reply.id === id);
   const reply = known ?? { id, hasTokens: false, settled: [] };
-  if (!known) keepLatest(state.replies, reply, REPLIES_KEPT);
+  if (!known) keepLatest(state.replies, reply, MAX_SEEN_REPLIES);
 
   const calls = asObjects(message.toolCalls);
   const text = textsOf(message.content).join('');
@@ -30,7 +30,7 @@ export function readReply(message: Json, state: GeminiState): SessionEvent[] {
   return [...events, ...readCalls(calls, reply, asTime(message.timestamp), state.isSubagent)];
 }
 
-function readCalls(calls: Json[], reply: Reply, madeAt: number | undefined, isSubagent: boolean): SessionEvent[] {
+function readCalls(calls: Json[], reply: SeenReply, madeAt: number | undefined, isSubagent: boolean): SessionEvent[] {
   const idOf = (call: Json, index: number): string => asText(call.id) ?? `${reply.id}:${index}`;
   const events: SessionEvent[] = [];
   for (const [index, call] of calls.entries()) {
@@ -38,12 +38,12 @@ function readCalls(calls: Json[], reply: Reply, madeAt: number | undefined, isSu
     events.push({ ...callEvent(idOf(call, index), call), at: madeAt });
     reply.settled.push(false);
   }
-  const isCalledOff = !isSubagent && calls.every(({ status }) => status === 'cancelled');
+  const allCancelled = !isSubagent && calls.every(({ status }) => status === 'cancelled');
   for (const [index, call] of calls.entries()) {
     if (reply.settled[index] || !isOver(call)) continue;
     reply.settled[index] = true;
     const ending = [...resultEvents(idOf(call, index), call), ...reportIn(call)];
-    if (isCalledOff && index === calls.length - 1) ending.push({ kind: 'turn', phase: 'interrupted' });
+    if (allCancelled && index === calls.length - 1) ending.push({ kind: 'turn', phase: 'interrupted' });
     events.push(...ending.map((event) => ({ ...event, at: asTime(call.timestamp) })));
   }
   return events;

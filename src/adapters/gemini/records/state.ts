@@ -12,7 +12,7 @@ export interface GeminiState {
   writtenIn?: string;
   opening: Opening;
   /** The latest replies, since each is written several times as it grows. */
-  replies: Reply[];
+  replies: SeenReply[];
   /** The last reply was empty. Older versions write it so, and add its calls only once they are over. */
   hidesCalls: boolean;
   /** A compression is writing again the messages that it keeps. */
@@ -21,7 +21,7 @@ export interface GeminiState {
   compressionId?: string;
 }
 
-export interface Reply {
+export interface SeenReply {
   id: string;
   hasTokens: boolean;
   /** For each call so far, whether its result has been read. */

@@ -33,7 +33,7 @@ export function typedIn(message: Json): { text: string; isHint: boolean } | unde
 }
 
 /** What the message that opens each session tells the model of where it runs. */
-export function surroundingsIn(message: Json): { cwd?: string; home?: string } {
+export function sessionContextIn(message: Json): { cwd?: string; home?: string } {
   const [text = ''] = textsOf(message.content);
   if (!text.startsWith('<session_context>')) return {};
   return {

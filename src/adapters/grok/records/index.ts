@@ -3,37 +3,37 @@ import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
 import { readCall, readResult } from './calls.ts';
 import type { GrokState } from './state.ts';
-import { readPrompt, readTurnEnd, SUBAGENTS_KEPT } from './turns.ts';
+import { readPrompt, readTurnEnd, MAX_SUBAGENTS } from './turns.ts';
 
 /** The kinds of record that say nothing of use here. */
-const IDLE_KIND =
+const IGNORED_KIND =
   /^(agent_thought_chunk|available_commands_update|background_tasks|compaction_checkpoint|config_option_update|diff_review|feedback_request|goal_updated|interaction_resolved|last_turn_summary|monitor_event|pending_interaction|reasoning_completed|relay_sync_status|rewind_marker|subagent_progress|tool_call_delta_chunk|usage_update|workflow_updated|auto_compact_(started|failed|cancelled)|(auto_continue|auto_recovery|hooks?|image|memory|model|plugins?|response|scheduled_task|session|task)_\w+)$/;
 const KIND = /^\{"timestamp":\d+,"method":"[^"]*","params":\{"sessionId":"[^"]*","update":\{"sessionUpdate":"(\w+)"/;
 
-export function isIdle(opening: string): boolean {
-  return IDLE_KIND.test(KIND.exec(opening)?.[1] ?? '');
+export function skips(opening: string): boolean {
+  return IGNORED_KIND.test(KIND.exec(opening)?.[1] ?? '');
 }
 
 export function updateIn(record: Json): Json {
   return asObject(asObject(record.params).update);
 }
 
-export function readRecord(record: Json, state: GrokState): SessionEvent[] {
+export function read(record: Json, state: GrokState): SessionEvent[] {
   const update = updateIn(record);
   const kind = asText(update.sessionUpdate) ?? '';
-  if (IDLE_KIND.test(kind)) return [];
+  if (IGNORED_KIND.test(kind)) return [];
   const meta = asObject(asObject(record.params)._meta);
   const seconds = asNumber(record.timestamp);
   const at = asNumber(meta.agentTimestampMs) ?? (seconds === undefined ? undefined : seconds * 1000);
-  const introduction: SessionEvent[] = state.introduction ? [{ kind: 'meta', ...state.introduction }] : [];
-  state.introduction = undefined;
+  const pendingMeta: SessionEvent[] = state.pendingMeta ? [{ kind: 'meta', ...state.pendingMeta }] : [];
+  state.pendingMeta = undefined;
   state.contextTokens = asNumber(meta.totalTokens) || state.contextTokens;
   if (kind !== 'user_message_chunk') state.promptAt = undefined;
 
   // A copied record must leave no subagent or cost behind in the fork's state.
   const inherited = (at ?? Infinity) < (state.forkedAt ?? 0);
   const events = eventsOf(kind, update, inherited ? { ...state } : state, at);
-  return [...introduction, ...events.map((event) => (inherited ? { ...event, at, inherited } : { ...event, at }))];
+  return [...pendingMeta, ...events.map((event) => (inherited ? { ...event, at, inherited } : { ...event, at }))];
 }
 
 function eventsOf(kind: string, update: Json, state: GrokState, at: number | undefined): SessionEvent[] {
@@ -74,5 +74,5 @@ function eventsOf(kind: string, update: Json, state: GrokState, at: number | und
 }
 
 function withChild(ids: readonly string[], update: Json): string[] {
-  return [...ids, asText(update.child_session_id) ?? ''].slice(-SUBAGENTS_KEPT);
+  return [...ids, asText(update.child_session_id) ?? ''].slice(-MAX_SUBAGENTS);
 }

@@ -7,7 +7,7 @@ import { readSmallFile } from '../../shared/small-file.ts';
 
 export interface GrokState {
   /** What the files beside the transcript said when it was opened, until the first record passes it on. */
-  introduction?: Meta;
+  pendingMeta?: Meta;
   /** Records older than this were copied from the session that it forks. */
   forkedAt?: number;
   /** When the prompt that is being read began: each of its parts is a record. */
@@ -36,9 +36,9 @@ export async function openTranscript({ id, path }: { id: string; path: string },
   const lineage = isSubagent
     ? { parent: (await findParent(id, posix.dirname(folder), source)) ?? origin }
     : { forkedFrom: origin };
-  const introduction = { ...described, ...lineage, cwd: described.cwd ?? cwdNamedBy(posix.dirname(folder)) };
+  const pendingMeta = { ...described, ...lineage, cwd: described.cwd ?? cwdNamedBy(posix.dirname(folder)) };
   return {
-    introduction,
+    pendingMeta,
     forkedAt: asTime(summary.forked_at),
     costUsd: 0,
     spawned: [],

@@ -3,13 +3,13 @@ import { asNumber, asObject, asText, isObject, type Json } from '../../../store/
 import type { GrokState } from './state.ts';
 
 const TICKS_PER_USD = 1e10;
-const PARTS_WITHIN = 100;
-export const SUBAGENTS_KEPT = 200;
+const PROMPT_PARTS_WITHIN_MS = 100;
+export const MAX_SUBAGENTS = 200;
 const TYPED_IN_TURN = /<user_query>\n?([^]*?)\n?<\/user_query>/;
 
 export function readPrompt(update: Json, state: GrokState, at: number | undefined): SessionEvent[] {
   const [content, meta] = [asObject(update.content), asObject(update._meta)];
-  const isLaterPart = at !== undefined && state.promptAt !== undefined && at - state.promptAt < PARTS_WITHIN;
+  const isLaterPart = at !== undefined && state.promptAt !== undefined && at - state.promptAt < PROMPT_PARTS_WITHIN_MS;
   if (content.type !== 'text' || isLaterPart) return [];
   state.promptAt = at;
   const opening: SessionEvent[] = meta.promptIndex === undefined ? [] : [{ kind: 'turn', phase: 'started' }];
@@ -53,7 +53,7 @@ function readUsage(usage: Json, state: GrokState): SessionEvent[] {
   // `numTurns` counts the session's own requests, and `modelCalls` also those of the subagents that finished in time.
   const absorbs =
     state.finished.length > 0 && (asNumber(usage.modelCalls) ?? 0) > (asNumber(usage.numTurns) ?? Infinity);
-  if (absorbs) state.absorbed = [...new Set([...state.absorbed, ...state.finished])].slice(-SUBAGENTS_KEPT);
+  if (absorbs) state.absorbed = [...new Set([...state.absorbed, ...state.finished])].slice(-MAX_SUBAGENTS);
   const ticks = absorbs || usage.usageIsIncomplete || usage.costIsPartial ? undefined : asNumber(usage.costUsdTicks);
   state.costUsd = state.costUsd === null || ticks === undefined ? null : state.costUsd + ticks / TICKS_PER_USD;
   return state.costUsd === null ? events : [...events, { kind: 'cost', usd: state.costUsd }];

@@ -22,10 +22,10 @@ export interface ScriptCall {
   delayed?: boolean;
 }
 
-const REACH = [undefined, 'loop', 'function', 'script'];
+const JUMP_ORDER = [undefined, 'loop', 'function', 'script'];
 
 /** Follows code that may not run. */
-export function perhaps(flow: Flow, follow: () => void): void {
+export function followConditional(flow: Flow, follow: () => void): void {
   const { certain } = flow;
   flow.certain = false;
   follow();
@@ -33,17 +33,17 @@ export function perhaps(flow: Flow, follow: () => void): void {
 }
 
 export function jumpOutOf(flow: Flow, what: NonNullable<Flow['jump']>): void {
-  if (REACH.indexOf(what) > REACH.indexOf(flow.jump)) flow.jump = what;
+  if (JUMP_ORDER.indexOf(what) > JUMP_ORDER.indexOf(flow.jump)) flow.jump = what;
   flow.certain = false;
 }
 
 /** Follows a loop or a function, after which its own jumps no longer matter. */
-export function within(flow: Flow, what: 'loop' | 'function', follow: () => void): void {
+export function followBlock(flow: Flow, what: 'loop' | 'function', follow: () => void): void {
   const { certain, jump } = flow;
   flow.jump = undefined;
   follow();
   const inner = flow.jump as Flow['jump'];
   flow.jump = jump;
   flow.certain = certain;
-  if (inner && REACH.indexOf(inner) > REACH.indexOf(what)) jumpOutOf(flow, inner);
+  if (inner && JUMP_ORDER.indexOf(inner) > JUMP_ORDER.indexOf(what)) jumpOutOf(flow, inner);
 }

@@ -1,6 +1,6 @@
 // Finds the tool calls in a cell's source. Nothing is run: constants, helpers and loops over literals are followed.
 import { type AnyNode, type CallExpression, type Expression, parse, type Pattern, type SpreadElement } from 'acorn';
-import { type Flow, jumpOutOf, perhaps, type ScriptCall, within } from './flow.ts';
+import { type Flow, jumpOutOf, followConditional, type ScriptCall, followBlock } from './flow.ts';
 import {
   Closure,
   isData,
@@ -8,9 +8,9 @@ import {
   joined,
   listOf,
   memberOf,
-  type Scope,
+  type ScriptScope,
   snapshot,
-  spoil,
+  markMutated,
   UNKNOWN,
 } from './values.ts';
 
@@ -35,7 +35,7 @@ export function readScript(source: string): { calls: ScriptCall[]; whole: boolea
 }
 
 /** Notes the calls that a node makes, and gives its value. */
-function follow(node: AnyNode | null | undefined, scope: Scope, flow: Flow): unknown {
+function follow(node: AnyNode | null | undefined, scope: ScriptScope, flow: Flow): unknown {
   if (!node) return undefined;
   const value = evaluate(node, scope, flow);
   // A few steps can double a text or a list many times over, so size costs steps too.
@@ -43,7 +43,7 @@ function follow(node: AnyNode | null | undefined, scope: Scope, flow: Flow): unk
   return value;
 }
 
-function evaluate(node: AnyNode, scope: Scope, flow: Flow): unknown {
+function evaluate(node: AnyNode, scope: ScriptScope, flow: Flow): unknown {
   if (--flow.stepsLeft < 0) throw new RangeError('too long to follow');
   const value = (child: AnyNode | null | undefined): unknown => follow(child, scope, flow);
   switch (node.type) {
@@ -60,7 +60,7 @@ function evaluate(node: AnyNode, scope: Scope, flow: Flow): unknown {
     case 'TaggedTemplateExpression': {
       const { quasis, expressions } = node.quasi;
       const parts = quasis.flatMap((text, at) => [text.value.raw, text.tail ? '' : value(expressions[at])]);
-      return dotted(node.tag) === 'String.raw' ? joined(parts) : UNKNOWN;
+      return globalName(node.tag) === 'String.raw' ? joined(parts) : UNKNOWN;
     }
     case 'BinaryExpression': {
       const sides = [value(node.left), value(node.right)];
@@ -104,7 +104,7 @@ function evaluate(node: AnyNode, scope: Scope, flow: Flow): unknown {
   }
 }
 
-function followStatement(node: AnyNode, scope: Scope, flow: Flow): void {
+function followStatement(node: AnyNode, scope: ScriptScope, flow: Flow): void {
   const run = (...nodes: (AnyNode | null | undefined)[]): void => nodes.forEach((child) => follow(child, scope, flow));
   switch (node.type) {
     case 'Program':
@@ -119,10 +119,10 @@ function followStatement(node: AnyNode, scope: Scope, flow: Flow): void {
     case 'IfStatement':
     case 'ConditionalExpression':
       run(node.test);
-      return perhaps(flow, () => run(node.consequent, node.alternate));
+      return followConditional(flow, () => run(node.consequent, node.alternate));
     case 'LogicalExpression':
       run(node.left);
-      return perhaps(flow, () => run(node.right));
+      return followConditional(flow, () => run(node.right));
     case 'ForOfStatement': {
       const items = listOf(follow(node.right, scope, flow));
       const name = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
@@ -131,20 +131,22 @@ function followStatement(node: AnyNode, scope: Scope, flow: Flow): void {
         bind(name, item, inner, flow);
         follow(node.body, inner, flow);
       };
-      return within(flow, 'loop', () => (items ? items.forEach(round) : perhaps(flow, () => round(UNKNOWN))));
+      return followBlock(flow, 'loop', () =>
+        items ? items.forEach(round) : followConditional(flow, () => round(UNKNOWN)),
+      );
     }
     case 'ForStatement':
     case 'ForInStatement':
     case 'WhileStatement':
     case 'DoWhileStatement':
     case 'SwitchStatement':
-      return within(flow, 'loop', () => perhaps(flow, () => run(...childrenOf(node))));
+      return followBlock(flow, 'loop', () => followConditional(flow, () => run(...childrenOf(node))));
     case 'NewExpression':
-      flow.delayed ||= dotted(node.callee) === 'Promise';
+      flow.delayed ||= globalName(node.callee) === 'Promise';
       return run(...node.arguments);
     case 'CatchClause':
     case 'ClassBody':
-      return perhaps(flow, () => run(...childrenOf(node)));
+      return followConditional(flow, () => run(...childrenOf(node)));
     case 'ReturnStatement': {
       const returned = follow(node.argument, scope, flow);
       flow.returned = flow.certain ? returned : UNKNOWN;
@@ -158,9 +160,9 @@ function followStatement(node: AnyNode, scope: Scope, flow: Flow): void {
   }
 }
 
-function followCall({ callee, arguments: given }: CallExpression, scope: Scope, flow: Flow): unknown {
+function followCall({ callee, arguments: given }: CallExpression, scope: ScriptScope, flow: Flow): unknown {
   const isMethod = callee.type === 'MemberExpression';
-  const isTool = isMethod && dotted(callee.object) === 'tools' && !scope.has('tools');
+  const isTool = isMethod && globalName(callee.object) === 'tools' && !scope.has('tools');
   const target = isTool ? undefined : follow(isMethod ? callee.object : callee, scope, flow);
   const name = isMethod ? keyOf(callee.property, callee.computed, scope, flow) : undefined;
   const args = spread(given, scope, flow) ?? [UNKNOWN];
@@ -177,13 +179,13 @@ function followCall({ callee, arguments: given }: CallExpression, scope: Scope, 
   else if (list && name === 'join')
     return typeof (first ?? ',') === 'string' ? joined(list, (first ?? ',') as string) : UNKNOWN;
   else if (typeof target === 'string' && name === 'trim') return target.trim();
-  else if (dotted(callee) === 'exit') jumpOutOf(flow, 'script');
-  else if (dotted(callee) === 'Object.assign') spoil(first);
-  else if (typeof name === 'string' && CHANGES_A_LIST.test(name)) spoil(target);
+  else if (globalName(callee) === 'exit') jumpOutOf(flow, 'script');
+  else if (globalName(callee) === 'Object.assign') markMutated(first);
+  else if (typeof name === 'string' && CHANGES_A_LIST.test(name)) markMutated(target);
 
   for (const callback of [memberOf(target, name), ...args])
     if (callback instanceof Closure)
-      perhaps(flow, () =>
+      followConditional(flow, () =>
         enter(
           callback,
           callback.node.params.map(() => UNKNOWN),
@@ -198,7 +200,7 @@ function enter({ node, scope }: Closure, args: readonly unknown[], flow: Flow): 
   const outer = flow.returned;
   node.params.forEach((parameter, at) => bind(parameter, args[at], inner, flow));
   flow.returned = UNKNOWN;
-  within(flow, 'function', () => {
+  followBlock(flow, 'function', () => {
     const value = follow(node.body, inner, flow);
     if (node.expression) flow.returned = value;
   });
@@ -207,7 +209,7 @@ function enter({ node, scope }: Closure, args: readonly unknown[], flow: Flow): 
   return returned;
 }
 
-function bind(pattern: Pattern | null | undefined, value: unknown, scope: Scope, flow: Flow): void {
+function bind(pattern: Pattern | null | undefined, value: unknown, scope: ScriptScope, flow: Flow): void {
   if (pattern?.type === 'Identifier') scope.set(pattern.name, { value });
   else if (pattern?.type === 'RestElement') bind(pattern.argument, UNKNOWN, scope, flow);
   else if (pattern?.type === 'AssignmentPattern')
@@ -223,8 +225,8 @@ function bind(pattern: Pattern | null | undefined, value: unknown, scope: Scope,
     }
 }
 
-function assign(target: Pattern | Expression, value: unknown, scope: Scope, flow: Flow): unknown {
-  if (target.type === 'MemberExpression') spoil(follow(target.object, scope, flow));
+function assign(target: Pattern | Expression, value: unknown, scope: ScriptScope, flow: Flow): unknown {
+  if (target.type === 'MemberExpression') markMutated(follow(target.object, scope, flow));
   else if (target.type !== 'Identifier') for (const box of scope.values()) box.value = UNKNOWN;
   else Object.assign(scope.get(target.name) ?? {}, { value: flow.certain ? value : UNKNOWN });
   return value;
@@ -233,7 +235,7 @@ function assign(target: Pattern | Expression, value: unknown, scope: Scope, flow
 /** `undefined` where a spread hides how many there are. */
 function spread(
   nodes: readonly (Expression | SpreadElement | null)[],
-  scope: Scope,
+  scope: ScriptScope,
   flow: Flow,
 ): unknown[] | undefined {
   const runs = nodes.map((node) =>
@@ -242,13 +244,13 @@ function spread(
   return runs.includes(undefined) ? undefined : runs.flat();
 }
 
-function keyOf(key: AnyNode, computed: boolean, scope: Scope, flow: Flow): unknown {
+function keyOf(key: AnyNode, computed: boolean, scope: ScriptScope, flow: Flow): unknown {
   return !computed && key.type === 'Identifier' ? key.name : follow(key, scope, flow);
 }
 
 /** A global's name, such as `String.raw`. */
-function dotted(node: AnyNode): string | undefined {
-  if (node.type === 'MemberExpression') return `${dotted(node.object)}.${dotted(node.property)}`;
+function globalName(node: AnyNode): string | undefined {
+  if (node.type === 'MemberExpression') return `${globalName(node.object)}.${globalName(node.property)}`;
   return node.type === 'Identifier' ? node.name : undefined;
 }
 
