@@ -1,5 +1,5 @@
 // Claude Code where a monitor is likeliest to go wrong.
-import { bash, claude, delegate, edit, hang, mark, read, say, task, tool } from '../agents/claude.mjs';
+import { bash, claude, delegate, edit, hang, mark, read, say, task, tool } from '../drivers/claude.mjs';
 import { asksToRun, cwd, INTERRUPTED, row, runs, slowScript, start } from './claude.mjs';
 
 const FOREGROUND = { env: { CLAUDE_CODE_FORK_SUBAGENT: '0' } };

@@ -14,7 +14,7 @@ import {
   task,
   think,
   tool,
-} from '../agents/claude.mjs';
+} from '../drivers/claude.mjs';
 
 export const cwd = '/home/dev/shop';
 export const row = (state, more) => ({

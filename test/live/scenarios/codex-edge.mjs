@@ -1,6 +1,6 @@
 // Where the plain recipe for Codex goes wrong: no tmux, no title, and approvals that a call's arguments do not foretell.
-import { DIRECT, ESCALATED, cell, codex, hang, js, run, say, shell } from '../agents/codex.mjs';
-import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../agents/codex-story.mjs';
+import { DIRECT, ESCALATED, cell, codex, hang, js, run, say, shell } from '../drivers/codex.mjs';
+import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../drivers/codex-story.mjs';
 
 const OUTSIDE = { outside: true };
 

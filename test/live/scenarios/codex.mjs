@@ -21,8 +21,8 @@ import {
   think,
   tool,
   usageLimit,
-} from '../agents/codex.mjs';
-import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../agents/codex-story.mjs';
+} from '../drivers/codex.mjs';
+import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../drivers/codex-story.mjs';
 
 export default {
   async 'plain-turn'(stage) {

@@ -1,5 +1,5 @@
 // What is true of Copilot CLI sessions, each truth read first from the agent's own screen.
-import { ask, bash, copilot, delegate, fail, hang, say, sql, tool, view } from '../agents/copilot.mjs';
+import { ask, bash, copilot, delegate, fail, hang, say, sql, tool, view } from '../drivers/copilot.mjs';
 import { cwd, row as claudeRow, slowScript } from './claude.mjs';
 
 const row = (state, more) => ({ ...claudeRow(state, more), vendor: 'copilot' });

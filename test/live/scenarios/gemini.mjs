@@ -1,5 +1,5 @@
 // What is true of Gemini CLI sessions, each truth read first from the agent's own screen.
-import { ask, bash, delegate, edit, fail, gemini, hang, plan, read, report, say, think } from '../agents/gemini.mjs';
+import { ask, bash, delegate, edit, fail, gemini, hang, plan, read, report, say, think } from '../drivers/gemini.mjs';
 
 const cwd = '/home/dev/shop';
 const row = (state, more) => ({

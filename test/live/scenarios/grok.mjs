@@ -13,7 +13,7 @@ import {
   read,
   say,
   tool,
-} from '../agents/grok.mjs';
+} from '../drivers/grok.mjs';
 
 const cwd = '/home/dev/shop';
 const row = (state, more) => ({
