@@ -13,6 +13,7 @@ import { optionsFor, statesOn } from '../support/fleet.ts';
 
 const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');
 const SCENARIOS = join(import.meta.dirname, '../live/scenarios');
+const STORIES = join(import.meta.dirname, '../live/stories.mjs');
 const HOME = '/home/dev';
 const PATIENTLY = { timeout: 60_000, interval: 20 };
 
@@ -194,7 +195,7 @@ describe.for(adapters)('$vendor', (adapter) => {
   });
 
   test("gives as the user's words only what a scenario typed", async () => {
-    const typed = textsIn(SCENARIOS, adapter.vendor).join('\n');
+    const typed = [readFileSync(STORIES, 'utf8'), ...textsIn(SCENARIOS, adapter.vendor)].join('\n');
     const events = (await Promise.all(transcripts.map((transcript) => eventsOf(transcript)))).flat();
     const prompts = events.filter(({ kind }) => kind === 'prompt').map(({ text }) => text);
     expect(prompts.length).toBeGreaterThan(5);

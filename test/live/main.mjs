@@ -1,70 +1,91 @@
 // Picks scenarios, plays each in its own box, and totals the score.
-import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
+import { listScenarios, SCENARIOS } from './catalog.mjs';
+import { install } from './install.mjs';
+
+const SCENARIO_TIMEOUT_MS = 300_000;
+const NAMESPACES = ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
+// sh stays as pid 1, so that it reaps the agents that a scenario kills.
+const SEAL = [
+  'ip link set lo up',
+  'mount -t tmpfs home /home',
+  'mkdir /home/agents',
+  'mount --bind -o ro "$RIG_AGENTS" /home/agents',
+  '"$@"; exit $?',
+].join(' && ');
 
 const { values: options, positionals: filters } = parseArgs({
   allowPositionals: true,
   options: {
-    from: { type: 'string', default: join(import.meta.dirname, 'scenarios') },
+    from: { type: 'string', default: SCENARIOS },
     probe: { type: 'string' },
     before: { type: 'string' },
     record: { type: 'string' },
     settle: { type: 'string', default: '1' },
+    jobs: { type: 'string', default: '1' },
+    'fresh-only': { type: 'boolean', default: false },
     'state-only': { type: 'boolean', default: false },
     list: { type: 'boolean', default: false },
   },
 });
 if (options.record) options.record = resolve(options.record);
 
-const SEAL = [
-  'ip link set lo up',
-  'mount -t tmpfs home /home',
-  'mkdir /home/agents',
-  'mount --bind -o ro "$RIG_AGENTS" /home/agents',
-  'exec "$@"',
-].join(' && ');
-const total = { right: 0, wrong: 0, broken: 0 };
-
-for (const file of readdirSync(options.from)
-  .filter((name) => name.endsWith('.mjs'))
-  .sort()) {
-  const path = resolve(options.from, file);
-  for (const key of Object.keys((await import(path)).default)) {
-    const name = `${basename(file, '.mjs')}/${key}`;
-    if (filters.length > 0 && !filters.some((filter) => name.startsWith(filter))) continue;
-    if (options.list) console.log(name);
-    else play({ ...options, path, key, name });
-  }
+function refuse(reason) {
+  console.error(`test/live: ${reason}`);
+  process.exit(2);
 }
 
-function play(job) {
-  const box = ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc', 'sh', '-c', SEAL, 'sh'];
-  // sh stays as pid 1, so that it reaps the agents that a scenario kills.
-  const player = [
-    'sh',
-    '-c',
-    '"$@"; exit $?',
-    'sh',
-    process.execPath,
-    join(import.meta.dirname, 'stage.mjs'),
-    JSON.stringify(job),
-  ];
-  const { stdout, status } = spawnSync('unshare', [...box, ...player], {
-    encoding: 'utf8',
+/** Prints a scenario's lines together once it ends, so that those of several jobs do not mix. */
+async function play(job) {
+  const player = [process.execPath, join(import.meta.dirname, 'stage.mjs'), JSON.stringify({ ...options, ...job })];
+  const box = spawn('unshare', [...NAMESPACES, 'sh', '-c', SEAL, 'sh', ...player], {
     stdio: ['ignore', 'pipe', 'inherit'],
-    timeout: 300_000,
+    timeout: SCENARIO_TIMEOUT_MS,
     killSignal: 'SIGKILL',
   });
-  process.stdout.write(stdout);
-  total.right += stdout.match(/^right /gm)?.length ?? 0;
-  total.wrong += stdout.match(/^WRONG /gm)?.length ?? 0;
-  if (status !== 0) total.broken += 1;
+  const [output, [status, signal]] = await Promise.all([text(box.stdout), once(box, 'exit')]);
+  process.stdout.write(signal ? `${output}BROKEN ${job.name}: it ran out of time\n` : output);
+  return { name: job.name, lines: output.split('\n'), isBroken: status !== 0 };
 }
 
-if (!options.list) {
-  console.log(`${total.right} of ${total.right + total.wrong} moments right, ${total.broken} scenarios did not play`);
-  const unjudged = options.probe !== undefined && total.right === 0;
-  process.exitCode = total.wrong + total.broken > 0 || unjudged ? 1 : 0;
+async function playAll(jobs) {
+  const results = [];
+  const queue = jobs.values();
+  const work = async () => {
+    for (const job of queue) results.push(await play(job));
+  };
+  await Promise.all(Array.from({ length: Number(options.jobs) }, work));
+  return results;
+}
+
+/** Prints the totals, and says whether all was right. */
+function report(results) {
+  const verdicts = (lines) => lines.filter((line) => /^(right|WRONG) /.test(line));
+  const judged = verdicts(results.flatMap(({ lines }) => lines));
+  const rightWhen = (way) => judged.filter((line) => !line.includes(` [${way}] `)).length;
+  const watched = options['fresh-only'] ? '' : ` fresh and ${rightWhen('watched')} watched`;
+  const broken = results.filter(({ isBroken }) => isBroken).length;
+  console.log(`${rightWhen('fresh')} of ${judged.length} moments right${watched}, ${broken} scenarios did not play`);
+
+  const failed = results.filter(({ lines, isBroken }) => isBroken || lines.some((line) => line.startsWith('WRONG ')));
+  if (failed.length > 0) console.log(`To play again: ${failed.map(({ name }) => name).join(' ')}`);
+  return failed.length === 0 && (options.probe === undefined || judged.length > 0);
+}
+
+if (!/^[1-9]\d*$/.test(options.jobs)) refuse(`--jobs takes a number from 1 up, not "${options.jobs}"`);
+const scenarios = await listScenarios(resolve(options.from), filters);
+if (scenarios.length === 0) refuse(`no scenario's name starts with ${filters.join(' or ')}; --list shows them`);
+
+if (options.list) {
+  for (const { name } of scenarios) console.log(name);
+} else {
+  const jobs = scenarios.map(({ agents, ...scenario }) => ({
+    ...scenario,
+    programFolders: agents.flatMap((name) => install(process.env.RIG_AGENTS, name)),
+  }));
+  process.exitCode = report(await playAll(jobs)) ? 0 : 1;
 }

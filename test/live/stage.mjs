@@ -1,18 +1,23 @@
 // Runs inside the box: gives one scenario a home, tmux panes, mock servers and moments of truth.
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { loadScenarios } from './catalog.mjs';
 import { judge } from './judge.mjs';
+import { openPane } from './pane.mjs';
 import { capture } from './snapshot/capture.mjs';
 import { pack } from './snapshot/pack.mjs';
+import { startWatcher } from './watcher.mjs';
 
 const job = JSON.parse(process.argv[2]);
 const HOME = '/home/dev';
 const AGENTS = '/home/agents';
+const NODE = dirname(process.execPath);
+const PROGRAMS = job.programFolders.map((folder) => join(AGENTS, folder));
 const ENV = {
   HOME,
   USER: 'dev',
@@ -21,54 +26,23 @@ const ENV = {
   TERM: 'xterm-256color',
   TMPDIR: '/home/tmp',
   TMUX_TMPDIR: '/home/tmp',
-  PATH: [join(AGENTS, 'node_modules/.bin'), dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'].join(':'),
+  PATH: [...PROGRAMS, NODE, '/usr/local/bin', '/usr/bin', '/bin'].join(':'),
 };
-const tmux = (...args) => execFileSync('tmux', args, { cwd: HOME, env: ENV, encoding: 'utf8' });
+/** The probe runs on the rig's own Node, whichever one the agent needs. */
+const PROBE_ENV = { ...ENV, PATH: `${NODE}:${ENV.PATH}` };
+
 const shell = (command, timeout = 60_000) =>
-  promisify(execFile)('bash', ['-c', command], { env: ENV, timeout, maxBuffer: 2 ** 28 });
+  promisify(execFile)('bash', ['-c', command], { env: PROBE_ENV, timeout, maxBuffer: 2 ** 28 });
 const kept = new Set(['.local/state/fleetwatch/hooks']);
 const moments = [];
+
+mkdirSync(HOME, { recursive: true });
+mkdirSync(ENV.TMPDIR);
+const watcher = job.probe && !job['fresh-only'] ? await startWatcher(job.probe, PROBE_ENV) : undefined;
 
 function write(path, text) {
   mkdirSync(dirname(join(HOME, path)), { recursive: true });
   writeFileSync(join(HOME, path), text);
-}
-
-/** Opens a tmux window that runs `argv` from a shell, as a person would. */
-function open(argv, { cwd, env = {} }) {
-  mkdirSync(cwd, { recursive: true });
-  const settings = Object.entries(env).flatMap(([name, value]) => ['-e', `${name}=${value}`]);
-  const command = ['bash', '-c', 'set -m; "$@"; echo "[exited $?]"; exec bash --norc', 'bash', ...argv];
-  const id = tmux(
-    'new-session',
-    '-dP',
-    '-F',
-    '#{pane_id}',
-    '-x',
-    '140',
-    '-y',
-    '45',
-    '-c',
-    cwd,
-    ...settings,
-    ...command,
-  ).trim();
-  const pane = {
-    id,
-    screen: () => tmux('capture-pane', '-pJ', '-t', id),
-    press: (...keys) => void tmux('send-keys', '-t', id, ...keys),
-    async say(text) {
-      pane.press('-l', '--', text);
-      await sleep(400);
-      pane.press('Enter');
-    },
-    /** Waits until the agent's own screen shows `pattern`: the evidence for a truth. */
-    async sees(pattern, seconds = 60) {
-      for (const end = Date.now() + seconds * 1000; !pattern.test(pane.screen()); await sleep(100))
-        if (Date.now() > end) throw new Error(`never saw ${pattern} on:\n${pane.screen()}`);
-    },
-  };
-  return pane;
 }
 
 /** Serves `answer(request, body, response)` on loopback and returns its URL. */
@@ -81,50 +55,53 @@ async function serve(answer) {
 /** `codex/plain-turn` is saved as `codex/plain-turn.json`, and `codex-odd/two` as `codex/odd-two.json`. */
 function saveSnapshot() {
   const path = join(job.record, `${job.name.replace('/', '-').replace('-', '/')}.json`);
+  const source = [job.path, join(import.meta.dirname, 'stories.mjs')].map((file) => readFileSync(file, 'utf8'));
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, pack({ env: ENV, moments }, readFileSync(job.path, 'utf8')));
+  writeFileSync(path, pack({ env: ENV, moments }, source.join('\n')));
+}
+
+/** What is wrong with the rows that `look` gives, marked with the way of looking; nothing if they are right. */
+async function faultsOf(way, look, truths) {
+  let faults;
+  try {
+    faults = judge(await look(), truths, job['state-only']);
+  } catch (error) {
+    faults = [`probe failed: ${error.message.replaceAll('\n', ' ').slice(0, 300)}`];
+  }
+  return faults.length === 0 ? '' : ` [${way}] ${faults.join('; ')}`;
 }
 
 /** Declares the whole fleet's true rows now, then records the moment and judges the probe on it. */
 async function moment(name, truths) {
   await sleep(Number(job.settle) * 1000);
-  if (job.record)
-    moments.push({
-      name,
-      truths,
-      ...capture(
-        [...kept].map((path) => join(HOME, path)),
-        ENV,
-      ),
-    });
+  // The watcher comes first, so that it gains no time from the recording or the fresh run.
+  const watched = watcher ? await faultsOf('watched', watcher.rows, truths) : '';
+  const roots = [...kept].map((path) => join(HOME, path));
+  if (job.record) moments.push({ name, truths, ...capture(roots, ENV, watcher?.pid) });
   if (!job.probe) return console.log(`played ${job.name} ${name}`);
-  const faults = await shell(job.probe)
-    .then(({ stdout }) => judge(JSON.parse(stdout), truths, job['state-only']))
-    .catch((error) => [`probe failed: ${error.message.replaceAll('\n', ' ').slice(0, 300)}`]);
-  console.log(faults.length === 0 ? `right ${job.name} ${name}` : `WRONG ${job.name} ${name}: ${faults.join('; ')}`);
+  const fresh = await faultsOf('fresh', async () => JSON.parse((await shell(job.probe)).stdout), truths);
+  console.log(fresh || watched ? `WRONG ${job.name} ${name}:${fresh}${watched}` : `right ${job.name} ${name}`);
 }
 
 const stage = {
   home: HOME,
   agents: AGENTS,
   write,
-  open,
+  open: (argv, options) => openPane(ENV, argv, options),
   serve,
   shell,
   sleep,
   moment,
   /** Names home-relative files or folders that `--record` keeps. */
   keep: (...paths) => paths.forEach((path) => kept.add(path)),
-  /** Runs `--before`; an agent's launcher calls it after writing that agent's settings. */
+  /** Runs `--before`; a driver calls it after writing its agent's settings. */
   async prepare() {
     if (job.before) await shell(job.before);
   },
 };
 
 try {
-  mkdirSync(HOME, { recursive: true });
-  mkdirSync(ENV.TMPDIR);
-  await (await import(job.path)).default[job.key](stage);
+  await (await loadScenarios(job.path)).scenarios[job.key](stage);
   if (job.record) saveSnapshot();
   process.exit(0);
 } catch (error) {

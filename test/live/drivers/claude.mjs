@@ -1,20 +1,14 @@
-// Starts the real Claude Code CLI in a pane, against a mock Messages API that plays scripted replies.
-import { randomUUID } from 'node:crypto';
+// Drives the real Claude Code CLI.
 import { existsSync, readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { agentIn, cwd, defineDriver, resumeHint } from '../driver.mjs';
+import { fail, messagesApi, say, think, tool } from '../models/messages.mjs';
 
-const KEY = 'rig-dummy-key';
-const USAGE = { input_tokens: 100, cache_creation_input_tokens: 200, cache_read_input_tokens: 3000, output_tokens: 1 };
-const id = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
-
-// A reply is one block, an array of blocks, or `fail(...)`. A script that runs out hangs.
-export const say = (text) => ({ type: 'text', text });
-export const think = (thinking) => ({ type: 'thinking', thinking });
-/** `input` may be a function of the request's text. */
-export const tool = (name, input = {}) => ({ type: 'tool_use', name, input });
+export { fail, hang, say, tool } from '../models/messages.mjs';
 export const bash = (command, more) => tool('Bash', { command, timeout: 600_000, ...more });
-export const read = (file_path, more) => tool('Read', { file_path, ...more });
-export const edit = (file_path, old_string, new_string) => tool('Edit', { file_path, old_string, new_string });
+export const read = (path, more) => tool('Read', { file_path: resolve(cwd, path), ...more });
+export const edit = (path, old_string, new_string) =>
+  tool('Edit', { file_path: resolve(cwd, path), old_string, new_string });
 export const task = (subject) => tool('TaskCreate', { subject, description: subject });
 export const mark = (number, status) => tool('TaskUpdate', { taskId: String(number), status });
 export const plan = (content) =>
@@ -26,78 +20,32 @@ export function ask(question, ...labels) {
 /** Starts a subagent that plays its own `replies`; it is known by its `prompt`, which must be unique. */
 export const delegate = (prompt, replies, more) => ({
   ...tool('Agent', { description: prompt, prompt, subagent_type: 'general-purpose', ...more }),
-  replies,
-});
-/** Keeps the stream open and sends nothing more. */
-export const hang = { type: 'hang' };
-export const fail = (status, type, message, headers = { 'x-should-retry': 'false' }) => ({
-  status,
-  headers,
-  error: { type, message },
+  subagent: { prompt, replies },
 });
 
-function events(block, request) {
-  if (block.type === 'text') return [say(''), { type: 'text_delta', text: block.text }];
-  if (block.type === 'thinking')
-    return [
-      think(''),
-      { type: 'thinking_delta', thinking: block.thinking },
-      { type: 'signature_delta', signature: 'cmln' },
-    ];
-  const input = typeof block.input === 'function' ? block.input(request) : block.input;
-  return [
-    { ...tool(block.name), id: id('toolu') },
-    { type: 'input_json_delta', partial_json: JSON.stringify(input) },
-  ];
-}
+const KEY = 'rig-dummy-key';
+/** The CLI logs its system prompt and tool schemas, 130 KB a session; these flags keep recordings small. */
+const LEAN = ['--system-prompt=Scripted.', '--system-prompt-snapshot=off'];
+const TOOLS = 'Read,Bash,Edit,Write,Agent,AskUserQuestion,ExitPlanMode,TaskCreate,TaskUpdate,TodoWrite';
 
-function send(response, request, reply) {
-  if (reply.error) {
-    response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
-    return response.end(JSON.stringify({ type: 'error', error: reply.error }));
-  }
-  const emit = (type, data) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  const blocks = [reply].flat();
-  const message = {
-    id: id('msg'),
-    type: 'message',
-    role: 'assistant',
-    model: request.model,
-    content: [],
-    stop_reason: null,
-    usage: USAGE,
-  };
-  response.writeHead(200, { 'content-type': 'text/event-stream', 'request-id': id('req') });
-  emit('message_start', { message });
-  for (const [index, block] of blocks.entries()) {
-    if (block === hang) return setInterval(() => emit('ping'), 5000);
-    const [content_block, ...deltas] = events(block, JSON.stringify(request.messages));
-    emit('content_block_start', { index, content_block });
-    for (const delta of deltas) emit('content_block_delta', { index, delta });
-    emit('content_block_stop', { index });
-  }
-  const stop_reason = blocks.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn';
-  emit('message_delta', { delta: { stop_reason }, usage: { output_tokens: 40 } });
-  emit('message_stop');
-  response.end();
-}
-
-const allBlocks = (replies) => replies.flat().flatMap((block) => [block, ...allBlocks(block.replies ?? [])]);
-
-export function api(replies, title) {
-  const main = [...replies];
-  const children = allBlocks(replies)
-    .filter((block) => block.replies)
-    .map((block) => [block.input.prompt, [...block.replies]]);
-  return ({ url }, body, response) => {
-    if (!/^\/v1\/messages(\?|$)/.test(url)) return response.writeHead(404).end();
-    const request = JSON.parse(body);
-    if (!request.tools?.length) return send(response, request, say(JSON.stringify({ title })));
-    const opening = JSON.stringify(request.messages[0]);
-    const script = children.find(([prompt]) => opening.includes(prompt))?.[1] ?? main;
-    send(response, request, script.shift() ?? hang);
-  };
-}
+export const INTERRUPTED = /Interrupted · What should Claude do instead/;
+const runs = (command) => new RegExp(`${command}[^]*esc to interrupt`);
+const screen = {
+  ready: / on \(shift\+tab|mode on/,
+  thinking: /esc to interrupt/,
+  finished: (text) => new RegExp(`${text}[^]*· done \\d`),
+  asksToRun: (command) => new RegExp(`${command}[^]*Do you want to proceed`),
+  asksToEdit: (file) => new RegExp(`Do you want to make this edit to ${file}`),
+  runs,
+  refused: (subject) => (subject.startsWith('sh ') ? INTERRUPTED : /User rejected update/),
+  interrupted: () => INTERRUPTED,
+  takenBack: (prompt) => new RegExp(`─\\n❯\\s${prompt}`),
+  cutShort: INTERRUPTED,
+  asks: (question) => new RegExp(`${question}[^]*enter to select`),
+  answered: (option) => runs(`→ ${option}`),
+  failed: /API Error.*500/,
+  subagentRuns: /Waiting for 1 background agent[^]*mode on/,
+};
 
 /** Earlier agents may be running, so their entries stay and the file is swapped in whole. */
 function configure(stage, path, cwd, trusted) {
@@ -109,64 +57,57 @@ function configure(stage, path, cwd, trusted) {
   renameSync(`${file}.new`, file);
 }
 
-/** The CLI logs its system prompt and tool schemas, 130 KB a session; these flags keep recordings small. */
-function lean(replies) {
-  const tools = new Set(['Read', ...allBlocks(replies).flatMap((block) => block.name ?? [])]);
-  return ['--system-prompt=Scripted.', '--system-prompt-snapshot=off', `--tools=${[...tools].join(',')}`];
-}
-
-/** Gives `argv` a terminal of its own and no ancestor in the pane, which still shows it and types into it. */
-function outsideTmux(argv) {
-  const command = `exec env -u TMUX -u TMUX_PANE ${argv.map((word) => `'${word}'`).join(' ')}`;
-  return ['sh', '-c', 'setsid -f script -qefc "$0" /dev/null; exec sleep infinity', command];
+function resumeFlags(earlier) {
+  const session = resumeHint(earlier);
+  return session ? ['--resume', session] : ['--continue'];
 }
 
 /**
- * Returns the pane, with the agent's `pid` and a few verbs, once the screen shows `ready`. `stock` keeps the CLI's own
- * prompt and tools; `older` runs a version whose status file holds no status; `configDir` is a home below the user's.
+ * `stock` keeps the CLI's own prompt and tools; `older` runs a version whose status file holds no status; `configDir` is
+ * a home below the user's; `ready` is what the screen shows once it has started.
  */
-export async function claude(stage, options) {
-  const { cwd, args = [], replies = [], mode = 'manual', stock = false, env = {}, title = 'Scripted work' } = options;
-  const { trusted = true, tmux = true, older = false, configDir } = options;
-  const { ready = older ? /for shortcuts/ : / on \(shift\+tab|mode on/ } = options;
+async function launch(stage, options) {
+  const { cwd, allow, print, resume, outside, mode = 'manual', trusted = true, stock, older, configDir, env } = options;
+  const { ready = older ? /for shortcuts/ : screen.ready } = options;
   configure(stage, join(configDir ?? '', '.claude.json'), cwd, trusted);
   stage.keep(...['sessions', 'projects', 'tasks'].map((folder) => join(configDir ?? '.claude', folder)));
   await stage.prepare();
-  const url = await stage.serve(api(replies, title));
+  const args = [
+    ...(print ? ['-p', print] : []),
+    ...(resume ? resumeFlags(resume) : []),
+    ...options.args,
+    ...(allow ? ['--allowedTools=Bash'] : []),
+  ];
   const argv = older
-    ? [join(stage.agents, 'older/node_modules/.bin/claude'), ...args, '--system-prompt=Scripted.']
-    : ['claude', ...args, `--permission-mode=${mode}`, ...(stock ? [] : lean(replies))];
-  const pane = stage.open(tmux ? argv : outsideTmux(argv), {
+    ? [join(stage.agents, 'older-claude/node_modules/.bin/claude'), ...args, '--system-prompt=Scripted.']
+    : ['claude', ...args, `--permission-mode=${mode}`, ...(stock ? [] : [...LEAN, `--tools=${TOOLS}`])];
+  const pane = stage.open(argv, {
     cwd,
+    outside,
     env: {
-      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_BASE_URL: await stage.serve(messagesApi),
       ANTHROPIC_API_KEY: KEY,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       ...(configDir && { CLAUDE_CONFIG_DIR: join(stage.home, configDir) }),
       ...env,
     },
   });
-  const parent = tmux ? `tmux display -pt ${pane.id} '#{pane_pid}'` : 'pgrep -nx script || echo 999999';
-  const pid = Number((await stage.shell(`until pgrep -P "$(${parent})"; do sleep 0.05; done`)).stdout);
-  if (!args.includes('-p')) await pane.sees(ready);
-  return {
-    ...pane,
-    pid,
-    /** Waits until the screen shows `text` and, below it, the line that closes a turn. */
-    finishes: (text) => pane.sees(new RegExp(`${text.replace(/[^\w\s]/g, '\\$&')}[^]*· done \\d`)),
-    /** Presses keys in a dialog, once it has had time to accept them. */
-    async choose(...keys) {
-      await stage.sleep(600);
-      pane.press(...keys);
-    },
-    async quit() {
-      await pane.say('/exit');
-      await pane.sees(/\[exited 0\]/);
-    },
-    async kill(signal = 'SIGKILL') {
-      await stage.sleep(500); // The transcript trails the screen a little.
-      process.kill(pid, signal);
-      await pane.sees(/\[exited \d+\]/);
-    },
-  };
+  if (!print) await pane.sees(ready);
+  return { ...agentIn(pane, screen), killTarget: pane.pid };
 }
+
+export const driver = defineDriver({
+  vendor: 'claude',
+  launch,
+  screen,
+  replies: {
+    say,
+    think,
+    command: bash,
+    read,
+    edit,
+    ask,
+    delegate: (prompt, replies) => [delegate(prompt, replies), say('It is under way.')],
+    failure: fail(500, 'api_error', 'Internal server error'),
+  },
+});

@@ -1,7 +1,9 @@
-// Starts the real Codex CLI in a pane, against a mock Responses API that plays scripted replies.
+// Drives the real Codex CLI, against a mock of the Responses API.
 import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { agentIn, defineDriver, literal } from '../driver.mjs';
+import { findScript, hang } from '../models/script.mjs';
 
 const USAGE = {
   input_tokens: 12_000,
@@ -13,9 +15,8 @@ const USAGE = {
 const id = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
 const inSeconds = (seconds) => Math.floor(Date.now() / 1000) + seconds;
 const source = (value) => JSON.stringify(value).replace(/"(\w+)":/g, '$1: ');
-const literally = (text) => text.replace(/[^\w\s]/g, '\\$&');
 
-// A reply is one item, an array of items, or `fail(...)`. A script that runs out hangs.
+export { hang };
 export const say = (text, phase = 'final_answer') => ({
   type: 'message',
   role: 'assistant',
@@ -23,7 +24,7 @@ export const say = (text, phase = 'final_answer') => ({
   content: [{ type: 'output_text', text }],
 });
 export const remark = (text) => say(text, 'commentary');
-export const think = (text) => ({
+const think = (text) => ({
   type: 'reasoning',
   summary: [{ type: 'summary_text', text }],
   encrypted_content: 'cmln',
@@ -57,19 +58,17 @@ export const poll = (yield_time_ms) =>
     chars: '',
     yield_time_ms,
   }));
-export function ask(question, ...labels) {
+function ask(question, ...labels) {
   const options = labels.map((label) => ({ label, description: label }));
   return tool('request_user_input', { questions: [{ id: 'choice', header: 'Choice', question, options }] });
 }
 /** Starts a subagent that plays its own `replies`; it is known by its `message`, which must be unique. */
 export const delegate = (task_name, message, replies, more) => ({
   ...tool('spawn_agent', { task_name, message, ...more }, 'collaboration'),
-  replies,
+  subagent: { prompt: message, replies },
 });
 export const awaitAgents = tool('wait_agent', { timeout_ms: 600_000 }, 'collaboration');
-/** Keeps the stream open and sends nothing more. */
-export const hang = { type: 'hang' };
-export const fail = (status, error) => ({ status, error });
+const fail = (status, error) => ({ status, error });
 export const usageLimit = fail(429, { type: 'usage_limit_reached', plan_type: 'plus', resets_at: inSeconds(3600) });
 
 function output(item, request) {
@@ -105,33 +104,17 @@ function send(response, request, reply) {
   response.end();
 }
 
-/** All sessions share one daemon and so one server: a request is told by the newest prompt that has a script. */
-const api =
-  (scripts) =>
-  ({ url }, body, response) => {
-    if (!url.endsWith('/responses')) return response.writeHead(404).end();
-    const request = JSON.parse(body);
-    const prompts = request.input
-      .filter(({ role, type }) => role === 'user' || type === 'agent_message')
-      .map((item) => JSON.stringify(item));
-    const prompt = prompts
-      .flatMap((text) => [...scripts.keys()].filter((key) => text.includes(JSON.stringify(key).slice(1, -1))))
-      .at(-1);
-    // The automatic reviewer takes for ever.
-    if (request.text?.format?.schema?.properties?.outcome) return send(response, '', hang);
-    // A side request names the thread; each gets a name of its own, as from a real model.
-    if (request.text?.format)
-      return send(
-        response,
-        '',
-        say(JSON.stringify({ title: `Scripted work ${[...scripts.keys()].indexOf(prompt) + 1}` })),
-      );
-    send(response, JSON.stringify(request.input), scripts.get(prompt)?.shift() ?? hang);
-  };
-
-function enrol(scripts, prompt, replies) {
-  scripts.set(prompt, [...replies]);
-  for (const item of replies.flat()) if (item.replies) enrol(scripts, item.input.message, item.replies);
+function api({ url }, body, response) {
+  if (!url.endsWith('/responses')) return response.writeHead(404).end();
+  const request = JSON.parse(body);
+  const prompts = request.input.filter(({ role, type }) => role === 'user' || type === 'agent_message');
+  const { script } = findScript(prompts, { inherit: true });
+  // The automatic reviewer takes for ever.
+  if (request.text?.format?.schema?.properties?.outcome) return send(response, '', hang);
+  // A side request names the thread; each gets a name of its own, as from a real model.
+  if (request.text?.format)
+    return send(response, '', say(JSON.stringify({ title: `Scripted work ${script?.number}` })));
+  send(response, JSON.stringify(request.input), script?.replies.shift() ?? hang);
 }
 
 /** The CLI logs its instructions twice, 40 KB a session; these settings keep recordings small. */
@@ -158,14 +141,13 @@ request_max_retries = 0
 stream_max_retries = 0
 `;
 
-const homes = new WeakMap();
+const trustedFolders = new Set();
 
-async function furnish(stage, config) {
-  const home = { scripts: new Map(), trusted: new Set() };
+async function writeHome(stage, config) {
   // The daemon's socket lies under /tmp, which boxes share, and is named after the home, which is the same in all.
   await stage.shell('dir=/tmp/codex-daemon-$UID; mkdir -p -m 700 $dir && mount -t tmpfs -o mode=700 sockets $dir');
   stage.write('.codex/instructions.md', 'Scripted.\n');
-  stage.write('.codex/config.toml', settings(await stage.serve(api(home.scripts)), config));
+  stage.write('.codex/config.toml', settings(await stage.serve(api), config));
   stage.keep(
     '.codex/sessions',
     '.codex/history.jsonl',
@@ -174,8 +156,6 @@ async function furnish(stage, config) {
     '.codex/thread-writer-locks',
     '.codex/app-server-daemon/daemon.pid',
   );
-  homes.set(stage, home);
-  return home;
 }
 
 /** Waits for `ready`, trusting on the way any hooks that `--before` installed. */
@@ -187,72 +167,86 @@ async function getReady(stage, pane, ready) {
   await pane.sees(ready);
 }
 
-/** Runs a command on a terminal of its own, in a process that is no child of the pane's, and relays its screen. */
-const OUTSIDE = ['bash', '-c', `setsid -f script -qfc "$*"'; echo "[exited $?]"' /dev/null; sleep infinity`, 'bash'];
-
 /** Launch options for a model that calls its tools directly, without cells. */
 export const DIRECT = { args: ['--model=gpt-5.5'] };
+/** Launch options for a terminal that runs its own turns. */
+export const ALONE = { args: ['--no-daemon'] };
+
+export const INTERRUPTED = /Conversation interrupted/;
+const screen = {
+  ready: /GPT-\S+ \w+ · /,
+  thinking: /• esc to interrupt/,
+  finished: (text) => new RegExp(`^(?![^]*esc to interrupt)(?=[^]*Worked for)[^]*${text}`),
+  asksToRun: (command) => new RegExp(`Would you like to run[^]*\\$ ${command}[^]*Press enter to confirm`),
+  runs: (command) => new RegExp(`Running ${command}[^]*• esc to interrupt`),
+  refused: () => INTERRUPTED,
+  // Esc ends the turn and leaves the command running.
+  interrupted: (command) => (command ? /Conversation interrupted[^]*1 background terminal running/ : INTERRUPTED),
+  cutShort: INTERRUPTED,
+  asks: (question) => new RegExp(`${question}[^]*enter to submit`),
+  answered: (option) => new RegExp(`answer: ${option}[^]*• esc to interrupt`),
+  failed: /■ We’re currently experiencing high demand/,
+  todos: (todos) =>
+    new RegExp(todos.map(({ text, status }) => `${status === 'completed' ? '✔' : '□'} ${text}`).join('[^]*')),
+};
 
 /**
- * Returns the pane, with a few verbs, once it shows `ready`. `script` maps prompts given in `args` to their replies.
- * The first launch of a scenario writes the settings: `config` is dotted TOML, `stock` keeps the CLI's own instructions.
- * `trust` is the folder's trust level, or false for none. `outside` gives it a terminal that tmux knows nothing of.
+ * The first launch of a scenario writes the settings: `config` is dotted TOML, and `stock` keeps the CLI's own
+ * instructions. `trust` is the folder's trust level, or false for none. `ready` is what the screen shows once it has started.
  */
-export async function codex(
-  stage,
-  {
-    cwd,
-    args = [],
-    script = {},
-    config = '',
-    stock = false,
-    trust = 'trusted',
-    outside = false,
-    ready = /GPT-\S+ \w+ · /,
-  },
-) {
-  const { scripts, trusted } = homes.get(stage) ?? (await furnish(stage, stock ? config : `${LEAN}\n${config}`));
-  if (trust && !trusted.has(cwd))
+async function launch(stage, options) {
+  const { cwd, args, print, resume, outside, config = '', stock, trust = 'trusted', ready = screen.ready } = options;
+  if (trustedFolders.size === 0) await writeHome(stage, stock ? config : `${LEAN}\n${config}`);
+  if (trust && !trustedFolders.has(cwd))
     appendFileSync(join(stage.home, '.codex/config.toml'), `\n[projects."${cwd}"]\ntrust_level = "${trust}"\n`);
-  trusted.add(cwd);
+  trustedFolders.add(cwd);
   await stage.prepare();
-  for (const [prompt, replies] of Object.entries(script)) enrol(scripts, prompt, replies);
-  const pane = stage.open([...(outside ? OUTSIDE : []), 'codex', ...args], { cwd });
-  if (args[0] !== 'exec') await getReady(stage, pane, ready);
+  const command = [...(print ? ['exec', '--skip-git-repo-check', print] : []), ...(resume ? ['resume', '--last'] : [])];
+  const pane = stage.open(['codex', ...command, ...args], { cwd, outside });
+  if (!print) await getReady(stage, pane, ready);
+  const agent = agentIn(pane, screen, { quit: '/quit', clear: '/new' });
   return {
-    ...pane,
-    /** Types `prompt`, to which the model gives `replies`. */
-    async prompt(prompt, replies) {
-      enrol(scripts, prompt, replies);
-      await pane.say(prompt);
+    ...agent,
+    async prompt(text, replies) {
+      await agent.prompt(text, replies);
       // A busy terminal reads the text and the key together, and takes them for a paste.
       await stage.sleep(1000);
-      if (new RegExp(`─\\n› ${literally(prompt)}\\s*─`).test(pane.screen())) pane.press('Enter');
+      if (new RegExp(`─\\n› ${literal(text)}\\s*─`).test(pane.screen())) pane.press('Enter');
     },
-    /** Waits until the screen shows `text` with no turn in progress. */
-    finishes: (text) => pane.sees(new RegExp(`^(?![^]*esc to interrupt)(?=[^]*Worked for)[^]*${literally(text)}`)),
-    /** Waits until the unfolded transcript shows `pattern`; plans and commands are folded by default. */
-    async details(pattern) {
+    /** Plans and commands are folded by default. */
+    async seesUnfolded(pattern) {
       pane.press('C-t');
       await pane.sees(pattern);
       pane.press('C-t');
       await stage.sleep(300);
     },
-    /** Presses keys in a dialog, once it has had time to accept them. */
-    async choose(...keys) {
-      await stage.sleep(600);
-      pane.press(...keys);
+    /** The blocking question exists only in plan mode. */
+    async allowQuestions() {
+      await pane.say('/plan');
+      await pane.sees(/for Plan mode/);
     },
-    async quit() {
-      await pane.say('/quit');
-      await pane.sees(/\[exited 0\]/);
+    async clear(lastReply) {
+      await agent.clear(lastReply);
+      await pane.sees(/^(?![^]*Scripted work)/);
     },
-    /** Kills the terminal's own process; a daemon lives on. */
-    async kill(signal = 'SIGKILL') {
-      await stage.sleep(500); // The rollout trails the screen a little.
-      const { stdout } = await stage.shell(`pgrep -x codex -s "$(tmux display -pt ${pane.id} '#{pane_pid}')"`);
-      process.kill(Number(stdout.split('\n')[0]), signal);
-      await pane.sees(/\[exited \d+\]/);
-    },
+    /** The terminal's own process, below npm's loader; a daemon lives on. */
+    killTarget: async () => Number((await stage.shell(`pgrep -x codex -P ${pane.pid()}`)).stdout),
   };
 }
+
+export const driver = defineDriver({
+  vendor: 'codex',
+  launch,
+  screen,
+  replies: {
+    say,
+    remark,
+    think,
+    command: (command) => run(command, ESCALATED),
+    allowedCommand: run,
+    ask,
+    // Inside a cell, the plan is on disk only as JavaScript source.
+    plan: (todos) => cell(js('update_plan', steps(todos))),
+    failure: fail(500, { type: 'server_error', message: 'Internal server error' }),
+  },
+});

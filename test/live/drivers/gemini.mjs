@@ -1,6 +1,8 @@
-// Starts the real Gemini CLI in a pane, against a mock generateContent API that plays scripted replies.
+// Drives the real Gemini CLI, against a mock of the generateContent API.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { agentIn, defineDriver, literal, resumeHint } from '../driver.mjs';
+import { hang, takeReply } from '../models/script.mjs';
 
 const SETTINGS = {
   security: { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } },
@@ -16,32 +18,41 @@ const USAGE = {
   totalTokenCount: 1240,
 };
 
-// A reply is one part, an array of parts, or `fail(...)`. A script that runs out hangs.
 export const say = (text) => ({ text });
-export const think = (subject, detail) => ({ text: `**${subject}** ${detail}`, thought: true });
+const think = (detail) => ({ text: `**Weighing it** ${detail}`, thought: true });
 const tool = (name, args = {}) => ({ functionCall: { name, args } });
 export const bash = (command, more) => tool('run_shell_command', { command, description: 'Run a command', ...more });
-export const read = (file_path, more) => tool('read_file', { file_path, ...more });
+const read = (file_path, part) =>
+  tool('read_file', { file_path, ...(part && { start_line: part.offset, end_line: part.offset + part.limit - 1 }) });
 export const edit = (file_path, old_string, new_string) =>
   tool('replace', { file_path, old_string, new_string, instruction: 'Change it' });
 /** Only Gemini 2 models are given this tool. */
-export const plan = (todos) =>
+const plan = (todos) =>
   tool('write_todos', { todos: todos.map(({ text, status }) => ({ description: text, status })) });
-export function ask(question, ...labels) {
+function ask(question, ...labels) {
   const options = labels.map((label) => ({ label, description: label }));
   return tool('ask_user', { questions: [{ question, header: 'Choice', type: 'choice', options }] });
 }
-/** Starts a subagent. Its parent waits, so it takes the script's next replies, up to a `report`. */
-export const delegate = (prompt) => tool('invoke_agent', { agent_name: 'generalist', prompt });
-export const report = (response) => tool('complete_task', { result: { response } });
-/** Keeps the stream open and sends nothing more. */
-export const hang = { hang: true };
+/** Starts a subagent, for which its parent waits. It gives its last words through a tool. */
+function delegate(prompt, replies) {
+  const report = tool('complete_task', { result: { response: replies.at(-1).text } });
+  return [
+    {
+      ...tool('invoke_agent', { agent_name: 'generalist', prompt }),
+      subagent: { prompt, replies: replies.with(-1, report) },
+    },
+  ];
+}
 export const fail = (code, status, message, details) => ({ error: { code, message, status, details } });
 
-const literal = (text) => text.replace(/[^\w\s]/g, '\\$&');
 const candidate = (parts, last) =>
   JSON.stringify({
-    candidates: [{ content: { role: 'model', parts }, ...(last && { finishReason: 'STOP' }) }],
+    candidates: [
+      {
+        content: { role: 'model', parts: parts.map((part) => ({ ...part, subagent: undefined })) },
+        ...(last && { finishReason: 'STOP' }),
+      },
+    ],
     ...(last && { usageMetadata: USAGE }),
   });
 
@@ -49,26 +60,43 @@ const aside = (body) =>
   say(body.includes('state_snapshot') ? '<state_snapshot>Scripted work</state_snapshot>' : 'Scripted work');
 
 /** Streamed requests take the next reply; side requests (summaries, token counts) get a stock answer. */
-function api(replies) {
-  const script = [...replies];
-  return ({ url }, body, response) => {
-    const json = (code, body) => response.writeHead(code, { 'content-type': 'application/json' }).end(body);
-    if (url.includes(':countTokens')) return json(200, '{"totalTokens":1200}');
-    if (!url.includes(':streamGenerateContent')) return json(200, candidate([aside(body)], true));
-    const reply = script.shift() ?? hang;
-    if (reply.error) return json(reply.error.code, JSON.stringify(reply));
-    const parts = [reply].flat();
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const [at, part] of parts.entries()) {
-      if (part === hang) return;
-      response.write(`data: ${candidate([part], at === parts.length - 1)}\n\n`);
-    }
-    response.end();
-  };
+function api({ url }, body, response) {
+  const json = (code, body) => response.writeHead(code, { 'content-type': 'application/json' }).end(body);
+  if (url.includes(':countTokens')) return json(200, '{"totalTokens":1200}');
+  if (!url.includes(':streamGenerateContent')) return json(200, candidate([aside(body)], true));
+  const reply = takeReply(JSON.parse(body).contents.map(({ role, parts }) => (role === 'user' ? parts : undefined)));
+  if (reply.error) return json(reply.error.code, JSON.stringify(reply));
+  const parts = [reply].flat();
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (const [at, part] of parts.entries()) {
+    if (part === hang) return;
+    response.write(`data: ${candidate([part], at === parts.length - 1)}\n\n`);
+  }
+  response.end();
 }
 
-/** Returns the pane, with the agent's `pid` and a few verbs. `settings` count only for a scenario's first agent. */
-export async function gemini(stage, { cwd, args = [], replies = [], model = 'gemini-3.5-flash', settings }) {
+const TODO_MARKS = { completed: '✓', in_progress: '»', pending: '☐' };
+/** The text and, below it, an input box with no spinner. */
+const finished = (text) => new RegExp(`${text}(?![^]*esc to cancel)[^]*Type your message`);
+const runs = (command) => new RegExp(`[⊶⊷] +Shell ${command}[^]*esc to cancel, \\d`);
+const screen = {
+  ready: /Type your message/,
+  thinking: /esc to cancel, \d/,
+  finished,
+  asksToRun: (command) => new RegExp(`\\? +Shell +${command}[^]*Allow execution`),
+  asksToEdit: (file) => new RegExp(`${file}[^]*Apply this change\\?`),
+  runs,
+  refused: () => finished('Request cancelled'),
+  interrupted: () => finished('Request cancelled'),
+  asks: (question) => new RegExp(`${question}[^]*Enter to select`),
+  answered: (option) => new RegExp(`→ ${option}[^]*esc to cancel, \\d`),
+  failed: finished('API Error'),
+  todos: (todos) => new RegExp(todos.map(({ text, status }) => `${TODO_MARKS[status]} ${text}`).join('[^]*')),
+  subagentRuns: runs(''),
+};
+
+/** `settings` count only for a scenario's first agent. */
+async function launch(stage, { cwd, args, allow, print, resume, outside, model = 'gemini-3.5-flash', settings }) {
   // Written once: `--before` may have added hooks to it for an earlier agent.
   if (!existsSync(join(stage.home, '.gemini/settings.json')))
     stage.write('.gemini/settings.json', JSON.stringify({ ...SETTINGS, ...settings }, null, 2));
@@ -77,17 +105,18 @@ export async function gemini(stage, { cwd, args = [], replies = [], model = 'gem
   const env = {
     GEMINI_API_KEY: 'rig-dummy-key',
     GEMINI_MODEL: model,
-    GOOGLE_GEMINI_BASE_URL: await stage.serve(api(replies)),
+    GOOGLE_GEMINI_BASE_URL: await stage.serve(api),
   };
-  const pane = stage.open(['gemini', ...args], { cwd, env });
-  const child = `until pgrep -P "$(tmux display -pt ${pane.id} '#{pane_pid}')"; do sleep 0.05; done`;
-  const pid = Number((await stage.shell(child)).stdout);
-  if (!args.includes('-p')) await pane.sees(/Type your message/, 120);
+  const flags = [
+    ...(print ? ['-p', print] : []),
+    ...(resume ? ['--resume', resumeHint(resume) ?? 'latest'] : []),
+    ...(allow ? ['--yolo'] : []),
+  ];
+  const pane = stage.open(['gemini', ...flags, ...args], { cwd, env, outside });
+  if (!print) await pane.sees(screen.ready, 120);
+  let isUnfolded = false;
   return {
-    ...pane,
-    pid,
-    /** Waits until the screen shows `text` and, below it, an input box with no spinner. */
-    finishes: (text) => pane.sees(new RegExp(`${literal(text)}(?![^]*esc to cancel)[^]*Type your message`)),
+    ...agentIn(pane, screen, { quit: '/quit' }),
     /** Waits for each echo: a `?` opens help while the box looks empty, and a hasty Enter is taken for part of a paste. */
     async say(text) {
       pane.press('-l', '--', text[0]);
@@ -98,20 +127,27 @@ export async function gemini(stage, { cwd, args = [], replies = [], model = 'gem
       await stage.sleep(text.startsWith('/') ? 2000 : 400);
       pane.press('Enter');
     },
-    /** Presses keys in a dialog, once it has had time to accept them. */
-    async choose(...keys) {
-      await stage.sleep(600);
-      pane.press(...keys);
-    },
-    async quit() {
-      await this.say('/quit');
-      await pane.sees(/\[exited 0\]/);
-    },
-    /** Signals the whole job: `pid` is only a launcher, and its child does the work. */
-    async kill(signal = 'SIGKILL') {
-      await stage.sleep(500);
-      process.kill(-pid, signal);
-      await pane.sees(/\[exited \d+\]/);
+    seesUnfolded(pattern) {
+      if (!isUnfolded) pane.press('C-t');
+      isUnfolded = true;
+      return pane.sees(pattern);
     },
   };
 }
+
+export const driver = defineDriver({
+  vendor: 'gemini',
+  launch,
+  screen,
+  replies: {
+    say,
+    think,
+    command: bash,
+    read,
+    edit,
+    ask,
+    plan,
+    delegate,
+    failure: fail(400, 'INVALID_ARGUMENT', 'Unknown parameter'),
+  },
+});

@@ -1,13 +1,17 @@
 // Claude Code where a monitor is likeliest to go wrong.
-import { bash, claude, delegate, edit, hang, mark, read, say, task, tool } from '../drivers/claude.mjs';
-import { asksToRun, cwd, INTERRUPTED, row, runs, slowScript, start } from './claude.mjs';
+import { cwd, slowScript } from '../driver.mjs';
+import { bash, delegate, driver, edit, hang, INTERRUPTED, mark, read, say, task, tool } from '../drivers/claude.mjs';
 
+export const agents = ['claude', 'older-claude'];
+
+const { launch, start, row } = driver;
+const { asksToRun, runs } = driver.screen;
 const FOREGROUND = { env: { CLAUDE_CODE_FORK_SUBAGENT: '0' } };
 
 export default {
   async 'outside-tmux'(stage) {
     slowScript(stage, 'migrate.sh');
-    const agent = await start(stage, 'Migrate the database', [bash('sh migrate.sh')], { tmux: false });
+    const agent = await start(stage, 'Migrate the database', [bash('sh migrate.sh')], { outside: true });
     await agent.sees(asksToRun('sh migrate.sh'));
     await stage.moment('pending', [row('waiting', { needs: 'sh migrate.sh' })]);
     await agent.choose('Enter');
@@ -84,7 +88,7 @@ export default {
   },
 
   async 'trust-prompt'(stage) {
-    const agent = await claude(stage, { cwd, trusted: false, ready: /trust this folder/ });
+    const agent = await launch(stage, { trusted: false, ready: /trust this folder/ });
     await stage.moment('asked', [row('waiting', { needs: 'trust' })]);
     if (/❯ (\d\. )?No/.test(agent.screen())) await agent.choose('Down');
     await agent.choose('Enter');
@@ -93,7 +97,7 @@ export default {
   },
 
   async 'trust-prompt-outside-tmux'(stage) {
-    await claude(stage, { cwd, trusted: false, tmux: false, ready: /trust this folder/ });
+    await launch(stage, { trusted: false, outside: true, ready: /trust this folder/ });
     await stage.sleep(5000);
     await stage.moment('asked', [row('waiting')]);
   },
@@ -185,9 +189,9 @@ export default {
   async 'older-version'(stage) {
     const end = slowScript(stage, 'migrate.sh');
     const last_user = 'Migrate the database';
-    const agent = await claude(stage, { cwd, older: true, replies: [bash('sh migrate.sh'), say('Migrated.'), hang] });
+    const agent = await launch(stage, { older: true });
     await stage.moment('opened', [row('idle')]);
-    await agent.say(last_user);
+    await agent.prompt(last_user, [bash('sh migrate.sh'), say('Migrated.'), hang]);
     await agent.sees(asksToRun('sh migrate.sh'));
     await stage.moment('pending', [row('waiting', { last_user, needs: 'sh migrate.sh' })]);
     await agent.choose('Enter');

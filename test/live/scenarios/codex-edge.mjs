@@ -1,7 +1,10 @@
 // Where the plain recipe for Codex goes wrong: no tmux, no title, and approvals that a call's arguments do not foretell.
-import { DIRECT, ESCALATED, cell, codex, hang, js, run, say, shell } from '../drivers/codex.mjs';
-import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../drivers/codex-story.mjs';
+import { cwd, slowScript } from '../driver.mjs';
+import { ALONE, DIRECT, ESCALATED, INTERRUPTED, cell, driver, hang, js, run, say, shell } from '../drivers/codex.mjs';
+import { story } from '../stories.mjs';
 
+const { launch, start, row } = driver;
+const { asksToRun, runs, thinking } = driver.screen;
 const OUTSIDE = { outside: true };
 
 /** An MCP server whose one tool needs approval and never returns. */
@@ -26,33 +29,17 @@ async function approveTool(stage, config) {
   await agent.sees(/Allow the crm MCP server/);
   await stage.moment('pending', [row('waiting', { needs: 'crm.drop_user' })]);
   await agent.choose('Enter');
-  await agent.sees(WORKING);
+  await agent.sees(thinking);
   await stage.moment('approved', [row('active', { doing: 'crm.drop_user' })]);
 }
 
 export default {
-  async 'outside-tmux'(stage) {
-    const end = slowScript(stage, 'migrate.sh');
-    const agent = await start(
-      stage,
-      'Migrate the database',
-      [run('sh migrate.sh', ESCALATED), say('Migrated.')],
-      OUTSIDE,
-    );
-    await agent.sees(asksToRun('sh migrate.sh'));
-    await stage.moment('pending', [row('waiting', { needs: 'sh migrate.sh' })]);
-    await agent.choose('Enter');
-    await agent.sees(runs('sh migrate.sh'));
-    await stage.moment('approved', [row('active', { doing: 'sh migrate.sh' })]);
-    end();
-    await agent.finishes('Migrated.');
-    await stage.moment('finished', [row('idle', { last_agent: 'Migrated.' })]);
-  },
+  'outside-tmux': story('outside-tmux', driver),
 
   // In a folder that is not trusted, a plain command asks.
   async untrusted(stage) {
     slowScript(stage, 'build.sh');
-    const agent = await codex(stage, { cwd, trust: 'untrusted', ready: /GPT-\S+ \w+ · |Folder access/ });
+    const agent = await launch(stage, { trust: 'untrusted', ready: /GPT-\S+ \w+ · |Folder access/ });
     if (/Folder access/.test(agent.screen())) await agent.choose('Enter');
     await agent.sees(/GPT-\S+ \w+ · /);
     await agent.prompt('Build the release', [run('sh build.sh')]);
@@ -89,7 +76,7 @@ export default {
 
   // The reviewer has a thread and a lock of its own from the start, and fires the hook for a request for approval.
   async 'automatic-reviewer'(stage) {
-    const agent = await codex(stage, { cwd, config: 'approvals_reviewer = "auto_review"', ...OUTSIDE });
+    const agent = await launch(stage, { config: 'approvals_reviewer = "auto_review"', ...OUTSIDE });
     await stage.moment('opened', [row('idle')]);
     await agent.prompt('Publish the package', [run('sh publish.sh', ESCALATED)]);
     await agent.sees(/Reviewing[^]*sh publish\.sh/);
@@ -98,11 +85,11 @@ export default {
 
   // The folder's prompt must not be given the thread that another terminal has just left.
   async 'trust-prompt'(stage) {
-    const first = await codex(stage, { cwd });
+    const first = await launch(stage);
     await first.quit();
     const other = '/home/dev/blog';
     await stage.shell(`git init -q ${other}`);
-    const agent = await codex(stage, { cwd: other, trust: false, ready: /Trust this folder\?/ });
+    const agent = await launch(stage, { cwd: other, trust: false, ready: /Trust this folder\?/ });
     await stage.moment('asked', [row('waiting', { cwd: other, needs: 'trust' })]);
     await agent.choose('Enter');
     await agent.sees(/GPT-\S+ \w+ · /);
@@ -120,7 +107,7 @@ export default {
   },
 
   async 'plan-dialog'(stage) {
-    const agent = await codex(stage, { cwd });
+    const agent = await launch(stage);
     await agent.say('/plan');
     await agent.sees(/for Plan mode/);
     await agent.prompt('Plan the refunds', [say('<proposed_plan>\n# Refunds\n- Add a table\n</proposed_plan>')]);
@@ -133,12 +120,12 @@ export default {
 
   // The daemon is older than the dead turn, so its start time cannot tell that the turn is dead.
   async 'resumed-in-old-daemon'(stage) {
-    await (await codex(stage, { cwd })).quit();
+    await (await launch(stage)).quit();
     const last_user = 'Publish the package';
     const agent = await start(stage, last_user, [run('sh publish.sh', ESCALATED)], ALONE);
     await agent.sees(asksToRun('sh publish.sh'));
     await agent.kill();
-    const again = await codex(stage, { cwd, args: ['resume', '--last'], ...OUTSIDE });
+    const again = await launch(stage, { args: ['resume', '--last'], ...OUTSIDE });
     await again.sees(INTERRUPTED);
     await stage.moment('resumed', [row('idle', { last_user })]);
   },
@@ -163,7 +150,7 @@ export default {
     const first = await start(stage, 'Name the product', [say('Pebble.')], OUTSIDE);
     await first.finishes('Pebble.');
     const second = await start(stage, 'Think about pricing', [hang], { ...DIRECT, ...OUTSIDE });
-    await second.sees(WORKING);
+    await second.sees(thinking);
     const busy = row('active', { last_user: 'Think about pricing' });
     await stage.moment('both-open', [row('idle', { last_user: 'Name the product' }), busy]);
     await first.quit();

@@ -1,15 +1,16 @@
 // What is true of Codex sessions, each truth read first from the agent's own screen.
 // By default a shared daemon runs the turns, and a terminal is only a view of one of its threads.
+import { cwd, slowScript } from '../driver.mjs';
 import {
+  ALONE,
   DIRECT,
   ESCALATED,
-  ask,
+  INTERRUPTED,
   awaitAgents,
   cell,
-  codex,
   delegate,
   diff,
-  fail,
+  driver,
   hang,
   js,
   poll,
@@ -18,47 +19,33 @@ import {
   say,
   shell,
   steps,
-  think,
   tool,
   usageLimit,
 } from '../drivers/codex.mjs';
-import { ALONE, INTERRUPTED, WORKING, asksToRun, cwd, row, runs, slowScript, start } from '../drivers/codex-story.mjs';
+import { stories } from '../stories.mjs';
+
+const { launch, start, row } = driver;
+const { asksToRun, runs, thinking } = driver.screen;
 
 export default {
-  async 'plain-turn'(stage) {
-    const last = { last_user: 'Explain the checkout flow', last_agent: 'It has three steps.' };
-    const agent = await start(stage, last.last_user, [[think('A short answer will do.'), say(last.last_agent)]], {
-      stock: true,
-    });
-    await agent.finishes(last.last_agent);
-    await stage.moment('idle', [row('idle', last)]);
-    await agent.quit();
-    await stage.moment('quit', [row('done', last)]);
-  },
+  ...stories(driver, {
+    'plain-turn': { launch: { stock: true }, moments: { opened: false } },
+    // The rollout is the same, byte for byte, before and after the approval.
+    'approval-given': { name: 'command-approval', moments: { pending: { last_agent: 'Migrating now.' } } },
+    'approval-refused': { name: 'approval-denied' },
+    'allowed-command': { moments: { running: { last_user: 'Build the release' } } },
+    todos: { name: 'plan-in-cell' },
+    'killed-waiting': { launch: ALONE, moments: { continued: { name: 'resumed' } } },
+    'killed-running': { launch: ALONE },
+    clear: { name: 'new', moments: { cleared: { name: 'fresh' } } },
+    print: { name: 'exec' },
+    'two-in-one-folder': false,
+    'outside-tmux': false,
+  }),
 
   async 'no-prompt-yet'(stage) {
-    await codex(stage, { cwd });
+    await launch(stage);
     await stage.moment('opened', [row('idle')]);
-  },
-
-  // Inside a cell, the plan is on disk only as JavaScript source.
-  async 'plan-in-cell'(stage) {
-    const todos = (...statuses) =>
-      ['Design the table', 'Write the endpoint', 'Document it'].map((text, at) => ({ text, status: statuses[at] }));
-    const [early, late] = [
-      todos('completed', 'in_progress', 'pending'),
-      todos('completed', 'completed', 'in_progress'),
-    ];
-    const agent = await start(stage, 'Add gift cards to the shop', [
-      cell(js('update_plan', steps(early))),
-      say('The table is designed.'),
-    ]);
-    await agent.finishes('The table is designed.');
-    await agent.details(/✔ Design the table[^]*□ Write the endpoint[^]*□ Document it/);
-    await stage.moment('idle', [row('idle', { todos: early })]);
-    await agent.prompt('Carry on', [cell(js('update_plan', steps(late))), hang]);
-    await agent.details(/✔ Write the endpoint[^]*□ Document it[^]*esc to interrupt/);
-    await stage.moment('working', [row('active', { todos: late })]);
   },
 
   async 'plan-direct'(stage) {
@@ -73,7 +60,7 @@ export default {
       hang,
     ];
     const agent = await start(stage, 'Fix the connection leak', replies, DIRECT);
-    await agent.details(/✔ Find the leak[^]*□ Patch the pool[^]*esc to interrupt/);
+    await agent.seesUnfolded(/✔ Find the leak[^]*□ Patch the pool[^]*esc to interrupt/);
     await stage.moment('working', [row('active', { todos })]);
   },
 
@@ -87,7 +74,7 @@ export default {
       say('The cart looks right.'),
     ]);
     await agent.finishes('The cart looks right.');
-    await agent.details(/head -n 3 tax\.js/);
+    await agent.seesUnfolded(/head -n 3 tax\.js/);
     await stage.moment('idle', [row('idle', { hotspots: { [cart]: 3, [tax]: 1 } })]);
   },
 
@@ -101,28 +88,8 @@ export default {
     ];
     const agent = await start(stage, 'Skim the cart code', replies, DIRECT);
     await agent.finishes('Nothing odd.');
-    await agent.details(/cat cart\.js[^]*tail -n 2/);
+    await agent.seesUnfolded(/cat cart\.js[^]*tail -n 2/);
     await stage.moment('idle', [row('idle', { hotspots: { [`${cwd}/cart.js`]: 2 } })]);
-  },
-
-  // The rollout is the same, byte for byte, before and after the approval.
-  async 'command-approval'(stage) {
-    const end = slowScript(stage, 'migrate.sh');
-    const last_user = 'Migrate the database';
-    const agent = await start(stage, last_user, [
-      [remark('Migrating now.'), run('sh migrate.sh', ESCALATED)],
-      say('Migrated.'),
-    ]);
-    await agent.sees(asksToRun('sh migrate.sh'));
-    await stage.moment('pending', [
-      row('waiting', { last_user, last_agent: 'Migrating now.', needs: 'sh migrate.sh' }),
-    ]);
-    await agent.choose('Enter');
-    await agent.sees(runs('sh migrate.sh'));
-    await stage.moment('approved', [row('active', { last_user, doing: 'sh migrate.sh' })]);
-    end();
-    await agent.finishes('Migrated.');
-    await stage.moment('finished', [row('idle', { last_user, last_agent: 'Migrated.' })]);
   },
 
   async 'approval-without-daemon'(stage) {
@@ -144,29 +111,8 @@ export default {
     await agent.sees(/Would you like to make the following edits[^]*prices\.toml/);
     await stage.moment('pending', [row('waiting', { needs: 'prices.toml' })]);
     await agent.choose('Enter');
-    await agent.sees(WORKING);
+    await agent.sees(thinking);
     await stage.moment('applied', [row('active')]);
-  },
-
-  async 'approval-denied'(stage) {
-    const last_user = 'Publish the package';
-    const agent = await start(stage, last_user, [run('sh publish.sh', ESCALATED)]);
-    await agent.sees(asksToRun('sh publish.sh'));
-    await agent.choose('Escape');
-    await agent.sees(INTERRUPTED);
-    await stage.moment('denied', [row('idle', { last_user })]);
-  },
-
-  // Esc ends the turn and leaves the command running.
-  async 'allowed-command'(stage) {
-    slowScript(stage, 'build.sh');
-    const last_user = 'Build the release';
-    const agent = await start(stage, last_user, [run('sh build.sh')]);
-    await agent.sees(runs('sh build.sh'));
-    await stage.moment('running', [row('active', { last_user, doing: 'sh build.sh' })]);
-    agent.press('Escape');
-    await agent.sees(/Conversation interrupted[^]*1 background terminal running/);
-    await stage.moment('interrupted', [row('idle', { last_user })]);
   },
 
   async 'polled-command'(stage) {
@@ -194,30 +140,6 @@ export default {
     await stage.moment('waiting-on-cell', [row('active', { doing: 'sh index.sh' })]);
   },
 
-  async 'slow-model'(stage) {
-    const last_user = 'Think hard about caching';
-    const agent = await start(stage, last_user, [hang]);
-    await agent.sees(WORKING);
-    await stage.moment('silent', [row('active', { last_user })]);
-    await agent.choose('Escape');
-    await agent.sees(INTERRUPTED);
-    await stage.moment('interrupted', [row('idle', { last_user })]);
-  },
-
-  // The blocking question exists only in plan mode.
-  async question(stage) {
-    const last_user = 'Set up the storage layer';
-    const agent = await codex(stage, { cwd });
-    await agent.say('/plan');
-    await agent.sees(/for Plan mode/);
-    await agent.prompt(last_user, [ask('Which database?', 'Postgres', 'SQLite'), hang]);
-    await agent.sees(/Which database\?[^]*enter to submit/);
-    await stage.moment('asked', [row('waiting', { last_user, needs: 'Which database?' })]);
-    await agent.choose('Enter');
-    await agent.sees(/answer: Postgres[^]*• esc to interrupt/);
-    await stage.moment('answered', [row('active', { last_user })]);
-  },
-
   // Outside plan mode the model asks and works on, so the question may show in `needs` but blocks nothing.
   async 'question-in-passing'(stage) {
     slowScript(stage, 'seed.sh');
@@ -230,41 +152,10 @@ export default {
     await stage.moment('working-on', [{ vendor: 'codex', state: 'active', cwd, doing: 'sh seed.sh' }]);
   },
 
-  async 'api-error'(stage) {
-    const agent = await start(stage, 'Summarise the orders', [
-      fail(500, { type: 'server_error', message: 'Internal server error' }),
-    ]);
-    await agent.sees(/■ We’re currently experiencing high demand/);
-    await stage.moment('failed', [row('error', { last_user: 'Summarise the orders' })]);
-    await agent.prompt('Try again', [say('Twelve orders.')]);
-    await agent.finishes('Twelve orders.');
-    await stage.moment('recovered', [row('idle', { last_user: 'Try again', last_agent: 'Twelve orders.' })]);
-  },
-
   async 'usage-limit'(stage) {
     const agent = await start(stage, 'Summarise the refunds', [usageLimit]);
     await agent.sees(/hit your usage limit/);
     await stage.moment('limited', [row('error', { last_user: 'Summarise the refunds' })]);
-  },
-
-  async 'killed-running'(stage) {
-    slowScript(stage, 'build.sh');
-    const agent = await start(stage, 'Build the release', [run('sh build.sh')], ALONE);
-    await agent.sees(runs('sh build.sh'));
-    await agent.kill();
-    await stage.moment('killed', [row('done', { last_user: 'Build the release' })]);
-  },
-
-  // Resuming writes nothing, so the open call of the dead turn stays the rollout's last word.
-  async 'killed-waiting'(stage) {
-    const last_user = 'Publish the package';
-    const agent = await start(stage, last_user, [run('sh publish.sh', ESCALATED)], ALONE);
-    await agent.sees(asksToRun('sh publish.sh'));
-    await agent.kill();
-    await stage.moment('killed', [row('done', { last_user })]);
-    const again = await codex(stage, { cwd, args: ['resume', '--last'] });
-    await again.sees(INTERRUPTED);
-    await stage.moment('resumed', [row('idle', { last_user })]);
   },
 
   // The daemon carries a turn on without its terminal; a second terminal shows afterwards what was true.
@@ -277,34 +168,10 @@ export default {
     await agent.sees(/Any running work continues/);
     await stage.moment('still-running', [row('active', { last_user, doing: 'sh build.sh' })]);
     end();
-    const again = await codex(stage, { cwd, args: ['resume', '--last'], ready: asksToRun('sh publish.sh') });
+    const again = await launch(stage, { args: ['resume', '--last'], ready: asksToRun('sh publish.sh') });
     await again.kill();
     await stage.moment('still-pending', [row('waiting', { last_user, needs: 'sh publish.sh' })]);
-    await codex(stage, { cwd, args: ['resume', '--last'], ready: asksToRun('sh publish.sh') });
-  },
-
-  async exec(stage) {
-    const end = slowScript(stage, 'count.sh');
-    const last_user = 'Count the products';
-    const script = { [last_user]: [run('sh count.sh'), say('There are 42.')] };
-    const agent = await codex(stage, { cwd, args: ['exec', '--skip-git-repo-check', last_user], script });
-    await agent.sees(/'sh count\.sh' in /);
-    await stage.moment('running', [row('active', { last_user, doing: 'sh count.sh' })]);
-    end();
-    await agent.sees(/There are 42\.[^]*\[exited 0\]/);
-    await stage.moment('exited', [row('done', { last_user, last_agent: 'There are 42.' })]);
-  },
-
-  async resume(stage) {
-    const first = await start(stage, 'Name the new product', [say('Call it Pebble.')]);
-    await first.finishes('Call it Pebble.');
-    await first.quit();
-    const second = await codex(stage, { cwd, args: ['resume', '--last'] });
-    await second.sees(/Call it Pebble/);
-    await stage.moment('reopened', [row('idle', { last_user: 'Name the new product', last_agent: 'Call it Pebble.' })]);
-    await second.prompt('Rename it everywhere', [run('sh rename.sh', ESCALATED)]);
-    await second.sees(asksToRun('sh rename.sh'));
-    await stage.moment('pending', [row('waiting', { last_user: 'Rename it everywhere', needs: 'sh rename.sh' })]);
+    await launch(stage, { args: ['resume', '--last'], ready: asksToRun('sh publish.sh') });
   },
 
   // A fork's rollout points at its parent's and copies nothing.
@@ -313,25 +180,12 @@ export default {
     const first = await start(stage, before.last_user, [say(before.last_agent)]);
     await first.finishes(before.last_agent);
     await first.quit();
-    const second = await codex(stage, { cwd, args: ['fork', '--last'] });
+    const second = await launch(stage, { args: ['fork', '--last'] });
     await second.sees(/Thread forked from[^]*A box and a list/);
     await stage.moment('forked', [row('done', before), row('idle', before)]);
     await second.prompt('Try a grid instead', [say('A box and a grid.')]);
     await second.finishes('A box and a grid.');
     await stage.moment('diverged', [row('done', before), row('idle', { last_user: 'Try a grid instead' })]);
-  },
-
-  // /new leaves one thread and starts another in the same terminal.
-  async new(stage) {
-    const agent = await start(stage, 'Describe the old logo', [say('A blue fish.')]);
-    await agent.finishes('A blue fish.');
-    await agent.say('/new');
-    await agent.sees(/^(?![^]*(A blue fish|Scripted work))[^]*GPT-\S+ \w+ · /);
-    const old = row('done', { last_user: 'Describe the old logo' });
-    await stage.moment('fresh', [old, row('idle')]);
-    await agent.prompt('Draw a new logo', [run('sh draw.sh', ESCALATED)]);
-    await agent.sees(asksToRun('sh draw.sh'));
-    await stage.moment('pending', [old, row('waiting', { last_user: 'Draw a new logo', needs: 'sh draw.sh' })]);
   },
 
   // Both are turns of their own, with messages that neither the user nor the agent said.
@@ -355,7 +209,7 @@ export default {
     await agent.sees(asksToRun('sh audit.sh'));
     await stage.moment('child-pending', [row('waiting', { last_user, subagents: 1, needs: 'sh audit.sh' })]);
     await agent.choose('Enter');
-    await agent.sees(WORKING);
+    await agent.sees(thinking);
     await stage.moment('child-running', [row('active', { last_user, subagents: 1 })]);
     end();
     await agent.finishes('The packages are fine.');

@@ -106,10 +106,19 @@ function panes(env) {
 
 const boot = Math.round(Date.now() - Number.parseFloat(text('/proc/uptime')) * 1000);
 
-/** `roots` are the files and folders to keep. A process's `env` holds only what differs from the box's. */
-export function capture(roots, env) {
+function withoutTree(running, root) {
+  const parents = new Map(running.map(({ pid, parentPid }) => [pid, parentPid]));
+  const isInside = (pid) => pid !== undefined && (pid === root || isInside(parents.get(pid)));
+  return running.filter(({ pid }) => !isInside(pid));
+}
+
+/**
+ * `roots` are the files and folders to keep. A process's `env` holds only what differs from the box's.
+ * The watcher is what is tested, so it is left out with all that it started.
+ */
+export function capture(roots, env, watcherPid) {
   const kept = files(roots);
-  const running = processes(boot, env);
+  const running = withoutTree(processes(boot, env), watcherPid);
   const isFolder = (path) => existsSync(path) && statSync(path).isDirectory();
   return {
     folders: [...new Set(roots.flatMap((root) => [root, dirname(root)]))].filter(isFolder),
