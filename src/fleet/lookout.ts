@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { msUntilNextPoll } from '../machine/source/poll-timer.ts';
 import type { FileChange, Source, Watch } from '../machine/source/source.ts';
+import { FileList } from '../machine/source/file-list.ts';
 import { Throttle } from '../machine/source/throttle.ts';
 import type { Backlog } from './backlog.ts';
 import type { Follower } from './follower.ts';
@@ -57,7 +58,7 @@ export class Lookout {
     if (this.#isStopped) return;
     this.#watch = source.watch(
       scout.index.roots,
-      scout.index.all(),
+      new FileList(scout.index.all()),
       (changes) => this.#notice(changes),
       () => scout.filesInUse(),
     );

@@ -2,7 +2,7 @@ import type { Adapter } from '../../adapters/adapter.ts';
 import type { Demo, DemoTraces, DemoSession } from '../../adapters/demo.ts';
 import { simulate, type SimulatedPane, type SimulatedProcess } from '../../machine/processes/simulate.ts';
 import { MemorySource } from '../../machine/source/memory.ts';
-import type { FileChange, FileInfo, Watch } from '../../machine/source/source.ts';
+import type { Watch } from '../../machine/source/source.ts';
 import type { Story } from './script.ts';
 import { sessionsSoFar } from './sessions.ts';
 
@@ -41,13 +41,9 @@ export class DemoMachine extends MemorySource {
     this.#opened = Math.floor(now() / 1000) * 1000;
   }
 
-  override watch(
-    folders: readonly string[],
-    known: readonly FileInfo[],
-    onChange: (changes: FileChange[]) => void,
-  ): Watch {
+  override watch(...args: Parameters<MemorySource['watch']>): Watch {
     this.#timer ??= setInterval(() => void this.advance(), TICK_MS).unref();
-    return super.watch(folders, known, onChange);
+    return super.watch(...args);
   }
 
   override close(): void {

@@ -1,12 +1,11 @@
 import type { FileInfo, Machine, Source } from '../source/source.ts';
-import { compare } from './changes.ts';
 import { darwin } from './darwin/index.ts';
 import { linux } from './linux/index.ts';
-import { Memo } from './memo.ts';
-import type { Inspector, Process, ProcessDetails, RefreshScope, ProcessTableId } from './inspector.ts';
+import { BatchCache } from './batch-cache.ts';
+import type { Inspector, RefreshScope } from './inspector.ts';
 import type { Pane, Terminal } from '../terminals/terminal.ts';
-import type { System, Table } from './system.ts';
-import { Tmux } from '../terminals/tmux/index.ts';
+import type { OperatingSystem, ProcessTable, Process, ProcessDetails, ProcessTableId } from './system.ts';
+import { tmux } from '../terminals/tmux/index.ts';
 
 /** `now` is our own clock, not the host's. */
 export function createInspector(
@@ -17,39 +16,39 @@ export function createInspector(
 ): Inspector {
   const system =
     machine.platform === 'darwin' ? darwin(source, machine) : linux(source, machine, () => now() + machine.clockOffset);
-  return new HostInspector(system, new Tmux(source, machine, system, paneOptions));
+  return new HostInspector(system, tmux(source, machine, system, paneOptions));
 }
 
-interface Look {
-  table: Table | undefined;
+interface ProcessSnapshot {
+  table: ProcessTable | undefined;
   oldestFirst: Process[] | undefined;
 }
 
 class HostInspector implements Inspector {
-  readonly #system: System;
+  readonly #system: OperatingSystem;
   readonly #terminal: Terminal;
   /** The processes that an adapter has asked about: agents, and what they run. */
   readonly #watched = new Set<Process>();
-  readonly #details = new Memo<Process, ProcessDetails | undefined>();
-  readonly #openFiles = new Memo<Process, string[] | undefined>();
-  readonly #locks = new Memo<string, number | 'hidden' | undefined>();
-  readonly #panes = new Memo<'all', Pane[]>();
-  readonly #paneTexts = new Memo<string, string | undefined>();
-  readonly #processTableId = new Memo<'host', ProcessTableId>();
-  #look: Look | undefined;
-  /** Looks take turns, so that each is compared with the one before. */
-  #turn: Promise<unknown> = Promise.resolve();
-  /** Processes have come or gone that seemed to have nothing to do with any agent, so the answers were kept. */
-  #keptOnTrust = false;
+  readonly #details = new BatchCache<Process, ProcessDetails | undefined>();
+  readonly #openFiles = new BatchCache<Process, string[] | undefined>();
+  readonly #locks = new BatchCache<string, number | 'hidden' | undefined>();
+  readonly #panes = new BatchCache<'all', Pane[]>();
+  readonly #paneTexts = new BatchCache<string, string | undefined>();
+  readonly #processTableId = new BatchCache<'host', ProcessTableId>();
+  #snapshot: ProcessSnapshot | undefined;
+  /** Scans run one at a time, so that each is compared with the one before. */
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Answers were kept though processes came or went, as none was an agent's. One may yet turn out to be an agent. */
+  #hasUnrelatedChanges = false;
 
-  constructor(system: System, terminal: Terminal) {
+  constructor(system: OperatingSystem, terminal: Terminal) {
     this.#system = system;
     this.#terminal = terminal;
   }
 
   async processes(): Promise<Process[] | undefined> {
-    const look = this.#look ?? (await this.#inTurn(async () => (this.#look ??= await this.#takeLook())));
-    return look.oldestFirst;
+    const snapshot = this.#snapshot ?? (await this.#enqueue(async () => (this.#snapshot ??= await this.#scan())));
+    return snapshot.oldestFirst;
   }
 
   async details(processes: readonly Process[]): Promise<Map<number, ProcessDetails>> {
@@ -74,7 +73,7 @@ class HostInspector implements Inspector {
       if (pid === 'hidden') return undefined;
       if (pid === undefined) continue;
       holders.set(path, pid);
-      const holder = this.#look?.table?.processes.get(pid);
+      const holder = this.#snapshot?.table?.processes.get(pid);
       if (holder) this.#watched.add(holder);
     }
     return holders;
@@ -93,45 +92,45 @@ class HostInspector implements Inspector {
   }
 
   refresh(scope: RefreshScope): Promise<boolean> {
-    return this.#inTurn(async () => {
-      const before = this.#look;
-      this.#look &&= await this.#takeLook(scope === 'pids');
-      const { ended, any, relevant } = compare(before?.table, this.#look?.table, this.#watched);
+    return this.#enqueue(async () => {
+      const before = this.#snapshot;
+      this.#snapshot &&= await this.#scan(scope === 'pids');
+      const { ended, any, relevant } = compare(before?.table, this.#snapshot?.table, this.#watched);
       for (const process of ended) {
         this.#watched.delete(process);
         this.#details.forget(process);
       }
-      if (relevant || scope === 'all') this.#forget();
-      else this.#keptOnTrust ||= any;
+      if (relevant || scope === 'all') this.#clearAnswers();
+      else this.#hasUnrelatedChanges ||= any;
       return any;
     });
   }
 
-  async #takeLook(isHasty = false): Promise<Look> {
-    const table = await this.#system.table(this.#watched, isHasty);
-    if (this.#look && this.#look.table === table) return this.#look;
+  async #scan(pidsOnly = false): Promise<ProcessSnapshot> {
+    const table = await this.#system.table(this.#watched, pidsOnly);
+    if (this.#snapshot && this.#snapshot.table === table) return this.#snapshot;
     const oldestFirst =
       table && [...table.processes.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
     return { table, oldestFirst };
   }
 
-  #inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(task);
-    this.#turn = result.catch(() => {});
+  #enqueue<Result>(task: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(task);
+    this.#queue = result.catch(() => {});
     return result;
   }
 
   #watch(processes: readonly Process[]): void {
     for (const process of processes) {
-      if (this.#watched.has(process) || this.#look?.table?.processes.get(process.pid) !== process) continue;
+      if (this.#watched.has(process) || this.#snapshot?.table?.processes.get(process.pid) !== process) continue;
       this.#watched.add(process);
-      if (this.#keptOnTrust) this.#forget();
+      if (this.#hasUnrelatedChanges) this.#clearAnswers();
     }
   }
 
-  #forget(): void {
-    this.#keptOnTrust = false;
-    for (const memo of [this.#openFiles, this.#locks, this.#panes, this.#paneTexts]) memo.clear();
+  #clearAnswers(): void {
+    this.#hasUnrelatedChanges = false;
+    for (const cache of [this.#openFiles, this.#locks, this.#panes, this.#paneTexts]) cache.clear();
   }
 }
 
@@ -141,4 +140,48 @@ function itself(process: Process): Process {
 
 function byPid<Value>(processes: readonly Process[], values: readonly (Value | undefined)[]): Map<number, Value> {
   return new Map(processes.flatMap(({ pid }, index) => (values[index] === undefined ? [] : [[pid, values[index]]])));
+}
+
+interface ProcessChanges {
+  ended: Process[];
+  /** A process other than the inspector's own helpers started or ended. */
+  any: boolean;
+  /** One of those was watched, worked for a watched one, or opened or closed a terminal. */
+  relevant: boolean;
+}
+
+/** A process that runs another program counts as one that ended and one that started. */
+function compare(
+  before: ProcessTable | undefined,
+  after: ProcessTable | undefined,
+  watched: ReadonlySet<Process>,
+): ProcessChanges {
+  if (before === after) return { ended: [], any: false, relevant: false };
+  if (!before || !after) return { ended: [...(before?.processes.values() ?? [])], any: true, relevant: true };
+
+  const ended = missingFrom(after, before);
+  const changes = [
+    ...ended.map((process) => ({ process, table: before })),
+    ...missingFrom(before, after).map((process) => ({ process, table: after })),
+  ].filter(({ process, table }) => watched.has(process) || !table.helpers.has(process.pid));
+  const relevant = changes.some(
+    ({ process, table }) =>
+      opensTerminal(process, table) || withAncestors(process, table).some((relative) => watched.has(relative)),
+  );
+  return { ended, any: changes.length > 0, relevant };
+}
+
+function missingFrom(other: ProcessTable, table: ProcessTable): Process[] {
+  return [...table.processes.values()].filter((process) => other.processes.get(process.pid) !== process);
+}
+
+function opensTerminal({ tty, parentPid }: Process, { processes }: ProcessTable): boolean {
+  return tty !== undefined && processes.get(parentPid)?.tty !== tty;
+}
+
+function withAncestors(process: Process, { processes }: ProcessTable): Process[] {
+  // A set, since a reused pid can make a loop of parents.
+  const line = new Set([process]);
+  for (const { parentPid } of line) line.add(processes.get(parentPid) ?? process);
+  return [...line];
 }

@@ -1,5 +1,8 @@
 import type { FileInfo } from '../source/source.ts';
 import type { Pane } from '../terminals/terminal.ts';
+import type { Process, ProcessDetails, ProcessTableId } from './system.ts';
+
+export type { Process, ProcessDetails };
 
 /**
  * A host's processes, locks and panes. Asking is cheap: an answer is fetched on first use, shared by all adapters,
@@ -21,35 +24,12 @@ export interface Inspector {
   /** Which process table this is. A pid that a file names means nothing here if it is from another. */
   processTableId(): Promise<ProcessTableId>;
   /**
-   * Looks again at the process table, and resolves to whether it differs. The answers that can change unseen (locks, open
+   * Scans the process table again, and resolves to whether it differs. The answers that can change unseen (locks, open
    * files, panes and their text) are forgotten with `'all'`, or when the difference touches a terminal, a process that
-   * was asked about, or one of its descendants. With `'pids'`, a zombie or an `exec` may be left for a later look.
+   * was asked about, or one of its descendants. With `'pids'`, a zombie or an `exec` may be left for a later scan.
    */
   refresh(scope: RefreshScope): Promise<boolean>;
 }
 
 export type RefreshScope = 'pids' | 'processes' | 'all';
 
-export interface Process {
-  pid: number;
-  parentPid: number;
-  argv: string[];
-  /** Epoch ms. */
-  startedAt: number;
-  /** Field 22 of `/proc/<pid>/stat`, on Linux. */
-  startTicks?: string;
-  /** Its controlling terminal, such as `/dev/pts/3`. */
-  tty?: string;
-}
-
-export interface ProcessDetails {
-  cwd: string | undefined;
-  env: Readonly<Record<string, string | undefined>>;
-}
-
-/** Known only on Linux. */
-export interface ProcessTableId {
-  machineId?: string;
-  /** Such as `pid:[4026531836]`. */
-  pidNamespace?: string;
-}

@@ -1,11 +1,11 @@
 import type { MemorySource } from '../source/memory.ts';
 import type { CommandResult } from '../source/source.ts';
 import { MS_PER_TICK } from './linux/stat.ts';
-import type { Process, ProcessTableId } from './inspector.ts';
 import type { Pane } from '../terminals/terminal.ts';
+import type { Process, ProcessTableId } from './system.ts';
 
 /** What runs on a made-up or recorded Linux machine. */
-export interface World extends ProcessTableId {
+export interface SimulatedHost extends ProcessTableId {
   /** The machine's clock. */
   now: number;
   /** Absent where processes cannot be seen. */
@@ -33,7 +33,7 @@ export interface SimulatedPane extends Partial<Pane> {
 }
 
 /** Makes a `MemorySource` show this world, in place of any earlier one, as `/proc` files and tmux's answers. */
-export async function simulate(source: MemorySource, world: World): Promise<void> {
+export async function simulate(source: MemorySource, world: SimulatedHost): Promise<void> {
   const { now, processes, locks = {}, panes, machineId = '', pidNamespace } = world;
   const files = await source.stat(Object.keys(locks));
   const held = files.flatMap((file) => (file ? [{ ...file, pid: locks[file.path] }] : []));

@@ -1,20 +1,43 @@
 import type { FileInfo } from '../source/source.ts';
-import type { Process, ProcessDetails, ProcessTableId } from './inspector.ts';
+
+export interface Process {
+  pid: number;
+  parentPid: number;
+  argv: string[];
+  /** Epoch ms. */
+  startedAt: number;
+  /** Field 22 of `/proc/<pid>/stat`, on Linux. */
+  startTicks?: string;
+  /** Its controlling terminal, such as `/dev/pts/3`. */
+  tty?: string;
+}
+
+export interface ProcessDetails {
+  cwd: string | undefined;
+  env: Readonly<Record<string, string | undefined>>;
+}
+
+/** Known only on Linux. */
+export interface ProcessTableId {
+  machineId?: string;
+  /** Such as `pid:[4026531836]`. */
+  pidNamespace?: string;
+}
 
 /** What the inspector needs of an operating system. Only `table` remembers anything that a caller could notice. */
-export interface System {
+export interface OperatingSystem {
   /**
    * This user's processes now, or `undefined` where they cannot be seen. One that has not changed is the same object as
-   * last time. Those in `watched` get the closest look. A hasty one may stop once it finds the same pids.
+   * last time. Those in `watched` are checked every time. With `pidsOnly` it may stop on finding the same pids.
    */
-  table(watched: ReadonlySet<Process>, isHasty: boolean): Promise<Table | undefined>;
+  table(watched: ReadonlySet<Process>, pidsOnly: boolean): Promise<ProcessTable | undefined>;
   details(processes: readonly Process[]): Promise<(ProcessDetails | undefined)[]>;
   openFiles(processes: readonly Process[]): Promise<(string[] | undefined)[]>;
   lockHolders(files: readonly FileInfo[]): Promise<(number | undefined)[] | undefined>;
   processTableId(): Promise<ProcessTableId>;
 }
 
-export interface Table {
+export interface ProcessTable {
   processes: ReadonlyMap<number, Process>;
   /** The pids that may be the inspector's own commands, or the ones that carry its calls over SSH. */
   helpers: ReadonlySet<number>;

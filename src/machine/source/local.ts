@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import { listFolder, readLink, readRange, statFile } from './local/files.ts';
-import { Runner } from './local/run.ts';
+import { CommandRunner } from './local/run.ts';
 import { walkFolder } from './local/walk.ts';
 import { LocalWatch } from './local/watch.ts';
 import type { Machine, Source, Watch } from './source.ts';
@@ -8,7 +8,7 @@ import type { Machine, Source, Watch } from './source.ts';
 /** This machine. Its file calls are synchronous, which costs a fraction of a trip through Node's thread pool. */
 export function localSource(env: Machine['env']): Source {
   const watches: Watch[] = [];
-  const runner = new Runner(env);
+  const runner = new CommandRunner(env);
   return {
     connect: async () => ({
       platform: process.platform,
@@ -24,8 +24,8 @@ export function localSource(env: Machine['env']): Source {
     read: (ranges) => Promise.all(ranges.map(readRange)),
     readLinks: async (paths) => paths.map(readLink),
     run: (commands) => Promise.all(commands.map((command) => runner.run(command))),
-    watch(folders, known, onChange, inUse) {
-      const watch = new LocalWatch(folders, known, onChange, inUse);
+    watch(folders, list, onChange, inUse) {
+      const watch = new LocalWatch(folders, list, onChange, inUse);
       watches.push(watch);
       return watch;
     },

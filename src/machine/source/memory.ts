@@ -1,4 +1,4 @@
-import { KnownFiles } from './known.ts';
+import type { FileList } from './file-list.ts';
 import { MemoryTree, type FileNode } from './memory/tree.ts';
 import {
   MISSING_PROGRAM,
@@ -112,10 +112,10 @@ export class MemorySource implements Source {
   }
 
   /** Changes made together are reported together, in a microtask. */
-  watch(folders: readonly string[], known: readonly FileInfo[], onChange: (changes: FileChange[]) => void): Watch {
-    const files = new KnownFiles(known, onChange);
+  watch(folders: readonly string[], list: FileList, onChange: (changes: FileChange[]) => void): Watch {
     const report = (): void => {
-      for (const folder of folders) files.replace(folder, this.#tree.walk(folder));
+      const changes = folders.flatMap((folder) => list.replace(folder, this.#tree.walk(folder)));
+      if (changes.length > 0) onChange(changes);
     };
     this.#watches.add(report);
     this.#changed();

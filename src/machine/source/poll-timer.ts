@@ -1,22 +1,19 @@
-/** The ms between routine looks. Just under a second, which leaves time to show what one finds within a second. */
+/** Just under a second, which leaves time to show what a poll finds within a second. */
 export const POLL_INTERVAL_MS = 900;
 
-/**
- * The ms until the next multiple of `period`. Waking costs more than a quiet look does, here and on a remote host, so
- * all routine looks keep in step.
- */
+/** Waking costs more than a quiet poll does, here and on a remote host, so all polls fall on multiples of one period. */
 export function msUntilNextPoll(period = POLL_INTERVAL_MS): number {
   // A timer may fire a little early, and must not then fire again at once.
   const margin = period / 10;
   return period + margin - ((performance.now() + margin) % period);
 }
 
-/** Calls `look` on every beat, until the returned function is called. */
-export function everyPoll(look: () => void): () => void {
-  let timer = setTimeout(beat, msUntilNextPoll());
-  function beat(): void {
-    timer = setTimeout(beat, msUntilNextPoll());
-    look();
+/** Calls `poll` at each poll time, until the returned function is called. */
+export function everyPoll(poll: () => void): () => void {
+  let timer = setTimeout(fire, msUntilNextPoll());
+  function fire(): void {
+    timer = setTimeout(fire, msUntilNextPoll());
+    poll();
   }
   return () => clearTimeout(timer);
 }

@@ -1,72 +1,66 @@
+import type { FileList } from './file-list.ts';
 import { everyPoll } from './poll-timer.ts';
-import { KnownFiles } from './known.ts';
-import { Unreachable, type FileChange, type FileInfo } from './source.ts';
+import { Unreachable, type FileChange } from './source.ts';
 
-const BEATS_PER_SEARCH = 5;
-/** A search that takes less, in ms, shows an append soon enough to stand in for a glance. */
-const QUICK_SEARCH = 100;
+const POLLS_PER_SEARCH = 5;
+/** A search that takes less shows an append soon enough, so the likely files need no check of their own before it. */
+const QUICK_SEARCH_MS = 100;
 const RECENT_FILES = 64;
-const MAX_GLANCED_FILES = 200;
+const MAX_LIKELY_FILES = 200;
 
-/** The two ways to look for changes. Each tells `known` what it saw. */
-export interface Looks {
-  /** Cheap: only at the files that are likely to change. */
-  glance(paths: readonly string[], known: KnownFiles): Promise<void>;
-  /** Thorough: at every file. */
-  search(known: KnownFiles): Promise<void>;
+export type Report = (changes: FileChange[]) => void;
+
+/** The two ways to find changes. Each updates the list, and reports what differed. */
+export interface Poller {
+  /** Cheap: only the files that are likely to change. */
+  check(paths: readonly string[], report: Report): Promise<void>;
+  /** Thorough: every file. */
+  search(report: Report): Promise<void>;
 }
 
 /** Finds changes where nothing announces them, until the returned function is called or the machine is lost. */
 export function poll(
-  files: readonly FileInfo[],
-  onChange: (changes: FileChange[]) => void,
-  looks: Looks,
-  inUse: () => readonly string[] = () => [],
+  list: FileList,
+  onChange: Report,
+  poller: Poller,
+  inUse = (): readonly string[] => [],
 ): () => void {
-  const known = new KnownFiles(files, (changes) => {
-    if (changes.some(({ path, file }) => !file || !recent.includes(path))) recent = mostRecent();
-    onChange(changes);
-  });
   const mostRecent = (): string[] =>
-    known
+    list
       .all()
       .sort((a, b) => b.modifiedAt - a.modifiedAt)
       .slice(0, RECENT_FILES)
       .map((file) => file.path);
   let recent = mostRecent();
-  let beats = 0;
+  let polls = 0;
   let isSearchQuick = false;
-  let isLooking = false;
+  let phase: 'waiting' | 'polling' | 'stopped' = 'waiting';
 
-  async function look(): Promise<void> {
-    isLooking = true;
-    try {
-      const isSearchDue = beats++ % BEATS_PER_SEARCH === 0;
-      if (!isSearchDue || !isSearchQuick) await glance();
-      if (isSearchDue) await search();
-    } catch (error) {
-      if (!(error instanceof Unreachable)) throw error;
-      stop();
-    }
-    isLooking = false;
+  function report(changes: FileChange[]): void {
+    if (changes.some(({ path, file }) => !file || !recent.includes(path))) recent = mostRecent();
+    if (changes.length > 0 && phase !== 'stopped') onChange(changes);
   }
 
-  function glance(): Promise<void> {
-    const likely = new Set([...recent, ...inUse().filter((path) => known.has(path))]);
-    return looks.glance([...likely].slice(0, MAX_GLANCED_FILES), known);
-  }
-
-  async function search(): Promise<void> {
+  async function pollOnce(): Promise<void> {
+    const isSearchDue = polls++ % POLLS_PER_SEARCH === 0;
+    const likely = new Set([...recent, ...inUse().filter((path) => list.get(path))]);
+    if (!isSearchDue || !isSearchQuick) await poller.check([...likely].slice(0, MAX_LIKELY_FILES), report);
+    if (!isSearchDue) return;
     const start = performance.now();
-    await looks.search(known);
-    isSearchQuick = performance.now() - start < QUICK_SEARCH;
+    await poller.search(report);
+    isSearchQuick = performance.now() - start < QUICK_SEARCH_MS;
   }
 
-  function stop(): void {
-    stopLooking();
-    known.silence();
+  function stop(error?: unknown): void {
+    if (error && !(error instanceof Unreachable)) throw error;
+    stopTimer();
+    phase = 'stopped';
   }
 
-  const stopLooking = everyPoll(() => void (isLooking || look()));
-  return stop;
+  const stopTimer = everyPoll(() => {
+    if (phase !== 'waiting') return;
+    phase = 'polling';
+    pollOnce().then(() => phase === 'polling' && (phase = 'waiting'), stop);
+  });
+  return () => stop();
 }

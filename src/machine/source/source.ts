@@ -1,4 +1,8 @@
-/** The only door to a machine. Calls take batches, since on a remote host each one is a round trip. */
+import type { FileChange, FileInfo, FileList } from './file-list.ts';
+
+export type { FileChange, FileInfo };
+
+/** All access to a machine goes through this. Calls take batches, since on a remote host each one is a round trip. */
 export interface Source {
   /** Connects if need be. After an `Unreachable`, calling it again reconnects. */
   connect(): Promise<Machine>;
@@ -15,12 +19,12 @@ export interface Source {
   /** Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. */
   run(commands: readonly (readonly string[])[]): Promise<CommandResult[]>;
   /**
-   * Reports how the files at any depth below `folders` come to differ from `known`. The folders need not exist yet.
-   * Where it must poll, it looks most often at the files that changed last, and at those that are `inUse`.
+   * Keeps `list` current with the files at any depth below `folders`, and reports each change. The folders need not exist yet.
+   * Where it must poll, it checks most often the files that changed last, and those that are `inUse`.
    */
   watch(
     folders: readonly string[],
-    known: readonly FileInfo[],
+    list: FileList,
     onChange: (changes: FileChange[]) => void,
     inUse?: () => readonly string[],
   ): Watch;
@@ -39,14 +43,6 @@ export interface Machine {
   readSize: number;
 }
 
-export interface FileInfo {
-  path: string;
-  size: number;
-  modifiedAt: number;
-  /** Changes when another file takes the path. */
-  inode: string;
-}
-
 export interface ByteRange {
   path: string;
   offset: number;
@@ -54,7 +50,7 @@ export interface ByteRange {
 }
 
 /** How long a command may run. */
-export const COMMAND_SECONDS = 2;
+export const COMMAND_TIMEOUT_SECONDS = 2;
 /** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
 export const MAC_PACKAGE_PATH = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
 /** Exit statuses, as a shell gives them. */
@@ -64,12 +60,6 @@ export const KILLED = 137;
 export interface CommandResult {
   status: number;
   stdout: string;
-}
-
-export interface FileChange {
-  path: string;
-  /** `undefined` once the file is gone. */
-  file: FileInfo | undefined;
 }
 
 export interface Watch {

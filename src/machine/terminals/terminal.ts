@@ -1,4 +1,4 @@
-import type { Process } from '../processes/inspector.ts';
+import type { Process } from '../processes/system.ts';
 import type { Source } from '../source/source.ts';
 import type { Transport } from '../transports/transport.ts';
 import type { UserTerminal } from './user-terminal.ts';

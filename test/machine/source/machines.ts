@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { FileList } from '../../../src/machine/source/file-list.ts';
 import { remoteSource } from '../../../src/machine/source/remote/index.ts';
 import { sshTransport } from '../../../src/machine/transports/ssh.ts';
 
@@ -51,7 +52,7 @@ export async function watchSizes(source, root, folders = [root], meanwhile = () 
   const known = (await source.walk(folders)).flatMap((files) => files ?? []);
   const files = new Map(known.map((file) => [file.path, file]));
   meanwhile();
-  const watch = source.watch(folders, known, (changes) => {
+  const watch = source.watch(folders, new FileList(known), (changes) => {
     for (const { path, file } of changes) {
       if (file) files.set(path, file);
       else files.delete(path);

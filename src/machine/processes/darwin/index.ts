@@ -1,18 +1,17 @@
 import type { CommandResult, Machine, Source } from '../../source/source.ts';
-import type { Process } from '../inspector.ts';
-import type { System, Table } from '../system.ts';
+import type { OperatingSystem, ProcessTable, Process } from '../system.ts';
 import { lsofCommand, parseOpenFiles } from './lsof.ts';
 import { environmentCommand, listCommand, parseEnvironment, parseTable } from './ps.ts';
 
 /** Dates in English and UTC, and paths beyond ASCII left as they are. */
-const PLAINLY = ['env', 'LC_ALL=', 'LC_TIME=C', 'LC_CTYPE=en_US.UTF-8', 'TZ=UTC0'];
+const PLAIN_OUTPUT = ['env', 'LC_ALL=', 'LC_TIME=C', 'LC_CTYPE=en_US.UTF-8', 'TZ=UTC0'];
 
 /** Asks `ps` and `lsof`. */
-export function darwin(source: Source, { uid }: Machine): System {
-  let latest: Table | undefined;
+export function darwin(source: Source, { uid }: Machine): OperatingSystem {
+  let latest: ProcessTable | undefined;
 
   async function run(command: readonly string[]): Promise<string | undefined> {
-    const [{ status, stdout }] = (await source.run([[...PLAINLY, ...command]])) as [CommandResult];
+    const [{ status, stdout }] = (await source.run([[...PLAIN_OUTPUT, ...command]])) as [CommandResult];
     // Both exit with 1 when something that was asked about is missing, and still print the rest.
     return status <= 1 ? stdout : undefined;
   }

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Process, ProcessDetails } from '../inspector.ts';
-import { environment, type Table } from '../system.ts';
+import { environment, type ProcessTable, type Process, type ProcessDetails } from '../system.ts';
 
 const COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'tty', 'lstart', 'command'];
 /** `  412   398   412 S+   ttys003  Fri Dec  4 09:05:31 2026     node cli.js` */
@@ -11,7 +10,7 @@ export function listCommand(uid: number): string[] {
 }
 
 /** `ps` joins the arguments with spaces, so one that held a space comes back as two. Its times are whole seconds. */
-export function parseTable(output: string, uid: number, before: Table | undefined): Table {
+export function parseTable(output: string, uid: number, before: ProcessTable | undefined): ProcessTable {
   const rows = [...output.matchAll(ROW)].map(([, pid, parentPid, group, state = '', tty = '', start, command = '']) => {
     const process: Process = {
       pid: Number(pid),

@@ -1,13 +1,13 @@
 import type { Source } from '../../source/source.ts';
 
 /** One length for all, which makes a batch cheap over SSH. It is also the longest argument that Linux allows. */
-const LENGTH = 128 * 1024;
+const MAX_READ_BYTES = 128 * 1024;
 
 /** The text of small files in `/proc`; `undefined` for one that is gone or forbidden. */
 export async function readTexts(
   source: Source,
   paths: readonly string[],
-  length = LENGTH,
+  length = MAX_READ_BYTES,
 ): Promise<(string | undefined)[]> {
   if (paths.length === 0) return [];
   const contents = await source.read(paths.map((path) => ({ path, offset: 0, length })));

@@ -1,27 +1,22 @@
 import type { Machine, Source } from '../../source/source.ts';
-import { environment, type System, type Table } from '../system.ts';
+import { environment, type OperatingSystem, type ProcessTable } from '../system.ts';
 import { descriptors, readTexts } from './files.ts';
 import { Locks } from './locks.ts';
-import { ProcessTable } from './table.ts';
+import { ProcScanner } from './table.ts';
 
 /** Reads `/proc`, and spawns nothing. `now` is the host's clock. */
-export function linux(source: Source, machine: Machine, now: () => number): System {
-  const table = new ProcessTable(source, machine.uid, now);
+export function linux(source: Source, machine: Machine, now: () => number): OperatingSystem {
+  const scanner = new ProcScanner(source, machine.uid, now);
   const locks = new Locks(source);
-  let latest: Table | undefined;
+  let latest: ProcessTable | undefined;
 
   return {
-    table: async (watched, isHasty) => (latest = await table.look(watched, isHasty)),
+    table: async (watched, pidsOnly) => (latest = await scanner.scan(watched, pidsOnly)),
 
     async details(processes) {
       if (processes.length === 0) return [];
-      const [environments, folders] = await Promise.all([
-        readTexts(
-          source,
-          processes.map(({ pid }) => `/proc/${pid}/environ`),
-        ),
-        source.readLinks(processes.map(({ pid }) => `/proc/${pid}/cwd`)),
-      ]);
+      const pathsOf = (name: string): string[] => processes.map(({ pid }) => `/proc/${pid}/${name}`);
+      const [environments, folders] = await Promise.all([readTexts(source, pathsOf('environ')), source.readLinks(pathsOf('cwd'))]);
       return environments.map((text, index) =>
         text === undefined
           ? undefined
@@ -30,10 +25,8 @@ export function linux(source: Source, machine: Machine, now: () => number): Syst
     },
 
     async openFiles(processes) {
-      const opened = await descriptors(
-        source,
-        processes.map(({ pid }) => pid),
-      );
+      const pids = processes.map(({ pid }) => pid);
+      const opened = await descriptors(source, pids);
       return opened.map((targets) => targets && [...targets.values()].filter((target) => target.startsWith('/')));
     },
 

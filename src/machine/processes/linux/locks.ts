@@ -4,9 +4,9 @@ import { descriptors, readTexts } from './files.ts';
 
 /** A held lock: `1: FLOCK  ADVISORY  WRITE 412 fe:00:9931 0 EOF`. A process that waits for it has `->` after the colon. */
 const HELD = /\b\d+: (?:FLOCK|POSIX) +\S+ +\S+ +(\d+) +\w+:\w+:(\d+) /g;
-const LENGTH = 1024 * 1024;
+const MAX_READ_BYTES = 1024 * 1024;
 
-interface Holder {
+interface LockHolder {
   pid: number;
   /** The descriptor through which it holds the lock, unless it forbids inspection. */
   fd?: string;
@@ -16,7 +16,7 @@ interface Holder {
 export class Locks {
   readonly #source: Source;
   /** By path. */
-  #holders = new Map<string, Holder>();
+  #holders = new Map<string, LockHolder>();
 
   constructor(source: Source) {
     this.#source = source;
@@ -29,7 +29,7 @@ export class Locks {
     const holders = await this.#stillHeld(files);
     const others = files.filter(({ path }) => !holders.has(path));
     if (others.length > 0) {
-      const [list] = await readTexts(this.#source, ['/proc/locks'], LENGTH);
+      const [list] = await readTexts(this.#source, ['/proc/locks'], MAX_READ_BYTES);
       if (list === undefined) return undefined;
       for (const [path, holder] of await this.#confirm(others, held(list), isOurs)) holders.set(path, holder);
     }
@@ -37,16 +37,14 @@ export class Locks {
     return files.map(({ path }) => holders.get(path)?.pid);
   }
 
-  /** Reading `/proc/locks` takes some 10 ms, while a descriptor's own list comes at once. */
-  async #stillHeld(files: readonly FileInfo[]): Promise<Map<string, Holder>> {
+  /** ProcessReading `/proc/locks` takes some 10 ms, while a descriptor's own list comes at once. */
+  async #stillHeld(files: readonly FileInfo[]): Promise<Map<string, LockHolder>> {
     const known = files.flatMap((file) => {
       const holder = this.#holders.get(file.path);
       return holder?.fd === undefined ? [] : [{ file, holder }];
     });
-    const lists = await readTexts(
-      this.#source,
-      known.map(({ holder }) => `/proc/${holder.pid}/fdinfo/${holder.fd}`),
-    );
+    const paths = known.map(({ holder }) => `/proc/${holder.pid}/fdinfo/${holder.fd}`);
+    const lists = await readTexts(this.#source, paths);
     const still = known.filter(({ file }, index) => held(lists[index] ?? '').some(({ inode }) => inode === file.inode));
     return new Map(still.map(({ file, holder }) => [file.path, holder]));
   }
@@ -57,15 +55,15 @@ export class Locks {
    */
   async #confirm(
     files: readonly FileInfo[],
-    locks: readonly Lock[],
+    locks: readonly HeldLock[],
     isOurs: (pid: number) => boolean,
-  ): Promise<Map<string, Holder>> {
+  ): Promise<Map<string, LockHolder>> {
     const claims = files.flatMap(({ path, inode }) =>
       locks.filter((lock) => lock.inode === inode).map(({ pid }) => ({ path, pid })),
     );
     const pids = [...new Set(claims.map(({ pid }) => pid))];
     const opened = await descriptors(this.#source, pids);
-    const holders = new Map<string, Holder>();
+    const holders = new Map<string, LockHolder>();
     for (const { path, pid } of claims) {
       const open = opened[pids.indexOf(pid)];
       const [fd] = [...(open ?? [])].find(([, target]) => basename(target) === basename(path)) ?? [];
@@ -75,11 +73,11 @@ export class Locks {
   }
 }
 
-interface Lock {
+interface HeldLock {
   pid: number;
   inode: string | undefined;
 }
 
-function held(list: string): Lock[] {
+function held(list: string): HeldLock[] {
   return [...list.matchAll(HELD)].map(([, pid, inode]) => ({ pid: Number(pid), inode }));
 }

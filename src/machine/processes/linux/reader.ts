@@ -1,16 +1,15 @@
 import type { Source } from '../../source/source.ts';
-import type { Process } from '../inspector.ts';
-import { BootTime } from './boot.ts';
 import { readTexts } from './files.ts';
-import { MS_PER_TICK, owner, parseArguments, parseStat, type Stat } from './stat.ts';
+import { MS_PER_TICK, owner, parseArguments, parseStat, type ProcStat } from './stat.ts';
+import type { Process } from '../system.ts';
 
-/** Until this age, in ms, a process may yet rename itself, change its user or take a terminal. */
-const YOUTH = 5000;
+/** Until this age, a process may yet rename itself, change its user or take a terminal. */
+const NEW_PROCESS_MS = 5000;
 
-export interface Reading {
+export interface ProcessReading {
   /** Absent for another user's, a zombie and a kernel thread. */
   process?: Process;
-  young?: boolean;
+  isNew?: boolean;
   helper?: boolean;
 }
 
@@ -20,37 +19,33 @@ export class ProcessReader {
   selfPid: string | undefined;
   readonly #source: Source;
   readonly #uid: number;
-  readonly #boot: BootTime;
+  readonly #bootTime: (uptimeMs: number) => Promise<number>;
 
   constructor(source: Source, uid: number, now: () => number) {
     this.#source = source;
     this.#uid = uid;
-    this.#boot = new BootTime(source, now);
+    this.#bootTime = bootClock(source, now);
   }
 
   async ownedAmong(pids: readonly string[]): Promise<Set<string>> {
-    const statuses = await readTexts(
-      this.#source,
-      pids.map((pid) => `/proc/${pid}/status`),
-    );
+    const paths = pids.map((pid) => `/proc/${pid}/status`);
+    const statuses = await readTexts(this.#source, paths);
     return new Set(pids.filter((_, index) => owner(statuses[index]) === this.#uid));
   }
 
   /** `owned` are already known to be this user's. */
-  async read(pids: readonly string[], owned: ReadonlySet<string>): Promise<Reading[]> {
+  async read(pids: readonly string[], owned: ReadonlySet<string>): Promise<ProcessReading[]> {
     const filesOf = (pid: string): string[] => [
       `${pid}/stat`,
       `${pid}/cmdline`,
       ...(owned.has(pid) ? [] : [`${pid}/status`]),
     ];
     const names = [...pids.flatMap(filesOf), 'self/stat', 'uptime'];
-    const texts = await readTexts(
-      this.#source,
-      names.map((name) => `/proc/${name}`),
-    );
+    const paths = names.map((name) => `/proc/${name}`);
+    const texts = await readTexts(this.#source, paths);
     const files = new Map(names.map((name, index) => [name, texts[index]]));
     const uptime = Number.parseFloat(files.get('uptime') ?? '0') * 1000;
-    const boot = await this.#boot.given(uptime);
+    const boot = await this.#bootTime(uptime);
     const self = parseStat(files.get('self/stat'));
     this.selfPid = files.get('self/stat')?.split(' ', 1)[0];
 
@@ -60,13 +55,13 @@ export class ProcessReader {
       const { parentPid, startTicks, tty } = stat;
       const sinceBoot = Number(startTicks) * MS_PER_TICK;
       const helper = isHelper(stat, self);
-      const young = !helper && uptime - sinceBoot < YOUTH;
-      if (!owned.has(pid) && owner(files.get(`${pid}/status`)) !== this.#uid) return { young };
+      const isNew = !helper && uptime - sinceBoot < NEW_PROCESS_MS;
+      if (!owned.has(pid) && owner(files.get(`${pid}/status`)) !== this.#uid) return { isNew };
       const argv = parseArguments(files.get(`${pid}/cmdline`));
       // In the middle of an `exec` there are no arguments.
-      if (argv.length === 0) return { young: true };
+      if (argv.length === 0) return { isNew: true };
       return {
-        young,
+        isNew,
         helper,
         process: { pid: Number(pid), parentPid, argv, startedAt: boot + sinceBoot, startTicks, tty },
       };
@@ -75,6 +70,27 @@ export class ProcessReader {
 }
 
 /** Over SSH, `self` is whichever command did the reading, and all that the connection runs share its session. */
-function isHelper({ session, group, tty }: Stat, self: Stat | undefined): boolean {
+function isHelper({ session, group, tty }: ProcStat, self: ProcStat | undefined): boolean {
   return session === self?.session && (group === self.group || tty === undefined);
+}
+
+/** How far a slow link can skew the estimate. */
+const MAX_LINK_DELAY_MS = 500;
+/** A larger drift means that the clock was set. */
+const CLOCK_CHANGE_MS = 2000;
+
+/** When the machine booted, on its own clock: the time from which each process's start is counted. */
+function bootClock(source: Source, now: () => number): (uptimeMs: number) => Promise<number> {
+  let bootedAt: number | undefined;
+  // The kernel gives only the whole second, so the clock and an uptime just read supply the rest.
+  return async (uptimeMs) => {
+    const estimate = Math.round(now() - uptimeMs);
+    if (bootedAt !== undefined && Math.abs(estimate - bootedAt) < CLOCK_CHANGE_MS) return bootedAt;
+    const [text] = await readTexts(source, ['/proc/stat'], 1024 * 1024);
+    const second = Number(text?.match(/^btime (\d+)/m)?.[1]) * 1000;
+    if (Number.isNaN(second)) return (bootedAt = estimate);
+    const nearest = Math.min(Math.max(estimate, second), second + 999);
+    // Some containers report an uptime of their own.
+    return (bootedAt = Math.abs(estimate - nearest) <= MAX_LINK_DELAY_MS ? nearest : second);
+  };
 }

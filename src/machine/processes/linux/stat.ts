@@ -1,5 +1,5 @@
 /** The fields of `/proc/<pid>/stat` that matter here. */
-export interface Stat {
+export interface ProcStat {
   parentPid: number;
   group: number;
   session: number;
@@ -10,7 +10,7 @@ export interface Stat {
 /** Linux reports times in hundredths of a second, whatever its own timer does. */
 export const MS_PER_TICK = 10;
 
-export function parseStat(text: string | undefined): Stat | undefined {
+export function parseStat(text: string | undefined): ProcStat | undefined {
   // The name before these fields can hold spaces and brackets.
   const fields = text?.slice(text.lastIndexOf(')') + 2).split(' ') ?? [];
   const [state, parentPid, group, session, tty] = fields;

@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
-import type { Dirent, Stats } from 'node:fs';
+import { statfsSync, type Dirent, type Stats } from 'node:fs';
+import { dirname } from 'node:path';
 import { readError, type ByteRange, type FileInfo } from '../source.ts';
 
 /** The kernel sleeps for some 10 ms before it answers, which must not hold up a key. */
@@ -8,7 +9,7 @@ const SLOW_FILE = '/proc/locks';
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
 export function statPath(path: string): Stats | undefined {
-  return orNothing(() => statSync(path, { throwIfNoEntry: false }));
+  return orUndefined(() => statSync(path, { throwIfNoEntry: false }));
 }
 
 export function statFile(path: string): FileInfo | undefined {
@@ -18,20 +19,20 @@ export function statFile(path: string): FileInfo | undefined {
 
 export function fileInfo(path: string, stats: Stats): FileInfo {
   // Overlay and network file systems use all 64 bits of an inode number.
-  const inode = Number.isSafeInteger(stats.ino) ? stats.ino : orNothing(() => statSync(path, { bigint: true }).ino);
+  const inode = Number.isSafeInteger(stats.ino) ? stats.ino : orUndefined(() => statSync(path, { bigint: true }).ino);
   return { path, size: stats.size, modifiedAt: Math.floor(stats.mtimeMs), inode: String(inode) };
 }
 
 export function listFolder(folder: string): string[] | undefined {
-  return orNothing(() => readdirSync(folder));
+  return orUndefined(() => readdirSync(folder));
 }
 
 export function folderEntries(folder: string): Dirent[] {
-  return orNothing(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 export function readLink(path: string): string | undefined {
-  return orNothing(() => readlinkSync(path));
+  return orUndefined(() => readlinkSync(path));
 }
 
 export async function readRange(range: ByteRange): Promise<Buffer | Error> {
@@ -80,10 +81,26 @@ function fill(buffer: Buffer, file: number, offset: number): Buffer {
   return buffer.subarray(0, filled);
 }
 
-function orNothing<T>(attempt: () => T): T | undefined {
+function orUndefined<T>(attempt: () => T): T | undefined {
   try {
     return attempt();
   } catch {
     return undefined;
   }
+}
+
+/** Linux's magic numbers, from statfs(2), for the file systems that announce no write made by another machine. */
+const NETWORK_FILE_SYSTEMS: Record<number, string> = {
+  0x6969: 'NFS',
+  0x517b: 'SMB',
+  0xfe534d42: 'SMB',
+  0xff534d42: 'SMB',
+  0x01021997: '9P',
+};
+
+/** The kind of network file system that a folder is on, or would be on if it existed. */
+export function networkFileSystem(folder: string): string | undefined {
+  const type = orUndefined(() => statfsSync(folder).type);
+  if (type !== undefined) return NETWORK_FILE_SYSTEMS[type];
+  return folder === dirname(folder) ? undefined : networkFileSystem(dirname(folder));
 }

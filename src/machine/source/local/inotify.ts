@@ -1,15 +1,14 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { basename } from 'node:path';
-import { isBelow } from '../known.ts';
+import { isBelow } from '../file-list.ts';
 import { readLink, statFile, statPath } from './files.ts';
-import type { Notifier } from './notifier.ts';
-import { catchUp } from './walk.ts';
+import { changedBelow, type Notifier } from './walk.ts';
 
 /**
  * Linux needs a watch for each folder. chokidar would set them too, but on 20,000 files it takes two seconds and 90 MB
  * to start, and four times the CPU for each append.
  */
-export const inotify: Notifier = (root, known, { onWrite, onError }) => {
+export const inotify: Notifier = (root, { list, recheck, onError }) => {
   const watchers = new Map<string, FSWatcher>();
   let isStopped = false;
 
@@ -26,19 +25,18 @@ export const inotify: Notifier = (root, known, { onWrite, onError }) => {
 
   function notified(watched: string, event: string, name: string | null): void {
     const path = `${watched}/${name}`;
-    if (event === 'change' && known.has(path)) return onWrite(path);
+    if (event === 'change' && list.get(path)) return recheck([path]);
     // What happens to the watched path itself comes under its own name.
-    renew(name === null || name === basename(watched) || known.has(watched) ? watched : path);
+    renew(name === null || name === basename(watched) || list.get(watched) ? watched : path);
   }
 
   /** A watch follows an inode, so whatever was at or below the path may now be somewhere else. */
   function renew(path: string): void {
     const wasWatched = watchers.has(path);
     if (wasWatched) unsubscribe(path);
-    const file = statFile(path);
-    if (file && readLink(path)) subscribe(path);
-    if (wasWatched || statPath(path)?.isDirectory()) void catchUp(path, known, subscribe);
-    known.update([{ path, file }]);
+    if (statFile(path) && readLink(path)) subscribe(path);
+    if (wasWatched || statPath(path)?.isDirectory()) void changedBelow(path, list, subscribe).then(recheck);
+    recheck([path]);
   }
 
   function unsubscribe(top: string): void {

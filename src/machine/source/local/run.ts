@@ -1,24 +1,24 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { quoteArgv } from '../../../shell/quote.ts';
-import { COMMAND_SECONDS, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
+import { COMMAND_TIMEOUT_SECONDS, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
 
 /**
  * Runs commands one after another through one small `sh`, which ends when this process does. Node starts a child by
  * copying its own memory map, which costs three times what a call to tmux does.
  */
-export class Runner {
+export class CommandRunner {
   readonly #env: Machine['env'];
   #shell: ChildProcessWithoutNullStreams | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(env: Machine['env']) {
     this.#env = env;
   }
 
   run(command: readonly string[]): Promise<CommandResult> {
-    const result = this.#turn.then(() => this.#run(command));
-    this.#turn = result;
+    const result = this.#queue.then(() => this.#run(command));
+    this.#queue = result;
     return result;
   }
 
@@ -46,7 +46,7 @@ export class Runner {
         if (this.#shell === shell) this.close();
         finish(KILLED, output);
       };
-      const timer = setTimeout(abandon, COMMAND_SECONDS * 1000);
+      const timer = setTimeout(abandon, COMMAND_TIMEOUT_SECONDS * 1000);
       shell.once('exit', abandon);
       shell.stderr.on('data', (text: string) => (pid ||= text));
       shell.stdout.on('data', (text: string) => {

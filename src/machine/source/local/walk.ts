@@ -1,16 +1,16 @@
 import type { Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { KnownFiles } from '../known.ts';
+import type { FileList } from '../file-list.ts';
 import type { FileInfo } from '../source.ts';
-import { fileInfo, folderEntries, statFile, statPath } from './files.ts';
+import { fileInfo, folderEntries, statPath } from './files.ts';
 
 const FILES_PER_TURN = 500;
 
-interface Folder {
+interface WalkedFolder {
   path: string;
   stats: Stats;
-  parent?: Folder;
+  parent?: WalkedFolder;
 }
 
 /** Told of each folder before it is listed, and of each symlinked file: the paths that need a watch of their own. */
@@ -22,7 +22,7 @@ export async function walkFolder(root: string, visit?: Visitor): Promise<FileInf
   if (!rootStats?.isDirectory() || isLoop(rootStats, above)) return undefined;
 
   const files: FileInfo[] = [];
-  const folders: Folder[] = [{ path: root, stats: rootStats, parent: above }];
+  const folders: WalkedFolder[] = [{ path: root, stats: rootStats, parent: above }];
   for (let folder = folders.pop(); folder; folder = folders.pop()) {
     visit?.(folder.path);
     const prefix = folder.path.endsWith('/') ? folder.path : `${folder.path}/`;
@@ -32,18 +32,26 @@ export async function walkFolder(root: string, visit?: Visitor): Promise<FileInf
       if (stats?.isDirectory() && !isLoop(stats, folder)) folders.push({ path, stats, parent: folder });
       if (!stats?.isFile()) continue;
       if (entry.isSymbolicLink()) visit?.(path);
-      // Keys get their turn during a long walk.
+      // The calls are synchronous, so a long walk pauses to let key presses through.
       if (files.push(fileInfo(path, stats)) % FILES_PER_TURN === 0) await nextTurn();
     }
   }
   return files;
 }
 
-/** Reports whatever has changed below `folder` unannounced. */
-export async function catchUp(folder: string, known: KnownFiles, visit?: Visitor): Promise<void> {
-  const differences = known.differences(folder, await walkFolder(folder, visit));
-  // A notification that came during the walk is newer than what the walk saw.
-  known.update(differences.map(({ path }) => ({ path, file: statFile(path) })));
+/** Keeps the list current with one existing folder, at any depth, until the returned function is called. */
+export type Notifier = (root: string, listener: NotifierListener) => () => void;
+
+interface NotifierListener {
+  list: FileList;
+  /** These files may have changed. */
+  recheck: (paths: readonly string[]) => void;
+  onError: (error: NodeJS.ErrnoException) => void;
+}
+
+/** The files below `folder` that differ from the list. A notification during the walk is newer, so stat them again. */
+export async function changedBelow(folder: string, list: FileList, visit?: Visitor): Promise<string[]> {
+  return list.differences(folder, await walkFolder(folder, visit)).map(({ path }) => path);
 }
 
 /** Whether a path is one of its own ancestors. */
@@ -53,13 +61,13 @@ export function leadsUpward(path: string): boolean {
 }
 
 /** A symlink to a folder above the root is a loop too, and following it would walk the whole home. */
-function folderAbove(child: string): Folder | undefined {
+function folderAbove(child: string): WalkedFolder | undefined {
   const path = dirname(child);
   const stats = path === child ? undefined : statPath(path);
   return stats && { path, stats, parent: folderAbove(path) };
 }
 
-function isLoop(stats: Stats, ancestor: Folder | undefined): boolean {
+function isLoop(stats: Stats, ancestor: WalkedFolder | undefined): boolean {
   if (!ancestor) return false;
   return (ancestor.stats.ino === stats.ino && ancestor.stats.dev === stats.dev) || isLoop(stats, ancestor.parent);
 }

@@ -1,26 +1,24 @@
 import { resolve } from 'node:path';
 import { everyPoll } from '../poll-timer.ts';
-import { KnownFiles } from '../known.ts';
-import { type Looks, poll } from '../poll.ts';
-import type { FileChange, FileInfo, Watch } from '../source.ts';
-import { Throttle } from '../throttle.ts';
+import type { FileList } from '../file-list.ts';
+import { poll, type Poller, type Report } from '../poll.ts';
+import type { FileChange, Watch } from '../source.ts';
 import { chokidar } from './chokidar.ts';
-import { statFile, statPath } from './files.ts';
+import { networkFileSystem, statFile, statPath } from './files.ts';
 import { inotify } from './inotify.ts';
-import { networkFileSystem } from './network.ts';
-import { catchUp } from './walk.ts';
+import { changedBelow } from './walk.ts';
 
 /** A process that was stopped for this long may have overflowed its queue of notifications. */
-const LONG_PAUSE = 10_000;
+const LONG_PAUSE_MS = 10_000;
 
 const LIMITS = new Map([
   ['ENOSPC', 'the limit on inotify watches is reached (fs.inotify.max_user_watches)'],
   ['EMFILE', 'the limit on inotify instances or open files is reached (fs.inotify.max_user_instances)'],
 ]);
 
-interface Root {
+interface WatchedRoot {
   path: string;
-  /** Which folder is at the path: `undefined` before the first look, and empty while there is none. */
+  /** Which folder is at the path: `undefined` before the first check, and empty while there is none. */
   identity?: string;
   stop?: () => void;
 }
@@ -29,26 +27,21 @@ interface Root {
 export class LocalWatch implements Watch {
   pollingBecause: string | undefined;
 
-  readonly #roots: Root[];
-  readonly #known: KnownFiles;
-  readonly #onChange: (changes: FileChange[]) => void;
+  readonly #roots: WatchedRoot[];
+  readonly #list: FileList;
+  readonly #onChange: Report;
   readonly #inUse: (() => readonly string[]) | undefined;
   readonly #stopChecking = everyPoll(() => this.#checkRoots());
   readonly #firstCheck = setImmediate(() => this.#checkRoots());
   /** In a flood, one stat of each file at the end costs far less than one for each notification. */
-  readonly #written = new Set<string>();
-  readonly #writes = new Throttle(async () => this.#lookAtWritten());
+  readonly #pending = new Set<string>();
+  #isNotified = true;
   #checkedAt = Date.now();
   #stopPolling: (() => void) | undefined;
 
-  constructor(
-    folders: readonly string[],
-    known: readonly FileInfo[],
-    onChange: (changes: FileChange[]) => void,
-    inUse?: () => readonly string[],
-  ) {
+  constructor(folders: readonly string[], list: FileList, onChange: Report, inUse?: () => readonly string[]) {
     this.#roots = folders.map((folder) => ({ path: resolve(folder) }));
-    this.#known = new KnownFiles(known, onChange);
+    this.#list = list;
     this.#onChange = onChange;
     this.#inUse = inUse;
     for (const folder of folders) {
@@ -62,17 +55,16 @@ export class LocalWatch implements Watch {
   stop(): void {
     clearImmediate(this.#firstCheck);
     this.#stopChecking();
-    this.#writes.stop();
+    this.#isNotified = false;
     for (const root of this.#roots) root.stop?.();
-    this.#known.silence();
     this.#stopPolling?.();
   }
 
   /** Nothing announces that a folder above a root was moved or relinked, and a stat is cheaper than watching the home. */
   #checkRoots(): void {
     const notifier = process.platform === 'linux' ? inotify : chokidar;
-    const listener = { onWrite: this.#noteWrite.bind(this), onError: this.#failed.bind(this) };
-    const wasPaused = Date.now() - this.#checkedAt > LONG_PAUSE;
+    const listener = { list: this.#list, recheck: this.#recheck.bind(this), onError: this.#failed.bind(this) };
+    const wasPaused = Date.now() - this.#checkedAt > LONG_PAUSE_MS;
     this.#checkedAt = Date.now();
     for (const root of this.#roots) {
       const stats = statPath(root.path);
@@ -80,22 +72,26 @@ export class LocalWatch implements Watch {
       if (identity === root.identity && !wasPaused) continue;
       root.identity = identity;
       root.stop?.();
-      root.stop = identity ? notifier(root.path, this.#known, listener) : undefined;
-      if (!identity) this.#known.replace(root.path, []);
+      root.stop = identity ? notifier(root.path, listener) : undefined;
+      if (!identity) this.#recheck(this.#list.below(root.path).map(({ path }) => path));
       // It went while the notifier started, and may be back before the next check.
       else if (!statPath(root.path)) root.identity = '';
     }
   }
 
-  #noteWrite(path: string): void {
-    this.#written.add(path);
-    this.#writes.request();
+  #recheck(paths: readonly string[]): void {
+    if (this.#pending.size === 0) setImmediate(() => this.#reportPending());
+    for (const path of paths) this.#pending.add(path);
   }
 
-  #lookAtWritten(): void {
-    const paths = [...this.#written];
-    this.#written.clear();
-    this.#known.update(paths.map((path) => ({ path, file: statFile(path) })));
+  #reportPending(): void {
+    const changes = this.#isNotified ? this.#stat([...this.#pending]) : [];
+    this.#pending.clear();
+    if (changes.length > 0) this.#onChange(changes);
+  }
+
+  #stat(paths: readonly string[]): FileChange[] {
+    return this.#list.update(paths.map((path) => ({ path, file: statFile(path) })));
   }
 
   #failed({ code = '' }: NodeJS.ErrnoException): void {
@@ -112,12 +108,12 @@ export class LocalWatch implements Watch {
   }
 
   #startPolling(): void {
-    const looks: Looks = {
-      glance: async (paths, known) => known.update(paths.map((path) => ({ path, file: statFile(path) }))),
-      search: async (known) => {
-        for (const root of this.#roots) await catchUp(root.path, known);
+    const poller: Poller = {
+      check: async (paths, report) => report(this.#stat(paths)),
+      search: async (report) => {
+        for (const root of this.#roots) report(this.#stat(await changedBelow(root.path, this.#list)));
       },
     };
-    this.#stopPolling = poll(this.#known.all(), this.#onChange, looks, this.#inUse);
+    this.#stopPolling = poll(this.#list, this.#onChange, poller, this.#inUse);
   }
 }

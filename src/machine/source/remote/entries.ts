@@ -1,9 +1,9 @@
 import { constants } from 'node:fs';
 import { quoteArgv } from '../../../shell/quote.ts';
-import { isBelow } from '../known.ts';
+import { isBelow } from '../file-list.ts';
 import type { FileInfo } from '../source.ts';
 import type { Link } from './link.ts';
-import { inGroups, isUsable, record, records } from './words.ts';
+import { inGroups, isAbsolutePath, record, records } from './arguments.ts';
 
 // `find -L` on busybox goes round a symlink loop, so this follows links itself, and skips one that leads upward.
 const WALK = `for path do
@@ -43,7 +43,7 @@ export function statCommand(paths: readonly string[]): string {
 }
 
 export function findCommand(folders: readonly string[], test = ''): string {
-  return `fw_find ${quoteArgv([test, ...folders.filter(isUsable).map(withoutFinalSlash)])}`;
+  return `fw_find ${quoteArgv([test, ...folders.filter(isAbsolutePath).map(withoutFinalSlash)])}`;
 }
 
 export function parseEntries(body: Buffer): Entries {
@@ -59,13 +59,13 @@ export function parseEntries(body: Buffer): Entries {
 }
 
 export async function stat(link: Link, paths: readonly string[]): Promise<(FileInfo | undefined)[]> {
-  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_stat_any ${quoteArgv(group)}`)));
+  const replies = await Promise.all(inGroups(paths).map((group) => link.request(`fw_stat_any ${quoteArgv(group)}`)));
   const { files } = parseEntries(Buffer.concat(replies.map(({ body }) => body)));
   return paths.map((path) => files.get(path));
 }
 
 export async function findAll(link: Link, folders: readonly string[]): Promise<Entries> {
-  const replies = await Promise.all(inGroups(folders).map((group) => link.ask(`(${findCommand(group)})`)));
+  const replies = await Promise.all(inGroups(folders).map((group) => link.request(`(${findCommand(group)})`)));
   return parseEntries(Buffer.concat(replies.map(({ body }) => body)));
 }
 

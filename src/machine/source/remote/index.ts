@@ -2,14 +2,13 @@ import type { Transport } from '../../transports/transport.ts';
 import { poll } from '../poll.ts';
 import { Unreachable, type Machine, type Source } from '../source.ts';
 import { ENTRY_FUNCTIONS, filesBelow, findAll, stat } from './entries.ts';
-import { greet } from './hello.ts';
+import { describeMachine } from './describe.ts';
 import { Link } from './link.ts';
-import { list, LIST_FUNCTIONS } from './list.ts';
-import { RemoteLooks } from './looks.ts';
-import { Pace } from './pace.ts';
+import { LIST_FUNCTIONS, listFolder, readLinks, SYMLINK_FUNCTIONS } from './names.ts';
+import { RemotePoller } from './poller.ts';
+import { ReadSlicer } from './slicer.ts';
 import { read, READ_FUNCTIONS } from './read.ts';
 import { run, RUN_FUNCTIONS } from './run.ts';
-import { readLinks, SYMLINK_FUNCTIONS } from './symlinks.ts';
 
 const FUNCTIONS = [ENTRY_FUNCTIONS, LIST_FUNCTIONS, READ_FUNCTIONS, RUN_FUNCTIONS, SYMLINK_FUNCTIONS].join('');
 
@@ -21,7 +20,7 @@ export interface RemoteOptions {
 
 interface Connection {
   link: Link;
-  pace: Pace;
+  slicer: ReadSlicer;
   machine: Promise<Machine>;
 }
 
@@ -40,7 +39,7 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
     connect() {
       if (!connection || connection.link.failure) {
         const link = new Link(transport, env);
-        connection = { link, pace: new Pace(link), machine: prepare(link, now) };
+        connection = { link, slicer: new ReadSlicer(link), machine: prepare(link, now) };
       }
       return connection.machine;
     },
@@ -48,15 +47,15 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
       const entries = await findAll(current().link, folders);
       return folders.map((folder) => filesBelow(folder, entries));
     },
-    list: async (folders) => list(current().link, folders),
+    list: async (folders) => Promise.all(folders.map(listFolder.bind(undefined, current().link))),
     stat: async (paths) => stat(current().link, paths),
-    read: async (ranges) => read(current().link, current().pace, ranges),
+    read: async (ranges) => read(current().link, current().slicer, ranges),
     readLinks: async (paths) => readLinks(current().link, paths),
-    run: async (commands) => run(current().link, commands),
-    watch(folders, known, onChange, inUse) {
+    run: async (commands) => Promise.all(commands.map(run.bind(undefined, current().link))),
+    watch(folders, list, onChange, inUse) {
       if (!connection) throw new Error('a watch needs a connection');
-      const looks = new RemoteLooks(connection.link, folders, now);
-      return { pollingBecause: undefined, stop: poll(known, onChange, looks, inUse) };
+      const poller = new RemotePoller(connection.link, folders, list, now);
+      return { pollingBecause: undefined, stop: poll(list, onChange, poller, inUse) };
     },
     close: () => connection?.link.close(),
   };
@@ -64,7 +63,7 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
 
 async function prepare(link: Link, now: () => number): Promise<Machine> {
   try {
-    const [machine] = await Promise.all([greet(link, now), link.ask(FUNCTIONS)]);
+    const [machine] = await Promise.all([describeMachine(link, now), link.request(FUNCTIONS)]);
     return machine;
   } catch (error) {
     if (error instanceof Unreachable) link.close(error);

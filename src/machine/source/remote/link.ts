@@ -5,14 +5,14 @@ import { Unreachable, type Machine } from '../source.ts';
 import { endFrame, FrameSplitter, type Frame } from './frames.ts';
 
 /** Silence is counted in ticks, not by the clock, so that our own sleep or Ctrl-Z is not blamed on the host. */
-const TICK = 1000;
+const HEARTBEAT_MS = 1000;
 const TICKS_BEFORE_PING = 3;
 const TICKS_BEFORE_GIVING_UP = 13;
 
 const MAX_REPLY_MB = 256;
-const KEPT_STDERR = 8192;
+const KEPT_STDERR_CHARS = 8192;
 
-interface Request {
+interface PendingRequest {
   sentAt: number;
   resolve: (frame: Frame) => void;
   reject: (failure: Unreachable) => void;
@@ -27,8 +27,8 @@ export class Link {
   readonly #child: HostProcess;
   readonly #secret = randomBytes(12).toString('hex');
   readonly #splitter = new FrameSplitter(this.#secret);
-  readonly #waiting: Request[] = [];
-  readonly #heartbeat = setInterval(() => this.#tick(), TICK);
+  readonly #waiting: PendingRequest[] = [];
+  readonly #heartbeat = setInterval(() => this.#tick(), HEARTBEAT_MS);
   #unsent = '';
   #silentTicks = 0;
   #hasAnswered = false;
@@ -41,7 +41,7 @@ export class Link {
     child.on('error', (error) => this.close(new Unreachable('lost', `${program} could not be started`, error.message)));
     child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR);
+      this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR_CHARS);
     });
     child.on('close', (status) => {
       const lines = this.#stderr.split(/[\r\n]+/).filter((line) => line.trim() !== '');
@@ -51,12 +51,12 @@ export class Link {
         wasLost ? new Unreachable('lost', 'connection lost', lines.at(-1)) : transport.explainExit(status, lines),
       );
     });
-    // The first reply soaks up whatever the login printed.
-    this.#tell('exec 2>/dev/null');
+    // The first reply takes in whatever the login printed.
+    this.#runUnawaited('exec 2>/dev/null');
   }
 
   /** Runs a script. Requests made together leave together, and none waits for an earlier one's reply. */
-  ask(script: string): Promise<Frame> {
+  request(script: string): Promise<Frame> {
     if (this.failure) return Promise.reject(this.failure);
     if (this.#unsent === '') process.nextTick(() => this.#send());
     // In braces, a request that is cut short is a syntax error and not a different command.
@@ -72,8 +72,8 @@ export class Link {
     for (const request of this.#waiting.splice(0)) request.reject(failure);
   }
 
-  #tell(script: string): void {
-    this.ask(script).catch(() => {});
+  #runUnawaited(script: string): void {
+    this.request(script).catch(() => {});
   }
 
   #send(): void {
@@ -100,7 +100,7 @@ export class Link {
     if (this.#silentTicks >= TICKS_BEFORE_GIVING_UP) {
       this.close(new Unreachable('timeout', this.#hasAnswered ? 'it stopped answering' : 'connection timed out'));
     } else if (this.#silentTicks >= TICKS_BEFORE_PING && this.#waiting.length === 0) {
-      this.#tell(':');
+      this.#runUnawaited(':');
     }
   }
 }

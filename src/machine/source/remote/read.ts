@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { quoteArgv } from '../../../shell/quote.ts';
 import { readError, type ByteRange } from '../source.ts';
 import type { Link } from './link.ts';
-import { SMALLEST_SLICE, type Pace } from './pace.ts';
-import { inGroups, isUsable } from './words.ts';
+import { MIN_SLICE_BYTES, type ReadSlicer } from './slicer.ts';
+import { inGroups, isAbsolutePath } from './arguments.ts';
 
 /** The error code for each status of `fw_check`. */
-const FAULTS = [undefined, 'ENOENT', 'EISDIR', 'EACCES'];
+const ERROR_CODES = [undefined, 'ENOENT', 'EISDIR', 'EACCES'];
 
 /**
  * `head` prints each file's name above its bytes. Led by this random spelling of `/`, that line cannot be forged by a
@@ -31,7 +31,7 @@ case $(tail --help 2>&1 </dev/null) in
   *) fw_range() { LC_ALL=C tail -c +$(($2 + 1)) "$1" | LC_ALL=C head -c $3; } ;;
 esac`;
 
-export function read(link: Link, pace: Pace, ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]> {
+export function read(link: Link, slicer: ReadSlicer, ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]> {
   const heads = ranges.filter(isSmallHead);
   const together = new Map<string, Promise<Map<string, Buffer | Error>>>();
   for (const length of new Set(heads.map((head) => head.length))) {
@@ -43,7 +43,7 @@ export function read(link: Link, pace: Pace, ranges: readonly ByteRange[]): Prom
   return Promise.all(
     ranges.map(async (range) => {
       const reply = together.get(keyOf(range));
-      if (!reply) return pace.read(range, (slice) => readRange(link, slice));
+      if (!reply) return slicer.read(range, (slice) => readRange(link, slice));
       // With no heading, the file went between the check and the read.
       return (await reply).get(range.path) ?? readError('ENOENT');
     }),
@@ -52,23 +52,25 @@ export function read(link: Link, pace: Pace, ranges: readonly ByteRange[]): Prom
 
 /** What is asked of `/proc` is only an upper bound. */
 function isSmallHead({ path, offset, length }: ByteRange): boolean {
-  return offset === 0 && length > 0 && (length <= SMALLEST_SLICE || path.startsWith('/proc/')) && PLAIN_PATH.test(path);
+  return (
+    offset === 0 && length > 0 && (length <= MIN_SLICE_BYTES || path.startsWith('/proc/')) && PLAIN_PATH.test(path)
+  );
 }
 
 async function readRange(link: Link, { path, offset, length }: ByteRange): Promise<Buffer | Error> {
-  if (!isUsable(path)) return readError('ENOENT');
+  if (!isAbsolutePath(path)) return readError('ENOENT');
   // BSD's head refuses a count of 0.
   const bytes = length > 0 ? `fw_range ${quoteArgv([path])} ${offset} ${length}` : ':';
-  const { body, status } = await link.ask(`fw_check ${quoteArgv([path])} && ${bytes}`);
-  return status === 0 ? body : readError(FAULTS[status]);
+  const { body, status } = await link.request(`fw_check ${quoteArgv([path])} && ${bytes}`);
+  return status === 0 ? body : readError(ERROR_CODES[status]);
 }
 
 async function readHeads(link: Link, paths: readonly string[], length: number): Promise<Map<string, Buffer | Error>> {
-  const { body } = await link.ask(`fw_heads ${length} ${quoteArgv(paths)}`);
+  const { body } = await link.request(`fw_heads ${length} ${quoteArgv(paths)}`);
   const results = new Map<string, Buffer | Error>();
   for (const [index, path] of paths.entries()) {
-    const fault = FAULTS[Number(body.toString('latin1', index, index + 1))];
-    if (fault) results.set(path, readError(fault));
+    const code = ERROR_CODES[Number(body.toString('latin1', index, index + 1))];
+    if (code) results.set(path, readError(code));
   }
   for (let at = body.indexOf(HEADING), next; at >= 0 && (next = body.indexOf(HEADING, at + 1)) >= 0; at = next) {
     const nameEnd = body.indexOf(HEADING_END, at);

@@ -1,7 +1,7 @@
 import { quoteArgv } from '../../../shell/quote.ts';
-import { COMMAND_SECONDS, MAC_PACKAGE_PATH, MISSING_PROGRAM, type CommandResult } from '../source.ts';
+import { COMMAND_TIMEOUT_SECONDS, MAC_PACKAGE_PATH, MISSING_PROGRAM, type CommandResult } from '../source.ts';
 import type { Link } from './link.ts';
-import { TAG } from './words.ts';
+import { TAG } from './arguments.ts';
 
 /**
  * macOS has no `timeout`. The output passes through a `sed` that quits at the status line, so that a process which
@@ -13,7 +13,7 @@ fw_run() {
   {
     exec "$@" </dev/null &
     fw_command=$!
-    { trap 'kill $!; exit' TERM; sleep ${COMMAND_SECONDS} & wait $!; kill -s KILL $fw_command; } >/dev/null &
+    { trap 'kill $!; exit' TERM; sleep ${COMMAND_TIMEOUT_SECONDS} & wait $!; kill -s KILL $fw_command; } >/dev/null &
     wait $fw_command
     printf '\\n${TAG} %d\\n\\n' $?
     kill $!
@@ -22,13 +22,9 @@ fw_run() {
 
 const OUTPUT = new RegExp(`^(.*)\\n${TAG} (\\d+)\\n$`, 's');
 
-export function run(link: Link, commands: readonly (readonly string[])[]): Promise<CommandResult[]> {
-  return Promise.all(commands.map((command) => runOne(link, command)));
-}
-
-async function runOne(link: Link, command: readonly string[]): Promise<CommandResult> {
+export async function run(link: Link, command: readonly string[]): Promise<CommandResult> {
   const isRunnable = command.length > 0 && !command.some((word) => word.includes('\0'));
-  const reply = isRunnable ? await link.ask(`fw_run ${quoteArgv(command)}`) : undefined;
+  const reply = isRunnable ? await link.request(`fw_run ${quoteArgv(command)}`) : undefined;
   const [, stdout = '', status = MISSING_PROGRAM] = OUTPUT.exec(reply?.body.toString() ?? '') ?? [];
   return { status: Number(status), stdout };
 }

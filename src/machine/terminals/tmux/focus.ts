@@ -4,7 +4,7 @@ import { oneLine } from '../../../text/clean.ts';
 import { MAC_PACKAGE_PATH } from '../../source/source.ts';
 import type { Focus, FocusRequest, PaneAddress } from '../terminal.ts';
 import { runOnTerminal } from '../user-terminal.ts';
-import { escapeFormat, SESSION_OPTION, TmuxServer } from './server.ts';
+import { escapeFormat, SESSION_OPTION, type TmuxCommand, TmuxServer } from './server.ts';
 
 type PaneHost = FocusRequest['host'];
 
@@ -64,7 +64,7 @@ async function openWindow(own: TmuxServer, pane: PaneAddress, host: PaneHost, se
   );
   if (status !== 0) return false;
   const window = earlier ?? stdout.trim();
-  const set = (option: string, value: string): string[] => ['set-option', '-p', '-t', window, option, value];
+  const set = (option: string, value: string): TmuxCommand => ['set-option', '-p', '-t', window, option, value];
   await own.run(set(SERVER_OPTION, serverName(pane, host)), set(SESSION_OPTION, oneLine(sessionKey)));
   return switchTo(own, window);
 }

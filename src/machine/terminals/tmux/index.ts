@@ -1,7 +1,6 @@
 import { basename, resolve } from 'node:path/posix';
 import { parseArgs } from 'node:util';
-import type { Process, ProcessDetails } from '../../processes/inspector.ts';
-import type { System } from '../../processes/system.ts';
+import type { OperatingSystem, Process, ProcessDetails } from '../../processes/system.ts';
 import { MISSING_PROGRAM, type Machine, type Source } from '../../source/source.ts';
 import type { Pane, PaneAddress, Terminal } from '../terminal.ts';
 import { socketIn, TmuxServer } from './server.ts';
@@ -22,46 +21,35 @@ const VALUE = { type: 'string' } as const;
 const FLAGS = { c: VALUE, f: VALUE, L: VALUE, S: VALUE, T: VALUE };
 
 /** Reads this user's tmux servers. Neither `list-panes` nor `capture-pane` starts one. */
-export class Tmux implements Terminal {
-  readonly #source: Source;
-  readonly #machine: Machine;
-  readonly #system: System;
-  readonly #options: readonly string[];
+export function tmux(source: Source, machine: Machine, system: OperatingSystem, paneOptions: readonly string[]): Terminal {
   /** The sockets worth asking. They hold for as long as the same servers and ttys exist, which `validFor` lists. */
-  #cached: { validFor: string | undefined; sockets: string[] } | undefined;
+  let cached: { validFor: string | undefined; sockets: string[] } | undefined;
 
-  constructor(source: Source, machine: Machine, system: System, options: readonly string[]) {
-    this.#source = source;
-    this.#machine = machine;
-    this.#system = system;
-    this.#options = options;
-  }
-
-  async panes(processes: readonly Process[] | undefined): Promise<Pane[]> {
+  async function panes(processes: readonly Process[] | undefined): Promise<Pane[]> {
     const servers = processes?.filter(mayBeServer) ?? [];
     const validFor =
       processes && [...servers.map(({ pid }) => pid), ...new Set(processes.map(({ tty }) => tty))].join();
     const sockets =
-      validFor && this.#cached?.validFor === validFor ? this.#cached.sockets : await this.#findSockets(servers);
-    const listings = await Promise.all(sockets.map((socket) => this.#panesOf(socket)));
+      validFor && cached?.validFor === validFor ? cached.sockets : await findSockets(servers);
+    const listings = await Promise.all(sockets.map((socket) => panesOf(socket)));
     // A server leaves its socket behind, so most that give no answer never will.
-    this.#cached = { validFor, sockets: sockets.filter((_, index) => listings[index]) };
+    cached = { validFor, sockets: sockets.filter((_, index) => listings[index]) };
 
     // A server can be reached by two paths, and a window can belong to two sessions.
     const byTty = new Map<string, Pane>();
-    for (const pane of listings.flatMap((panes) => panes ?? [])) if (!byTty.has(pane.tty)) byTty.set(pane.tty, pane);
+    for (const pane of listings.flatMap((listing) => listing ?? [])) if (!byTty.has(pane.tty)) byTty.set(pane.tty, pane);
     return [...byTty.values()];
   }
 
-  async text({ socket, id }: PaneAddress): Promise<string | undefined> {
-    const { status, stdout } = await new TmuxServer(this.#source, socket).run(['capture-pane', '-p', '-J', '-t', id]);
+  async function text({ socket, id }: PaneAddress): Promise<string | undefined> {
+    const { status, stdout } = await new TmuxServer(source, socket).run(['capture-pane', '-p', '-J', '-t', id]);
     return status === 0 ? stdout : undefined;
   }
 
-  async #findSockets(servers: readonly Process[]): Promise<string[]> {
-    const { env, uid } = this.#machine;
+  async function findSockets(servers: readonly Process[]): Promise<string[]> {
+    const { env, uid } = machine;
     const folder = socketFolder(env, uid);
-    const [[names], details] = await Promise.all([this.#source.list([folder]), this.#system.details(servers)]);
+    const [[names], details] = await Promise.all([source.list([folder]), system.details(servers)]);
     const sockets = [
       socketIn(env),
       ...servers.map((server, index) => socketNamedBy(server, details[index], uid)),
@@ -70,17 +58,19 @@ export class Tmux implements Terminal {
     return [...new Set(sockets)].filter((socket): socket is string => Boolean(socket));
   }
 
-  async #panesOf(socket: string): Promise<Pane[] | undefined> {
-    const server = new TmuxServer(this.#source, socket);
-    const { status, items } = await server.list(['list-panes', '-a'], [...FIELDS, ...this.#options]);
+  async function panesOf(socket: string): Promise<Pane[] | undefined> {
+    const server = new TmuxServer(source, socket);
+    const { status, items } = await server.list(['list-panes', '-a'], [...FIELDS, ...paneOptions]);
     if (status === NO_SERVER || status === MISSING_PROGRAM) return undefined;
     return items.flatMap(([dead, id = '', session, window, index, windowName = '', tty = '', title = '', ...rest]) => {
       // A dead pane still names its tty, which may be another pane's by now.
       if (dead === '1') return [];
-      const options = Object.fromEntries(this.#options.flatMap((name, at) => (rest[at] ? [[name, rest[at]]] : [])));
+      const options = Object.fromEntries(paneOptions.flatMap((name, at) => (rest[at] ? [[name, rest[at]]] : [])));
       return { socket, id, address: `${session}:${window}.${index}`, windowName, tty, title, options };
     });
   }
+
+  return { panes, text };
 }
 
 /** A server keeps the arguments of the client that started it. */

@@ -20,6 +20,12 @@ export const SESSION_OPTION = '@fleetwatch-session';
 /** Ends each field of a listing. A title or an option can hold any text, but cannot guess this. */
 const FIELD_END = `:${Math.random().toString(36).slice(2)}:`;
 
+/** A command that reads, or changes only what the user sees. None of these sends a pane any input. */
+export type TmuxCommand = readonly [
+  verb: `${'list' | 'select' | 'display' | 'show'}-${string}` | `${'capture' | 'respawn'}-pane` | 'switch-client' | 'new-window' | 'set-option',
+  ...words: string[],
+];
+
 /** One tmux server on some host. Every call of tmux is made here. */
 export class TmuxServer {
   readonly socket: string;
@@ -38,13 +44,18 @@ export class TmuxServer {
     return ['tmux', '-u', '-S', this.socket, ...escaped.flatMap((words) => [';', ...words]).slice(1)];
   }
 
-  async run(...commands: (readonly string[])[]): Promise<CommandResult> {
+  run(...commands: TmuxCommand[]): Promise<CommandResult> {
+    return this.writeToPane(...commands);
+  }
+
+  /** Runs any commands, `send-keys` among them. The linter lets only `features/answer` call this. */
+  async writeToPane(...commands: (readonly string[])[]): Promise<CommandResult> {
     const [result] = await this.#source.run([this.argv(...commands)]);
     return result as CommandResult;
   }
 
   /** The named fields of each item that a listing command prints. */
-  async list(command: readonly string[], fields: readonly string[]): Promise<{ status: number; items: string[][] }> {
+  async list(command: TmuxCommand, fields: readonly string[]): Promise<{ status: number; items: string[][] }> {
     const { status, stdout } = await this.run([
       ...command,
       '-F',

@@ -1,9 +1,9 @@
 import { Unreachable, type Machine } from '../source.ts';
 import type { Link } from './link.ts';
-import { MAX_SLICE_BYTES } from './pace.ts';
+import { MAX_SLICE_BYTES } from './slicer.ts';
 
 /** A smaller difference cannot be told from the link's delay and `date`'s whole seconds. */
-const MIN_SKEW = 1500;
+const MIN_CLOCK_OFFSET_MS = 1500;
 
 const TOOLS = ['date', 'env', 'find', 'head', 'id', 'sed', 'sleep', 'stat', 'tail', 'uname'];
 const MISSING_TOOLS = `for fw_tool in ${TOOLS.join(' ')}; do command -v $fw_tool >/dev/null || echo $fw_tool; done`;
@@ -16,8 +16,8 @@ const ENVIRONMENT = `env | while IFS== read -r fw_name fw_rest; do
 done`;
 
 /** Learns about the machine in one round trip. */
-export async function greet(link: Link, now: () => number): Promise<Machine> {
-  const text = async (script: string): Promise<string> => (await link.ask(script)).body.toString().trim();
+export async function describeMachine(link: Link, now: () => number): Promise<Machine> {
+  const text = async (script: string): Promise<string> => (await link.request(script)).body.toString().trim();
   const [missing, environment, platform, uid, start, clockOffset] = await Promise.all([
     text(MISSING_TOOLS),
     text(ENVIRONMENT),
@@ -48,5 +48,5 @@ function skew(date: string, now: number): number {
   // Where `%N` is unknown, the middle of the second is the best guess.
   const seconds = /^\d+\.\d{9}$/.test(date) ? Number(date) : Number.parseInt(date) + 0.5;
   const offset = seconds * 1000 - now;
-  return Math.abs(offset) >= MIN_SKEW ? Math.round(offset / 1000) * 1000 : 0;
+  return Math.abs(offset) >= MIN_CLOCK_OFFSET_MS ? Math.round(offset / 1000) * 1000 : 0;
 }

@@ -7,13 +7,13 @@ const PATHS_PER_COMMAND = 200;
 export const TAG = randomBytes(6).toString('hex');
 
 /** Any other path names nothing there. An absolute one also cannot be taken for an option. */
-export function isUsable(path: string): boolean {
+export function isAbsolutePath(path: string): boolean {
   return path.startsWith('/') && !path.includes('\0');
 }
 
 /** The usable paths, each once, in groups that fit a command line. */
 export function inGroups(paths: readonly string[]): string[][] {
-  const usable = [...new Set(paths)].filter(isUsable);
+  const usable = [...new Set(paths)].filter(isAbsolutePath);
   return Array.from({ length: Math.ceil(usable.length / PATHS_PER_COMMAND) }, (_, group) =>
     usable.slice(group * PATHS_PER_COMMAND, (group + 1) * PATHS_PER_COMMAND),
   );

@@ -1,6 +1,19 @@
 import { quoteArgv } from '../../../shell/quote.ts';
 import type { Link } from './link.ts';
-import { inGroups, record, records } from './words.ts';
+import { inGroups, isAbsolutePath, record, records } from './arguments.ts';
+
+/** No fork: the shell's own patterns list a folder. One that matches nothing stands for itself, and is dropped. */
+export const LIST_FUNCTIONS = `
+fw_names() { [ -e "$1" ] || [ -L "$1" ] || shift; printf '%s/' "$@"; }
+fw_list() { [ -r "$1" ] && cd -P "$1" && { fw_names *; fw_names .*; cd /; }; }`;
+
+export async function listFolder(link: Link, folder: string): Promise<string[] | undefined> {
+  if (!isAbsolutePath(folder)) return undefined;
+  const { body, status } = await link.request(`fw_list ${quoteArgv([folder])}`);
+  if (status !== 0) return undefined;
+  const names = body.toString().split('/');
+  return names.filter((name) => name !== '' && name !== '.' && name !== '..');
+}
 
 /** busybox's `readlink` takes one path, and a fork a path is too dear for a process's open files. */
 export const SYMLINK_FUNCTIONS = `
@@ -10,7 +23,7 @@ fw_symlinks() {
 }`;
 
 export async function readLinks(link: Link, paths: readonly string[]): Promise<(string | undefined)[]> {
-  const replies = await Promise.all(inGroups(paths).map((group) => link.ask(`fw_symlinks ${quoteArgv(group)}`)));
+  const replies = await Promise.all(inGroups(paths).map((group) => link.request(`fw_symlinks ${quoteArgv(group)}`)));
   const lines = replies.flatMap(({ body }) => records(body));
   const targets = new Map<string, string>();
   for (let at = 0; at < lines.length; at += 2) {

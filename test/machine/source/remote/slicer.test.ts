@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Pace } from '../../../../src/machine/source/remote/pace.ts';
+import { ReadSlicer } from '../../../../src/machine/source/remote/slicer.ts';
 
 /** The sizes, in KB, of the slices in which 1 MB crosses a link whose speed in KB a ms may vary by slice. */
 async function slices(roundTrip, speed) {
@@ -7,7 +7,7 @@ async function slices(roundTrip, speed) {
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
   const sizes = [];
-  await new Pace({ roundTrip }).read({ path: '/a', offset: 0, length: 2 ** 20 }, async ({ length }) => {
+  await new ReadSlicer({ roundTrip }).read({ path: '/a', offset: 0, length: 2 ** 20 }, async ({ length }) => {
     now += roundTrip + length / 1024 / speed(sizes.push(length / 1024));
     return Buffer.alloc(length);
   });

@@ -1,17 +1,17 @@
 import type { ByteRange } from '../source.ts';
 import type { Link } from './link.ts';
 
-export const SMALLEST_SLICE = 64 * 1024;
+export const MIN_SLICE_BYTES = 64 * 1024;
 export const MAX_SLICE_BYTES = 256 * 1024;
-/** How long a slice may keep the calls behind it waiting, in ms. */
-const TOLERABLE_DELAY = 150;
+/** How long a slice may keep the calls behind it waiting. */
+const TOLERABLE_DELAY_MS = 150;
 
 type ReadRange = (range: ByteRange) => Promise<Buffer | Error>;
 
 /** Cuts long reads into slices that suit the link's speed, since one shell answers in order. */
-export class Pace {
+export class ReadSlicer {
   readonly #link: Pick<Link, 'roundTrip'>;
-  #slice = SMALLEST_SLICE;
+  #sliceBytes = MIN_SLICE_BYTES;
 
   constructor(link: Pick<Link, 'roundTrip'>) {
     this.#link = link;
@@ -21,21 +21,21 @@ export class Pace {
     const parts: Buffer[] = [];
     for (let done = 0; ;) {
       // A short remainder is not worth a round trip of its own.
-      const asked = length - done < 2 * this.#slice ? length - done : this.#slice;
+      const asked = length - done < 2 * this.#sliceBytes ? length - done : this.#sliceBytes;
       const start = performance.now();
       const part = await readRange({ path, offset: offset + done, length: asked });
       if (part instanceof Error) return part;
-      this.#learn(part.length, performance.now() - start);
+      this.#adjust(part.length, performance.now() - start);
       parts.push(part);
       done += part.length;
       if (done === length || part.length < asked) return Buffer.concat(parts);
     }
   }
 
-  #learn(bytes: number, took: number): void {
-    if (bytes < this.#slice) return;
+  #adjust(bytes: number, took: number): void {
+    if (bytes < this.#sliceBytes) return;
     const delay = took - this.#link.roundTrip;
-    if (delay > TOLERABLE_DELAY) this.#slice = Math.max(SMALLEST_SLICE, this.#slice / 2);
-    if (delay < TOLERABLE_DELAY / 3) this.#slice = Math.min(MAX_SLICE_BYTES, this.#slice * 2);
+    if (delay > TOLERABLE_DELAY_MS) this.#sliceBytes = Math.max(MIN_SLICE_BYTES, this.#sliceBytes / 2);
+    if (delay < TOLERABLE_DELAY_MS / 3) this.#sliceBytes = Math.min(MAX_SLICE_BYTES, this.#sliceBytes * 2);
   }
 }

@@ -1,5 +1,5 @@
 /** Answers that are fetched in batches and kept by key. A fetch that fails is not kept. */
-export class Memo<Key, Value> {
+export class BatchCache<Key, Value> {
   readonly #answers = new Map<Key, Promise<Value>>();
 
   get(key: Key, fetch: () => Promise<Value>): Promise<Value> {

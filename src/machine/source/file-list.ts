@@ -1,0 +1,106 @@
+export interface FileInfo {
+  path: string;
+  size: number;
+  modifiedAt: number;
+  /** Changes when another file takes the path. */
+  inode: string;
+}
+
+export interface FileChange {
+  path: string;
+  /** `undefined` once the file is gone. */
+  file: FileInfo | undefined;
+}
+
+interface FolderContents {
+  /** By path. */
+  files: Map<string, FileInfo>;
+  /** The paths of the folders in it that lead to a file. */
+  folders: Set<string>;
+}
+
+/** The files below a host's watched folders, as last seen. It is indexed by folder, so work on one costs only its size. */
+export class FileList {
+  /** The folders that could not be listed, each with the reason. */
+  readonly unreadable = new Map<string, string>();
+  readonly #folders = new Map<string, FolderContents>();
+
+  constructor(files: readonly FileInfo[] = []) {
+    for (const file of files) this.#contents(parentOf(file.path)).files.set(file.path, file);
+  }
+
+  get(path: string): FileInfo | undefined {
+    return this.#folders.get(parentOf(path))?.files.get(path);
+  }
+
+  all(): FileInfo[] {
+    return this.below('');
+  }
+
+  /** The files directly in a folder. */
+  inside(folder: string): FileInfo[] {
+    return [...(this.#folders.get(folder)?.files.values() ?? [])];
+  }
+
+  /** The files at any depth below a folder. */
+  below(top: string): FileInfo[] {
+    const folders = [top.replace(/\/+$/, '')];
+    for (const folder of folders) for (const child of this.#folders.get(folder)?.folders ?? []) folders.push(child);
+    return folders.flatMap((folder) => this.inside(folder));
+  }
+
+  /** Takes in how some paths are now, and returns those that differ from before. */
+  update(current: readonly FileChange[]): FileChange[] {
+    const changes = current.filter((change) => this.#differs(change));
+    for (const { path, file } of changes) {
+      if (file) this.#contents(parentOf(path)).files.set(path, file);
+      else this.#remove(path);
+    }
+    return changes;
+  }
+
+  /** Takes in all that a walk of `top` found, and returns the changes. */
+  replace(top: string, files: readonly FileInfo[] = []): FileChange[] {
+    return this.update(this.differences(top, files));
+  }
+
+  differences(top: string, files: readonly FileInfo[] = []): FileChange[] {
+    const present = new Set(files.map((file) => file.path));
+    const gone = [top, ...this.below(top).map((file) => file.path)].filter((path) => !present.has(path));
+    return [
+      ...gone.map((path) => ({ path, file: undefined })),
+      ...files.map((file) => ({ path: file.path, file })),
+    ].filter((change) => this.#differs(change));
+  }
+
+  #differs({ path, file }: FileChange): boolean {
+    const before = this.get(path);
+    return before?.size !== file?.size || before?.modifiedAt !== file?.modifiedAt || before?.inode !== file?.inode;
+  }
+
+  #contents(folder: string): FolderContents {
+    let contents = this.#folders.get(folder);
+    if (contents) return contents;
+    this.#folders.set(folder, (contents = { files: new Map(), folders: new Set() }));
+    if (folder) this.#contents(parentOf(folder)).folders.add(folder);
+    return contents;
+  }
+
+  #remove(path: string): void {
+    const parent = this.#contents(parentOf(path));
+    parent.files.delete(path);
+    if (!this.#folders.has(path)) parent.folders.delete(path);
+    if (parent.files.size + parent.folders.size > 0 || !parentOf(path)) return;
+    this.#folders.delete(parentOf(path));
+    if (!this.get(parentOf(path))) this.#remove(parentOf(path));
+  }
+}
+
+/** The root's is the empty string. */
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+export function isBelow(folder: string, path: string): boolean {
+  return path.startsWith(folder) && (folder.endsWith('/') || path[folder.length] === '/');
+}
