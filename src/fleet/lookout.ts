@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { msUntilNextPoll } from '../machine/source/poll-timer.ts';
 import type { FileChange, Source, Watch } from '../machine/source/source.ts';
 import { FileList } from '../machine/source/file-list.ts';
-import { Throttle } from '../machine/source/throttle.ts';
+import { Throttle } from './throttle.ts';
 import type { Backlog } from './backlog.ts';
 import type { Follower } from './follower.ts';
 import type { Scout } from './scout.ts';

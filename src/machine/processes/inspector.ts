@@ -32,4 +32,3 @@ export interface Inspector {
 }
 
 export type RefreshScope = 'pids' | 'processes' | 'all';
-

@@ -126,7 +126,7 @@ test('chokidar, which watches on macOS, reports changes and follows no loop', as
 test('on macOS, an append that nothing announces is found all the same', async () => {
   const platform = Object.getOwnPropertyDescriptor(process, 'platform');
   Object.defineProperty(process, 'platform', { value: 'darwin' });
-  vi.doMock('../../../src/machine/source/local/chokidar.ts', () => ({ chokidar: () => () => {} }));
+  vi.doMock('../../../src/machine/source/local/notifiers.ts', () => ({ chokidar: () => () => {} }));
   onTestFinished(() => void Object.defineProperty(process, 'platform', platform));
   vi.resetModules();
   const deaf = (await import('../../../src/machine/source/local.ts')).localSource({});

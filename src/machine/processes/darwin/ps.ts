@@ -41,14 +41,8 @@ export function environmentCommand(pids: string): string[] {
 export function parseEnvironment(output: string, { pid, argv }: Process): ProcessDetails['env'] | undefined {
   const line = unescaped(output.match(new RegExp(`^ *${pid} +(.*)$`, 'm'))?.[1] ?? '');
   const command = `${argv.join(' ')} `;
-  return line.startsWith(command)
-    ? environment(
-        line
-          .slice(command.length)
-          .trim()
-          .split(/ (?=[A-Za-z_]\w*=)/),
-      )
-    : undefined;
+  const variables = line.slice(command.length).trim();
+  return line.startsWith(command) ? environment(variables.split(/ (?=[A-Za-z_]\w*=)/)) : undefined;
 }
 
 /** `ps` prints a tab and a line break in octal, and leaves a backslash as it is. */

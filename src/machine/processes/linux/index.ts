@@ -16,7 +16,10 @@ export function linux(source: Source, machine: Machine, now: () => number): Oper
     async details(processes) {
       if (processes.length === 0) return [];
       const pathsOf = (name: string): string[] => processes.map(({ pid }) => `/proc/${pid}/${name}`);
-      const [environments, folders] = await Promise.all([readTexts(source, pathsOf('environ')), source.readLinks(pathsOf('cwd'))]);
+      const [environments, folders] = await Promise.all([
+        readTexts(source, pathsOf('environ')),
+        source.readLinks(pathsOf('cwd')),
+      ]);
       return environments.map((text, index) =>
         text === undefined
           ? undefined

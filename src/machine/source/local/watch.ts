@@ -3,9 +3,8 @@ import { everyPoll } from '../poll-timer.ts';
 import type { FileList } from '../file-list.ts';
 import { poll, type Poller, type Report } from '../poll.ts';
 import type { FileChange, Watch } from '../source.ts';
-import { chokidar } from './chokidar.ts';
 import { networkFileSystem, statFile, statPath } from './files.ts';
-import { inotify } from './inotify.ts';
+import { chokidar, inotify } from './notifiers.ts';
 import { changedBelow } from './walk.ts';
 
 /** A process that was stopped for this long may have overflowed its queue of notifications. */

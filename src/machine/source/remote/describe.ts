@@ -29,14 +29,8 @@ export async function describeMachine(link: Link, now: () => number): Promise<Ma
   if (missing) throw new Unreachable('no-shell', `its PATH has no ${missing.split('\n').join(', ')}`);
 
   const env = parseEnvironment(environment);
-  return {
-    platform: platform.toLowerCase(),
-    uid: Number(uid),
-    home: env.HOME || start,
-    env,
-    clockOffset,
-    readSize: MAX_SLICE_BYTES,
-  };
+  const home = env.HOME || start;
+  return { platform: platform.toLowerCase(), uid: Number(uid), home, env, clockOffset, readSize: MAX_SLICE_BYTES };
 }
 
 function parseEnvironment(text: string): Machine['env'] {

@@ -32,11 +32,7 @@ export class FrameSplitter {
     const frames: Frame[] = [];
     const endingLength = this.#marker.length + STATUS_DIGITS;
     let rest = Buffer.concat([this.#undecided, chunk]);
-    for (
-      let at = rest.indexOf(this.#marker);
-      at >= 0 && at + endingLength <= rest.length;
-      at = rest.indexOf(this.#marker)
-    ) {
+    for (let at; (at = rest.indexOf(this.#marker)) >= 0 && at + endingLength <= rest.length; ) {
       const status = Number(rest.toString('latin1', at + this.#marker.length, at + endingLength));
       frames.push({ body: Buffer.concat([...this.#parts, rest.subarray(0, at)]), status });
       this.#parts = [];

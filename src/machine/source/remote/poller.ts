@@ -46,10 +46,8 @@ export class RemotePoller implements Poller {
     if (!seen) return;
     report(this.#list.update(paths.map((path) => ({ path, file: seen.files.get(path) }))));
     if (this.#searchedAt === -Infinity) return;
-    await this.#walk(
-      this.#roots.filter((root) => seen.folders.get(root)?.inode !== this.#folders.get(root)?.inode),
-      report,
-    );
+    const replaced = this.#roots.filter((root) => seen.folders.get(root)?.inode !== this.#folders.get(root)?.inode);
+    await this.#walk(replaced, report);
   }
 
   async search(report: Report): Promise<void> {
@@ -63,10 +61,8 @@ export class RemotePoller implements Poller {
     const changed = [...seen.folders.values()]
       .filter(({ path, modifiedAt }) => this.#folders.get(path)?.modifiedAt !== modifiedAt)
       .map(({ path }) => path);
-    await this.#walk(
-      changed.filter((path) => !changed.some((other) => isBelow(other, path))),
-      report,
-    );
+    const outermost = changed.filter((path) => !changed.some((other) => isBelow(other, path)));
+    await this.#walk(outermost, report);
   }
 
   async #walk(folders: readonly string[], report: Report): Promise<void> {

@@ -21,7 +21,12 @@ const VALUE = { type: 'string' } as const;
 const FLAGS = { c: VALUE, f: VALUE, L: VALUE, S: VALUE, T: VALUE };
 
 /** Reads this user's tmux servers. Neither `list-panes` nor `capture-pane` starts one. */
-export function tmux(source: Source, machine: Machine, system: OperatingSystem, paneOptions: readonly string[]): Terminal {
+export function tmux(
+  source: Source,
+  machine: Machine,
+  system: OperatingSystem,
+  paneOptions: readonly string[],
+): Terminal {
   /** The sockets worth asking. They hold for as long as the same servers and ttys exist, which `validFor` lists. */
   let cached: { validFor: string | undefined; sockets: string[] } | undefined;
 
@@ -29,15 +34,15 @@ export function tmux(source: Source, machine: Machine, system: OperatingSystem, 
     const servers = processes?.filter(mayBeServer) ?? [];
     const validFor =
       processes && [...servers.map(({ pid }) => pid), ...new Set(processes.map(({ tty }) => tty))].join();
-    const sockets =
-      validFor && cached?.validFor === validFor ? cached.sockets : await findSockets(servers);
+    const sockets = validFor && cached?.validFor === validFor ? cached.sockets : await findSockets(servers);
     const listings = await Promise.all(sockets.map((socket) => panesOf(socket)));
     // A server leaves its socket behind, so most that give no answer never will.
     cached = { validFor, sockets: sockets.filter((_, index) => listings[index]) };
 
     // A server can be reached by two paths, and a window can belong to two sessions.
     const byTty = new Map<string, Pane>();
-    for (const pane of listings.flatMap((listing) => listing ?? [])) if (!byTty.has(pane.tty)) byTty.set(pane.tty, pane);
+    for (const pane of listings.flatMap((listing) => listing ?? []))
+      if (!byTty.has(pane.tty)) byTty.set(pane.tty, pane);
     return [...byTty.values()];
   }
 

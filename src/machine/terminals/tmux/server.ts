@@ -22,7 +22,12 @@ const FIELD_END = `:${Math.random().toString(36).slice(2)}:`;
 
 /** A command that reads, or changes only what the user sees. None of these sends a pane any input. */
 export type TmuxCommand = readonly [
-  verb: `${'list' | 'select' | 'display' | 'show'}-${string}` | `${'capture' | 'respawn'}-pane` | 'switch-client' | 'new-window' | 'set-option',
+  verb:
+    | `${'list' | 'select' | 'display' | 'show'}-${string}`
+    | `${'capture' | 'respawn'}-pane`
+    | 'switch-client'
+    | 'new-window'
+    | 'set-option',
   ...words: string[],
 ];
 

@@ -1,4 +1,4 @@
-import { POLL_INTERVAL_MS, msUntilNextPoll } from './poll-timer.ts';
+import { POLL_INTERVAL_MS, msUntilNextPoll } from '../machine/source/poll-timer.ts';
 
 /** The least gap after a run, in ms. It grows with the square of the requests, so that only a flood is made to wait. */
 const MIN_GAP = 20;

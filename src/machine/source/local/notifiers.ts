@@ -2,7 +2,7 @@ import { watch, type FSWatcher } from 'node:fs';
 import { basename } from 'node:path';
 import { isBelow } from '../file-list.ts';
 import { readLink, statFile, statPath } from './files.ts';
-import { changedBelow, type Notifier } from './walk.ts';
+import { changedBelow, leadsUpward, type Notifier } from './walk.ts';
 
 /**
  * Linux needs a watch for each folder. chokidar would set them too, but on 20,000 files it takes two seconds and 90 MB
@@ -52,4 +52,19 @@ export const inotify: Notifier = (root, { list, recheck, onError }) => {
     isStopped = true;
     unsubscribe(root);
   };
+};
+
+/** On macOS one watch covers a whole tree, and chokidar makes up for the events that it merges or drops. */
+export const chokidar: Notifier = (root, { list, recheck, onError }) => {
+  const started = import('chokidar').then(({ watch }) =>
+    watch(root, {
+      atomic: false,
+      ignoreInitial: true,
+      ignored: (path, stats) => stats !== undefined && !stats.isFile() && leadsUpward(path),
+    })
+      .on('all', (_event, path) => recheck([path]))
+      .on('error', (error) => onError(error as NodeJS.ErrnoException))
+      .on('ready', () => void changedBelow(root, list).then(recheck)),
+  );
+  return () => void started.then((watcher) => watcher.close());
 };
