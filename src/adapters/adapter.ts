@@ -2,7 +2,7 @@ import type { SessionEvent } from '../session/events.ts';
 import type { Machine, Source } from '../machine/source/source.ts';
 import type { Json } from '../store/json.ts';
 import type { Demo } from './demo.ts';
-import type { Observation, ObserveContext } from './observation.ts';
+import type { FollowedSession, Observation, ObserveContext, SessionObservation, SideContext } from './observation.ts';
 
 /** All that fleetwatch knows of one vendor. `State` is plain JSON data, since checkpoints hold it. */
 export interface Adapter<State = unknown> {
@@ -26,8 +26,13 @@ export interface Adapter<State = unknown> {
   skips?(opening: string): boolean;
   /** A record's id and time, for a vendor whose forks can copy records and leave no other sign of it. */
   markOf?(record: Json): { id: string; at: number | undefined } | undefined;
-  /** Says what the side files, processes and panes know. It runs after every change, so it must be cheap. */
-  observe(scene: ObserveContext<State>): Promise<Observation>;
+  /** What the files beside a transcript add to it. `observe` overrules this. */
+  sideFacts?(
+    session: FollowedSession<State>,
+    context: SideContext,
+  ): SessionObservation | undefined | Promise<SessionObservation | undefined>;
+  /** Says which sessions are open, and what each is doing. Make it with `observeWith`. It runs after every change. */
+  observe(context: ObserveContext<State>): Promise<Observation>;
   /** The tmux pane options that `observe` wants in `Pane.options`. */
   paneOptions?: readonly string[];
   /** The command that reopens a session, run in its folder. */

@@ -12,7 +12,9 @@ export interface ObserveContext<State = unknown> {
   /** The host's clock. */
   now: number;
   /** The sessions being followed: the recent ones, those that `observe` last said are open, and their relatives. */
-  sessions: readonly FollowedSession<State>[];
+  sessions: ReadonlyMap<string, FollowedSession<State>>;
+  /** The ids of a session's direct subagents. */
+  childrenOf: (id: string) => readonly string[];
   /** Every transcript in the home, followed or not, by session id. */
   transcripts: ReadonlyMap<string, { file: FileInfo }>;
   files: SideFiles;
@@ -20,6 +22,9 @@ export interface ObserveContext<State = unknown> {
   /** Where fleetwatch's hooks write on this host. */
   hooksFolder: string;
 }
+
+/** All that `sideFacts` may look at, besides its session. */
+export type SideContext = Pick<ObserveContext, 'home' | 'files'>;
 
 export interface FollowedSession<State = unknown> {
   /** As `identify` gave it. */

@@ -103,7 +103,9 @@ export class Home {
     for (const [{ follower }, copied] of await findCopies(whole)) await follower.discount(copied);
   }
 
-  async observe(setting: Omit<ObserveContext, 'home' | 'sessions' | 'transcripts'>): Promise<Observation> {
+  async observe(
+    setting: Omit<ObserveContext, 'home' | 'sessions' | 'childrenOf' | 'transcripts'>,
+  ): Promise<Observation> {
     const sessions: FollowedSession[] = [];
     for (const [id, { reading, transcript }] of this.followers)
       if (reading)
@@ -114,7 +116,19 @@ export class Home {
           state: reading.state as FollowedSession['state'],
         });
     try {
-      return await this.adapter.observe({ ...setting, home: this.path, sessions, transcripts: this.catalog.sessions });
+      const context = { ...setting, home: this.path, transcripts: this.catalog.sessions };
+      const side = await Promise.all(sessions.map(async (session) => this.adapter.sideFacts?.(session, context)));
+      const childrenOf = (parent: string): string[] =>
+        sessions.filter(({ id }, at) => (side[at]?.facts?.parent ?? this.parentOf(id)) === parent).map(({ id }) => id);
+      const byId = new Map(sessions.map((session) => [session.id, session]));
+      const observation = await this.adapter.observe({ ...context, sessions: byId, childrenOf });
+      sessions.forEach(({ id }, at) => {
+        const [under, over] = [side[at], observation.sessions.get(id)];
+        const overruling = Object.entries(over?.facts ?? {}).filter(([, value]) => value !== undefined);
+        const facts = { ...under?.facts, ...Object.fromEntries(overruling) };
+        if (under) observation.sessions.set(id, { ...under, ...over, facts });
+      });
+      return observation;
     } catch (error) {
       if (error instanceof Unreachable) throw error;
       // One odd side file must hide no session, least of all another vendor's.

@@ -2,7 +2,7 @@
 import type { Todo } from '../../session/events.ts';
 import type { FileInfo } from '../../machine/source/source.ts';
 import { asObject, asText } from '../../store/json.ts';
-import type { SideFacts, FollowedSession, ObserveContext, SessionObservation } from '../observation.ts';
+import type { SideFacts, FollowedSession, SideContext, SessionObservation } from '../observation.ts';
 import { todosFrom } from '../shared/actions.ts';
 import type { ClaudeState } from './records/state.ts';
 
@@ -11,26 +11,26 @@ const TASK_FILE = /\/(\d+)\.json$/;
 const WARM_UP = 'Warmup';
 
 export async function sideFacts(
-  scene: ObserveContext<ClaudeState>,
   followed: FollowedSession<ClaudeState>,
+  context: SideContext,
 ): Promise<SessionObservation | undefined> {
   const { id, file, state, session } = followed;
   if (state.isSubagent)
-    return state.meta.title === WARM_UP ? { hidden: true } : { facts: await subagentFacts(scene, file.path) };
+    return state.meta.title === WARM_UP ? { hidden: true } : { facts: await subagentFacts(context, file.path) };
   // Some files hold only a title, a summary or a snapshot.
   if (session.meta.cwd === undefined && session.entryCount + session.badLines === 0) return { hidden: true };
-  const taskFiles = scene.files.inside(`${scene.home}/tasks/${id}`);
-  const todos = taskFiles ? await currentTasks(scene, taskFiles) : [];
+  const taskFiles = context.files.inside(`${context.home}/tasks/${id}`);
+  const todos = taskFiles ? await currentTasks(context, taskFiles) : [];
   return todos.length > 0 ? { facts: { todos } } : undefined;
 }
 
-async function subagentFacts({ files }: ObserveContext, transcript: string): Promise<SideFacts> {
+async function subagentFacts({ files }: SideContext, transcript: string): Promise<SideFacts> {
   const meta = asObject(await files.json(transcript.replace(/\.jsonl$/, '.meta.json')));
   return { title: asText(meta.description), parent: asText(meta.parentAgentId) };
 }
 
 /** Subagents change the list too, and their parent's transcript does not show it. */
-async function currentTasks({ files }: ObserveContext, taskFiles: readonly FileInfo[]): Promise<Todo[]> {
+async function currentTasks({ files }: SideContext, taskFiles: readonly FileInfo[]): Promise<Todo[]> {
   const numberOf = (path: string): number => Number(TASK_FILE.exec(path)?.[1]);
   const paths = taskFiles.map(({ path }) => path).filter((path) => TASK_FILE.test(path));
   const tasks = await Promise.all(paths.sort((a, b) => numberOf(a) - numberOf(b)).map((path) => files.json(path)));

@@ -1,7 +1,11 @@
 import { asText, asTime, isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
+import { observeWith } from '../liveness/observe.ts';
+import { activity } from './activity.ts';
+import { claims, program } from './claims.ts';
+import { dialogs, suspectDialog } from './dialogs.ts';
+import { sideFacts } from './facts.ts';
 import { home, identify } from './store.ts';
-import { observe } from './observe.ts';
 import { isKnownType, read, skips } from './records/index.ts';
 import { startState, type ClaudeState } from './records/state.ts';
 
@@ -24,7 +28,8 @@ export const claude: Adapter<ClaudeState> = {
       ? { id: `${uuid} ${asText(timestamp)}`, at: asTime(timestamp) }
       : undefined;
   },
-  observe,
+  sideFacts,
+  observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),
   demo: async () => (await import('./demo.ts')).demo,
   resume: (id) => ['claude', '--resume', id],
 };

@@ -1,7 +1,11 @@
 import type { Adapter } from '../adapter.ts';
-import { HOOK_EVENTS } from './live/hooked.ts';
-import { observe } from './live/observe.ts';
-import { SESSION_OPTION } from './live/terminals.ts';
+import { observeWith } from '../liveness/observe.ts';
+import { activity } from './activity.ts';
+import { claims, SESSION_OPTION } from './claims.ts';
+import { dialogs, suspectDialog } from './dialogs.ts';
+import { sideFacts } from './facts.ts';
+import { HOOK_EVENTS } from './hooks.ts';
+import { program } from './program.ts';
 import { homeOf, identify, LOCKS, RULES } from './store.ts';
 import { skips, opensRollout, read } from './records/index.ts';
 import { openRollout, type Rollout } from './records/state.ts';
@@ -16,7 +20,8 @@ export const codex: Adapter<Rollout> = {
   open: openRollout,
   read,
   skips,
-  observe,
+  sideFacts,
+  observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),
   paneOptions: [SESSION_OPTION],
   resume: (id) => ['codex', 'resume', id],
   headless: async () => (await import('./headless.ts')).headless,

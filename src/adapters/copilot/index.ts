@@ -1,9 +1,13 @@
 import { isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
-import { home } from './holders.ts';
-import { observe } from './observe.ts';
+import { observeWith } from '../liveness/observe.ts';
+import { activity } from './activity.ts';
+import { claims, program } from './claims.ts';
+import { dialogs } from './dialogs.ts';
+import { sideFacts } from './facts.ts';
 import { read, skips } from './records/index.ts';
 import { startState, type CopilotState } from './records/state.ts';
+import { home } from './store.ts';
 
 const TRANSCRIPT = /^session-state\/([^/]+)\/events\.jsonl$/;
 
@@ -20,7 +24,8 @@ export const copilot: Adapter<CopilotState> = {
   open: startState,
   read,
   skips,
-  observe,
+  sideFacts,
+  observe: observeWith({ program, claims, activity, dialogs }),
   resume: (id) => ['copilot', `--resume=${id}`],
   demo: async () => (await import('./demo.ts')).demo,
 };

@@ -1,44 +1,57 @@
+// What a session's rewritten files and its relatives add to its transcript.
 import { posix } from 'node:path';
 import type { Tokens } from '../../session/events.ts';
 import type { Usage } from '../../session/session.ts';
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
-import type { SideFacts, FollowedSession, ObserveContext } from '../observation.ts';
+import { COPIED } from '../liveness/evidence.ts';
+import type { FollowedSession, SessionObservation, SideContext } from '../observation.ts';
 import { describe, type GrokState } from './records/state.ts';
 
-export interface Dossier {
-  facts: SideFacts;
-  /** The home that the session says it was written in. */
-  writtenIn?: string;
-}
+type Sessions = ReadonlyMap<string, FollowedSession<GrokState>>;
 
-/** What the session's rewritten files and its relatives say of it. */
-export async function readDossier(
-  scene: ObserveContext<GrokState>,
+export async function sideFacts(
   followed: FollowedSession<GrokState>,
-  parent: string | undefined,
-): Promise<Dossier> {
-  const read = async (name: string): Promise<Json> =>
-    asObject(await scene.files.json(`${posix.dirname(followed.file.path)}/${name}`));
-  const [summary, signals] = await Promise.all([read('summary.json'), read('signals.json')]);
-  const facts: SideFacts = {
+  context: SideContext,
+): Promise<SessionObservation> {
+  const [summary, signals] = await Promise.all([
+    readBeside(followed, 'summary.json', context),
+    readBeside(followed, 'signals.json', context),
+  ]);
+  const facts = {
     ...describe(summary),
-    parent,
     contextWindow: asNumber(signals.contextWindowTokens),
     contextTokens: followed.state.contextTokens ?? asNumber(signals.contextTokensUsed),
-    tokensByModel: ownUsage(followed, scene.sessions),
   };
-  return { facts, writtenIn: asText(summary.grok_home) };
+  return { facts, presence: (await isCopied(followed, context)) ? COPIED : undefined };
+}
+
+export async function isCopied(followed: FollowedSession, context: SideContext): Promise<boolean> {
+  return (asText((await readBeside(followed, 'summary.json', context)).grok_home) ?? context.home) !== context.home;
+}
+
+async function readBeside({ file }: FollowedSession, name: string, { files }: SideContext): Promise<Json> {
+  return asObject(await files.json(`${posix.dirname(file.path)}/${name}`));
+}
+
+/** A subagent in a worktree does not lie beside its parent, so only the parent's transcript ties them. */
+export function relatedFacts(sessions: Sessions): Map<string, SessionObservation> {
+  const known = new Map<string, SessionObservation>();
+  for (const followed of sessions.values()) {
+    const { id, state } = followed;
+    for (const child of state.spawned)
+      if (sessions.has(child) && sessions.get(child)?.session.meta.parent === undefined)
+        known.set(child, { facts: { ...known.get(child)?.facts, parent: id } });
+    if (state.absorbed.length > 0)
+      known.set(id, { facts: { ...known.get(id)?.facts, tokensByModel: ownUsage(followed, sessions) } });
+  }
+  return known;
 }
 
 /** A turn's total includes the subagents that finished within it, which have rows of their own. */
-function ownUsage(
-  { session, state }: FollowedSession<GrokState>,
-  sessions: readonly FollowedSession[],
-): Usage['byModel'] | undefined {
-  if (state.absorbed.length === 0) return undefined;
+function ownUsage({ session, state }: FollowedSession<GrokState>, sessions: Sessions): Usage['byModel'] {
   const own = new Map(Object.entries(structuredClone(session.usage.byModel)));
-  for (const child of sessions.filter(({ id }) => state.absorbed.includes(id)))
-    for (const [model, { tokens }] of Object.entries(child.session.usage.byModel))
+  for (const child of new Set(state.absorbed))
+    for (const [model, { tokens }] of Object.entries(sessions.get(child)?.session.usage.byModel ?? {}))
       subtract(own.get(model)?.tokens ?? {}, tokens);
   return Object.fromEntries(own);
 }

@@ -1,15 +1,19 @@
 import type { Adapter } from '../adapter.ts';
-import { homeOf } from './holders.ts';
-import { observe } from './observe.ts';
-import { skips, read, updateIn } from './records/index.ts';
+import { observeWith } from '../liveness/observe.ts';
+import { activity } from './activity.ts';
+import { claims, program } from './claims.ts';
+import { dialogs, suspectDialog } from './dialogs.ts';
+import { sideFacts } from './facts.ts';
+import { read, skips, updateIn } from './records/index.ts';
 import { type GrokState, openTranscript } from './records/state.ts';
+import { home } from './store.ts';
 
 const TRANSCRIPT = /^sessions\/[^/]+\/([^/]+)\/updates\.jsonl$/;
 
 export const grok: Adapter<GrokState> = {
   vendor: 'grok',
   homeVariable: 'GROK_HOME',
-  home: homeOf,
+  home,
   folders: ['sessions'],
   identify(path) {
     const id = TRANSCRIPT.exec(path)?.[1];
@@ -19,7 +23,8 @@ export const grok: Adapter<GrokState> = {
   open: openTranscript,
   read,
   skips,
-  observe,
+  sideFacts,
+  observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),
   resume: (id) => ['grok', '--resume', id],
   demo: async () => (await import('./demo.ts')).demo,
 };

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Adapter } from '../../adapters/adapter.ts';
-import { argumentsTo } from '../../adapters/shared/program.ts';
+import { argumentsTo } from '../../adapters/liveness/agents.ts';
 import type { HomeState } from '../../session/state.ts';
 import { counted } from '../../text/counts.ts';
 import type { Finding } from './report.ts';

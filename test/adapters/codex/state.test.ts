@@ -1,7 +1,7 @@
 // Moments recorded from the real CLI, altered to take evidence away or to add some that misleads.
 import { describe, expect, test } from 'vitest';
-import { invocationOf } from '../../../src/adapters/codex/live/roles.ts';
-import { readScreen, titleHolds } from '../../../src/adapters/codex/live/screen.ts';
+import { invocationOf } from '../../../src/adapters/codex/program.ts';
+import { readScreen, titleHolds } from '../../../src/adapters/codex/dialogs.ts';
 import { watchFleet } from '../../../src/fleet/open.ts';
 import { simulate } from '../../../src/machine/processes/simulate.ts';
 import { MemorySource } from '../../../src/machine/source/memory.ts';
@@ -229,8 +229,8 @@ describe('processes', () => {
     [['-c', 'a=1', 'exec', 'fix it'], 'script'],
     [['app-server'], 'editor'],
     [['app-server', '--listen', 'unix://'], 'daemon'],
-    [['app-server', 'daemon', 'pid-update-loop'], 'chore'],
-    [['--version'], 'chore'],
+    [['app-server', 'daemon', 'pid-update-loop'], 'tool'],
+    [['--version'], 'tool'],
   ])('with the arguments %j are a %s', (args, role) => {
     expect(invocationOf(args).role).toBe(role);
   });

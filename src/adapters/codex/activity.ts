@@ -1,0 +1,152 @@
+// One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
+import type { Signal } from '../../session/presence.ts';
+import { currentCalls } from '../../session/request.ts';
+import { blocked, isInTurn, working } from '../liveness/evidence.ts';
+import type { Finding, Held, LivenessContext } from '../liveness/liveness.ts';
+import { readScreen } from './dialogs.ts';
+import { hooksOf, sawBegin } from './hooks.ts';
+import { commandsOf, type Progress, progressOf, runsCommands } from './progress.ts';
+import { asksPeople } from './records/approvals.ts';
+import type { Rollout } from './records/state.ts';
+import { RULES } from './store.ts';
+
+/** A terminal may take this long to show what has just happened. */
+const REDRAW_MS = 1500;
+/** The silence after which an unstarted call is taken to ask: one that should ask, should not, has a saved rule, or leaves no sign. */
+const SILENCE_MS = { expected: 600, unexpected: 1000, ruled: 5000, traceless: 10_000 };
+/** These become another user's processes, which are not in view. */
+const CHANGES_USER = /(^|[\s;&|(])(sudo|doas|su|pkexec|run0)\s/;
+const RULE_PROGRAM = /prefix_rule\(\s*pattern\s*=\s*\[\s*(?:"([^"]+)"|'([^']+)')?/g;
+
+export async function activity(held: Held<Rollout>, context: LivenessContext): Promise<Finding> {
+  const { id, agent, runner = agent, family, since } = held;
+  const busy = family.filter((each) => isInTurn(each) && (each.session.turn?.activeAt ?? Infinity) >= since);
+  if (busy.length === 0) return afterPlan(held, context.now);
+  const commands = busy.some(({ session }) => session.openCalls.length > 0) ? await commandsOf(runner, context) : [];
+  const threads = await Promise.all(
+    busy.map(async (each) => progressOf(each, commands, await hooksOf(each, id, context), context)),
+  );
+
+  const { pane } = agent;
+  // After a question that blocks nothing, the title asks for action all the same.
+  const titleIsUnreliable = family.some(({ state }) => state.askedInPassing);
+  if (pane?.titleSays === 'asking' && !titleIsUnreliable)
+    return asking(threads, "its pane's title asks for action", context.now);
+  if (pane?.titleSays === 'working') return atWork(threads, "its pane's title shows it at work");
+  const screen = pane && threads.some(couldAsk) ? readScreen((await pane.text()) ?? '') : undefined;
+  if (screen === 'request') return asking(threads, 'its pane shows a request', context.now);
+  if (screen === 'working') return atWork(threads, 'its pane shows it at work');
+
+  const findings = await Promise.all(threads.map((thread) => findPending(thread, context)));
+  // A screen with no request on it may only be showing something else.
+  const doubted = (signal: Signal): Signal => (screen ? { ...signal, doubtful: true } : signal);
+  const signals = findings.flatMap(({ signal }, at) =>
+    signal ? [[threads[at]?.id ?? id, doubted(signal)] as const] : [],
+  );
+  return {
+    bySession: new Map(signals),
+    unsettled: screen !== undefined || findings.some(({ unsettled }) => unsettled),
+  };
+}
+
+/** A plan ends its turn, and only the screen tells whether the terminal still asks to implement it. */
+async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<Finding> {
+  const { phase, at = 0 } = main?.session.turn ?? {};
+  // A terminal that opens the thread later does not ask again.
+  if (agent.headless || !main?.state.turn.proposed || phase !== 'completed' || at <= agent.process.startedAt) return {};
+  const action = { type: 'proposal', text: main.session.lastReply ?? '' } as const;
+  const text = await agent.pane?.text();
+  if (text === undefined)
+    return {
+      signal: blocked('its last turn proposed a plan, and its screen cannot be seen', { action, doubtful: true }),
+    };
+  if (readScreen(text) !== 'plan') return { unsettled: now - at < REDRAW_MS };
+  return { signal: blocked('its pane asks whether to implement a plan', { action }), unsettled: true };
+}
+
+/** Whether a dialog could open with no record written and no process started. */
+function couldAsk({ state, unstarted, running }: Progress): boolean {
+  const mayAskMidway = [...running.values()].some(({ proxied, commandLines }) => proxied || commandLines.length === 0);
+  return (
+    unstarted.length > 0 ||
+    mayAskMidway ||
+    state.polls.some(({ types }) => types) ||
+    state.cells.some(({ opaque }) => opaque)
+  );
+}
+
+function atWork(threads: readonly Progress[], because: string): Finding {
+  // A question is written before the title can show it.
+  const unasked = threads.filter(({ unstarted }) => unstarted[0]?.action.type !== 'question');
+  const signals = unasked.map(
+    ({ id, running }) => [id, working(because, { callId: [...running.keys()].at(-1)?.id })] as const,
+  );
+  return { bySession: new Map(signals), unsettled: threads.some(couldAsk) };
+}
+
+function asking(threads: readonly Progress[], because: string, now: number): Finding {
+  const isFresh = ({ session, running }: Progress): boolean =>
+    now - Math.max(session.turn?.activeAt ?? 0, ...[...running.values()].map(({ startedAt }) => startedAt)) < REDRAW_MS;
+  const likelihood = ({ asked, unstarted: [call] }: Progress): number =>
+    asked || call?.action.type === 'question' || call?.asks === 'likely' ? 3 : call?.asks ? 2 : Number(!!call);
+  const highest = Math.max(1, ...threads.map(likelihood));
+  const askers = threads.filter((thread) => likelihood(thread) === highest);
+  // An approved command shows as a process, and a refusal or a patch as a record. Nothing else shows at all.
+  const leavesTrace = askers.every(({ unstarted: [call] }) => /^(shell|edit|question)$/.test(call?.action.type ?? ''));
+  const bySession = new Map(askers.map((asker) => [asker.id, blocked(because, requestOf(asker))]));
+  if (askers.length > 0) return { bySession, unsettled: !leavesTrace || askers.some(isFresh) };
+
+  // Every call has begun. Either the title has yet to catch up, or a command asks for more: the network, or a second
+  // try outside the sandbox.
+  const midway = threads.find(couldAsk) ?? threads.find(({ running }) => running.size > 0) ?? threads[0];
+  if (!midway || threads.some(isFresh)) return { unsettled: true };
+  const callId = ([...midway.running.keys()].at(-1) ?? currentCalls(midway.session)[0])?.id;
+  return {
+    bySession: bySession.set(midway.id, blocked(because, { callId, action: midway.state.cells.at(-1)?.perhaps })),
+    unsettled: true,
+  };
+}
+
+/** What to show of the call that asks, beyond what the transcript holds. */
+function requestOf({ state, unstarted: [call], asked }: Progress): Partial<Signal> {
+  if (asked && !asked.call) return { callId: call?.id, action: asked.action, message: asked.reason };
+  return { callId: call?.id, action: state.cells.find(({ id }) => id === call?.id)?.perhaps };
+}
+
+/** With no help from the terminal: a call that was let through starts, or ends, at once, so silence suggests a request. */
+async function findPending(thread: Progress, context: LivenessContext): Promise<Finding> {
+  const { session, state, unstarted, asked, queued, hooks } = thread;
+  const [call] = unstarted;
+  if (!call || call.action.type === 'question' || !asksPeople(state.settings)) return {};
+  const { action, asks } = call;
+  const silence = context.now - Math.max(session.turn?.activeAt ?? 0, asked?.at ?? 0);
+  const after = (likelyMs: number, because: string, surelyMs = Infinity): Finding => ({
+    signal: silence < likelyMs ? undefined : blocked(because, { doubtful: silence < surelyMs, ...requestOf(thread) }),
+    unsettled: silence < (surelyMs < Infinity ? surelyMs : likelyMs),
+  });
+  const { expected, unexpected, ruled, traceless } = SILENCE_MS;
+  const leavesTrace =
+    action.type === 'edit' || (runsCommands(call) && !(action.type === 'shell' && CHANGES_USER.test(action.command)));
+  if (asked && leavesTrace)
+    return after(expected, 'a hook saw it ask for approval, and the call has not started', expected);
+  if (asked) return after(expected, 'a hook saw it ask for approval, but none tells when that is given');
+  if (queued || !leavesTrace) {
+    if (!asks || sawBegin(call, hooks)) return {};
+    return after(
+      asks === 'likely' && !queued ? unexpected : traceless,
+      'a call that can need approval has stayed open',
+    );
+  }
+  const because = action.type === 'edit' ? 'a patch has not been applied' : 'a command has not started';
+  if (asks !== 'likely') return asks || action.type === 'shell' ? after(unexpected, because) : {};
+  const isRuled = action.type === 'shell' && (await hasRuleFor(action.command, context));
+  return after(expected, `${because}, and it needs approval`, isRuled ? ruled : expected);
+}
+
+/** Whether a saved rule could allow this command. Only a rule's first word is compared, as one that applies soon shows as a process. */
+async function hasRuleFor(command: string, { files, home }: LivenessContext): Promise<boolean> {
+  const ruleFiles = files.inside(`${home}/${RULES}`)?.filter(({ path }) => path.endsWith('.rules')) ?? [];
+  const rules = (await Promise.all(ruleFiles.map(({ path }) => files.text(path)))).join('\n');
+  const words = new Set([undefined, ...command.split(/[\s;&|()]+/)]);
+  return [...rules.matchAll(RULE_PROGRAM)].some(([, double, single]) => words.has(double ?? single));
+}

@@ -1,0 +1,208 @@
+// A process locks each thread that it has loaded. That is usually the daemon, so nothing says which terminal shows which.
+import { posix } from 'node:path';
+import type { Agent } from '../liveness/agents.ts';
+import { isInTurn, unclaimed, UNSEEN } from '../liveness/evidence.ts';
+import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
+import type { FollowedSession, SessionObservation } from '../observation.ts';
+import { readScreen, titleHolds } from './dialogs.ts';
+import { readThreadNames } from './facts.ts';
+import { presencesFromHooks } from './hooks.ts';
+import { invocationOf } from './program.ts';
+import type { Rollout } from './records/state.ts';
+import { birthOf, identify, LOCKS } from './store.ts';
+
+/** A user can set this pane option to a thread's id, to say which thread the pane shows. */
+export const SESSION_OPTION = '@codex-session';
+/** A thread's first lock is made within this time of its id. */
+const FIRST_LOCK_MS = 3000;
+/** The automatic reviewer's thread is loaded within this time of the thread that it serves. */
+const REVIEWER_LAG_MS = 1000;
+/** A file's time can be this much earlier than the start of the process that wrote it. */
+const FILE_TIME_SLACK_MS = 50;
+
+type CodexContext = LivenessContext<Rollout>;
+
+interface Thread {
+  id: string;
+  /** The process that has it loaded. */
+  agent: Agent;
+  loadedAt: number;
+  /** How that is known, as a predicate: "holds its lock". */
+  proof: string;
+  /** It has had no prompt, and so has no transcript. */
+  blank: boolean;
+  followed: FollowedSession<Rollout> | undefined;
+}
+
+const roleOf = ({ args }: Agent): string => invocationOf(args).role;
+const folderOf = ({ cwd, args }: Agent): string | undefined =>
+  cwd && posix.resolve(cwd, invocationOf(args).folder ?? '');
+
+export async function claims(context: CodexContext): Promise<Claims> {
+  const { threads, outOfSight, everyThreadIsLocked } = await findLoaded(context);
+  const roots = [...threads.values()].filter(({ followed }) => !followed?.session.meta.parent);
+  const terminals = [...new Set([...context.agents, ...roots.map(({ agent }) => agent)])].filter(
+    (agent) => roleOf(agent) === 'terminal',
+  );
+  const shown = await matchTerminals(
+    terminals.reverse(),
+    roots.sort((a, b) => a.loadedAt - b.loadedAt),
+    context,
+  );
+  // A subagent can stay loaded after its parent has gone, and is then shown under it.
+  const tops = new Map([...threads.values()].map((thread) => [topOf(thread.id, context), thread]));
+  const all = [...tops].flatMap(([id, some]) => {
+    const thread = threads.get(id) ?? { ...some, id, followed: context.sessions.get(id) };
+    const terminal = terminals.find((agent) => shown.get(agent) === thread);
+    return terminal || !thread.blank ? [claimOn(thread, terminal)] : [];
+  });
+  for (const agent of everyThreadIsLocked ? [] : terminals.filter((terminal) => !shown.has(terminal))) {
+    const id = agent.paneOptions[SESSION_OPTION] ?? '';
+    if (context.transcripts.has(id) && !threads.has(id)) all.push({ id, agent, because: 'its pane names it' });
+  }
+  const unseen = outOfSight.map((id): [string, SessionObservation] => [id, { presence: UNSEEN }]);
+  const unmarked = context.processes
+    ? { ...UNSEEN, because: 'its home has no locks to show whether it is open' }
+    : UNSEEN;
+  const unknownPresence = (id: string): typeof UNSEEN | undefined =>
+    outOfSight.includes(id) ? UNSEEN : everyThreadIsLocked ? undefined : unmarked;
+  return {
+    claims: all,
+    known: [...unseen, ...(await presencesFromHooks(unknownPresence, context))],
+    sessionless: (agent) => ({
+      id: `codex-${agent.process.pid}`,
+      because: 'a terminal runs Codex',
+      cwd: folderOf(agent),
+    }),
+    others: everyThreadIsLocked ? { holder: 'nobody', because: 'no process holds its lock' } : unmarked,
+  };
+}
+
+function claimOn({ id, agent: runner, loadedAt, proof, followed }: Thread, terminal: Agent | undefined): Claim {
+  const role = roleOf(runner);
+  // The daemon may take over a lock file that a killed process left, whose time is then too early. The turn that was
+  // open died with that process, so the start of the terminal that resumed the thread is the better guide.
+  const isTakenOver =
+    role === 'daemon' && followed?.state.settings.bornAlone && loadedAt - (birthOf(id) ?? 0) < FIRST_LOCK_MS;
+  return {
+    id,
+    // A server may have been started from a pane, but that pane does not show its threads.
+    agent: terminal ?? (role === 'script' ? runner : { ...runner, paneLink: undefined, pane: undefined }),
+    runner,
+    holder: terminal || role === 'editor' ? 'terminal' : 'background',
+    because: role === 'daemon' ? `the daemon ${proof} for ${terminal ? 'a' : 'no'} terminal` : `a process ${proof}`,
+    since: isTakenOver && terminal ? Math.max(loadedAt, terminal.process.startedAt) : loadedAt,
+    cwd: folderOf(terminal ?? runner),
+  };
+}
+
+/** `outOfSight` are the threads whose lock is held by another user's process, or by one that is not in view. */
+async function findLoaded(
+  context: CodexContext,
+): Promise<{ threads: Map<string, Thread>; outOfSight: string[]; everyThreadIsLocked: boolean }> {
+  const { processes, agents, inspector, sessions, transcripts } = context;
+  const locks =
+    processes && context.files.inside(`${context.home}/${LOCKS}`)?.filter(({ path }) => /\/[^./]+\.lock$/.test(path));
+  const holders = locks?.length ? await inspector.lockHolders(locks) : new Map<string, number>();
+  const loaded = {
+    threads: new Map<string, Thread>(),
+    outOfSight: [] as string[],
+    everyThreadIsLocked: !!locks && !!holders,
+  };
+  const add = (id: string, agent: Agent, proof: string, since = 0): void => {
+    const thread = { id, agent, proof, loadedAt: Math.max(since, agent.process.startedAt), followed: sessions.get(id) };
+    if (!loaded.threads.has(id)) loaded.threads.set(id, { ...thread, blank: !transcripts.has(id) });
+  };
+  for (const { path, modifiedAt } of locks ?? []) {
+    const [id, pid] = [posix.basename(path, '.lock'), holders?.get(path)];
+    const process = processes?.find((candidate) => candidate.pid === pid);
+    if (process) add(id, await context.agentOf(process), 'holds its lock', modifiedAt);
+    else if (pid !== undefined) loaded.outOfSight.push(id);
+  }
+  // Older versions take no lock, but keep the transcript open. The oldest leave no mark at all.
+  const lockless = unclaimed(agents, loaded.threads.values());
+  const opened = await inspector.openFiles(lockless.map(({ process }) => process));
+  for (const agent of lockless)
+    for (const path of opened.get(agent.process.pid) ?? []) {
+      const id = identify(`sessions/${posix.basename(path)}`)?.id ?? '';
+      if (transcripts.has(id)) add(id, agent, 'has its transcript open');
+    }
+  for (const agent of loaded.everyThreadIsLocked ? [] : unclaimed(agents, loaded.threads.values())) {
+    const [latest] = [...sessions.values()]
+      .filter(({ id, file }) => !loaded.threads.has(id) && file.modifiedAt >= agent.process.startedAt)
+      .filter(
+        ({ session: { meta } }) =>
+          meta.cwd === folderOf(agent) && !meta.parent && !!meta.headless === (roleOf(agent) === 'script'),
+      )
+      .sort((a, b) => b.file.modifiedAt - a.file.modifiedAt);
+    if (latest) add(latest.id, agent, 'runs in its folder');
+  }
+  return loaded;
+}
+
+/** Tries the surest evidence first. `terminals` are newest first, and `roots` oldest first. */
+async function matchTerminals(terminals: Agent[], roots: Thread[], context: CodexContext): Promise<Map<Agent, Thread>> {
+  const shown = new Map<Agent, Thread>();
+  // A terminal that runs its own threads shows one of those. Any other shows one of the daemon's.
+  const freeFor = (terminal: Agent): Thread[] => {
+    const own = roots.filter(({ agent }) => agent === terminal);
+    const possible = own.length > 0 ? own : roots.filter(({ agent }) => roleOf(agent) === 'daemon');
+    return possible.filter((thread) => ![...shown.values()].includes(thread));
+  };
+  const match = (which: Agent[], choose: (terminal: Agent, free: Thread[]) => Thread | undefined): void => {
+    for (const terminal of which) {
+      const thread = shown.get(terminal) ?? choose(terminal, freeFor(terminal));
+      if (thread) shown.set(terminal, thread);
+    }
+  };
+  const names = terminals.length > 0 ? await readThreadNames(context) : undefined;
+  match(terminals, ({ paneOptions }, free) => free.find(({ id }) => id === paneOptions[SESSION_OPTION]));
+  match(terminals, (terminal, free) => {
+    const named = free.filter(({ id }) =>
+      [names?.get(id), id].some((name) => titleHolds(terminal.pane?.title ?? '', name)),
+    );
+    return firstLoaded(terminal, named) ?? named.at(-1);
+  });
+  const guessed: Agent[] = [];
+  for (const terminal of terminals.filter((each) => !shown.has(each))) {
+    const text = terminal.pane?.titleSays ? undefined : await terminal.pane?.text();
+    if (!/trust|login|hooks/.test(readScreen(text ?? ''))) guessed.push(terminal);
+  }
+  const resuming = guessed.filter(({ args }) => invocationOf(args).reopens && !args.includes('fork'));
+  match(resuming, ({ args }, free) => free.find(({ id }) => args.includes(id)));
+  match(guessed, firstLoaded);
+  match(guessed, (terminal, free) => free.findLast((thread) => !thread.blank && isInFolder(thread, terminal)));
+  match(guessed, (terminal, free) => free.find((thread) => cameAfter(thread, terminal)));
+  // `/new` leaves the old thread loaded for a minute, but silent (the live scenario `codex/new` shows it).
+  for (const terminal of guessed)
+    for (const next of freeFor(terminal).filter((thread) => cameAfter(thread, terminal))) {
+      const before = roots[roots.indexOf(next) - 1];
+      const isReviewer = before?.agent === next.agent && next.loadedAt - before.loadedAt < REVIEWER_LAG_MS;
+      const { followed, loadedAt = Infinity } = shown.get(terminal) ?? {};
+      const lastSign = followed && isInTurn(followed) ? Infinity : Math.max(loadedAt, followed?.session.turn?.at ?? 0);
+      if (lastSign < next.loadedAt && (next.blank ? !isReviewer : isInFolder(next, terminal)))
+        shown.set(terminal, next);
+    }
+  return shown;
+}
+
+/** A terminal loads a thread as it starts: a blank one, unless it was told to reopen another. */
+function firstLoaded(terminal: Agent, free: readonly Thread[]): Thread | undefined {
+  const { reopens } = invocationOf(terminal.args);
+  return free.find((thread) => cameAfter(thread, terminal) && (thread.blank ? !reopens : isInFolder(thread, terminal)));
+}
+
+function cameAfter({ loadedAt }: Thread, { process }: Agent): boolean {
+  return loadedAt >= process.startedAt - FILE_TIME_SLACK_MS;
+}
+
+function isInFolder({ followed, agent }: Thread, terminal: Agent): boolean {
+  return agent === terminal || followed?.session.meta.cwd === folderOf(terminal);
+}
+
+/** The followed thread at the top of this one's line of parents. */
+function topOf(id: string, { sessions }: CodexContext): string {
+  const line = new Set([id]);
+  for (const child of line) line.add(sessions.get(sessions.get(child)?.session.meta.parent ?? '')?.id ?? child);
+  return [...line].at(-1) ?? id;
+}

@@ -1,0 +1,126 @@
+// How far each of a thread's open calls has got. The transcript is the same before and after an approval, so processes tell.
+import type { Action } from '../../session/events.ts';
+import { currentCalls } from '../../session/request.ts';
+import type { OpenCall } from '../../session/session.ts';
+import { type Agent, descendants } from '../liveness/agents.ts';
+import type { LivenessContext } from '../liveness/liveness.ts';
+import type { FollowedSession } from '../observation.ts';
+import { type Asked, askedOf, type Hook } from './hooks.ts';
+import type { Rollout } from './records/state.ts';
+import { findCall } from './records/tracking.ts';
+
+/** By default a command holds up its cell this long, and the cell's next call may then take `NEXT_CALL_MS` to start. */
+const CELL_YIELD_MS = 10_000;
+const NEXT_CALL_MS = 600;
+
+/** The processes of one command. Codex marks them through their environment. */
+interface RunningCommand {
+  thread: string | undefined;
+  callId: string | undefined;
+  /** Of its oldest process, since a job in the background keeps forking. */
+  startedAt: number;
+  /** Empty once its processes have gone, though its call is still open. */
+  commandLines: string[];
+  /** Its network goes through Codex's proxy, which can stop it to ask. */
+  proxied: boolean;
+}
+
+export interface Progress extends FollowedSession<Rollout> {
+  /** The calls that could be asking, likeliest first. */
+  unstarted: OpenCall[];
+  running: Map<OpenCall, RunningCommand>;
+  /** The first of `unstarted` may only be waiting its turn. */
+  queued: boolean;
+  /** What a hook saw it ask, unless that has started since. */
+  asked: Asked | undefined;
+  hooks: readonly Hook[];
+}
+
+/** A command's process ends before its result is written, and must not then look as if it had never begun. */
+const seenRunning = new WeakMap<Action, RunningCommand>();
+
+export async function commandsOf(runner: Agent, { inspector, processes }: LivenessContext): Promise<RunningCommand[]> {
+  const below = descendants(runner.process, processes);
+  const details = await inspector.details(below);
+  const commands = new Map<string | number, RunningCommand>();
+  const rootOf = new Map<number, number>();
+  for (const { pid, parentPid, startedAt, argv } of below) {
+    const env = details.get(pid)?.env ?? {};
+    const [thread, callId, root] = [env.CODEX_THREAD_ID, env.CODEX_TOOL_CALL_ID, rootOf.get(parentPid) ?? pid];
+    rootOf.set(pid, root);
+    const first = { thread, callId, startedAt, commandLines: [], proxied: !!env.CODEX_NETWORK_PROXY_ACTIVE };
+    const command = commands.get(callId ?? root) ?? first;
+    command.startedAt = Math.min(command.startedAt, startedAt);
+    commands.set(callId ?? root, {
+      ...command,
+      commandLines: [...command.commandLines, ` ${argv.join(' ')}`.trimEnd()],
+    });
+  }
+  return [...commands.values()];
+}
+
+export function progressOf(
+  thread: FollowedSession<Rollout>,
+  commands: RunningCommand[],
+  hooks: Hook[],
+  context: LivenessContext,
+): Progress {
+  const { state } = thread;
+  const calls = currentCalls(thread.session);
+  // macOS gives start times in whole seconds.
+  const running = matchCommands(thread.id, calls, commands, context.machine.platform === 'darwin' ? 1000 : 50);
+  const hooked = askedOf(thread, hooks);
+  const startedSince = ({ call, at }: Asked): boolean =>
+    call ? running.has(call) : [...running.values()].some(({ startedAt }) => startedAt > at);
+  const asked = hooked && !startedSince(hooked) ? hooked : undefined;
+  // A command whose cell has ended is past asking, though it may have no result yet.
+  const awaited = calls.filter(({ id, stage }) => {
+    const cell = findCall(state, id)?.cell;
+    return stage !== 'started' && (cell === undefined || state.cells.some((open) => open.id === cell));
+  });
+  const weight = (call: OpenCall): number =>
+    call === asked?.call || call.action.type === 'question' ? 2 : Number(call.asks === 'likely');
+  const unstarted = awaited.filter((call) => !running.has(call)).sort((a, b) => weight(b) - weight(a));
+  const holdsUpCell = (call: OpenCall): boolean => {
+    const command = running.get(call);
+    if (!command) return call.action.type !== 'shell' && call.action.type !== 'edit';
+    return context.now - command.startedAt < (findCall(state, call.id)?.yieldsAfter ?? CELL_YIELD_MS) + NEXT_CALL_MS;
+  };
+  const ahead = unstarted[0] ? awaited.slice(0, awaited.indexOf(unstarted[0])) : [];
+  const queued = ahead.some(holdsUpCell) || findCall(state, unstarted[0]?.id)?.delayed === true;
+  return { ...thread, unstarted, running, queued, asked, hooks };
+}
+
+/** A cell's commands run under ids that the transcript learns only when they end, so they are matched by words and times. */
+function matchCommands(
+  thread: string,
+  calls: OpenCall[],
+  commands: RunningCommand[],
+  slackMs: number,
+): Progress['running'] {
+  const matched: Progress['running'] = new Map();
+  const free = new Set(commands.filter((command) => (command.thread ?? thread) === thread));
+  const match = (fits: (call: OpenCall, command: RunningCommand) => boolean): void => {
+    for (const call of calls.filter((open) => !matched.has(open))) {
+      const command = [...free].find((each) => each.startedAt >= (call.at ?? 0) - slackMs && fits(call, each));
+      if (command && free.delete(command)) matched.set(call, command);
+    }
+  };
+  match(({ id }, { callId }) => callId === id);
+  for (const command of free) if (calls.some(({ id }) => id === command.callId)) free.delete(command);
+  // The text ends a command line, or a long script that first restores the shell's settings.
+  const endsIn = (text: string) => (line: string) => line.endsWith(` ${text}`) || line.endsWith(` '${text}'`);
+  match(({ action }, { commandLines }) => action.type === 'shell' && commandLines.some(endsIn(action.command)));
+  match((call, command) => runsCommands(call) && command.thread === thread);
+  for (const call of calls) {
+    const command = matched.get(call) ?? seenRunning.get(call.action);
+    if (command) matched.set(call, command);
+    // A script is not remembered, as it may go on to ask about its next command.
+    if (command && call.action.type === 'shell') seenRunning.set(call.action, { ...command, commandLines: [] });
+  }
+  return matched;
+}
+
+export function runsCommands({ action }: OpenCall): boolean {
+  return action.type === 'shell' || (action.type === 'other' && action.name === 'script');
+}

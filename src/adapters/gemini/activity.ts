@@ -1,0 +1,140 @@
+// A call that asks and a call that runs leave the same bytes on disk. The pane or the process table tells them apart.
+import { posix } from 'node:path';
+import type { Process } from '../../machine/processes/inspector.ts';
+import { USUAL_PATIENCE } from '../../session/decide.ts';
+import type { Signal } from '../../session/presence.ts';
+import type { Action } from '../../session/events.ts';
+import { currentCalls } from '../../session/request.ts';
+import type { OpenCall } from '../../session/session.ts';
+import type { Agent } from '../liveness/agents.ts';
+import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, working } from '../liveness/evidence.ts';
+import type { Finding, Held, LivenessContext } from '../liveness/liveness.ts';
+import type { OwnPane } from '../liveness/pane.ts';
+import type { FollowedSession } from '../observation.ts';
+import { dialogs, requestIn, RUNNING_COMMAND } from './dialogs.ts';
+import type { GeminiState } from './records/state.ts';
+
+/** A reply is written without its calls first, and a call that needs no approval is open for this long too. */
+const WRITE_SETTLE_MS = 300;
+/** Within this time an allowed call has begun its command or made its edit, and the title has caught up. */
+const REACTION_MS = 1500;
+const BOOKKEEPING_TOOL = /^(update_topic|write_todos|tracker_\w+)$/;
+
+/** A command's process ends before its result is written: long before, in a batch. */
+const seenRunning = new WeakSet<Action>();
+
+/** What one process has in hand, by its transcripts and its children. */
+interface Work {
+  agent: Agent;
+  /** Its session, then the subagents that have yet to report. */
+  members: FollowedSession<GeminiState>[];
+  /** The last reply looks final, though calls may yet be added to it. */
+  isAnswered: boolean;
+  /** The calls whose commands are in the process table. */
+  running: OpenCall[];
+  /** The calls that may be asking. While one call of a batch runs, none of the others asks. */
+  undecided: OpenCall[];
+  children: Process[];
+  lastWriteAt: number;
+}
+
+export async function activity(held: Held<GeminiState>, { processes = [], now }: LivenessContext): Promise<Finding> {
+  const { agent, main, family, since } = held;
+  if (!main || !hasTurnSince(main, since)) return {};
+  const members = family.filter((member) => member === main || worksFor(member, main));
+  const phase = members.length > 1 ? 'started' : main.session.turn?.phase;
+  if (phase !== 'started' && phase !== 'completed') return {};
+  const children = processes.filter(({ parentPid }) => parentPid === agent.process.pid);
+  const batches = members.map(({ session }) => currentCalls(session));
+  const running = batches.flat().filter((call) => children.some((child) => runsCall(child, call)));
+  const undecided = batches
+    .flatMap((batch) => (batch.some((call) => running.includes(call)) ? [] : batch))
+    .filter(({ action }) => action.type !== 'delegate' || members.length === 1);
+  const lastWriteAt = Math.max(...members.map(({ session }) => session.lastEventAt ?? 0));
+  const work = { agent, members, isAnswered: phase === 'completed', running, undecided, children, lastWriteAt };
+  const { signal, unsettled = signal !== undefined } = await find(work, now - lastWriteAt);
+  return { bySession: new Map(members.map((member) => [member.id, signalFor(member, work, signal)])), unsettled };
+}
+
+/** A parent writes nothing while it waits, and a subagent that is cut short never says so. */
+export function worksFor(subagent: FollowedSession, parent: FollowedSession): boolean {
+  return isInTurn(subagent) && (subagent.session.startedAt ?? 0) >= (parent.session.lastEventAt ?? 0);
+}
+
+export function allowsEverything({ args }: Agent): boolean {
+  return /(^| )(-y|--yolo|--approval-mode[= ]yolo)( |$)/.test(args.join(' '));
+}
+
+/** What a signal about the whole process means for one of its sessions. */
+function signalFor(member: FollowedSession, work: Work, signal: Signal | undefined): Signal | undefined {
+  const { openCalls } = member.session;
+  const running = work.running.find((call) => openCalls.includes(call));
+  if (running) return working('its command is running', { callId: running.id });
+  if (signal?.activity !== 'blocked') return signal;
+  const asks = signal.callId ? openCalls.some(({ id }) => id === signal.callId) : member === work.members[0];
+  return asks ? signal : working('its turn is under way');
+}
+
+async function find(work: Work, quietMs: number): Promise<Finding> {
+  const { agent, running, undecided } = work;
+  if (quietMs < WRITE_SETTLE_MS && running.length === 0)
+    return { signal: working('it has just written to its transcript') };
+  if (agent.headless) return {};
+  if (!agent.pane) return findWithoutPane(work, quietMs);
+  return running.length > 0 && undecided.length === 0 ? {} : findInPane(work, agent.pane, quietMs);
+}
+
+async function findInPane({ isAnswered, undecided }: Work, pane: OwnPane, quietMs: number): Promise<Finding> {
+  const title = pane.titleSays;
+  if (isAnswered && title === 'ready') return {};
+  if (title === 'working' && (isAnswered || undecided.length > 0))
+    return { signal: working("its pane's title says that it is working") };
+
+  const screen = (await pane.text()) ?? '';
+  const message = dialogs.startup(screen);
+  if (message) return { signal: blocked('its pane shows a dialog', { message }) };
+  const { isRequest, call = undecided.find(couldAsk), heading } = requestIn(screen, undecided);
+  if (isRequest ? (title ?? 'asking') === 'asking' : title === 'asking' && !RUNNING_COMMAND.test(screen)) {
+    const because = title ? "its pane's title asks for action" : 'its pane shows a request';
+    return { signal: blocked(because, call ? { callId: call.id } : { message: heading }) };
+  }
+  if (isAnswered && title === undefined) return {};
+  if (title === 'ready' && quietMs > REACTION_MS)
+    return { signal: resting("its pane's title says that it is ready"), unsettled: false };
+  return { signal: working('its turn is under way, and its pane asks nothing') };
+}
+
+/** A command that is in no process has not been allowed yet. Of any other call, only its silence is known. */
+function findWithoutPane(work: Work, quietMs: number): Finding {
+  const { agent, members, running, undecided, children, lastWriteAt } = work;
+  for (const call of running) seenRunning.add(call.action);
+  const needsApprovals = !allowsEverything(agent);
+  const call = undecided.find(
+    (each) => putsQuestion(each) || (needsApprovals && couldAsk(each) && !seenRunning.has(each.action)),
+  );
+  if (!call && !(needsApprovals && !work.isAnswered && members.at(-1)?.state.hidesCalls)) return {};
+  // A call in a batch may be over, and waiting for the rest.
+  const isAlone = members
+    .map(({ session }) => currentCalls(session))
+    .find((batch) => call && batch.includes(call))
+    ?.every((other) => other === call || (other.action.type === 'other' && BOOKKEEPING_TOOL.test(other.action.name)));
+  const asking = (because: string, doubtful: boolean): Finding => ({
+    signal: blocked(because, { callId: call?.id, doubtful }),
+    unsettled: false,
+  });
+  if (call && putsQuestion(call)) return asking('its transcript ends in an unanswered request', !isAlone);
+
+  const type = call?.action.type;
+  // A new child may be a hook, or the command of a call that is not written yet.
+  const hasNewChild = running.length === 0 && children.some(({ startedAt }) => startedAt >= lastWriteAt);
+  if (hasNewChild || quietMs < (type === 'shell' || type === 'edit' ? REACTION_MS : USUAL_PATIENCE.doubtAfter))
+    return { signal: working('its transcript has a call under way') };
+  // In a sandbox, the commands are the container's children.
+  const isSandboxed = children.some(({ argv }) => /^(docker|podman)$/.test(posix.basename(argv[0] ?? '')));
+  if (type === 'shell' && isAlone && !isSandboxed) return asking('its command has not started', false);
+  return asking('a call that can need approval has stayed open, and it has no pane', true);
+}
+
+function couldAsk(call: OpenCall): boolean {
+  return call.asks !== undefined || putsQuestion(call);
+}

@@ -1,0 +1,5 @@
+import type { Machine } from '../../machine/source/source.ts';
+
+export function home(user: Pick<Machine, 'home' | 'env'>): string {
+  return user.env.GROK_HOME || `${user.home}/.grok`;
+}

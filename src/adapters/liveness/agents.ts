@@ -1,0 +1,112 @@
+// Finds a vendor's running CLIs in the process table.
+import { posix } from 'node:path';
+import type { Inspector, Process, ProcessDetails } from '../../machine/processes/inspector.ts';
+import type { Machine } from '../../machine/source/source.ts';
+import type { ObserveContext } from '../observation.ts';
+import { type AgentPanes, type DialogRules, panesOf } from './pane.ts';
+
+export interface ProgramRule {
+  /** The command that people type. */
+  command: string;
+  /** The npm package whose scripts an interpreter may be running, such as `@scope/name`. */
+  npmPackage?: string;
+  /** The agent home of a process with this `HOME` and environment. */
+  home(user: Pick<Machine, 'home' | 'env'>): string;
+  /** Whether these arguments make it a tool that opens no session, as `--version` or `mcp list` do. */
+  isTool?(args: readonly string[]): boolean;
+  /** Whether these arguments make it run with no screen for a person. One with no terminal always does. */
+  isHeadless?(args: readonly string[]): boolean;
+}
+
+/** One running copy of a vendor's CLI, however many processes it takes. */
+export interface Agent extends Launch, ProcessDetails, AgentPanes {
+  headless: boolean;
+}
+
+interface Launch {
+  /** The process that does the work: the last of `chain`. */
+  process: Process;
+  /** The launcher, then each process that it handed the same arguments to. */
+  chain: Process[];
+  /** What follows the command's name. */
+  args: string[];
+}
+
+type Vendor = { program: ProgramRule; dialogs: DialogRules };
+
+const INTERPRETER = /^(node(js|\d+)?|bun|deno)$/;
+const OPTION_WITH_VALUE = /^(-r|--require|--import|--loader|--experimental-loader|-C|--conditions)$/;
+/** What a download may add to a command's name: `-1.2.3`, `-x86_64-apple-darwin`, `-linux-x64`, `.js`. */
+const RELEASE_SUFFIX =
+  /^(-v?\d[\w.-]*|-(x86_64|aarch64)-[\w-]+|-(linux|darwin|macos)-(x64|x86_64|arm64|aarch64))?(\.[cm]?js|\.exe)?$/;
+/** Between fork and exec a child has its parent's arguments, so one this young may be any command. */
+const FORK_TO_EXEC_MS = 3000;
+
+/** The running copies whose own home is the one watched, oldest first. */
+export async function findAgents(vendor: Vendor, { inspector, machine, home, now }: ObserveContext): Promise<Agent[]> {
+  const { program } = vendor;
+  const all = findLaunches((await inspector.processes()) ?? [], program, now);
+  const launches = all.filter(({ args }) => !program.isTool?.(args));
+  const details = await inspector.details(launches.map(({ process }) => process));
+  const usesHome = ({ process }: Launch): boolean => {
+    const { env, cwd = '/' } = details.get(process.pid) ?? {};
+    return !!env && posix.resolve(cwd, program.home({ home: env.HOME ?? machine.home, env })) === posix.resolve(home);
+  };
+  return Promise.all(launches.filter(usesHome).map((launch) => toAgent(launch, vendor, inspector)));
+}
+
+export async function toAgent(launch: Launch, { program, dialogs }: Vendor, inspector: Inspector): Promise<Agent> {
+  const { process, args } = launch;
+  const details = (await inspector.details([process])).get(process.pid) ?? { cwd: undefined, env: {} };
+  const headless = process.tty === undefined || (program.isHeadless?.(args) ?? false);
+  return { ...launch, ...details, headless, ...(await panesOf(process, headless, dialogs, inspector)) };
+}
+
+function findLaunches(processes: readonly Process[], program: ProgramRule, now: number): Launch[] {
+  const launches: Launch[] = [];
+  for (const process of processes) {
+    const args = argumentsTo(program, process.argv);
+    if (!args) continue;
+    const launcher = launches.find(
+      (launch) => launch.chain.some(({ pid }) => pid === process.parentPid) && launch.args.join(' ') === args.join(' '),
+    );
+    const isBareFork =
+      now - process.startedAt < FORK_TO_EXEC_MS && process.argv.join(' ') === launcher?.process.argv.join(' ');
+    if (!launcher) launches.push({ process, chain: [process], args });
+    else if (launcher.process.pid === process.parentPid && !isBareFork) {
+      launcher.chain.push(process);
+      launcher.process = process;
+    }
+  }
+  return launches;
+}
+
+/** The arguments that `argv` gives the program; `undefined` if it runs something else, such as `npx` or a wrapper. */
+export function argumentsTo(
+  { command, npmPackage }: Pick<ProgramRule, 'command' | 'npmPackage'>,
+  argv: readonly string[],
+): string[] | undefined {
+  const interpreted = INTERPRETER.test(posix.basename(argv[0] ?? ''));
+  let at = interpreted ? 1 : 0;
+  while (interpreted && argv[at]?.startsWith('-')) at += OPTION_WITH_VALUE.test(argv[at] ?? '') ? 2 : 1;
+  const path = argv[at] ?? '';
+  const name = posix.basename(path);
+  const isNamed = name.startsWith(command)
+    ? RELEASE_SUFFIX.test(name.slice(command.length))
+    : /^v?\d+\.\d+/.test(name) && path.includes(`${command}/versions/`);
+  const isPackaged = interpreted && npmPackage !== undefined && path.includes(`/${npmPackage}/`);
+  // A process that renames itself pads what was its command line with empty words.
+  return isNamed || isPackaged ? argv.slice(at + 1).filter(Boolean) : undefined;
+}
+
+export function hasFlag(args: readonly string[], flag: RegExp): boolean {
+  return args.some((word) => flag.test(word));
+}
+
+/** Children first, then theirs. The table is not read in one instant, so a reused pid can make a loop: hence the set. */
+export function descendants(root: Process, processes: readonly Process[] = []): Process[] {
+  const family = new Set([root]);
+  for (const parent of family)
+    for (const process of processes) if (process.parentPid === parent.pid) family.add(process);
+  return [...family].slice(1);
+}
