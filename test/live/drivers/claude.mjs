@@ -37,7 +37,7 @@ const screen = {
   asksToRun: (command) => new RegExp(`${command}[^]*Do you want to proceed`),
   asksToEdit: (file) => new RegExp(`Do you want to make this edit to ${file}`),
   runs,
-  refused: (subject) => (subject.startsWith('sh ') ? INTERRUPTED : /User rejected update/),
+  refused: () => new RegExp(`${INTERRUPTED.source}|Rejected update`),
   interrupted: () => INTERRUPTED,
   takenBack: (prompt) => new RegExp(`─\\n❯\\s${prompt}`),
   cutShort: INTERRUPTED,
