@@ -2,12 +2,12 @@ import { useInput, usePaste, useWindowSize } from 'ink';
 import { useLayoutEffect, useState, useSyncExternalStore, type ReactElement } from 'react';
 import { keysIn, paste, press } from './press.ts';
 import { Rows } from './Rows.tsx';
-import { Store, type Services } from './store.ts';
-import { useControls, type Job } from './use-controls.ts';
+import { DashboardStore, type Services } from './store.ts';
+import { useControls, type JobControl } from './use-controls.ts';
 
-export function Dashboard({ services, job }: { services: Services; job: Job }): ReactElement {
+export function Dashboard({ services, job }: { services: Services; job: JobControl }): ReactElement {
   const size = useWindowSize();
-  const [store] = useState(() => new Store(services, size));
+  const [store] = useState(() => new DashboardStore(services, size));
   const controls = useControls(job);
   useLayoutEffect(() => store.resize(size), [store, size]);
   useInput((input, key) => {

@@ -3,12 +3,12 @@ import { counted } from '../src/text/counts.ts';
 import type { Suspend } from '../src/features/panes/panes.ts';
 import { copyable } from '../src/view/detail/request.ts';
 import { olderSessions } from '../src/view/first-run.ts';
-import { locate } from '../src/view/rows.ts';
+import { findRow } from '../src/view/rows.ts';
 import { HELP } from './help.ts';
 import type { ActionName } from './keymap.ts';
 import {
   back,
-  changeDetail,
+  changeDrillIn,
   foldQuiet,
   goToSection,
   markSeen,
@@ -17,20 +17,20 @@ import {
   stepCaller,
   stepSection,
 } from './navigate.ts';
-import type { Store } from './store.ts';
+import type { DashboardStore } from './store.ts';
 
 /** How the dashboard ended: for good, or to start again on the other side of the demo. */
-export type Ending = 'quit' | 'toggle-demo';
+export type DashboardExit = 'quit' | 'toggle-demo';
 
 /** What the keys can do to the terminal and the process. */
 export interface Controls {
-  exit: (ending: Ending) => void;
+  exit: (ending: DashboardExit) => void;
   suspend: Suspend;
   /** Stops the process as Ctrl-Z does, and resolves when it is continued. */
   stop: () => Promise<void>;
 }
 
-type Action = (store: Store, controls: Controls, key: string) => void | Promise<void>;
+type Action = (store: DashboardStore, controls: Controls, key: string) => void | Promise<void>;
 
 export const actions: Record<ActionName, Action> = {
   down: (store) => move(store, 1),
@@ -45,7 +45,7 @@ export const actions: Record<ActionName, Action> = {
   previousSection: (store) => stepSection(store, -1),
   goToSection: (store, _, key) => goToSection(store, key),
   zoom: (store) =>
-    changeDetail(store, { zoomed: !store.ui.trail.at(-1)?.zoomed, section: store.screen.focused?.section }),
+    changeDrillIn(store, { zoomed: !store.ui.drillIns.at(-1)?.zoomed, section: store.screen.focused?.section }),
   open,
   back,
   foldQuiet,
@@ -58,7 +58,7 @@ export const actions: Record<ActionName, Action> = {
   help: (store) => store.update({ page: store.ui.page?.passages === HELP.passages ? undefined : HELP }),
   refresh(store) {
     store.services.fleet.refresh();
-    store.say('Looking again.');
+    store.showMessage('Looking again.');
   },
   includeOlder,
   copy,
@@ -71,36 +71,36 @@ export const actions: Record<ActionName, Action> = {
   quit: (_, { exit }) => exit('quit'),
 };
 
-function includeOlder(store: Store): void {
+function includeOlder(store: DashboardStore): void {
   const { fleet, since } = store.services;
   const older = olderSessions(fleet.state());
   const including = store.since === since;
-  if (including && older === 0) return store.say('There are no older sessions.');
+  if (including && older === 0) return store.showMessage('There are no older sessions.');
   store.since = including ? Infinity : since;
   fleet.setSince(store.since);
-  store.say(
+  store.showMessage(
     including
       ? `Including ${counted(older, 'older session')}; a leaves them out again.`
       : 'Leaving out older sessions.',
   );
 }
 
-async function copy(store: Store): Promise<void> {
+async function copy(store: DashboardStore): Promise<void> {
   const { page } = store.ui;
   const { subject } = store.screen;
   const chosen = page ? page.copy && { what: 'it', text: page.copy } : subject && copyable(subject.state);
-  if (!chosen) return store.say('There is nothing to copy.');
-  store.say(`Copied ${chosen.what}.`);
+  if (!chosen) return store.showMessage('There is nothing to copy.');
+  store.showMessage(`Copied ${chosen.what}.`);
   await store.services.panes.copy(chosen.text);
 }
 
-async function goToPane(store: Store, { suspend, exit }: Controls): Promise<void> {
+async function goToPane(store: DashboardStore, { suspend, exit }: Controls): Promise<void> {
   const { panes, seen, popup } = store.services;
   const key = store.screen.subject?.state.key;
-  const state = key === undefined ? undefined : locate(store.rows, key)?.root.state;
+  const state = key === undefined ? undefined : findRow(store.rows, key)?.root.state;
   if (!state) return;
   const arrival = await panes.goTo(state, suspend);
-  if (arrival.kind === 'nowhere') return store.say(arrival.message);
+  if (arrival.kind === 'nowhere') return store.showMessage(arrival.message);
   if (arrival.kind === 'resume') {
     const { message, command } = arrival;
     const passages = [{ text: `${message} To resume it:` }, { text: '' }, { text: command, style: 'strong' } as const];
@@ -110,9 +110,9 @@ async function goToPane(store: Store, { suspend, exit }: Controls): Promise<void
   if (popup) exit('quit');
 }
 
-function summarise(store: Store, states: readonly SessionState[]): void {
+function summarise(store: DashboardStore, states: readonly SessionState[]): void {
   const { summaries } = store.services;
-  if (!summaries) return store.say('Summaries are off. To turn them on, give --summary-command.');
+  if (!summaries) return store.showMessage('Summaries are off. To turn them on, give --summary-command.');
   for (const state of states) summaries.request(state);
   store.update({});
 }

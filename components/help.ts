@@ -1,12 +1,12 @@
 import { badge } from '../src/view/badge.ts';
-import type { Hint } from '../src/view/footer.ts';
+import type { KeyHint } from '../src/view/footer.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Screen } from '../src/view/screen.ts';
-import type { Standing } from '../src/view/standing.ts';
-import type { Page } from '../src/view/ui.ts';
+import type { DisplayState } from '../src/view/display-state.ts';
+import type { Page } from './ui-state.ts';
 import { keymap } from './keymap.ts';
 
-const MEANINGS: Record<Standing, string> = {
+const MEANINGS: Record<DisplayState, string> = {
   approve: 'it waits for you to allow something',
   answer: 'it waits for an answer',
   plan: 'it waits for you to approve a plan',
@@ -25,16 +25,19 @@ export const HELP: Page = {
   passages: [
     ...keymap.flatMap(({ keys, help }) => (help ? { label: keys.join(' '), text: help } : [])),
     { text: '' },
-    ...(Object.keys(MEANINGS) as Standing[]).map((word) => ({ label: badge(word, word).text, text: MEANINGS[word] })),
+    ...(Object.keys(MEANINGS) as DisplayState[]).map((word) => ({
+      label: badge(word, word).text,
+      text: MEANINGS[word],
+    })),
   ],
 };
 
-const WHILE_TYPING: Hint[] = [
+const WHILE_TYPING: KeyHint[] = [
   { key: 'enter', label: 'keep', short: 'keep' },
   { key: 'esc', label: 'clear', short: 'clear' },
 ];
 
-export function hintsFor(screen: Screen, frame: Frame): Hint[] {
+export function hintsFor(screen: Screen, frame: Frame): KeyHint[] {
   if (frame.ui.typing) return WHILE_TYPING;
   return keymap.flatMap((binding) => {
     const hint = binding.in.includes(screen.mode) && binding.hint?.(screen, frame);

@@ -1,23 +1,23 @@
 import { olderSessions } from '../src/view/first-run.ts';
-import type { Hint } from '../src/view/footer.ts';
+import type { KeyHint } from '../src/view/footer.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Mode, Screen } from '../src/view/screen.ts';
 
-interface Binding<Name extends string> {
+interface Binding<SessionLabel extends string> {
   keys: readonly string[];
-  action: Name;
+  action: SessionLabel;
   in: readonly Mode[];
   /** Its line in the help. */
   help?: string;
   /** Its words in the key line, while it is worth a place there. */
-  hint?: (screen: Screen, frame: Frame) => (Omit<Hint, 'key'> & { key?: string }) | false;
+  hint?: (screen: Screen, frame: Frame) => (Omit<KeyHint, 'key'> & { key?: string }) | false;
 }
 
 const EVERYWHERE = ['empty', 'table', 'detail', 'page'] as const;
 const MOVING = ['table', 'detail', 'page'] as const;
 const SESSION = ['table', 'detail'] as const;
 
-const bindings = <Name extends string>(list: Binding<Name>[]): readonly Binding<Name>[] => list;
+const bindings = <SessionLabel extends string>(list: Binding<SessionLabel>[]): readonly Binding<SessionLabel>[] => list;
 
 const isFinding = ({ mode }: Screen, { ui }: Frame): boolean => mode === 'table' && ui.find !== '';
 
@@ -69,7 +69,7 @@ export const keymap = bindings([
     action: 'zoom',
     in: ['detail'],
     help: 'zoom the section',
-    hint: (_, { ui }) => ({ label: ui.trail.at(-1)?.zoomed ? 'unzoom' : 'zoom' }),
+    hint: (_, { ui }) => ({ label: ui.drillIns.at(-1)?.zoomed ? 'unzoom' : 'zoom' }),
   },
   {
     keys: ['o'],
@@ -110,7 +110,7 @@ export const keymap = bindings([
     action: 'markSeen',
     in: SESSION,
     help: 'mark it seen',
-    hint: ({ subject }) => subject?.standing === 'new' && { label: 'mark seen' },
+    hint: ({ subject }) => subject?.display === 'new' && { label: 'mark seen' },
   },
   { keys: ['M'], action: 'markAllSeen', in: SESSION, help: 'mark all seen' },
   {

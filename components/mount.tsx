@@ -1,7 +1,7 @@
 import { render, type Instance } from 'ink';
 import { Dashboard } from './Dashboard.tsx';
 import type { Services } from './store.ts';
-import type { Job } from './use-controls.ts';
+import type { JobControl } from './use-controls.ts';
 
 interface Streams {
   stdin: NodeJS.ReadStream;
@@ -9,7 +9,7 @@ interface Streams {
 }
 
 /** Takes over the terminal. Ink gives it back on unmounting, on a signal and on a crash. */
-export function mount(services: Services, job: Job, { stdin, stdout }: Streams): Instance {
+export function mount(services: Services, job: JobControl, { stdin, stdout }: Streams): Instance {
   return render(<Dashboard services={services} job={job} />, {
     stdin,
     stdout,

@@ -2,8 +2,8 @@ import type { Key } from 'ink';
 import { oneLine } from '../src/text/clean.ts';
 import { actions, type Controls } from './actions.ts';
 import { actionFor } from './keymap.ts';
-import { changeDetail } from './navigate.ts';
-import type { Store } from './store.ts';
+import { changeDrillIn } from './navigate.ts';
+import type { DashboardStore } from './store.ts';
 
 const NAMED: readonly [keyof Key, string][] = [
   ['upArrow', 'up'],
@@ -33,22 +33,23 @@ export function keysIn(input: string, key: Key): string[] {
   return [...(key.meta ? ['esc'] : []), ...(named ? [named] : typed)];
 }
 
-export function press(store: Store, controls: Controls, key: string): void {
+export function press(store: DashboardStore, controls: Controls, key: string): void {
   const hadNotice = store.ui.notice !== undefined;
   store.steady();
   if (store.ui.typing && edit(store, key)) return;
   const action = actionFor(key, store.screen.mode);
-  if (action) Promise.resolve(actions[action](store, controls, key)).catch((error: Error) => store.say(error.message));
+  if (action)
+    Promise.resolve(actions[action](store, controls, key)).catch((error: Error) => store.showMessage(error.message));
   else if (hadNotice) store.update({});
 }
 
 /** Pasted text can only go into the search: as keys it would do what nobody meant. */
-export function paste(store: Store, text: string): void {
+export function paste(store: DashboardStore, text: string): void {
   if (store.ui.typing) search(store, queryOf(store) + oneLine(text));
 }
 
 /** Whether the search took the key. */
-function edit(store: Store, key: string): boolean {
+function edit(store: DashboardStore, key: string): boolean {
   const query = queryOf(store);
   if (key === 'enter' || key === 'esc') store.update({ typing: false });
   if (key === 'esc' || key === 'ctrl-u') search(store, '');
@@ -59,10 +60,10 @@ function edit(store: Store, key: string): boolean {
   return true;
 }
 
-const queryOf = ({ ui }: Store): string => ui.trail.at(-1)?.find ?? ui.find;
+const queryOf = ({ ui }: DashboardStore): string => ui.drillIns.at(-1)?.find ?? ui.find;
 
-function search(store: Store, query: string): void {
+function search(store: DashboardStore, query: string): void {
   const find = query.slice(0, MAX_QUERY_LENGTH);
-  if (store.ui.trail.length > 0) changeDetail(store, { find, section: 'timeline' });
+  if (store.ui.drillIns.length > 0) changeDrillIn(store, { find, section: 'timeline' });
   else store.update({ find, selectedAt: 0 });
 }

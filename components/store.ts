@@ -8,9 +8,9 @@ import { Clock } from '../src/view/clock.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Size } from '../src/view/line.ts';
 import { paint } from '../src/view/paint.ts';
-import { arrange, inOrderOf, locate, type Row } from '../src/view/rows.ts';
+import { listRows, inOrderOf, findRow, type ListRow } from '../src/view/rows.ts';
 import { drawScreen, type Screen } from '../src/view/screen.ts';
-import { FRESH_UI, type Ui } from '../src/view/ui.ts';
+import { INITIAL_UI, type UiState } from './ui-state.ts';
 import { hintsFor } from './help.ts';
 
 /** All that the dashboard needs from outside. */
@@ -34,20 +34,20 @@ const NOTICE = 4000;
 
 const paintOnce = memoised(paint);
 const arranged = memoised((sessions: readonly SessionState[], seen: Seen, _marksVersion: number) =>
-  arrange(sessions, seen.isNew),
+  listRows(sessions, seen.isNew),
 );
 
 /** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
-export class Store {
+export class DashboardStore {
   readonly services: Services;
-  ui: Ui = FRESH_UI;
+  ui: UiState = INITIAL_UI;
   since: number;
-  rows: readonly Row[] = [];
+  rows: readonly ListRow[] = [];
   screen: Screen;
   #size: Size;
   #painted: readonly string[] = [];
   #onPaint: (() => void) | undefined;
-  #held: readonly Row[] | undefined;
+  #held: readonly ListRow[] | undefined;
   #marksVersion = 0;
   #summaryProblem: string | undefined;
   #dataDrawnAt = -Infinity;
@@ -85,7 +85,7 @@ export class Store {
     };
   };
 
-  update(change: Partial<Ui>): void {
+  update(change: Partial<UiState>): void {
     this.ui = { ...this.ui, ...change };
     const before = this.screen.subject?.state.key;
     this.screen = this.#draw();
@@ -110,14 +110,14 @@ export class Store {
     });
   }
 
-  say(notice: string): void {
+  showMessage(notice: string): void {
     this.update({ notice });
     this.#after('notice', NOTICE, () => this.update({ notice: undefined }));
   }
 
   #onSummaries(): void {
     const problem = this.services.summaries?.problem();
-    if (problem !== undefined && problem !== this.#summaryProblem) this.say(`No summary: ${problem}`);
+    if (problem !== undefined && problem !== this.#summaryProblem) this.showMessage(`No summary: ${problem}`);
     this.#summaryProblem = problem;
     this.#onData();
   }
@@ -136,7 +136,7 @@ export class Store {
     const state = fleet.state();
     const fresh = arranged(state.sessions, seen, this.#marksVersion);
     this.rows = this.#held ? inOrderOf(this.#held, fresh) : fresh;
-    this.ui = { ...this.ui, trail: this.ui.trail.filter(({ key }) => locate(this.rows, key)) };
+    this.ui = { ...this.ui, drillIns: this.ui.drillIns.filter(({ key }) => findRow(this.rows, key)) };
     const clock = new Clock(now());
     const frame: Frame = {
       fleet: state,

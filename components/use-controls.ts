@@ -3,7 +3,7 @@ import { useEffect, useMemo } from 'react';
 import type { Controls } from './actions.ts';
 
 /** This process, as its shell sees it. */
-export interface Job {
+export interface JobControl {
   /** Stops it, and returns once it has been continued. */
   stop: () => void;
   /** Calls `listener` in place of stopping when a signal asks it to, until the function that it returns is called. */
@@ -14,7 +14,7 @@ export interface Job {
 const WRAP_OFF = '\x1b[?7l';
 const WRAP_ON = '\x1b[?7h';
 
-export function useControls(job: Job): Controls {
+export function useControls(job: JobControl): Controls {
   const { exit, suspendTerminal } = useApp();
   const { stdout } = useStdout();
 

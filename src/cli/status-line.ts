@@ -1,9 +1,9 @@
 import type { FleetState, SessionState } from '../session/state.ts';
 import { escapeFormat } from '../machine/terminals/tmux/server.ts';
-import { type Group, LOOKS, standingOf, tally } from '../view/standing.ts';
+import { type StateGroup, GROUP_LOOKS, displayStateOf, countByGroup } from '../view/display-state.ts';
 
 /** The groups that a status bar shows. */
-const TMUX_STYLES: Partial<Record<Group, string>> = {
+const TMUX_STYLES: Partial<Record<StateGroup, string>> = {
   waiting: 'fg=black,bg=yellow',
   error: 'fg=white,bg=red',
   new: 'fg=black,bg=green',
@@ -18,14 +18,14 @@ export function statusLine(
 ): string {
   const paint = (text: string, style: string): string =>
     forTmux ? `#[${style}]${escapeFormat(text)}#[default]` : text;
-  const counts = tally(sessions.map((state) => ({ standing: standingOf(state, isNew(state)) }))).flatMap(
+  const counts = countByGroup(sessions.map((state) => ({ display: displayStateOf(state, isNew(state)) }))).flatMap(
     ([group, count]) => {
       const style = TMUX_STYLES[group];
-      return style ? [paint(`${LOOKS[group].glyph}${count}`, style)] : [];
+      return style ? [paint(`${GROUP_LOOKS[group].glyph}${count}`, style)] : [];
     },
   );
   const down = hosts
     .filter(({ link }) => link === 'down')
-    .map(({ name }) => paint(`${LOOKS.unknown.glyph}${name}`, 'reverse'));
+    .map(({ name }) => paint(`${GROUP_LOOKS.unknown.glyph}${name}`, 'reverse'));
   return [...counts, ...down].join(' ');
 }

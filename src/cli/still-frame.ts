@@ -3,7 +3,7 @@ import type { FleetOptions } from '../fleet/options.ts';
 import type { Summaries } from '../features/summary/summaries.ts';
 import { Clock } from '../view/clock.ts';
 import type { Frame } from '../view/frame.ts';
-import { arrange } from '../view/rows.ts';
+import { listRows } from '../view/rows.ts';
 import { clamp } from '../view/window.ts';
 import type { Context } from './context.ts';
 import { readSeen } from './seen.ts';
@@ -23,7 +23,7 @@ export function stillFrame(
   const columns = (stdout.isTTY && stdout.columns) || Math.floor(Number(env.COLUMNS)) || PIPED_WIDTH;
   return {
     fleet: fleet.state(),
-    rows: arrange(fleet.state().sessions, readSeen(context).isNew),
+    rows: listRows(fleet.state().sessions, readSeen(context).isNew),
     size: { columns: clamp(columns, MIN_WIDTH, MAX_WIDTH), rows: Infinity },
     clock: new Clock(now()),
     since,

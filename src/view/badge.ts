@@ -1,10 +1,10 @@
 import { span, type Line, type Span } from './line.ts';
-import { groupOf, LOOKS, type Standing } from './standing.ts';
+import { groupOf, GROUP_LOOKS, type DisplayState } from './display-state.ts';
 
-/** The standing's glyph, and any words after it, in its colour. */
-export function badge(standing: Standing, words = ''): Span {
-  const { glyph, style } = LOOKS[groupOf(standing)];
-  return span(`${standing === 'done' ? '·' : glyph}${words && ` ${words}`}`, style);
+/** The display's glyph, and any words after it, in its colour. */
+export function badge(display: DisplayState, words = ''): Span {
+  const { glyph, style } = GROUP_LOOKS[groupOf(display)];
+  return span(`${display === 'done' ? '·' : glyph}${words && ` ${words}`}`, style);
 }
 
 export const pointer = (selected: boolean): Line => [span(selected ? '›' : ' ', 'strong')];

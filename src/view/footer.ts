@@ -1,6 +1,6 @@
 import { cut, faint, gap, joined, span, spread, widthOf, type Line } from './line.ts';
 
-export interface Hint {
+export interface KeyHint {
   key: string;
   label: string;
   /** For a narrow pane. A hint without one is left out there. */
@@ -12,9 +12,9 @@ export interface Hint {
 const phrase = (key: string, label: string): Line => [span(key, 'strong'), faint(` ${label}`)];
 
 /** As many hints as fit, in their long words if possible. The last before the corner go first. */
-export function keyLine(hints: readonly Hint[], columns: number): Line {
+export function keyLine(hints: readonly KeyHint[], columns: number): Line {
   const width = columns - 1;
-  const attempt = (some: readonly Hint[], words: 'label' | 'short'): [Line, Line] => {
+  const attempt = (some: readonly KeyHint[], words: 'label' | 'short'): [Line, Line] => {
     const side = (corner: boolean): Line =>
       joined(
         some
@@ -36,7 +36,7 @@ export function keyLine(hints: readonly Hint[], columns: number): Line {
 export const noticeLine = (notice: string, columns: number): Line => cut([span(` ${notice}`, 'strong')], columns);
 
 /** The search, with its end in sight however long it grows. */
-export function findLine(query: string, typing: boolean, hints: readonly Hint[], columns: number): Line {
+export function findLine(query: string, typing: boolean, hints: readonly KeyHint[], columns: number): Line {
   const room = Math.floor(columns / 2);
   const left = [
     span(' / ', 'strong'),

@@ -1,15 +1,15 @@
 import type { FleetState, SessionState } from '../session/state.ts';
 import type { Clock } from './clock.ts';
 import type { Size } from './line.ts';
-import type { Row } from './rows.ts';
-import type { Ui } from './ui.ts';
+import type { ListRow } from './rows.ts';
+import type { UiState } from '../../components/ui-state.ts';
 
 /** All that one drawing of the dashboard depends on. */
 export interface Frame {
   fleet: FleetState;
   /** Every top-level session, in the order to show them. */
-  rows: readonly Row[];
-  ui: Ui;
+  rows: readonly ListRow[];
+  ui: UiState;
   size: Size;
   clock: Clock;
   /** How far back the fleet looks, in ms. */

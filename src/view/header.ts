@@ -4,7 +4,7 @@ import { hasRemote, isShort, type Frame } from './frame.ts';
 import { limitsLine } from './limits.ts';
 import { faint, firstFitting, gap, joined, span, spread, widthOf, type Line } from './line.ts';
 import { outageLines } from './outage.ts';
-import { LOOKS, tally, type Group } from './standing.ts';
+import { GROUP_LOOKS, countByGroup, type StateGroup } from './display-state.ts';
 
 type Overview = Pick<Frame, 'fleet' | 'rows' | 'size' | 'clock' | 'demo'>;
 
@@ -32,12 +32,12 @@ export function drawHeader(frame: Overview): Line[] {
 }
 
 export function counts({ rows, fleet, demo }: Omit<Overview, 'size' | 'clock'>, as: 'words' | 'glyphs'): Line {
-  const label = (group: Group, count: number): string =>
+  const label = (group: StateGroup, count: number): string =>
     group === 'waiting'
       ? `${count} need${count === 1 ? 's' : ''} you`
       : `${count} ${group}${group === 'error' && count > 1 ? 's' : ''}`;
-  const parts = tally(rows).map(([group, count]): Line => {
-    const { glyph, style } = LOOKS[group];
+  const parts = countByGroup(rows).map(([group, count]): Line => {
+    const { glyph, style } = GROUP_LOOKS[group];
     return [span(as === 'words' ? `${glyph} ${label(group, count)}` : `${glyph}${count}`, style)];
   });
   const looking = fleet.hosts.some(({ link }) => link === 'connecting');

@@ -1,5 +1,5 @@
 import { clean } from '../text/clean.ts';
-import { fitting, isSimple } from './cells.ts';
+import { fitting, isSimple } from './text-width.ts';
 
 export type Style = 'plain' | 'faint' | 'strong' | 'selected' | 'urgent' | 'bad' | 'good' | 'busy';
 

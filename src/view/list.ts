@@ -2,9 +2,9 @@ import { badge } from './badge.ts';
 import { card } from './cards.ts';
 import { hasRemote, isNarrow, isShort, type Frame } from './frame.ts';
 import { cut, faint, fit, gap, joined, rule, span, type Line } from './line.ts';
-import { fullName } from './names.ts';
-import { descendants, found, type Row } from './rows.ts';
-import { groupOf, LOOKS, tally, type Group } from './standing.ts';
+import { labelText } from './labels.ts';
+import { descendants, matchingRows, type ListRow } from './rows.ts';
+import { groupOf, GROUP_LOOKS, countByGroup, type StateGroup } from './display-state.ts';
 import { columnsFor, LEAD_WIDTH, tableHead, tableRow } from './table.ts';
 import { clamp, windowed } from './window.ts';
 
@@ -12,13 +12,13 @@ export interface List {
   head: Line;
   lines: Line[];
   /** The rows that the selection moves through. */
-  choices: readonly Row[];
-  selected: Row | undefined;
+  choices: readonly ListRow[];
+  selected: ListRow | undefined;
   /** Some quiet session is folded away, or off the screen while the selection is not among them. */
   hidesQuiet: boolean;
 }
 
-const HEADINGS: Partial<Record<Group, string>> = {
+const HEADINGS: Partial<Record<StateGroup, string>> = {
   waiting: 'needs you',
   error: 'needs you',
   new: 'finished, not seen',
@@ -28,8 +28,8 @@ const HEADINGS: Partial<Record<Group, string>> = {
 const MAX_NAMED = 40;
 const MIN_CARD_NAME = 9;
 
-const isQuiet = (row: Row): boolean => row.group === 'quiet';
-const isTop = (row: Row): boolean => row.depth === 0;
+const isQuiet = (row: ListRow): boolean => row.group === 'quiet';
+const isTop = (row: ListRow): boolean => row.depth === 0;
 
 /** The sessions, in at most `height` lines. */
 export function drawList(frame: Frame, height: number): List {
@@ -68,25 +68,25 @@ export function drawList(frame: Frame, height: number): List {
 }
 
 /** When room is short, finished subagents go first. Quiet sessions fold only if they would bury a lost host's rows. */
-function choose({ rows, ui, size }: Frame, height: number): { choices: Row[]; folded: Row[] } {
-  const matches = found(rows, ui.find);
+function choose({ rows, ui, size }: Frame, height: number): { choices: ListRow[]; folded: ListRow[] } {
+  const matches = matchingRows(rows, ui.find);
   const buries = matches.length >= height && matches.some(({ group }) => group === 'unknown');
   const folds = ui.find === '' && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
-  const isFolded = (row: Row): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;
+  const isFolded = (row: ListRow): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;
   const shown = matches.filter((row) => !isFolded(row));
-  const withSubagents = (wanted: (row: Row) => boolean): Row[] =>
+  const withSubagents = (wanted: (row: ListRow) => boolean): ListRow[] =>
     shown.flatMap((row) => (row.state.subagents.length > 0 ? [row, ...descendants(row, wanted)] : row));
   const everyone = shown.length < height && !folds && !isNarrow(size) ? withSubagents(() => true) : undefined;
-  const isLive = ({ standing, state }: Row): boolean =>
-    state.key === ui.selected || ['waiting', 'active'].includes(groupOf(standing));
+  const isLive = ({ display, state }: ListRow): boolean =>
+    state.key === ui.selected || ['waiting', 'active'].includes(groupOf(display));
   return {
     choices: everyone && everyone.length < height ? everyone : withSubagents(isLive),
     folded: matches.filter(isFolded),
   };
 }
 
-function heading(row: Row, previous: Row | undefined, frame: Frame): Line[] {
-  const title = (of: Row | undefined): string | undefined => {
+function heading(row: ListRow, previous: ListRow | undefined, frame: Frame): Line[] {
+  const title = (of: ListRow | undefined): string | undefined => {
     if (of?.group !== 'unknown') return of && isNarrow(frame.size) ? HEADINGS[of.group] : undefined;
     const since = frame.fleet.hosts.find(({ name }) => name === of.state.host)?.outage?.since;
     return `${of.state.host}, as last seen${since === undefined ? '' : ` ${frame.clock.ago(since)}`}`;
@@ -95,25 +95,25 @@ function heading(row: Row, previous: Row | undefined, frame: Frame): Line[] {
   return text && text !== title(previous) && !isShort(frame.size) ? [rule(frame.size.columns, [faint(text)])] : [];
 }
 
-function quietLine(rows: readonly Row[], { size }: Frame, more = ''): Line {
+function quietLine(rows: readonly ListRow[], { size }: Frame, more = ''): Line {
   const count = [gap(1), badge('idle', `${rows.length} ${more}quiet`)];
-  const names = rows.slice(0, MAX_NAMED).map(({ name }) => fullName(name));
+  const names = rows.slice(0, MAX_NAMED).map(({ name }) => labelText(name));
   return cut(
     [...fit(count, Math.max(LEAD_WIDTH - 1, 1 + (count[1]?.width ?? 0))), faint(` ${names.join(', ')}`)],
     size.columns,
   );
 }
 
-function overflowLine(above: readonly Row[], below: readonly Row[], frame: Frame): Line {
+function overflowLine(above: readonly ListRow[], below: readonly ListRow[], frame: Frame): Line {
   const rest = below.filter(isTop);
   if (above.length === 0 && rest.length > 0 && rest.every(isQuiet)) {
     return quietLine(rest, frame, frame.rows.filter(isQuiet).length > rest.length ? 'more ' : '');
   }
-  const side = (hidden: readonly Row[], arrow: string): Line => {
+  const side = (hidden: readonly ListRow[], arrow: string): Line => {
     const rows = hidden.some(isTop) ? hidden.filter(isTop) : hidden;
     if (rows.length === 0) return [];
-    const counts = tally(rows).map(([group, count]) => {
-      const { glyph, style } = LOOKS[group];
+    const counts = countByGroup(rows).map(([group, count]) => {
+      const { glyph, style } = GROUP_LOOKS[group];
       return [span(isNarrow(frame.size) ? `${glyph}${count}` : `${glyph} ${count} ${group}`, style)];
     });
     return [

@@ -1,7 +1,7 @@
 import { memoised } from '../text/memo.ts';
 import type { Cursor } from './detail/pane.ts';
 import { filled, rule, span, type Line, type Size } from './line.ts';
-import type { Page } from './ui.ts';
+import type { Page } from '../../components/ui-state.ts';
 import { clamp } from './window.ts';
 import { indented, layOut } from './wrap.ts';
 

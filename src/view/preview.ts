@@ -6,13 +6,13 @@ import { actionText, field } from './action.ts';
 import { warnings } from './detail/request.ts';
 import { timelinePane } from './detail/timeline.ts';
 import type { Frame } from './frame.ts';
-import { brief, progress } from './gist.ts';
+import { brief, progress } from './activity.ts';
 import { cut, faint, filled, rule, span, type Line } from './line.ts';
-import { fullName } from './names.ts';
+import { labelText } from './labels.ts';
 import { outagePassages } from './outage.ts';
-import type { Row } from './rows.ts';
-import { sinceOf } from './standing.ts';
-import { share } from './window.ts';
+import type { ListRow } from './rows.ts';
+import { sinceOf } from './display-state.ts';
+import { divideRoom } from './window.ts';
 import { besideLabel, excerpt, indented, labelled, type Passage } from './wrap.ts';
 
 const ASKS = { shell: 'Wants to run', edit: 'Wants to edit', question: 'Asks', proposal: 'Its plan' };
@@ -29,7 +29,11 @@ const FIELDS_HEIGHT = 9;
 const MAX_TIMELINE_WIDTH = 140;
 
 /** The selected session below the table, under a rule of its own, in exactly `height` lines. */
-export function drawPreview({ state, name }: Row, { fleet, size, clock, summaryOf }: Frame, height: number): Line[] {
+export function drawPreview(
+  { state, name }: ListRow,
+  { fleet, size, clock, summaryOf }: Frame,
+  height: number,
+): Line[] {
   const width = size.columns - 2;
   const host = fleet.hosts.find(({ name: other }) => other === state.host);
   if (host?.outage) {
@@ -45,7 +49,7 @@ export function drawPreview({ state, name }: Row, { fleet, size, clock, summaryO
     Boolean,
   );
   const where = [state.host !== 'local' && state.host, presence.pane && `tmux ${presence.pane.address}`];
-  const title = [span(fullName(name), 'strong'), faint(about.map((text) => ` · ${text}`).join(''))];
+  const title = [span(labelText(name), 'strong'), faint(about.map((text) => ` · ${text}`).join(''))];
 
   const room = height - 1;
   const lines = fieldLines(state, summaryOf(state), width, room > FIELDS_HEIGHT ? Math.ceil((room * 2) / 3) : room);
@@ -110,7 +114,7 @@ function squeezed(passages: readonly Passage[], width: number, height: number): 
   const shown = passages.slice(0, height);
   const draw = ({ text, style }: Passage, most: number): Line[] => excerpt(text, besideLabel(width), most, style);
   const drafts = shown.map((passage) => draw(passage, height - shown.length + 1));
-  const extra = share(
+  const extra = divideRoom(
     drafts.map(({ length }) => length - 1),
     height - shown.length,
     [0],

@@ -1,14 +1,14 @@
 import { drawDrillIn } from './detail/drill-in.ts';
 import type { Cursor, Pane } from './detail/pane.ts';
 import { drawFirstRun } from './first-run.ts';
-import { findLine, keyLine, noticeLine, type Hint } from './footer.ts';
+import { findLine, keyLine, noticeLine, type KeyHint } from './footer.ts';
 import { isNarrow, isShort, type Frame } from './frame.ts';
 import { drawHeader } from './header.ts';
 import { cut, faint, filled, rule, type Line } from './line.ts';
 import { drawList } from './list.ts';
 import { drawPage } from './page.ts';
 import { drawPreview } from './preview.ts';
-import { locate, type Row } from './rows.ts';
+import { findRow, type ListRow } from './rows.ts';
 import { clamp } from './window.ts';
 
 export type Mode = 'empty' | 'table' | 'detail' | 'page';
@@ -19,9 +19,9 @@ export interface Screen {
   lines: Line[];
   cursor: Cursor;
   /** The session that is selected or open. */
-  subject?: Row;
+  subject?: ListRow;
   /** In the table: the rows that the cursor moves through, and whether a quiet one is out of sight. */
-  choices?: readonly Row[];
+  choices?: readonly ListRow[];
   hidesQuiet?: boolean;
   /** In the drill-in. */
   panes?: readonly Pane[];
@@ -34,10 +34,10 @@ const MIN_PREVIEW = 5;
 const MAX_PREVIEW = 9;
 
 /** The whole dashboard: exactly as tall as the terminal, and never wider. */
-export function drawScreen(frame: Frame, hintsFor: (screen: Screen) => Hint[]): Screen {
+export function drawScreen(frame: Frame, hintsFor: (screen: Screen) => KeyHint[]): Screen {
   const { ui, size, rows } = frame;
-  const find = ui.page ? '' : (ui.trail.at(-1)?.find ?? ui.find);
-  const listing = rows.length > 0 && !ui.page && ui.trail.length === 0;
+  const find = ui.page ? '' : (ui.drillIns.at(-1)?.find ?? ui.find);
+  const listing = rows.length > 0 && !ui.page && ui.drillIns.length === 0;
   const keyed = !listing || !isShort(size) || ui.typing || find !== '' || ui.notice !== undefined;
   const ruled = !isShort(size) && !isNarrow(size);
   const height = Math.max(1, size.rows - Number(keyed) - Number(ruled));
@@ -59,8 +59,8 @@ export function drawScreen(frame: Frame, hintsFor: (screen: Screen) => Hint[]): 
 function drawBody(frame: Frame, height: number): Screen {
   const { ui, rows, size, fleet } = frame;
   const room = { columns: size.columns, rows: height };
-  const detail = ui.trail.at(-1);
-  const subject = detail && locate(rows, detail.key)?.row;
+  const detail = ui.drillIns.at(-1);
+  const subject = detail && findRow(rows, detail.key)?.row;
   if (ui.page) return { mode: 'page', subject, ...drawPage(ui.page, room) };
   if (detail && subject) return { mode: 'detail', subject, ...drawDrillIn(subject, detail, frame, room) };
 

@@ -2,19 +2,19 @@ import type { SessionState } from '../session/state.ts';
 import { memoised } from '../text/memo.ts';
 import { badge, pointer } from './badge.ts';
 import type { Clock } from './clock.ts';
-import { brief, gist, progress, progressBar } from './gist.ts';
+import { brief, activityLine, progress, progressBar } from './activity.ts';
 import { faint, fit, fitRight, gap, joined, span, type Line } from './line.ts';
-import { fullName, nameLine } from './names.ts';
-import type { Row } from './rows.ts';
-import { sinceOf } from './standing.ts';
+import { labelText, labelLine } from './labels.ts';
+import type { ListRow } from './rows.ts';
+import { sinceOf } from './display-state.ts';
 import { clamp } from './window.ts';
 
 /** Each column's width, 0 for one that is left out. */
-export interface Columns {
+export interface ColumnWidths {
   name: number;
   agent: number;
   host: number;
-  gist: number;
+  activity: number;
   todos: number;
   said: number;
 }
@@ -23,17 +23,17 @@ const STATE_WIDTH = 9;
 const AGE_WIDTH = 5;
 /** The selection's mark, the state, the age and the space after it. */
 export const LEAD_WIDTH = 1 + STATE_WIDTH + AGE_WIDTH + 2;
-const MIN_GIST = 32;
-const MIN_SAID = 18;
+const MIN_ACTIVITY_WIDTH = 32;
+const MIN_SAID_WIDTH = 18;
 const MEASURED_ROWS = 200;
 
 const taken = (widths: readonly number[]): number => widths.reduce((sum, width) => sum + (width && width + 1), 0);
 
 /** As the width shrinks, what you last said goes first, then the agent, then the todos. */
-export function columnsFor(rows: readonly Row[], width: number, withHost: boolean): Columns {
+export function columnsFor(rows: readonly ListRow[], width: number, withHost: boolean): ColumnWidths {
   const measured = rows.slice(0, MEASURED_ROWS);
-  const widest = (of: (row: Row) => number): number => Math.max(0, ...measured.map(of));
-  const longestName = widest(({ name, depth }) => (depth > 0 ? 0 : span(fullName(name)).width));
+  const widest = (of: (row: ListRow) => number): number => Math.max(0, ...measured.map(of));
+  const longestName = widest(({ name, depth }) => (depth > 0 ? 0 : span(labelText(name)).width));
   const name = clamp(longestName, 'PROJECT'.length, Math.max(14, Math.floor(width / 6.5)));
   const host = withHost
     ? clamp(
@@ -48,11 +48,12 @@ export function columnsFor(rows: readonly Row[], width: number, withHost: boolea
     'AGENT'.length,
     widest(({ state }) => state.vendor.length),
   );
-  const todos = room - taken([wantedTodos]) >= MIN_GIST ? wantedTodos : 0;
-  const agent = room - taken([wantedTodos, wantedAgent]) >= MIN_GIST ? wantedAgent : 0;
+  const todos = room - taken([wantedTodos]) >= MIN_ACTIVITY_WIDTH ? wantedTodos : 0;
+  const agent = room - taken([wantedTodos, wantedAgent]) >= MIN_ACTIVITY_WIDTH ? wantedAgent : 0;
   const flexible = room - taken([todos, agent]);
-  const said = flexible > MIN_GIST + MIN_SAID ? Math.max(MIN_SAID, Math.floor(flexible * 0.35)) : 0;
-  return { name, agent, host, gist: flexible - taken([said]), todos, said };
+  const said =
+    flexible > MIN_ACTIVITY_WIDTH + MIN_SAID_WIDTH ? Math.max(MIN_SAID_WIDTH, Math.floor(flexible * 0.35)) : 0;
+  return { name, agent, host, activity: flexible - taken([said]), todos, said };
 }
 
 function cells(contents: readonly (readonly [Line, number])[]): Line {
@@ -62,7 +63,7 @@ function cells(contents: readonly (readonly [Line, number])[]): Line {
   );
 }
 
-export function tableHead({ name, agent, host, gist: needs, todos, said }: Columns): Line {
+export function tableHead({ name, agent, host, activity: needs, todos, said }: ColumnWidths): Line {
   const heads = {
     PROJECT: name,
     AGENT: agent,
@@ -77,23 +78,23 @@ export function tableHead({ name, agent, host, gist: needs, todos, said }: Colum
   ];
 }
 
-export function nameCell(row: Row, width: number, selected: boolean): Line {
+export function nameCell(row: ListRow, width: number, selected: boolean): Line {
   const calls = row.depth === 0 && row.group !== 'quiet' && row.group !== 'unknown';
-  return fit(nameLine(row, width, selected ? 'selected' : calls ? 'strong' : 'plain'), width);
+  return fit(labelLine(row, width, selected ? 'selected' : calls ? 'strong' : 'plain'), width);
 }
 
 const sameRows = memoised((_state: SessionState, _looks: string): { line?: Line } => ({}));
 
 /** The same line for as long as it would look the same, so that it is painted only once. */
-export function tableRow(row: Row, columns: Columns, clock: Clock, selected: boolean): Line {
-  const { state, standing, group, name, depth } = row;
+export function tableRow(row: ListRow, columns: ColumnWidths, clock: Clock, selected: boolean): Line {
+  const { state, display, group, name, depth } = row;
   const age = state.stale ? '' : clock.age(sinceOf(state));
-  const kept = sameRows(state, [age, standing, group, fullName(name), depth, selected, Object.values(columns)].join());
+  const kept = sameRows(state, [age, display, group, labelText(name), depth, selected, Object.values(columns)].join());
   return (kept.line ??= drawRow(row, columns, age, selected));
 }
 
-function drawRow(row: Row, columns: Columns, age: string, selected: boolean): Line {
-  const { state, standing } = row;
+function drawRow(row: ListRow, columns: ColumnWidths, age: string, selected: boolean): Line {
+  const { state, display } = row;
   const { todos, lastPrompt } = state.session;
   // A subagent's agent and host are its parent's, so its name can have their room.
   const [agent, host] = row.depth > 0 ? [0, 0] : [columns.agent, columns.host];
@@ -101,14 +102,14 @@ function drawRow(row: Row, columns: Columns, age: string, selected: boolean): Li
   const plan = todos.length > 0 ? [span(`${progress(todos)} `), faint(progressBar(todos))] : [];
   return [
     ...pointer(selected),
-    ...fit([badge(standing, standing)], STATE_WIDTH),
+    ...fit([badge(display, display)], STATE_WIDTH),
     ...fitRight([span(age)], AGE_WIDTH),
     gap(2),
     ...cells([
       [nameCell(row, nameWidth, selected), nameWidth],
       [[faint(state.vendor)], agent],
       [[faint(state.host)], host],
-      [gist(state, columns.gist), columns.gist],
+      [activityLine(state, columns.activity), columns.activity],
       [fitRight(plan, columns.todos), columns.todos],
       [[faint(brief(lastPrompt))], columns.said],
     ]),

@@ -34,7 +34,7 @@ export function windowed(count: number, index: number, height: number, draw: (in
 }
 
 /** Deals out `room` in rounds, giving none more than it wants. Each `favoured` index is an extra turn, at the front. */
-export function share(wants: readonly number[], room: number, favoured: readonly number[]): number[] {
+export function divideRoom(wants: readonly number[], room: number, favoured: readonly number[]): number[] {
   const shares = wants.map(() => 0);
   const turns = [...favoured, ...wants.keys()];
   let left = room;

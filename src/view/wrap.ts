@@ -1,5 +1,5 @@
 import { clean } from '../text/clean.ts';
-import { fitting } from './cells.ts';
+import { fitting } from './text-width.ts';
 import { cut, faint, fit, gap, span, type Line, type Style } from './line.ts';
 
 /** Text of any length, which wraps. */

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test, vi } from 'vitest';
-import { fitting } from '../../src/view/cells.ts';
+import { fitting } from '../../src/view/text-width.ts';
 import { eventually } from '../cli/world.ts';
 import { builtCli } from '../support/built.ts';
 import { jsonLines, sourceWith } from '../support/fleet.ts';

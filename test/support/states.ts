@@ -5,9 +5,9 @@ import { decideState } from '../../src/session/decide.ts';
 import { applyEvent, emptySession } from '../../src/session/fold.ts';
 import { Clock } from '../../src/view/clock.ts';
 import { paint } from '../../src/view/paint.ts';
-import { arrange } from '../../src/view/rows.ts';
+import { listRows } from '../../src/view/rows.ts';
 import { drawScreen } from '../../src/view/screen.ts';
-import { FRESH_UI } from '../../src/view/ui.ts';
+import { INITIAL_UI } from '../../components/ui-state.ts';
 
 export const NOW = Date.UTC(2026, 11, 25, 14, 32);
 export const ago = (minutes) => NOW - minutes * 60_000;
@@ -72,8 +72,8 @@ export function frameOf(sessions, [columns, rows], { hosts, ui, fresh = [], ...m
   const fleet = fleetOf(sessions, hosts);
   return {
     fleet,
-    rows: arrange(fleet.sessions, ({ key }) => fresh.includes(key)),
-    ui: { ...FRESH_UI, ...ui },
+    rows: listRows(fleet.sessions, ({ key }) => fresh.includes(key)),
+    ui: { ...INITIAL_UI, ...ui },
     size: { columns, rows },
     clock: new Clock(NOW),
     since: 3 * 86_400_000,

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { Clock } from '../../src/view/clock.ts';
 import { printDrillIn } from '../../src/view/detail/drill-in.ts';
-import { gist, progressBar } from '../../src/view/gist.ts';
-import { fullName } from '../../src/view/names.ts';
+import { activityLine, progressBar } from '../../src/view/activity.ts';
+import { labelText } from '../../src/view/labels.ts';
 import { byteSize, ordinal, roughly } from '../../src/view/numbers.ts';
-import { detailOf } from '../../src/view/ui.ts';
+import { drillInOf } from '../../components/ui-state.ts';
 import { excerpt } from '../../src/view/wrap.ts';
 import {
   active,
@@ -39,7 +39,7 @@ test('a request shows its diff, its options or its plan', () => {
 
 test('a long request scrolls to its last word', () => {
   const state = waiting('a', shell(`${'echo step && '.repeat(300)}rm -rf /`), 1);
-  const at = (line) => ({ ui: { trail: [{ ...detailOf('a'), cursors: { request: String(line) } }] } });
+  const at = (line) => ({ ui: { drillIns: [{ ...drillInOf('a'), cursors: { request: String(line) } }] } });
   const { last } = screenOf(frameOf([state], [40, 8], at(0))).cursor;
   const screens = Array.from({ length: last + 1 }, (_, line) => drawn([state], [40, 8], at(line)));
   expect(screens[0]).not.toContain('-rf /');
@@ -109,7 +109,7 @@ test('sessions that share a project take the first suffix that tells them apart'
     { id: '4-7f3a', meta: { branch: 'main' } },
   ].map((more) => finished('shop', '', 1, more));
   const { rows } = frameOf([...states, finished('docs', '', 2, { meta: { title: 'alone' } })], [80, 24]);
-  expect(rows.map(({ name }) => fullName(name))).toEqual([
+  expect(rows.map(({ name }) => labelText(name))).toEqual([
     'shop:release',
     'shop:coupons',
     'shop:e2e',
@@ -134,7 +134,7 @@ test('as the width shrinks, what you said goes first, then the agent, then the t
 
 test('a session that thinks between repeats of a failing command is marked with that command', () => {
   const before = Array.from({ length: 12 }, (_, n) => ran(`${n}`, shell('make'), ago(1), { outcome: 'failed' })).flat();
-  expect(textOf([gist(active('a', undefined, 2, { before }), 60)])).toBe('running make (12th time)');
+  expect(textOf([activityLine(active('a', undefined, 2, { before }), 60)])).toBe('running make (12th time)');
 });
 
 test('a progress bar is full only when all is done, and empty only when nothing is', () => {

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { fitting, isSimple } from '../../src/view/cells.ts';
+import { fitting, isSimple } from '../../src/view/text-width.ts';
 import { printDrillIn } from '../../src/view/detail/drill-in.ts';
 import { SECTIONS } from '../../src/view/detail/pane.ts';
 import { span } from '../../src/view/line.ts';
 import { paint } from '../../src/view/paint.ts';
-import { printTable } from '../../src/view/snapshot.ts';
+import { printTable } from '../../src/view/plain-table.ts';
 import { wrap } from '../../src/view/wrap.ts';
 import {
   active,
@@ -91,7 +91,7 @@ const detail = fc.record({
 });
 const ui = fc.oneof(
   fc.record({ selected: key, quiet: fc.constantFrom('auto', 'folded', 'shown') }),
-  fc.record({ trail: fc.tuple(detail) }),
+  fc.record({ drillIns: fc.tuple(detail) }),
   fc.oneof(
     fc.record({ find: text, typing: fc.boolean() }),
     fc.record({ notice: text }),

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { printDrillIn } from '../../src/view/detail/drill-in.ts';
-import { printTable } from '../../src/view/snapshot.ts';
-import { detailOf } from '../../src/view/ui.ts';
+import { printTable } from '../../src/view/plain-table.ts';
+import { drillInOf } from '../../components/ui-state.ts';
 import { drawn, frameOf, LOCAL, textOf } from '../support/states.ts';
 import { hostsWithOutage, sessions, staleSessions, usual } from './sample.ts';
 
 const drawing = (name) => `drawn/${name}.txt`;
-const drillIn = (key) => ({ ...usual, ui: { trail: [detailOf(key)] } });
+const drillIn = (key) => ({ ...usual, ui: { drillIns: [drillInOf(key)] } });
 
 test.each([
   ['table', [120, 22], usual],

@@ -1,5 +1,5 @@
-import type { Ending } from '../../../components/actions.ts';
-import type { Job } from '../../../components/use-controls.ts';
+import type { DashboardExit } from '../../../components/actions.ts';
+import type { JobControl } from '../../../components/use-controls.ts';
 import { statusOfSignal } from '../../machine/signals.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
@@ -21,7 +21,7 @@ export async function dashboard(context: Context): Promise<number> {
   }
 }
 
-async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
+async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> {
   const { settings, flags, now } = context;
   const options = await context.fleetOptions({ demo: settings.demo });
   const fleet = watchFleet(options);
@@ -45,7 +45,7 @@ async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
     const app = mount(services, job, context);
     // Ahead of Ink's own handler, so that a crash's message is not left on the alternate screen.
     process.once('exit', app.unmount);
-    const ending = await Promise.race([app.waitUntilExit() as Promise<Ending | undefined>, context.interrupted()]);
+    const ending = await Promise.race([app.waitUntilExit() as Promise<DashboardExit | undefined>, context.interrupted()]);
     process.off('exit', app.unmount);
     app.unmount();
     return ending ?? 'quit';
@@ -55,7 +55,7 @@ async function watch(context: Context): Promise<Ending | NodeJS.Signals> {
   }
 }
 
-const job: Job = {
+const job: JobControl = {
   stop() {
     const listeners = process.listeners('SIGTSTP');
     process.removeAllListeners('SIGTSTP');

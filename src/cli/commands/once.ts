@@ -1,6 +1,6 @@
 import { loadFleet } from '../../fleet/open.ts';
 import { printed, wantsColour } from '../../view/paint.ts';
-import { printTable } from '../../view/snapshot.ts';
+import { printTable } from '../../view/plain-table.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
 import { stillFrame } from '../still-frame.ts';

@@ -1,7 +1,7 @@
 import { findSession } from '../../fleet/find.ts';
 import { printDrillIn } from '../../view/detail/drill-in.ts';
 import { printed, wantsColour } from '../../view/paint.ts';
-import { locate } from '../../view/rows.ts';
+import { findRow } from '../../view/rows.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
 import { onlySession } from '../only-session.ts';
@@ -14,7 +14,7 @@ export async function show(context: Context, [id = '']: string[]): Promise<numbe
   fleet.close();
   const state = onlySession(context, fleet.state(), id);
   const frame = stillFrame(context, options, fleet, await summariseOnce(context, options, [state]));
-  const row = locate(frame.rows, state.key)?.row;
+  const row = findRow(frame.rows, state.key)?.row;
   const { columns } = frame.size;
   // In a pipe, a command stays on one line, to be searched for or run.
   const limit = context.stdout.isTTY || context.env.COLUMNS ? columns : Infinity;

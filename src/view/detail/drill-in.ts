@@ -1,13 +1,13 @@
 import { badge } from '../badge.ts';
 import type { Frame } from '../frame.ts';
 import { cut, faint, firstFitting, gap, joined, span, spread, widthOf, type Line, type Size } from '../line.ts';
-import { fullName } from '../names.ts';
+import { labelText } from '../labels.ts';
 import { located, pathLine } from '../paths.ts';
-import type { Row } from '../rows.ts';
-import { groupOf, sinceOf } from '../standing.ts';
-import type { Detail } from '../ui.ts';
+import type { ListRow } from '../rows.ts';
+import { groupOf, sinceOf } from '../display-state.ts';
+import type { DrillInState } from '../../../components/ui-state.ts';
 import { flow, indented } from '../wrap.ts';
-import { factsOf } from './facts.ts';
+import { factsOf } from '../facts.ts';
 import { hotspotsPane } from './hotspots.ts';
 import { changesPane, planPane, subagentsPane } from './lists.ts';
 import { printPane, type Pane } from './pane.ts';
@@ -20,7 +20,12 @@ type Setting = Pick<Frame, 'fleet' | 'rows' | 'clock' | 'summaryOf'>;
 /** Facts that would take more of the screen than this scroll with the request. */
 const FACTS_SHARE = 1 / 7;
 
-export function drawDrillIn(row: Row, detail: Detail, setting: Setting, size: Size): Tiling & { panes: Pane[] } {
+export function drawDrillIn(
+  row: ListRow,
+  detail: DrillInState,
+  setting: Setting,
+  size: Size,
+): Tiling & { panes: Pane[] } {
   const { columns, rows } = size;
   const facts = factLines(row, setting, columns);
   const above = facts.length <= rows * FACTS_SHARE && !detail.zoomed;
@@ -31,7 +36,7 @@ export function drawDrillIn(row: Row, detail: Detail, setting: Setting, size: Si
 }
 
 /** The drill-in as a document: every section in full, one after another. Text wraps at `limit`. */
-export function printDrillIn(row: Row, setting: Setting, width: number, limit = width): Line[] {
+export function printDrillIn(row: ListRow, setting: Setting, width: number, limit = width): Line[] {
   return [
     titleLine(row, setting, width),
     ...indented(factLines(row, setting, width)),
@@ -39,9 +44,16 @@ export function printDrillIn(row: Row, setting: Setting, width: number, limit = 
   ];
 }
 
-const factLines = ({ state }: Row, { clock }: Setting, width: number): Line[] => flow(factsOf(state, clock), width - 2);
+const factLines = ({ state }: ListRow, { clock }: Setting, width: number): Line[] =>
+  flow(factsOf(state, clock), width - 2);
 
-function panesOf(row: Row, { clock, summaryOf }: Setting, more: Line[], width: number, find = ''): [Pane, ...Pane[]] {
+function panesOf(
+  row: ListRow,
+  { clock, summaryOf }: Setting,
+  more: Line[],
+  width: number,
+  find = '',
+): [Pane, ...Pane[]] {
   const { state } = row;
   const others = [
     planPane(state),
@@ -56,22 +68,22 @@ function panesOf(row: Row, { clock, summaryOf }: Setting, more: Line[], width: n
   ];
 }
 
-function titleLine({ state, standing, name, depth }: Row, { fleet, rows, clock }: Setting, width: number): Line {
+function titleLine({ state, display, name, depth }: ListRow, { fleet, rows, clock }: Setting, width: number): Line {
   const { cwd, branch } = state.session.meta;
   const age = clock.age(sinceOf(state));
-  const waiting = rows.filter((row) => groupOf(row.standing) === 'waiting');
+  const waiting = rows.filter((row) => groupOf(row.display) === 'waiting');
   const place = waiting.findIndex((row) => row.state.key === state.key);
   const status = state.stale
-    ? standing
-    : groupOf(standing) === 'waiting' && width > 70
-      ? `${standing}, waiting ${age}`
-      : `${standing} ${age}`;
-  const title = depth > 0 ? `${state.project} › ${fullName(name)}` : fullName(name);
+    ? display
+    : groupOf(display) === 'waiting' && width > 70
+      ? `${display}, waiting ${age}`
+      : `${display} ${age}`;
+  const title = depth > 0 ? `${state.project} › ${labelText(name)}` : labelText(name);
   const lead = [
     gap(1),
     ...cut([span(title, 'strong')], Math.max(width - status.length - 8, 8)),
     gap(3),
-    badge(standing, status),
+    badge(display, status),
   ];
   const folder = cwd
     ? located(

@@ -5,11 +5,11 @@ import { counted } from '../../text/counts.ts';
 import { editedName } from '../action.ts';
 import { badge } from '../badge.ts';
 import type { Clock } from '../clock.ts';
-import { brief, gist, progress } from '../gist.ts';
+import { brief, activityLine, progress } from '../activity.ts';
 import { faint, fit, gap, span, spread, type Style } from '../line.ts';
-import { nameLine } from '../names.ts';
-import { descendants, type Row } from '../rows.ts';
-import { sinceOf } from '../standing.ts';
+import { labelLine } from '../labels.ts';
+import { descendants, type ListRow } from '../rows.ts';
+import { sinceOf } from '../display-state.ts';
 import type { Item, Pane } from './pane.ts';
 import { lineCounts } from './timeline.ts';
 
@@ -57,13 +57,15 @@ export function changesPane({ session }: SessionState): Pane {
   return { section: 'changes', title: 'Changes', note: note.filter(Boolean).join(', '), items: [...made, ...files] };
 }
 
-export function subagentsPane(parent: Row, clock: Clock): Pane {
-  const items = descendants({ ...parent, depth: -1 }).map(({ state, standing, name, depth }): Item => ({
+export function subagentsPane(parent: ListRow, clock: Clock): Pane {
+  const items = descendants({ ...parent, depth: -1 }).map(({ state, display, name, depth }): Item => ({
     id: state.key,
     draw: (width) => {
       const nameWidth = Math.min(32, Math.floor(width / 3));
-      const label = [badge(standing), gap(1), ...fit(nameLine({ name, depth }, nameWidth, 'plain'), nameWidth), gap(1)];
-      return [spread([...label, ...gist(state, width)], [faint(`${standing} ${clock.age(sinceOf(state))}`)], width)];
+      const label = [badge(display), gap(1), ...fit(labelLine({ name, depth }, nameWidth, 'plain'), nameWidth), gap(1)];
+      return [
+        spread([...label, ...activityLine(state, width)], [faint(`${display} ${clock.age(sinceOf(state))}`)], width),
+      ];
     },
     open: () => ({ kind: 'session', key: state.key }),
   }));

@@ -1,7 +1,7 @@
 import type { TimelineEntry } from '../../session/session.ts';
 import { pointer } from '../badge.ts';
 import { cut, faint, filled, rule, span, type Line } from '../line.ts';
-import type { Section } from '../ui.ts';
+import type { Section } from '../../../components/ui-state.ts';
 import { clamp, windowed } from '../window.ts';
 import { indented, type Passage } from '../wrap.ts';
 

@@ -1,6 +1,6 @@
 import { faint, filled, fit, type Line, type Size } from '../line.ts';
-import type { Detail, Section } from '../ui.ts';
-import { share } from '../window.ts';
+import type { DrillInState, Section } from '../../../components/ui-state.ts';
+import { divideRoom } from '../window.ts';
 import { drawPane, wantedHeight, type Cursor, type Pane } from './pane.ts';
 
 export interface Tiling {
@@ -17,7 +17,11 @@ const ON_THE_RIGHT: readonly Section[] = ['hotspots', 'changes'];
 const MIN_HEIGHT = 2.5;
 
 /** The first pane across the top, and the others stacked below it, in two columns where there is room. */
-export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detail, { columns, rows }: Size): Tiling {
+export function tile(
+  [top, ...others]: readonly [Pane, ...Pane[]],
+  detail: DrillInState,
+  { columns, rows }: Size,
+): Tiling {
   const wants = (panes: readonly Pane[], width: number): number[] =>
     panes.map((pane) => wantedHeight(pane, detail.cursors[pane.section], width));
   const [topWants = 0] = wants([top], columns);
@@ -28,7 +32,7 @@ export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detai
 
   function stack(panes: readonly Pane[], width: number, height: number): Line[][] {
     const favoured = [top, ...new Set([focused, timeline])].map((pane) => panes.findIndex((other) => other === pane));
-    const heights = share(wants(panes, width), height, favoured);
+    const heights = divideRoom(wants(panes, width), height, favoured);
     return panes.map((pane, place) => {
       const placing = { width, height: heights[place] ?? 0, focused: pane === focused };
       const drawn = drawPane(pane, { ...placing, at: detail.cursors[pane.section] });
@@ -49,7 +53,7 @@ export function tile([top, ...others]: readonly [Pane, ...Pane[]], detail: Detai
   const rightWidth = columns - divider - 1;
   const sum = (heights: number[]): number => heights.reduce((total, height) => total + height, 0);
   const belowWants = Math.max(sum(wants(left, divider)), sum(wants(right, rightWidth)));
-  const [topHeight = 0] = share([topWants, belowWants], rows, focused === top ? [0] : [1]);
+  const [topHeight = 0] = divideRoom([topWants, belowWants], rows, focused === top ? [0] : [1]);
   const height = rows - topHeight;
   const lines = [
     ...stack([top], columns, topHeight).flat(),

@@ -3,9 +3,9 @@ import type { CallEntry, TimelineEntry } from '../../session/session.ts';
 import { badge } from '../badge.ts';
 import { duration, timeOfDay, type Clock } from '../clock.ts';
 import { textMatcher } from '../find.ts';
-import { brief } from '../gist.ts';
+import { brief } from '../activity.ts';
 import { faint, gap, joined, span, spread, type Line } from '../line.ts';
-import { sinceOf, standingOf } from '../standing.ts';
+import { sinceOf, displayStateOf } from '../display-state.ts';
 import type { Item, Pane } from './pane.ts';
 
 const WORDS: Record<TimelineEntry['kind'], string> = {
@@ -91,7 +91,7 @@ function ending({ kind, at }: TimelineEntry, call: CallEntry, state: SessionStat
   const { outcome, exitCode, endedAt, added, removed } = call;
   if (outcome === undefined) {
     const { request, state: now } = state.verdict;
-    if (request?.id === call.id) return [badge(standingOf(state), `waiting ${clock.age(sinceOf(state))}`)];
+    if (request?.id === call.id) return [badge(displayStateOf(state), `waiting ${clock.age(sinceOf(state))}`)];
     if (now !== 'active' || state.stale) return [faint('no result')];
     return [badge('active', at === undefined ? 'open' : `open ${clock.age(at - state.clockOffset)}`)];
   }

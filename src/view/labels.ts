@@ -2,7 +2,7 @@ import type { SessionState } from '../session/state.ts';
 import { memoised } from '../text/memo.ts';
 import { cut, faint, span, widthOf, type Line, type Style } from './line.ts';
 
-export interface Name {
+export interface SessionLabel {
   project: string;
   /** Tells apart the sessions that share a project. */
   suffix: string;
@@ -20,7 +20,7 @@ const candidates = memoised(({ host, project, session, presence }: SessionState)
 });
 
 /** Names each of `sessions` by its project and, if that is shared, by the first thing about it that is not. */
-export function namer(sessions: readonly SessionState[]): (state: SessionState) => Name {
+export function labeller(sessions: readonly SessionState[]): (state: SessionState) => SessionLabel {
   const owners = new Map<string, SessionState | 'several'>();
   for (const state of sessions)
     for (const { clash } of candidates(state))
@@ -32,17 +32,17 @@ export function namer(sessions: readonly SessionState[]): (state: SessionState) 
     };
 }
 
-export function subagentName(state: SessionState): Name {
+export function subagentLabel(state: SessionState): SessionLabel {
   return { project: state.session.meta.title ?? `subagent ${tag(state)}`, suffix: '' };
 }
 
 // Ids that are ordered by time open alike, so their ends tell them apart.
 const tag = ({ id }: SessionState): string => id.slice(-4);
 
-export const fullName = ({ project, suffix }: Name): string => (suffix ? `${project}:${suffix}` : project);
+export const labelText = ({ project, suffix }: SessionLabel): string => (suffix ? `${project}:${suffix}` : project);
 
 /** A name in at most `width` cells. A long project gives way to its suffix, which is what tells it apart. */
-export function nameLine({ name, depth }: { name: Name; depth: number }, width: number, style: Style): Line {
+export function labelLine({ name, depth }: { name: SessionLabel; depth: number }, width: number, style: Style): Line {
   const branch = depth > 0 ? [faint(`${'  '.repeat(depth - 1)}└ `)] : [];
   const suffix = name.suffix ? [span(`:${name.suffix}`, style)] : [];
   const project = cut([...branch, span(name.project, style)], width - Math.min(widthOf(suffix), MIN_SUFFIX_LENGTH));

@@ -4,13 +4,13 @@ import { increase } from '../text/counts.ts';
 import type { Style } from './line.ts';
 
 /** The word that the screen uses for a session's state. */
-export type Standing = Request['kind'] | Exclude<State, 'waiting'> | 'maybe' | 'new' | 'unknown';
+export type DisplayState = Request['kind'] | Exclude<State, 'waiting'> | 'maybe' | 'new' | 'unknown';
 
 /** In order of attention. */
 export const GROUPS = ['waiting', 'error', 'new', 'active', 'quiet', 'unknown'] as const;
-export type Group = (typeof GROUPS)[number];
+export type StateGroup = (typeof GROUPS)[number];
 
-export const LOOKS: Record<Group, { glyph: string; style: Style }> = {
+export const GROUP_LOOKS: Record<StateGroup, { glyph: string; style: Style }> = {
   waiting: { glyph: '◆', style: 'urgent' },
   error: { glyph: '✗', style: 'bad' },
   new: { glyph: '✓', style: 'good' },
@@ -19,23 +19,23 @@ export const LOOKS: Record<Group, { glyph: string; style: Style }> = {
   unknown: { glyph: '?', style: 'faint' },
 };
 
-export function standingOf({ verdict, stale }: SessionState, isNew = false): Standing {
+export function displayStateOf({ verdict, stale }: SessionState, isNew = false): DisplayState {
   if (stale) return 'unknown';
   if (verdict.state === 'waiting') return verdict.certain ? (verdict.request?.kind ?? 'approve') : 'maybe';
   return isNew && (verdict.state === 'idle' || verdict.state === 'done') ? 'new' : verdict.state;
 }
 
-export function groupOf(standing: Standing): Group {
-  if (standing === 'idle' || standing === 'done') return 'quiet';
-  return GROUPS.find((group) => group === standing) ?? 'waiting';
+export function groupOf(display: DisplayState): StateGroup {
+  if (display === 'idle' || display === 'done') return 'quiet';
+  return GROUPS.find((group) => group === display) ?? 'waiting';
 }
 
 /** When the session came into its state, on our clock. */
 export const sinceOf = (state: SessionState): number => state.verdict.since ?? state.lastActivity;
 
 /** How many stand in each group, for the groups that have any. */
-export function tally(rows: readonly { standing: Standing }[]): [Group, number][] {
-  const counts = new Map<Group, number>(GROUPS.map((group) => [group, 0]));
-  for (const { standing } of rows) increase(counts, groupOf(standing));
+export function countByGroup(rows: readonly { display: DisplayState }[]): [StateGroup, number][] {
+  const counts = new Map<StateGroup, number>(GROUPS.map((group) => [group, 0]));
+  for (const { display } of rows) increase(counts, groupOf(display));
   return [...counts].filter(([, count]) => count > 0);
 }

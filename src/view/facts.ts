@@ -1,11 +1,11 @@
-import { type Cost, costOf } from '../../session/pricing/cost.ts';
-import type { SessionState } from '../../session/state.ts';
-import type { Tokens } from '../../session/events.ts';
-import { contextPercent, totalTokens } from '../../session/usage.ts';
-import { counted } from '../../text/counts.ts';
-import type { Clock } from '../clock.ts';
-import { brief } from '../gist.ts';
-import { roughly } from '../numbers.ts';
+import { type Cost, costOf } from '../session/pricing/cost.ts';
+import type { SessionState } from '../session/state.ts';
+import type { Tokens } from '../session/events.ts';
+import { contextPercent, totalTokens } from '../session/usage.ts';
+import { counted } from '../text/counts.ts';
+import type { Clock } from './clock.ts';
+import { brief } from './activity.ts';
+import { roughly } from './numbers.ts';
 
 /** Short statements about a session. A figure that the agent did not record is left out. */
 export function factsOf(state: SessionState, clock: Clock): string[] {

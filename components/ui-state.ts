@@ -1,9 +1,9 @@
-import type { Passage } from './wrap.ts';
+import type { Passage } from '../src/view/wrap.ts';
 
 export type Section = 'request' | 'plan' | 'timeline' | 'hotspots' | 'changes' | 'subagents';
 
 /** What the person has chosen. With the fleet, the time and the terminal's size, it decides all that is drawn. */
-export interface Ui {
+export interface UiState {
   /** A session's key. Until there is one, the first row is selected. */
   selected?: string;
   /** Where the selection last was, for when its session goes away. */
@@ -13,14 +13,14 @@ export interface Ui {
   typing: boolean;
   quiet: 'auto' | 'folded' | 'shown';
   /** The drill-ins that are open: a session's, then its subagent's, and so on. */
-  trail: readonly Detail[];
+  drillIns: readonly DrillInState[];
   /** Lies over the table or the drill-in. */
   page?: Page;
   /** Takes the place of the key line for a moment. */
   notice?: string;
 }
 
-export interface Detail {
+export interface DrillInState {
   key: string;
   section?: Section;
   zoomed: boolean;
@@ -37,6 +37,6 @@ export interface Page {
   scroll: number;
 }
 
-export const FRESH_UI: Ui = { selectedAt: 0, find: '', typing: false, quiet: 'auto', trail: [] };
+export const INITIAL_UI: UiState = { selectedAt: 0, find: '', typing: false, quiet: 'auto', drillIns: [] };
 
-export const detailOf = (key: string): Detail => ({ key, zoomed: false, find: '', cursors: {} });
+export const drillInOf = (key: string): DrillInState => ({ key, zoomed: false, find: '', cursors: {} });

@@ -1,11 +1,11 @@
-import type { Fleet } from '../../fleet/fleet.ts';
-import type { SessionState } from '../../session/state.ts';
-import type { EventOf, Place, SessionEvent } from '../../session/events.ts';
-import type { TimelineEntry } from '../../session/session.ts';
-import { resolvePath } from '../../shell/paths.ts';
-import { actionPassages, aside, editPassages, field } from '../action.ts';
-import type { Passage } from '../wrap.ts';
-import type { Opening } from './pane.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import type { SessionState } from '../session/state.ts';
+import type { EventOf, Place, SessionEvent } from '../session/events.ts';
+import type { TimelineEntry } from '../session/session.ts';
+import { resolvePath } from '../shell/paths.ts';
+import { actionPassages, aside, editPassages, field } from './action.ts';
+import type { Passage } from './wrap.ts';
+import type { Opening } from './detail/pane.ts';
 
 /** Of an output longer than this, both ends are shown. */
 const MAX_TEXT_LENGTH = 100_000;

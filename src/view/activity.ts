@@ -59,7 +59,7 @@ function latestCall({ timeline }: SessionState['session']): Action | undefined {
 }
 
 /** What a session needs, is doing or last said, in at most `width` cells. */
-export function gist(state: SessionState, width: number): Line {
+export function activityLine(state: SessionState, width: number): Line {
   const { verdict, stale } = state;
   if (stale) return cut([faint(words(state) ? LAST_SEEN[verdict.state] + words(state) : 'was quiet')], width);
   const times = timesRepeated(state);
