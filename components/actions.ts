@@ -1,77 +1,24 @@
+// What the keys do to sessions and to the fleet. Those that only move about are in navigate.ts.
 import type { SessionState } from '../src/session/state.ts';
 import { counted } from '../src/text/counts.ts';
-import type { Suspend } from '../src/features/panes/panes.ts';
-import { copyable } from '../src/view/detail/request.ts';
+import { actionText } from '../src/view/action.ts';
 import { olderSessions } from '../src/view/first-run.ts';
 import { findRow } from '../src/view/rows.ts';
-import { HELP } from './help.ts';
-import type { ActionName } from './keymap.ts';
-import {
-  back,
-  changeDrillIn,
-  foldQuiet,
-  goToSection,
-  markSeen,
-  move,
-  open,
-  stepCaller,
-  stepSection,
-} from './navigate.ts';
+import { textPage } from './Pager.tsx';
 import type { DashboardStore } from './store.ts';
+import type { Controls } from './use-controls.ts';
 
-/** How the dashboard ended: for good, or to start again on the other side of the demo. */
-export type DashboardExit = 'quit' | 'toggle-demo';
-
-/** What the keys can do to the terminal and the process. */
-export interface Controls {
-  exit: (ending: DashboardExit) => void;
-  suspend: Suspend;
-  /** Stops the process as Ctrl-Z does, and resolves when it is continued. */
-  stop: () => Promise<void>;
+export function markSeen(store: DashboardStore, rows = store.screen.subject ? [store.screen.subject] : []): void {
+  store.services.seen.mark(rows.map(({ state }) => state));
+  store.update({});
 }
 
-type Action = (store: DashboardStore, controls: Controls, key: string) => void | Promise<void>;
+export function refresh(store: DashboardStore): void {
+  store.services.fleet.refresh();
+  store.showMessage('Looking again.');
+}
 
-export const actions: Record<ActionName, Action> = {
-  down: (store) => move(store, 1),
-  up: (store) => move(store, -1),
-  pageDown: (store) => move(store, store.screen.cursor.page),
-  pageUp: (store) => move(store, -store.screen.cursor.page),
-  first: (store) => move(store, -Infinity),
-  last: (store) => move(store, Infinity),
-  nextCaller: (store) => stepCaller(store, 1),
-  previousCaller: (store) => stepCaller(store, -1),
-  nextSection: (store) => stepSection(store, 1),
-  previousSection: (store) => stepSection(store, -1),
-  goToSection: (store, _, key) => goToSection(store, key),
-  zoom: (store) =>
-    changeDrillIn(store, { zoomed: !store.ui.drillIns.at(-1)?.zoomed, section: store.screen.focused?.section }),
-  open,
-  back,
-  foldQuiet,
-  markSeen,
-  markAllSeen(store) {
-    store.services.seen.mark(store.rows.map(({ state }) => state));
-    store.update({});
-  },
-  find: (store) => store.update({ typing: true }),
-  help: (store) => store.update({ page: store.ui.page?.passages === HELP.passages ? undefined : HELP }),
-  refresh(store) {
-    store.services.fleet.refresh();
-    store.showMessage('Looking again.');
-  },
-  includeOlder,
-  copy,
-  goToPane,
-  summarise: (store) => summarise(store, store.screen.subject ? [store.screen.subject.state] : []),
-  // The latest request goes first, so the most urgent is asked for last.
-  summariseAll: (store) => summarise(store, store.rows.map(({ state }) => state).reverse()),
-  toggleDemo: (_, { exit }) => exit('toggle-demo'),
-  stop: (_, { stop }) => stop(),
-  quit: (_, { exit }) => exit('quit'),
-};
-
-function includeOlder(store: DashboardStore): void {
+export function includeOlder(store: DashboardStore): void {
   const { fleet, since } = store.services;
   const older = olderSessions(fleet.state());
   const including = store.since === since;
@@ -85,7 +32,7 @@ function includeOlder(store: DashboardStore): void {
   );
 }
 
-async function copy(store: DashboardStore): Promise<void> {
+export async function copy(store: DashboardStore): Promise<void> {
   const { page } = store.ui;
   const { subject } = store.screen;
   const chosen = page ? page.copy && { what: 'it', text: page.copy } : subject && copyable(subject.state);
@@ -94,7 +41,14 @@ async function copy(store: DashboardStore): Promise<void> {
   await store.services.panes.copy(chosen.text);
 }
 
-async function goToPane(store: DashboardStore, { suspend, exit }: Controls): Promise<void> {
+function copyable({ verdict, session }: SessionState): { what: string; text: string } | undefined {
+  const { action, reason } = verdict.request ?? {};
+  const request = action ? actionText(action, session.meta.cwd) : reason;
+  if (request) return { what: 'the request', text: request };
+  return session.lastReply ? { what: 'the last reply', text: session.lastReply } : undefined;
+}
+
+export async function goToPane(store: DashboardStore, { suspend, exit }: Controls): Promise<void> {
   const { panes, seen, popup } = store.services;
   const key = store.screen.subject?.state.key;
   const state = key === undefined ? undefined : findRow(store.rows, key)?.root.state;
@@ -104,15 +58,15 @@ async function goToPane(store: DashboardStore, { suspend, exit }: Controls): Pro
   if (arrival.kind === 'resume') {
     const { message, command } = arrival;
     const passages = [{ text: `${message} To resume it:` }, { text: '' }, { text: command, style: 'strong' } as const];
-    return store.update({ page: { title: state.project, passages, copy: command, scroll: 0 } });
+    return store.update({ page: textPage(state.project, passages, command) });
   }
   seen.mark([state]);
   if (popup) exit('quit');
 }
 
-function summarise(store: DashboardStore, states: readonly SessionState[]): void {
+export function summarise(store: DashboardStore, rows = store.screen.subject ? [store.screen.subject] : []): void {
   const { summaries } = store.services;
   if (!summaries) return store.showMessage('Summaries are off. To turn them on, give --summary-command.');
-  for (const state of states) summaries.request(state);
+  for (const { state } of rows) summaries.request(state);
   store.update({});
 }

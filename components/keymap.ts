@@ -1,79 +1,86 @@
 import { olderSessions } from '../src/view/first-run.ts';
-import type { KeyHint } from '../src/view/footer.ts';
-import type { Frame } from '../src/view/frame.ts';
-import type { Mode, Screen } from '../src/view/screen.ts';
+import { copy, goToPane, includeOlder, markSeen, refresh, summarise } from './actions.ts';
+import { HELP_TITLE, helpPage } from './Help.tsx';
+import { back, foldQuiet, goToSection, move, open, openFind, stepSection, stepThroughQueue, zoom } from './navigate.ts';
+import type { Mode, ScreenPlan } from './screen.ts';
+import { SECTIONS } from './sections/index.ts';
+import type { DashboardStore } from './store.ts';
+import type { KeyHint } from './ui-state.ts';
+import type { Controls } from './use-controls.ts';
 
-interface Binding<SessionLabel extends string> {
+interface KeyBinding {
   keys: readonly string[];
-  action: SessionLabel;
   in: readonly Mode[];
+  /** If it rejects, the footer shows the error. */
+  run: (store: DashboardStore, controls: Controls, key: string) => void | Promise<void>;
   /** Its line in the help. */
   help?: string;
   /** Its words in the key line, while it is worth a place there. */
-  hint?: (screen: Screen, frame: Frame) => (Omit<KeyHint, 'key'> & { key?: string }) | false;
+  hint?: (screen: ScreenPlan) => (Omit<KeyHint, 'key'> & { key?: string }) | false;
 }
 
-const EVERYWHERE = ['empty', 'table', 'detail', 'page'] as const;
-const MOVING = ['table', 'detail', 'page'] as const;
-const SESSION = ['table', 'detail'] as const;
-
-const bindings = <SessionLabel extends string>(list: Binding<SessionLabel>[]): readonly Binding<SessionLabel>[] => list;
-
-const isFinding = ({ mode }: Screen, { ui }: Frame): boolean => mode === 'table' && ui.find !== '';
+const EVERYWHERE = ['empty', 'table', 'drill-in', 'page'] as const;
+const MOVING = ['table', 'drill-in', 'page'] as const;
+const SESSION = ['table', 'drill-in'] as const;
 
 /** Every key, for the handler, the key line and the help alike. The key line keeps this order. */
-export const keymap = bindings([
+const keymap: readonly KeyBinding[] = [
   {
     keys: ['j', 'down'],
-    action: 'down',
+    run: (store) => move(store, 1),
     in: MOVING,
     help: 'move or scroll down',
     hint: ({ mode, cursor }) => mode === 'page' && cursor.last > 0 && { key: 'j/k', label: 'scroll', short: 'scroll' },
   },
-  { keys: ['k', 'up'], action: 'up', in: MOVING, help: 'move or scroll up' },
-  { keys: ['pgdn', 'space'], action: 'pageDown', in: MOVING, help: 'a page down' },
-  { keys: ['pgup'], action: 'pageUp', in: MOVING, help: 'a page up' },
-  { keys: ['g', 'home'], action: 'first', in: MOVING, help: 'the first' },
-  { keys: ['G', 'end'], action: 'last', in: MOVING, help: 'the last' },
+  { keys: ['k', 'up'], run: (store) => move(store, -1), in: MOVING, help: 'move or scroll up' },
+  { keys: ['pgdn', 'space'], run: (store) => move(store, store.screen.cursor.page), in: MOVING, help: 'a page down' },
+  { keys: ['pgup'], run: (store) => move(store, -store.screen.cursor.page), in: MOVING, help: 'a page up' },
+  { keys: ['g', 'home'], run: (store) => move(store, -Infinity), in: MOVING, help: 'the first' },
+  { keys: ['G', 'end'], run: (store) => move(store, Infinity), in: MOVING, help: 'the last' },
   {
     keys: ['enter'],
-    action: 'open',
+    run: open,
     in: SESSION,
     help: 'open the session and mark it seen; there, expand an event, a file or a subagent',
-    hint: ({ mode, subject, focused }) =>
+    hint: ({ mode, subject, drillIn }) =>
       mode === 'table'
         ? { label: subject?.state.stale ? 'last known details' : 'details', short: 'details' }
-        : !focused?.scrolls && { label: 'expand', short: 'open' },
+        : !drillIn?.focused.section.scrolls && { label: 'expand', short: 'open' },
   },
   {
     keys: ['esc'],
-    action: 'back',
+    run: back,
     in: MOVING,
     help: 'go back, or clear the search',
-    hint: (screen, frame) =>
-      isFinding(screen, frame)
+    hint: ({ mode, ui }) =>
+      mode === 'table' && ui.find !== ''
         ? { label: 'clear', short: 'clear' }
-        : screen.mode !== 'table' && { label: 'back', short: 'back' },
+        : mode !== 'table' && { label: 'back', short: 'back' },
   },
   {
     keys: ['tab'],
-    action: 'nextSection',
-    in: ['detail'],
+    run: (store) => stepSection(store, 1),
+    in: ['drill-in'],
     help: "the drill-in's next section; shift-tab, the one before",
     hint: () => ({ label: 'section', short: 'section' }),
   },
-  { keys: ['shift-tab'], action: 'previousSection', in: ['detail'] },
-  { keys: ['0', '1', '2', '3', '4', '5'], action: 'goToSection', in: ['detail'], help: 'the section with that number' },
+  { keys: ['shift-tab'], run: (store) => stepSection(store, -1), in: ['drill-in'] },
+  {
+    keys: SECTIONS.map((_, digit) => String(digit)),
+    run: (store, _, key) => goToSection(store, key),
+    in: ['drill-in'],
+    help: 'the section with that number',
+  },
   {
     keys: ['f'],
-    action: 'zoom',
-    in: ['detail'],
+    run: zoom,
+    in: ['drill-in'],
     help: 'zoom the section',
-    hint: (_, { ui }) => ({ label: ui.drillIns.at(-1)?.zoomed ? 'unzoom' : 'zoom' }),
+    hint: ({ ui }) => ({ label: ui.drillIns.at(-1)?.zoomed ? 'unzoom' : 'zoom' }),
   },
   {
     keys: ['o'],
-    action: 'goToPane',
+    run: goToPane,
     in: SESSION,
     help: "go to the agent's tmux pane; if it has exited, show how to resume it",
     hint: ({ subject }) =>
@@ -84,59 +91,59 @@ export const keymap = bindings([
   },
   {
     keys: ['n'],
-    action: 'nextCaller',
+    run: (store) => stepThroughQueue(store, 1),
     in: SESSION,
     help: 'the next that needs you, then errors, then new; N, the one before',
     hint: ({ mode }) => ({ label: mode === 'table' ? 'next that needs you' : 'next', short: 'next' }),
   },
-  { keys: ['N'], action: 'previousCaller', in: SESSION },
+  { keys: ['N'], run: (store) => stepThroughQueue(store, -1), in: SESSION },
   {
     keys: ['r'],
-    action: 'refresh',
+    run: refresh,
     in: EVERYWHERE,
     help: 'look again, and retry the hosts that are down',
-    hint: ({ mode }, { fleet }) =>
+    hint: ({ mode, frame: { fleet } }) =>
       mode !== 'page' && fleet.hosts.some(({ outage }) => outage) && { label: 'try now', short: 'retry' },
   },
   {
     keys: ['/'],
-    action: 'find',
+    run: openFind,
     in: SESSION,
     help: 'find by project, branch, prompt, reply, command or file; @name picks a host. In the drill-in, find in the timeline',
     hint: () => ({ label: 'find' }),
   },
   {
     keys: ['m'],
-    action: 'markSeen',
+    run: (store) => markSeen(store),
     in: SESSION,
     help: 'mark it seen',
     hint: ({ subject }) => subject?.display === 'new' && { label: 'mark seen' },
   },
-  { keys: ['M'], action: 'markAllSeen', in: SESSION, help: 'mark all seen' },
+  { keys: ['M'], run: (store) => markSeen(store, [...store.rows]), in: SESSION, help: 'mark all seen' },
   {
     keys: ['c'],
-    action: 'copy',
+    run: copy,
     in: MOVING,
     help: 'copy the request, else the last reply',
-    hint: ({ mode }, { ui }) =>
-      ui.page?.copy === undefined ? mode === 'detail' && { label: 'copy' } : { label: 'copy', short: 'copy' },
+    hint: ({ mode, ui }) =>
+      ui.page?.copy === undefined ? mode === 'drill-in' && { label: 'copy' } : { label: 'copy', short: 'copy' },
   },
   {
     keys: ['z'],
-    action: 'foldQuiet',
+    run: foldQuiet,
     in: ['table'],
     help: 'fold or unfold the quiet sessions',
-    hint: ({ hidesQuiet }, { ui, rows }) =>
+    hint: ({ list, ui, frame: { rows } }) =>
       rows.some(({ group }) => group === 'quiet') && {
-        label: hidesQuiet && ui.quiet !== 'shown' ? 'show quiet' : 'fold quiet',
+        label: list?.hidesQuiet && ui.quiet !== 'shown' ? 'show quiet' : 'fold quiet',
       },
   },
   {
     keys: ['a'],
-    action: 'includeOlder',
+    run: includeOlder,
     in: ['empty', 'table'],
     help: 'include older sessions, or leave them out again',
-    hint: ({ mode }, { fleet }) => {
+    hint: ({ mode, frame: { fleet } }) => {
       const older = olderSessions(fleet);
       return (
         mode === 'empty' &&
@@ -144,35 +151,41 @@ export const keymap = bindings([
       );
     },
   },
-  { keys: ['s'], action: 'summarise', in: SESSION, help: 'summarise it, if a summary command is set' },
-  { keys: ['S'], action: 'summariseAll', in: SESSION, help: 'summarise all' },
+  { keys: ['s'], run: (store) => summarise(store), in: SESSION, help: 'summarise it, if a summary command is set' },
+  // The newest request is served first, so the most urgent session is asked for last.
+  { keys: ['S'], run: (store) => summarise(store, store.rows.toReversed()), in: SESSION, help: 'summarise all' },
   {
     keys: ['d'],
-    action: 'toggleDemo',
+    run: (_, { exit }) => exit('toggle-demo'),
     in: ['empty', 'table'],
     help: 'try a demo fleet, or leave it',
-    hint: ({ mode }, { demo }) =>
+    hint: ({ mode, frame: { demo } }) =>
       demo ? { label: 'leave demo' } : mode === 'empty' && { label: 'try a demo fleet', short: 'demo' },
   },
   {
     keys: ['?'],
-    action: 'help',
+    run: (store) => store.update({ page: store.ui.page?.title === HELP_TITLE ? undefined : helpPage(keymap) }),
     in: EVERYWHERE,
     help: 'this list',
     hint: ({ mode }) => mode !== 'page' && { label: 'keys', short: 'keys', corner: true },
   },
-  { keys: ['ctrl-z'], action: 'stop', in: EVERYWHERE, help: 'suspend; fg comes back' },
+  { keys: ['ctrl-z'], run: (_, { stop }) => stop(), in: EVERYWHERE, help: 'suspend; fg comes back' },
   {
     keys: ['q', 'ctrl-c'],
-    action: 'quit',
+    run: (_, { exit }) => exit('quit'),
     in: EVERYWHERE,
     help: 'quit',
     hint: () => ({ label: 'quit', corner: true }),
   },
-]);
+];
 
-export type ActionName = (typeof keymap)[number]['action'];
+export function bindingFor(key: string, mode: Mode): KeyBinding | undefined {
+  return keymap.find((binding) => binding.keys.includes(key) && binding.in.includes(mode));
+}
 
-export function actionFor(key: string, mode: Mode): ActionName | undefined {
-  return keymap.find((binding) => binding.keys.includes(key) && binding.in.includes(mode))?.action;
+export function hintsFor(screen: ScreenPlan): KeyHint[] {
+  return keymap.flatMap((binding) => {
+    const hint = binding.in.includes(screen.mode) && binding.hint?.(screen);
+    return hint ? { key: binding.keys[0] ?? '', ...hint } : [];
+  });
 }

@@ -1,15 +1,14 @@
+import chalk from 'chalk';
 import { render, type Instance } from 'ink';
 import { Dashboard } from './Dashboard.tsx';
-import type { Services } from './store.ts';
+import type { DashboardServices } from './store.ts';
 import type { JobControl } from './use-controls.ts';
 
-interface Streams {
-  stdin: NodeJS.ReadStream;
-  stdout: NodeJS.WriteStream;
-}
+type Streams = { stdin: NodeJS.ReadStream; stdout: NodeJS.WriteStream };
 
 /** Takes over the terminal. Ink gives it back on unmounting, on a signal and on a crash. */
-export function mount(services: Services, job: JobControl, { stdin, stdout }: Streams): Instance {
+export function mount(services: DashboardServices, job: JobControl, { stdin, stdout }: Streams): Instance {
+  chalk.level = services.colour ? 1 : 0;
   return render(<Dashboard services={services} job={job} />, {
     stdin,
     stdout,
@@ -19,7 +18,7 @@ export function mount(services: Services, job: JobControl, { stdin, stdout }: St
     incrementalRendering: true,
     exitOnCtrlC: false,
     patchConsole: false,
-    // The store does the pacing, since only it knows a key from new data.
+    // The store does the pacing, since only it can tell a key from new data.
     maxFps: 0,
   });
 }

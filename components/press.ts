@@ -1,9 +1,9 @@
 import type { Key } from 'ink';
 import { oneLine } from '../src/text/clean.ts';
-import { actions, type Controls } from './actions.ts';
-import { actionFor } from './keymap.ts';
-import { changeDrillIn } from './navigate.ts';
+import { bindingFor } from './keymap.ts';
 import type { DashboardStore } from './store.ts';
+import type { PromptState } from './ui-state.ts';
+import type { Controls } from './use-controls.ts';
 
 const NAMED: readonly [keyof Key, string][] = [
   ['upArrow', 'up'],
@@ -24,7 +24,6 @@ const CHARACTERS: Partial<Record<string, string>> = {
   '\x15': 'ctrl-u',
   '\x1a': 'ctrl-z',
 };
-const MAX_QUERY_LENGTH = 200;
 
 /** The keys in one input. Keys typed quickly arrive together, and Esc then looks like Alt held with the next. */
 export function keysIn(input: string, key: Key): string[] {
@@ -34,36 +33,37 @@ export function keysIn(input: string, key: Key): string[] {
 }
 
 export function press(store: DashboardStore, controls: Controls, key: string): void {
-  const hadNotice = store.ui.notice !== undefined;
-  store.steady();
-  if (store.ui.typing && edit(store, key)) return;
-  const action = actionFor(key, store.screen.mode);
-  if (action)
-    Promise.resolve(actions[action](store, controls, key)).catch((error: Error) => store.showMessage(error.message));
-  else if (hadNotice) store.update({});
+  const { message, prompt } = store.ui;
+  const report = (done: void | Promise<void>): void =>
+    void done?.catch((error: Error) => store.showMessage(error.message));
+  store.holdRows();
+  if (prompt && (key === 'enter' || key === 'esc')) {
+    store.update({ prompt: undefined });
+    return report((key === 'enter' ? prompt.onSubmit : prompt.onCancel)?.(prompt.text));
+  }
+  const text = prompt && edited(prompt.text, key);
+  if (prompt && text !== undefined) return setText(store, prompt, text);
+  const binding = !prompt || prompt.passesKeys || key === 'ctrl-c' ? bindingFor(key, store.screen.mode) : undefined;
+  if (binding) report(binding.run(store, controls, key));
+  else if (message) store.update({});
 }
 
-/** Pasted text can only go into the search: as keys it would do what nobody meant. */
+/** Pasted text goes only into a prompt: taken as keys, it would do what nobody meant. */
 export function paste(store: DashboardStore, text: string): void {
-  if (store.ui.typing) search(store, queryOf(store) + oneLine(text));
+  const { prompt } = store.ui;
+  if (prompt) setText(store, prompt, prompt.text + oneLine(text));
 }
 
-/** Whether the search took the key. */
-function edit(store: DashboardStore, key: string): boolean {
-  const query = queryOf(store);
-  if (key === 'enter' || key === 'esc') store.update({ typing: false });
-  if (key === 'esc' || key === 'ctrl-u') search(store, '');
-  else if (key === 'backspace') search(store, query.replace(/.$/u, ''));
-  else if (key === 'space') search(store, `${query} `);
-  else if (/^\P{Cc}$/u.test(key)) search(store, query + key);
-  else return key === 'enter';
-  return true;
+/** Undefined for a key that does not edit. */
+function edited(text: string, key: string): string | undefined {
+  if (key === 'ctrl-u') return '';
+  if (key === 'backspace') return text.replace(/.$/u, '');
+  if (key === 'space') return `${text} `;
+  return /^\P{Cc}$/u.test(key) ? text + key : undefined;
 }
 
-const queryOf = ({ ui }: DashboardStore): string => ui.drillIns.at(-1)?.find ?? ui.find;
-
-function search(store: DashboardStore, query: string): void {
-  const find = query.slice(0, MAX_QUERY_LENGTH);
-  if (store.ui.drillIns.length > 0) changeDrillIn(store, { find, section: 'timeline' });
-  else store.update({ find, selectedAt: 0 });
+function setText(store: DashboardStore, prompt: PromptState, typed: string): void {
+  const text = typed.slice(0, prompt.maxLength);
+  store.update({ prompt: { ...prompt, text } });
+  prompt.onChange?.(text);
 }

@@ -7,14 +7,12 @@ import type { Panes } from '../src/features/panes/panes.ts';
 import { Clock } from '../src/view/clock.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Size } from '../src/view/line.ts';
-import { paint } from '../src/view/paint.ts';
-import { listRows, inOrderOf, findRow, type ListRow } from '../src/view/rows.ts';
-import { drawScreen, type Screen } from '../src/view/screen.ts';
-import { INITIAL_UI, type UiState } from './ui-state.ts';
-import { hintsFor } from './help.ts';
+import { findRow, inOrderOf, listRows, type ListRow } from '../src/view/rows.ts';
+import { planScreen, type ScreenPlan } from './screen.ts';
+import { INITIAL_UI, type DrillInState, type UiState } from './ui-state.ts';
 
 /** All that the dashboard needs from outside. */
-export interface Services extends Pick<Frame, 'since' | 'demo' | 'homeVariables'> {
+export interface DashboardServices extends Pick<Frame, 'since' | 'demo' | 'homeVariables'> {
   fleet: Fleet;
   seen: Seen;
   panes: Panes;
@@ -25,46 +23,42 @@ export interface Services extends Pick<Frame, 'since' | 'demo' | 'homeVariables'
   popup: boolean;
 }
 
-type Timer = 'data' | 'clock' | 'hold' | 'notice';
+type Timer = 'data' | 'clock' | 'hold' | 'message';
 
-/** The least time between frames drawn for new data. Each host paces its own news; this is for many at once. */
-const DATA_INTERVAL = 50;
-const HOLD = 2000;
-const NOTICE = 4000;
+/** The least time between frames drawn for new data. Each host paces its own changes; this is for many hosts at once. */
+const DATA_INTERVAL_MS = 50;
+/** Rows keep their order for this long after a key, so that none moves from under the next key. */
+const HOLD_MS = 2000;
+const MESSAGE_MS = 4000;
 
-const paintOnce = memoised(paint);
-const arranged = memoised((sessions: readonly SessionState[], seen: Seen, _marksVersion: number) =>
+const cachedRows = memoised((sessions: readonly SessionState[], seen: Seen, _marksVersion: number) =>
   listRows(sessions, seen.isNew),
 );
 
 /** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
 export class DashboardStore {
-  readonly services: Services;
+  readonly services: DashboardServices;
   ui: UiState = INITIAL_UI;
   since: number;
   rows: readonly ListRow[] = [];
-  screen: Screen;
+  screen: ScreenPlan;
   #size: Size;
-  #painted: readonly string[] = [];
-  #onPaint: (() => void) | undefined;
+  #onChange: (() => void) | undefined;
   #held: readonly ListRow[] | undefined;
   #marksVersion = 0;
   #summaryProblem: string | undefined;
   #dataDrawnAt = -Infinity;
   readonly #timers = new Map<Timer, NodeJS.Timeout>();
 
-  constructor(services: Services, size: Size) {
+  constructor(services: DashboardServices, size: Size) {
     this.services = services;
     this.since = services.since;
     this.#size = size;
-    this.screen = this.#draw();
+    this.screen = this.#plan();
   }
 
-  /** The rows of the screen: the same array until one of them changes. */
-  readonly painted = (): readonly string[] => this.#painted;
-
   /** Follows the fleet and the clock until the function that it returns is called. */
-  readonly subscribe = (onPaint: () => void): (() => void) => {
+  readonly subscribe = (onChange: () => void): (() => void) => {
     const { fleet, seen, summaries } = this.services;
     const onData = (): void => this.#onData();
     const ends = [
@@ -75,10 +69,10 @@ export class DashboardStore {
         onData();
       }),
     ];
-    this.#onPaint = onPaint;
+    this.#onChange = onChange;
     this.update({});
     return () => {
-      this.#onPaint = undefined;
+      this.#onChange = undefined;
       for (const end of ends) end?.();
       for (const timer of this.#timers.values()) clearTimeout(timer);
       this.#timers.clear();
@@ -88,31 +82,44 @@ export class DashboardStore {
   update(change: Partial<UiState>): void {
     this.ui = { ...this.ui, ...change };
     const before = this.screen.subject?.state.key;
-    this.screen = this.#draw();
+    this.screen = this.#plan();
     const key = this.screen.subject?.state.key;
     if (key !== undefined && key !== before) this.services.fleet.focus(key);
+    this.#onChange?.();
+  }
+
+  updateDrillIn(change: Partial<DrillInState>): void {
+    const { drillIns } = this.ui;
+    this.update({
+      drillIns: drillIns.map((opened) => (opened === drillIns.at(-1) ? { ...opened, ...change } : opened)),
+    });
   }
 
   resize(size: Size): void {
+    if (size === this.#size) return;
     this.#size = size;
     this.update({});
   }
 
-  /** Before a key acts: what it is aimed at is what was on the screen, and stays where it is for a moment. */
-  steady(): void {
+  redrawAt(moment: number): void {
+    this.#after('clock', moment - this.services.now(), () => this.update({}));
+  }
+
+  /** Called before a key acts, so that it acts on the row that the user saw selected. */
+  holdRows(): void {
     const { mode, subject, cursor } = this.screen;
-    const aim = mode === 'table' && subject ? { selected: subject.state.key, selectedAt: cursor.index } : {};
-    this.ui = { ...this.ui, ...aim, notice: undefined };
+    const selection = mode === 'table' && subject ? { selected: subject.state.key, selectedAt: cursor.index } : {};
+    this.ui = { ...this.ui, ...selection, message: undefined };
     this.#held = this.rows;
-    this.#after('hold', HOLD, () => {
+    this.#after('hold', HOLD_MS, () => {
       this.#held = undefined;
       this.update({});
     });
   }
 
-  showMessage(notice: string): void {
-    this.update({ notice });
-    this.#after('notice', NOTICE, () => this.update({ notice: undefined }));
+  showMessage(message: string): void {
+    this.update({ message });
+    this.#after('message', MESSAGE_MS, () => this.update({ message: undefined }));
   }
 
   #onSummaries(): void {
@@ -124,45 +131,35 @@ export class DashboardStore {
 
   #onData(): void {
     if (this.#timers.has('data')) return;
-    const wait = Math.min(DATA_INTERVAL, this.#dataDrawnAt + DATA_INTERVAL - this.services.now());
+    const wait = Math.min(DATA_INTERVAL_MS, this.#dataDrawnAt + DATA_INTERVAL_MS - this.services.now());
     this.#after('data', wait, () => {
       this.#dataDrawnAt = this.services.now();
       this.update({});
     });
   }
 
-  #draw(): Screen {
-    const { fleet, seen, summaries, now, demo, homeVariables, colour } = this.services;
+  #plan(): ScreenPlan {
+    const { fleet, seen, summaries, now, demo, homeVariables } = this.services;
     const state = fleet.state();
-    const fresh = arranged(state.sessions, seen, this.#marksVersion);
+    const fresh = cachedRows(state.sessions, seen, this.#marksVersion);
     this.rows = this.#held ? inOrderOf(this.#held, fresh) : fresh;
     this.ui = { ...this.ui, drillIns: this.ui.drillIns.filter(({ key }) => findRow(this.rows, key)) };
-    const clock = new Clock(now());
     const frame: Frame = {
       fleet: state,
       rows: this.rows,
-      ui: this.ui,
       size: this.#size,
-      clock,
+      clock: new Clock(now()),
       since: this.since,
       demo,
       homeVariables,
       summaryOf: (session) => summaries?.of(session) ?? (summaries?.isPending(session) ? 'summarising…' : undefined),
     };
-    const screen = drawScreen(frame, (drawn) => hintsFor(drawn, frame));
-    this.#after('clock', clock.changesAt - clock.now, () => this.update({}));
-
-    const painted = screen.lines.map((line) => paintOnce(line, colour));
-    if (painted.length !== this.#painted.length || painted.some((row, index) => row !== this.#painted[index])) {
-      this.#painted = painted;
-      this.#onPaint?.();
-    }
-    return screen;
+    return planScreen(frame, this.ui);
   }
 
   #after(name: Timer, delay: number, act: () => void): void {
     clearTimeout(this.#timers.get(name));
-    if (!this.#onPaint) return;
+    if (!this.#onChange) return;
     const fire = (): void => {
       this.#timers.delete(name);
       act();

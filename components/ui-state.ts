@@ -1,42 +1,64 @@
-import type { Passage } from '../src/view/wrap.ts';
+import type { ReactNode } from 'react';
+import type { Frame } from '../src/view/frame.ts';
+import type { ListState } from '../src/view/list.ts';
 
-export type Section = 'request' | 'plan' | 'timeline' | 'hotspots' | 'changes' | 'subagents';
-
-/** What the person has chosen. With the fleet, the time and the terminal's size, it decides all that is drawn. */
-export interface UiState {
-  /** A session's key. Until there is one, the first row is selected. */
-  selected?: string;
-  /** Where the selection last was, for when its session goes away. */
-  selectedAt: number;
-  find: string;
-  /** Keys go into the search. */
-  typing: boolean;
-  quiet: 'auto' | 'folded' | 'shown';
+/** What the user has chosen. With the fleet, the time and the terminal's size, it decides all that is drawn. */
+export interface UiState extends ListState {
   /** The drill-ins that are open: a session's, then its subagent's, and so on. */
   drillIns: readonly DrillInState[];
-  /** Lies over the table or the drill-in. */
   page?: Page;
+  prompt?: PromptState;
   /** Takes the place of the key line for a moment. */
-  notice?: string;
+  message?: string;
 }
 
 export interface DrillInState {
+  /** The session's key. */
   key: string;
-  section?: Section;
+  /** The name of the section that has the focus, once the user has chosen one. */
+  section?: string;
   zoomed: boolean;
   find: string;
-  /** The id of the item that each section has been moved to. */
-  cursors: Partial<Record<Section, string>>;
+  /** By section, the id of the item that its cursor has been moved to. */
+  cursors: Partial<Record<string, string>>;
 }
 
+/** Text that lies over the table or the drill-in, and scrolls. */
 export interface Page {
   title: string;
-  passages: readonly Passage[];
+  /** One node for each row. It is called for every frame, so a long page should keep its answer. */
+  rows: (width: number, frame: Frame) => readonly ReactNode[];
   /** What `c` copies. */
   copy?: string;
   scroll: number;
 }
 
-export const INITIAL_UI: UiState = { selectedAt: 0, find: '', typing: false, quiet: 'auto', drillIns: [] };
+/** A line of text that is being typed in the footer. While one is open, it gets the keys first. */
+export interface PromptState {
+  label: string;
+  text: string;
+  maxLength: number;
+  hints: readonly KeyHint[];
+  /** Keys that do not edit, such as the arrows, go on to the key map. */
+  passesKeys?: boolean;
+  onChange?: (text: string) => void;
+  /** Enter and Esc close the prompt, and then call these. */
+  onSubmit?: (text: string) => void | Promise<void>;
+  onCancel?: (text: string) => void;
+}
+
+export interface KeyHint {
+  key: string;
+  label: string;
+  /** For a narrow terminal. A hint without one is left out there. */
+  short?: string;
+  /** It stands at the right edge. */
+  corner?: boolean;
+}
+
+export const INITIAL_UI: UiState = { selectedAt: 0, find: '', quiet: 'auto', drillIns: [] };
 
 export const drillInOf = (key: string): DrillInState => ({ key, zoomed: false, find: '', cursors: {} });
+
+/** The search that applies to what is on screen. */
+export const queryOf = ({ page, drillIns, find }: UiState): string => (page ? '' : (drillIns.at(-1)?.find ?? find));

@@ -1,6 +1,17 @@
 import { useApp, useStdout } from 'ink';
 import { useEffect, useMemo } from 'react';
-import type { Controls } from './actions.ts';
+import type { Suspend } from '../src/features/panes/panes.ts';
+
+/** How the dashboard ended: for good, or to start again with the demo turned on or off. */
+export type DashboardExit = 'quit' | 'toggle-demo';
+
+/** What the keys can do to the terminal and the process. */
+export interface Controls {
+  exit: (ending: DashboardExit) => void;
+  suspend: Suspend;
+  /** Stops the process as Ctrl-Z does, and resolves when it is continued. */
+  stop: () => Promise<void>;
+}
 
 /** This process, as its shell sees it. */
 export interface JobControl {
@@ -31,7 +42,7 @@ export function useControls(job: JobControl): Controls {
     return { exit, suspend, stop: () => suspend(job.stop) };
   }, [exit, suspendTerminal, stdout, job]);
 
-  // If the terminal has been lent out already, there is nothing to put away first.
+  // While another program has the terminal, `stop` rejects. There is then no screen to leave, so just stop.
   useEffect(() => job.onStopSignal(() => void controls.stop().catch(job.stop)), [job, controls]);
   useEffect(() => {
     setWrapping(stdout, WRAP_OFF);

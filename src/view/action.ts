@@ -1,6 +1,6 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
-import type { Style } from './line.ts';
+import { gap, span, type Line, type Style } from './line.ts';
 import type { Passage } from './wrap.ts';
 
 const DIFF_STYLES: Partial<Record<string, Style>> = { '+': 'good', '-': 'bad', '@': 'faint' };
@@ -68,6 +68,10 @@ function inputText(input: unknown): string {
 
 export const aside = (text: string): Passage => ({ text, style: 'faint' });
 
-/** A labelled passage, or none if there is nothing to say. */
-export const field = (label: string, text: string | undefined, style?: Style): Passage[] =>
+/** A passage, or none if there is nothing to say. */
+export const field = (label: string | undefined, text: string | undefined, style?: Style): Passage[] =>
   text?.trim() ? [{ label, text: text.trim(), style }] : [];
+
+export function lineCounts(added = 0, removed = 0): Line {
+  return added + removed > 0 ? [span(`+${added}`, 'good'), gap(1), span(`-${removed}`, 'bad')] : [];
+}

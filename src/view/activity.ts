@@ -9,7 +9,7 @@ import { memoised } from '../text/memo.ts';
 import { cut, faint, span, widthOf, type Line } from './line.ts';
 import { ordinal } from './numbers.ts';
 
-const MAX_LENGTH = 600;
+const MAX_ROW_TEXT_LENGTH = 600;
 const BAR_WIDTH = 4;
 const LAST_SEEN = {
   waiting: 'was waiting: ',
@@ -20,17 +20,17 @@ const LAST_SEEN = {
 };
 
 /** As much of a text as could ever fit on a row, on one line. */
-export const brief = (text = ''): string => oneLine(text.slice(0, MAX_LENGTH));
+export const brief = (text = ''): string => oneLine(text.slice(0, MAX_ROW_TEXT_LENGTH));
 
 /** A reply's opening, without the marks of Markdown that only clutter a row. */
-const prose = (text = ''): string => brief(text.slice(0, MAX_LENGTH).replace(/\*\*|`+|^#+ /gm, ''));
+const withoutMarkdown = (text = ''): string => brief(text.slice(0, MAX_ROW_TEXT_LENGTH).replace(/\*\*|`+|^#+ /gm, ''));
 
-const words = memoised((state: SessionState): string => {
+const activityText = memoised((state: SessionState): string => {
   const { verdict, session, subagents } = state;
   if (verdict.state === 'waiting' || verdict.state === 'error') return brief(needs(verdict, session.meta.cwd));
   if (verdict.error) return brief(`failed: ${verdict.error}`);
   if (verdict.state !== 'active')
-    return session.turn?.phase === 'interrupted' ? 'interrupted' : prose(session.lastReply);
+    return session.turn?.phase === 'interrupted' ? 'interrupted' : withoutMarkdown(session.lastReply);
   const busy = subagents.filter((subagent) => subagent.verdict.state === 'active').length;
   const action = verdict.running ?? (timesRepeated(state) ? latestCall(session) : undefined);
   const running = action && asRead(action, session.meta.cwd);
@@ -43,7 +43,7 @@ const timesRepeated = memoised(({ verdict, session }: SessionState) =>
   verdict.state === 'active' ? repetition(session.reads, verdict.running, session.meta.cwd) : undefined,
 );
 
-/** A command that only shows one file is told as that read. */
+/** A command that only shows one file is described as a read of it. */
 function asRead(action: Action, cwd: string | undefined): Action {
   const { category, effects } = classifyOpenAction(action, cwd);
   const [only, ...others] = effects;
@@ -61,10 +61,11 @@ function latestCall({ timeline }: SessionState['session']): Action | undefined {
 /** What a session needs, is doing or last said, in at most `width` cells. */
 export function activityLine(state: SessionState, width: number): Line {
   const { verdict, stale } = state;
-  if (stale) return cut([faint(words(state) ? LAST_SEEN[verdict.state] + words(state) : 'was quiet')], width);
+  if (stale)
+    return cut([faint(activityText(state) ? LAST_SEEN[verdict.state] + activityText(state) : 'was quiet')], width);
   const times = timesRepeated(state);
   const mark = times === undefined ? [] : [faint(` (${ordinal(times)}${width < 30 ? '' : ' time'})`)];
-  const text = span(words(state), verdict.state === 'error' ? 'bad' : 'plain');
+  const text = span(activityText(state), verdict.state === 'error' ? 'bad' : 'plain');
   return cut([...cut([text], width - widthOf(mark)), ...mark], width);
 }
 

@@ -13,7 +13,7 @@ const AGES = [
   { below: 2 * DAY, step: HOUR, unit: HOUR, suffix: 'h' },
   { below: 1000 * DAY, step: DAY, unit: DAY, suffix: 'd' },
 ];
-const MAX_SLACK = 10 * SECOND;
+const MAX_LATENESS_MS = 10 * SECOND;
 const YEARS = { step: 365 * DAY, unit: 365 * DAY, suffix: 'y' };
 
 /** The time of one frame. It notes when the first of its answers will change, so that nothing need wake before then. */
@@ -30,9 +30,9 @@ export class Clock {
     const elapsed = Math.max(0, this.now - since);
     const { step, unit, suffix } = AGES.find(({ below }) => elapsed < below) ?? YEARS;
     const shown = elapsed - (elapsed % step);
-    // An age may turn a little late, so that fifty rows turn in a few frames and not in fifty.
-    const slack = Math.min(step / 5, MAX_SLACK);
-    this.isBefore(Math.ceil((since + shown + step) / slack) * slack);
+    // Rounding the moment up lets the ages of fifty rows change in a few frames, not in fifty.
+    const lateness = Math.min(step / 5, MAX_LATENESS_MS);
+    this.isBefore(Math.ceil((since + shown + step) / lateness) * lateness);
     return shown === 0 ? 'now' : `${shown / unit}${suffix}`;
   }
 
@@ -47,6 +47,7 @@ export class Clock {
     return duration(seconds * SECOND);
   }
 
+  /** Also asks for a frame at that moment. */
   isBefore(moment: number): boolean {
     if (this.now < moment) this.changesAt = Math.min(this.changesAt, moment);
     return this.now < moment;

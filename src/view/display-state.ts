@@ -1,7 +1,7 @@
 import type { SessionState } from '../session/state.ts';
 import type { Request, State } from '../session/verdict.ts';
 import { increase } from '../text/counts.ts';
-import type { Style } from './line.ts';
+import { span, type Line, type Span, type Style } from './line.ts';
 
 /** The word that the screen uses for a session's state. */
 export type DisplayState = Request['kind'] | Exclude<State, 'waiting'> | 'maybe' | 'new' | 'unknown';
@@ -33,9 +33,17 @@ export function groupOf(display: DisplayState): StateGroup {
 /** When the session came into its state, on our clock. */
 export const sinceOf = (state: SessionState): number => state.verdict.since ?? state.lastActivity;
 
-/** How many stand in each group, for the groups that have any. */
+/** How many rows are in each group, for the groups that have any. */
 export function countByGroup(rows: readonly { display: DisplayState }[]): [StateGroup, number][] {
   const counts = new Map<StateGroup, number>(GROUPS.map((group) => [group, 0]));
   for (const { display } of rows) increase(counts, groupOf(display));
   return [...counts].filter(([, count]) => count > 0);
 }
+
+/** The state's glyph, and any words after it, in its colour. */
+export function badge(display: DisplayState, words = ''): Span {
+  const { glyph, style } = GROUP_LOOKS[groupOf(display)];
+  return span(`${display === 'done' ? '·' : glyph}${words && ` ${words}`}`, style);
+}
+
+export const pointer = (selected: boolean): Line => [span(selected ? '›' : ' ', 'strong')];

@@ -5,10 +5,24 @@ import { contextPercent, totalTokens } from '../session/usage.ts';
 import { counted } from '../text/counts.ts';
 import type { Clock } from './clock.ts';
 import { brief } from './activity.ts';
+import { field } from './action.ts';
+import { span, type Line } from './line.ts';
 import { roughly } from './numbers.ts';
+import { wrap, type Passage } from './wrap.ts';
 
-/** Short statements about a session. A figure that the agent did not record is left out. */
-export function factsOf(state: SessionState, clock: Clock): string[] {
+/** The session's facts, side by side on as few lines as they need. */
+export function factLines(state: SessionState, clock: Clock, width: number): Line[] {
+  const rows: string[] = [];
+  for (const fact of factsOf(state, clock)) {
+    const longer = `${rows.at(-1)}   ${fact}`;
+    if (rows.length > 0 && span(longer).width <= width) rows[rows.length - 1] = longer;
+    else rows.push(fact);
+  }
+  return rows.flatMap((row) => wrap(row, width, { style: 'faint' }));
+}
+
+/** A figure that the agent did not record is left out. */
+function factsOf(state: SessionState, clock: Clock): string[] {
   const cost = costOf(state.session.usage);
   const { session, presence, clockOffset } = state;
   const { meta, usage, startedAt } = session;
@@ -22,7 +36,6 @@ export function factsOf(state: SessionState, clock: Clock): string[] {
       : `context ${percent}% full`,
     some(session.compactions, 'compaction'),
     some(session.interruptions, 'interruption'),
-
     tokensText(totalTokens(usage) ?? {}),
     cost && costText(cost),
     meta.model,
@@ -46,4 +59,15 @@ function tokensText({ input, cached, output }: Tokens): string | undefined {
 function costText({ usd, estimated }: Cost): string {
   const amount = usd > 0 && usd < 0.005 ? 'under $0.01' : `$${usd.toFixed(2)}`;
   return estimated ? `cost ${amount} (estimated)` : `cost ${amount}`;
+}
+
+/** Why what is shown of a session may not be the whole truth. */
+export function warnings({ session, complete, stale }: SessionState): Passage[] {
+  const texts = [
+    stale && 'Its host is not answering. This is how it was last seen.',
+    !complete && 'Still reading its history, so the counts are partial.',
+    session.warning,
+    session.badLines > 0 && `${counted(session.badLines, 'line')} of its transcript could not be read.`,
+  ];
+  return texts.flatMap((text) => (text ? field('Note', text) : []));
 }

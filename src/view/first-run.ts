@@ -1,26 +1,23 @@
-import type { FleetState, HomeState } from '../session/state.ts';
+import type { FleetState, HostState, Outage, HomeState } from '../session/state.ts';
 import { counted } from '../text/counts.ts';
 import { DAY, HOUR, MINUTE, SECOND } from './clock.ts';
 import { isNarrow, type Frame } from './frame.ts';
 import { faint, fit, gap, span, type Line } from './line.ts';
-import { outagePassages } from './outage.ts';
 import { located } from './paths.ts';
-import { indented, layOut, wrap } from './wrap.ts';
+import { indented, wrapPassages, wrap, type Passage } from './wrap.ts';
 
 const ADVICE_WIDTH = 31;
-const SPANS = [
+const TIME_UNITS = [
   ['day', DAY],
   ['hour', HOUR],
   ['minute', MINUTE],
 ] as const;
 
-type Emptiness = Pick<Frame, 'fleet' | 'size' | 'since' | 'homeVariables'>;
-
 export const olderSessions = ({ hosts }: FleetState): number =>
   hosts.flatMap(({ homes }) => homes).reduce((sum, { older }) => sum + older, 0);
 
 /** Where sessions were looked for, and how to find those that are missing. Blank lines go first when room is short. */
-export function drawFirstRun({ fleet, size, since, homeVariables }: Emptiness, height: number): Line[] {
+export function firstRunLines({ fleet, size, since, homeVariables }: Frame, height: number): Line[] {
   const width = size.columns - 2;
   const homes = fleet.hosts.flatMap((host) =>
     host.homes.map((home) => ({ ...home, path: located(home.folder, host) })),
@@ -30,7 +27,7 @@ export function drawFirstRun({ fleet, size, since, homeVariables }: Emptiness, h
   const looked = homes.flatMap((home) =>
     pair(
       [gap(2), ...fit([span(home.vendor)], 9), span(home.path)],
-      [faint(finding(home, since))],
+      [faint(homeStatus(home, since))],
       11 + Math.floor(pathWidth),
     ),
   );
@@ -43,26 +40,37 @@ export function drawFirstRun({ fleet, size, since, homeVariables }: Emptiness, h
     'Agents on another machine': 'fleetwatch --host devbox',
     'Sessions in another folder': `set ${either(homeVariables.slice(0, 2))}`,
     'Still missing a session': 'fleetwatch doctor',
-  }).flatMap(([problem, cure]) => pair([faint(problem)], [span(cure)], ADVICE_WIDTH));
+  }).flatMap(([problem, remedy]) => pair([faint(problem)], [span(remedy)], ADVICE_WIDTH));
   const blocks = [
-    ...fleet.hosts.map((host) => (host.outage ? layOut(outagePassages(host, host.outage).slice(0, 2), width) : [])),
+    ...fleet.hosts.map((host) =>
+      host.outage ? wrapPassages(outagePassages(host, host.outage).slice(0, 2), width) : [],
+    ),
     vendors.length > 0 ? wrap(`Start ${either(vendors)} in any terminal. It will appear here.`, width) : [],
     looked.length > 0 ? [[span('Looked in', 'strong')], ...looked] : [],
     advice,
     [[faint('fleetwatch only reads these files.')]],
   ].filter((block) => block.length > 0);
-  const airy = blocks.flatMap((block) => [[], ...block]);
-  return indented(airy.length <= height ? airy : blocks.flat());
+  const spaced = blocks.flatMap((block) => [[], ...block]);
+  return indented(spaced.length <= height ? spaced : blocks.flat());
+}
+
+export function outagePassages({ name, transport }: HostState, { message, detail }: Outage): Passage[] {
+  const { program = 'ssh', checkCommand = `ssh ${name} true` } = transport ?? {};
+  return [
+    detail ? { label: `${program} said`, text: detail } : { label: 'Cause', text: message },
+    { label: 'Check with', text: checkCommand },
+    { label: 'Meanwhile', text: 'The agents there may still be running. These rows are left out of the live counts.' },
+  ];
 }
 
 function either(words: readonly string[]): string {
   return words.length > 1 ? `${words.slice(0, -1).join(', ')} or ${words.at(-1)}` : words.join('');
 }
 
-function finding({ exists, transcripts, older }: HomeState, since: number): string {
+function homeStatus({ exists, transcripts, older }: HomeState, since: number): string {
   if (!exists) return 'no such folder';
   if (transcripts === 0) return 'empty';
   if (older === 0) return `${counted(transcripts, 'file')}, none to show`;
-  const [unit, length] = SPANS.find(([, ms]) => since % ms === 0) ?? ['second', SECOND];
+  const [unit, length] = TIME_UNITS.find(([, ms]) => since % ms === 0) ?? ['second', SECOND];
   return `${counted(older, 'session')}, ${older > 1 ? 'all ' : ''}older than ${counted(since / length, unit)}`;
 }

@@ -2,14 +2,12 @@ import type { FleetState, SessionState } from '../session/state.ts';
 import type { Clock } from './clock.ts';
 import type { Size } from './line.ts';
 import type { ListRow } from './rows.ts';
-import type { UiState } from '../../components/ui-state.ts';
 
-/** All that one drawing of the dashboard depends on. */
+/** The fleet at one moment, and the room to draw it in. */
 export interface Frame {
   fleet: FleetState;
   /** Every top-level session, in the order to show them. */
   rows: readonly ListRow[];
-  ui: UiState;
   size: Size;
   clock: Clock;
   /** How far back the fleet looks, in ms. */
@@ -20,6 +18,9 @@ export interface Frame {
   /** A model's sentence about a session, where there is one. */
   summaryOf: (state: SessionState) => string | undefined;
 }
+
+/** The least that the screens are designed for. */
+export const MIN_COLUMNS = 40;
 
 /** Rows become cards. */
 export const isNarrow = ({ columns }: Size): boolean => columns < 60;

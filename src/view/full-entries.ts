@@ -5,15 +5,14 @@ import type { TimelineEntry } from '../session/session.ts';
 import { resolvePath } from '../shell/paths.ts';
 import { actionPassages, aside, editPassages, field } from './action.ts';
 import type { Passage } from './wrap.ts';
-import type { Opening } from './detail/pane.ts';
 
 /** Of an output longer than this, both ends are shown. */
 const MAX_TEXT_LENGTH = 100_000;
 const BLANK: Passage = { text: '' };
 
-/** The whole text of timeline entries, fetched from their transcript. */
-export async function expand(
-  { entries, path }: Opening & { kind: 'entries' },
+/** The whole text of timeline entries, fetched from their transcript. With a `path`, only that file's edits. */
+export async function readFullEntries(
+  { entries, path }: { entries: readonly TimelineEntry[]; path?: string },
   state: SessionState,
   eventsAt: Fleet['eventsAt'],
 ): Promise<Passage[]> {
@@ -22,7 +21,7 @@ export async function expand(
 
   async function whole(entry: TimelineEntry): Promise<Passage[]> {
     const [events, ending] = await Promise.all([fetch(entry.place), fetch(path ? undefined : entry.call?.resultPlace)]);
-    if (!entry.call) return ends(messageIn(events, entry) ?? entry.text);
+    if (!entry.call) return bothEnds(messageIn(events, entry) ?? entry.text);
     const call = ofCall(events, 'call', entry.call.id);
     if (path !== undefined) {
       const changes = call?.action.type === 'edit' && entry.call.outcome === 'ok' ? call.action.changes : [];
@@ -36,7 +35,7 @@ export async function expand(
       ...field('Its reason', call?.reason),
       BLANK,
       aside(`${outcome ?? 'no result'}${exitCode === undefined || exitCode < 0 ? '' : `, exit code ${exitCode}`}`),
-      ...ends(ofCall(ending, 'result', entry.call.id)?.output ?? error ?? ''),
+      ...bothEnds(ofCall(ending, 'result', entry.call.id)?.output ?? error ?? ''),
     ];
   }
 
@@ -62,7 +61,7 @@ function ofCall<Kind extends 'call' | 'result'>(
   return events.find((event): event is EventOf<Kind> => event.kind === kind && 'id' in event && event.id === id);
 }
 
-function ends(text: string): Passage[] {
+function bothEnds(text: string): Passage[] {
   if (text.length <= MAX_TEXT_LENGTH) return text.trim() ? [{ text: text.trimEnd() }] : [];
   return [
     { text: text.slice(0, MAX_TEXT_LENGTH / 2) },

@@ -28,16 +28,16 @@ export function labeller(sessions: readonly SessionState[]): (state: SessionStat
   return (state) =>
     candidates(state).find(({ clash }) => owners.get(clash) === state)?.name ?? {
       project: state.project,
-      suffix: tag(state),
+      suffix: idSuffix(state),
     };
 }
 
 export function subagentLabel(state: SessionState): SessionLabel {
-  return { project: state.session.meta.title ?? `subagent ${tag(state)}`, suffix: '' };
+  return { project: state.session.meta.title ?? `subagent ${idSuffix(state)}`, suffix: '' };
 }
 
-// Ids that are ordered by time open alike, so their ends tell them apart.
-const tag = ({ id }: SessionState): string => id.slice(-4);
+// Many ids start with a timestamp, so it is their ends that differ.
+const idSuffix = ({ id }: SessionState): string => id.slice(-4);
 
 export const labelText = ({ project, suffix }: SessionLabel): string => (suffix ? `${project}:${suffix}` : project);
 

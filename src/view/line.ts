@@ -18,7 +18,7 @@ export interface Size {
   rows: number;
 }
 
-/** The only way onto the screen for any text, so the one place where it is made safe. */
+/** All text reaches the screen through this, so it is the one place where control characters are removed. */
 export function span(raw: string, style: Style = 'plain'): Span {
   if (isSimple(raw)) return { text: raw, style, width: raw.length };
   const text = clean(raw).replace(/[\t\n]/g, ' ');
@@ -41,13 +41,13 @@ export function cut(line: Line, width: number): Line {
   let room = width - 1;
   for (const piece of line) {
     if (room < 0) break;
-    kept.push(...(piece.width <= room ? [piece] : [opening(piece, room), span('…', piece.style)]));
+    kept.push(...(piece.width <= room ? [piece] : [prefix(piece, room), span('…', piece.style)]));
     room -= piece.width;
   }
   return kept;
 }
 
-function opening({ text, style }: Span, cells: number): Span {
+function prefix({ text, style }: Span, cells: number): Span {
   const { length, width } = fitting(text, cells);
   return { text: text.slice(0, length), style, width };
 }
@@ -60,12 +60,18 @@ export function fit(line: Line, width: number): Line {
 
 export const fitRight = (line: Line, width: number): Line => [gap(width - widthOf(line)), ...cut(line, width)];
 
-/** `right` against the right edge, and as much of `left` as fits before it. */
-export function spread(left: Line, right: Line, width: number): Line {
-  const rightWidth = widthOf(right);
-  if (rightWidth === 0 || rightWidth >= width) return cut(left, width);
-  return [...fit(left, width - rightWidth - 1), gap(1), ...right];
+/** One column of a row. */
+export interface Cell {
+  line: Line;
+  width: number;
+  /** Empty cells before it. */
+  gap?: number;
+  alignRight?: true;
 }
+
+/** A row for plain output. The dashboard has Ink lay out the same cells. */
+export const joinCells = (cells: readonly Cell[]): Line =>
+  cells.flatMap((cell) => [gap(cell.gap ?? 0), ...(cell.alignRight ? fitRight : fit)(cell.line, cell.width)]);
 
 export function joined(parts: readonly Line[], separator: Span): Line {
   const line: Span[] = [];
@@ -79,17 +85,4 @@ export function joined(parts: readonly Line[], separator: Span): Line {
 /** The first choice that fits, else the last. */
 export function firstFitting(choices: readonly Line[], width: number): Line {
   return choices.find((choice) => widthOf(choice) <= width) ?? choices.at(-1) ?? [];
-}
-
-/** A horizontal rule, with a title at its left and, where there is room, a note at its right. */
-export function rule(width: number, title: Line = [], note = ''): Line {
-  const left = title.length > 0 ? [faint('─ '), ...cut(title, width - 4), gap(1)] : [];
-  const noted = note ? [faint(` ${note} ─`)] : [];
-  const right = widthOf(left) + widthOf(noted) < width ? noted : [];
-  return [...left, faint('─'.repeat(Math.max(0, width - widthOf(left) - widthOf(right)))), ...right];
-}
-
-/** Exactly `height` lines. */
-export function filled(lines: readonly Line[], height: number): Line[] {
-  return Array.from({ length: Math.max(0, height) }, (_, index) => lines[index] ?? []);
 }

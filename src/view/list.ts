@@ -1,19 +1,35 @@
-import { badge } from './badge.ts';
-import { card } from './cards.ts';
+// Which sessions the table or the cards show, and what stands in for those that do not fit.
+import { subjectOf } from '../session/describe.ts';
+import { activityLine } from './activity.ts';
+import { badge, countByGroup, GROUP_LOOKS, groupOf, type StateGroup } from './display-state.ts';
 import { hasRemote, isNarrow, isShort, type Frame } from './frame.ts';
-import { cut, faint, fit, gap, joined, rule, span, type Line } from './line.ts';
 import { labelText } from './labels.ts';
+import { cut, faint, fit, gap, joined, span, type Line, type Size } from './line.ts';
 import { descendants, matchingRows, type ListRow } from './rows.ts';
-import { groupOf, GROUP_LOOKS, countByGroup, type StateGroup } from './display-state.ts';
-import { columnsFor, LEAD_WIDTH, tableHead, tableRow } from './table.ts';
-import { clamp, windowed } from './window.ts';
+import { columnsFor, LEAD_WIDTH, type ColumnWidths } from './table.ts';
+import { clamp, sum, visibleRange, type ListCursor } from './window.ts';
+import { excerpt } from './wrap.ts';
 
-export interface List {
-  head: Line;
-  lines: Line[];
+export interface ListState {
+  /** A session's key. Until there is one, the first row is selected. */
+  selected?: string;
+  /** Where the selection last was, for when its session goes away. */
+  selectedAt: number;
+  find: string;
+  quiet: 'auto' | 'folded' | 'shown';
+}
+
+type ListEntry = { row: ListRow } | { heading: string } | { line: Line };
+
+export interface ListPlan {
+  /** What is in sight, from the top down. */
+  entries: ListEntry[];
+  usedRows: number;
+  columns: ColumnWidths;
   /** The rows that the selection moves through. */
   choices: readonly ListRow[];
   selected: ListRow | undefined;
+  cursor: ListCursor;
   /** Some quiet session is folded away, or off the screen while the selection is not among them. */
   hidesQuiet: boolean;
 }
@@ -25,50 +41,60 @@ const HEADINGS: Partial<Record<StateGroup, string>> = {
   active: 'active',
   quiet: 'quiet',
 };
-const MAX_NAMED = 40;
-const MIN_CARD_NAME = 9;
+const MAX_NAMED_QUIET = 40;
+export const CARD_INDENT = 3;
 
 const isQuiet = (row: ListRow): boolean => row.group === 'quiet';
 const isTop = (row: ListRow): boolean => row.depth === 0;
 
-/** The sessions, in at most `height` lines. */
-export function drawList(frame: Frame, height: number): List {
-  const { ui, size } = frame;
-  const { choices, folded } = choose(frame, height);
+export function planList(frame: Frame, ui: ListState, height: number): ListPlan {
+  const { size } = frame;
+  const { choices, folded } = chooseRows(frame, ui, height);
   const kept = choices.findIndex(({ state }) => state.key === ui.selected);
   const index = kept >= 0 ? kept : clamp(ui.selectedAt, 0, choices.length - 1);
-  const columns = columnsFor(choices, size.columns - 1, hasRemote(frame.fleet));
+  // The folded sessions' line goes after the last row whose host still answers.
   const foldAt = choices.findLastIndex(({ group }) => group !== 'unknown');
-  const fold = folded.length > 0 ? [quietLine(folded, frame)] : [];
+  const fold = folded.length > 0 ? [{ line: quietLine(folded, frame) }] : [];
 
-  const drawn: Line[][] = [];
-  const draw = (at: number): Line[] => (drawn[at] ??= drawAt(at));
-  const drawAt = (at: number): Line[] => {
+  function entriesAt(at: number): ListEntry[] {
     const row = choices[at];
-    if (!row) return [];
-    const own = isNarrow(size)
-      ? card(row, frame, clamp(columns.name, MIN_CARD_NAME, Math.floor(size.columns / 3.5)), at === index)
-      : [tableRow(row, columns, frame.clock, at === index)];
-    const before = at === 0 && foldAt < 0 ? fold : [];
-    return [...before, ...heading(row, choices[at - 1], frame), ...own, ...(at === foldAt ? fold : [])];
-  };
+    const own = row ? [...heading(row, choices[at - 1], frame), { row }] : [];
+    return [...(at === 0 && foldAt < 0 ? fold : []), ...own, ...(at === foldAt ? fold : [])];
+  }
+  const heightOf = (entries: ListEntry[]): number =>
+    sum(entries.map((entry) => 1 + ('row' in entry && isNarrow(size) ? cardRequest(entry.row, size).length : 0)));
+  const rangeIn = (room: number): { first: number; end: number } =>
+    visibleRange(choices.length, index, room, (at) => heightOf(entriesAt(at)));
 
-  const whole = windowed(choices.length, index, height, draw);
+  const whole = rangeIn(height);
   const fits = whole.first === 0 && whole.end === choices.length;
-  const { lines, first, end } = fits ? whole : windowed(choices.length, index, height - 1, draw);
-  const above = choices.slice(0, first);
+  const { first, end } = fits ? whole : rangeIn(height - 1);
   const below = [...choices.slice(end), ...(foldAt >= end ? folded : [])];
+  const entries = choices.slice(first, end).flatMap((_, offset) => entriesAt(first + offset));
+  if (!fits) entries.push({ line: overflowLine(choices.slice(0, first), below, frame) });
+  if (choices.length === 0) entries.push(fold[0] ?? { line: [faint(' Nothing matches.')] });
   return {
-    head: tableHead(columns),
-    lines: choices.length === 0 ? fold : fits ? lines : [...lines, overflowLine(above, below, frame)],
+    entries,
+    usedRows: heightOf(entries),
+    columns: columnsFor(choices, size.columns - 1, hasRemote(frame.fleet)),
     choices,
     selected: choices[index],
+    cursor: { index, last: choices.length - 1, page: Math.max(1, height - 2) },
     hidesQuiet: folded.length > 0 || (below.some(isQuiet) && choices[index]?.group !== 'quiet'),
   };
 }
 
+/** What a card shows under its first line. A subagent's shows nothing, since its parent's has the same request. */
+export function cardRequest({ state, display, depth }: ListRow, size: Size): Line[] {
+  if (groupOf(display) !== 'waiting' || depth > 0) return [];
+  const width = size.columns - 1 - CARD_INDENT;
+  const action = state.verdict.request?.action;
+  if (action?.type !== 'shell' && action?.type !== 'question') return [activityLine(state, width)];
+  return excerpt(subjectOf(action, undefined).replace(/\s+/g, ' '), width, isShort(size) ? 1 : 2);
+}
+
 /** When room is short, finished subagents go first. Quiet sessions fold only if they would bury a lost host's rows. */
-function choose({ rows, ui, size }: Frame, height: number): { choices: ListRow[]; folded: ListRow[] } {
+function chooseRows({ rows, size }: Frame, ui: ListState, height: number): { choices: ListRow[]; folded: ListRow[] } {
   const matches = matchingRows(rows, ui.find);
   const buries = matches.length >= height && matches.some(({ group }) => group === 'unknown');
   const folds = ui.find === '' && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
@@ -85,19 +111,19 @@ function choose({ rows, ui, size }: Frame, height: number): { choices: ListRow[]
   };
 }
 
-function heading(row: ListRow, previous: ListRow | undefined, frame: Frame): Line[] {
+function heading(row: ListRow, previous: ListRow | undefined, frame: Frame): ListEntry[] {
   const title = (of: ListRow | undefined): string | undefined => {
     if (of?.group !== 'unknown') return of && isNarrow(frame.size) ? HEADINGS[of.group] : undefined;
     const since = frame.fleet.hosts.find(({ name }) => name === of.state.host)?.outage?.since;
     return `${of.state.host}, as last seen${since === undefined ? '' : ` ${frame.clock.ago(since)}`}`;
   };
   const text = title(row);
-  return text && text !== title(previous) && !isShort(frame.size) ? [rule(frame.size.columns, [faint(text)])] : [];
+  return text && text !== title(previous) && !isShort(frame.size) ? [{ heading: text }] : [];
 }
 
 function quietLine(rows: readonly ListRow[], { size }: Frame, more = ''): Line {
   const count = [gap(1), badge('idle', `${rows.length} ${more}quiet`)];
-  const names = rows.slice(0, MAX_NAMED).map(({ name }) => labelText(name));
+  const names = rows.slice(0, MAX_NAMED_QUIET).map(({ name }) => labelText(name));
   return cut(
     [...fit(count, Math.max(LEAD_WIDTH - 1, 1 + (count[1]?.width ?? 0))), faint(` ${names.join(', ')}`)],
     size.columns,

@@ -4,7 +4,7 @@ import type { Line, Style } from './line.ts';
 const chalk = new Chalk({ level: 1 });
 
 // The terminal's own palette, without the yellow, blue, white and black that vanish on a light or a dark background.
-const BRUSHES: Record<Style, (text: string) => string> = {
+const ANSI_STYLES: Record<Style, (text: string) => string> = {
   plain: (text) => text,
   faint: chalk.dim,
   strong: chalk.bold,
@@ -15,17 +15,12 @@ const BRUSHES: Record<Style, (text: string) => string> = {
   busy: chalk.cyan,
 };
 
-export function paint(line: Line, colour: boolean): string {
-  return line
-    .map(({ text, style }) => (colour ? BRUSHES[style](text) : text))
-    .join('')
-    .trimEnd();
-}
+export const paint = (line: Line, colour: boolean): string =>
+  line.map(({ text, style }) => (colour ? ANSI_STYLES[style](text) : text)).join('');
 
 /** Lines as the text of a command's output. */
-export function printed(lines: readonly Line[], colour: boolean): string {
-  return lines.map((line) => `${paint(line, colour)}\n`).join('');
-}
+export const printed = (lines: readonly Line[], colour: boolean): string =>
+  lines.map((line) => `${paint(line, colour).trimEnd()}\n`).join('');
 
 export function wantsColour({ stdout, env }: { stdout: { isTTY?: boolean }; env: NodeJS.ProcessEnv }): boolean {
   return stdout.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';

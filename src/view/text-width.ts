@@ -4,8 +4,8 @@ import stringWidth from 'string-width';
 
 // Latin, Greek, Cyrillic, punctuation, arrows and our own glyphs.
 const SIMPLE = /^[ -~\xa1-\xac\xae-\u024f\u0391-\u03a1\u03a3-\u0482\u2010-\u2027›←-↓─-▟◆✗✓●○■□▸]*$/;
-const CHUNK = 256;
-const MAX_WIDTHS = 8192;
+const CHUNK_LENGTH = 256;
+const MAX_CACHED_WIDTHS = 8192;
 
 const widths = new Map<string, number>();
 let segmenter: Intl.Segmenter | undefined;
@@ -15,7 +15,7 @@ export const isSimple = (text: string): boolean => SIMPLE.test(text);
 
 function graphemeWidth(grapheme: string): number {
   if (isSimple(grapheme)) return 1;
-  if (widths.size > MAX_WIDTHS) widths.clear();
+  if (widths.size > MAX_CACHED_WIDTHS) widths.clear();
   const width = widths.get(grapheme) ?? stringWidth(grapheme);
   widths.set(grapheme, width);
   return width;
@@ -25,7 +25,7 @@ function graphemeWidth(grapheme: string): number {
 export function fitting(text: string, cells = Infinity): { length: number; width: number } {
   let [length, width] = [0, 0];
   while (length < text.length) {
-    const chunk = text.slice(length, length + CHUNK);
+    const chunk = text.slice(length, length + CHUNK_LENGTH);
     const chunkEnd = length + chunk.length;
     const start = length;
     if (isSimple(chunk)) {

@@ -1,39 +1,33 @@
-import type { Line } from './line.ts';
-
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
-export interface Window {
-  lines: Line[];
-  first: number;
-  /** One past the last item shown. */
-  end: number;
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** Where the keys that move stand, how far they can go, and how many steps make a page. */
+export interface ListCursor {
+  index: number;
+  last: number;
+  page: number;
 }
 
-/** As many of `count` items as fit, with the one at `index` kept near the middle. Only those about it are drawn. */
-export function windowed(count: number, index: number, height: number, draw: (index: number) => Line[]): Window {
-  const lines: Line[] = count > 0 ? draw(index).slice(0, Math.max(0, height)) : [];
-  let first = index;
-  let end = Math.min(count, index + 1);
-
-  function growUp(limit: number): void {
-    for (; first > 0 && lines.length < limit; first--) {
-      const above = draw(first - 1);
-      if (lines.length + above.length > limit) return;
-      lines.unshift(...above);
-    }
-  }
-
+/** The items that fit in `height` rows, with the one at `index` two thirds of the way down. `end` is one past the last. */
+export function visibleRange(
+  count: number,
+  index: number,
+  height: number,
+  heightAt: (index: number) => number,
+): { first: number; end: number } {
+  let [first, end] = [index, Math.min(count, index + 1)];
+  let used = count > 0 ? heightAt(index) : 0;
+  const growUp = (limit: number): void => {
+    while (first > 0 && used + heightAt(first - 1) <= limit) used += heightAt(--first);
+  };
   growUp(Math.ceil((height * 2) / 3));
-  for (; end < count && lines.length < height; end++) {
-    const below = draw(end);
-    if (lines.length + below.length > height) break;
-    lines.push(...below);
-  }
+  while (end < count && used + heightAt(end) <= height) used += heightAt(end++);
   growUp(height);
-  return { lines, first, end };
+  return { first, end };
 }
 
-/** Deals out `room` in rounds, giving none more than it wants. Each `favoured` index is an extra turn, at the front. */
+/** Hands out `room` one at a time in turn, giving none more than it wants. Each `favoured` index gets an extra turn. */
 export function divideRoom(wants: readonly number[], room: number, favoured: readonly number[]): number[] {
   const shares = wants.map(() => 0);
   const turns = [...favoured, ...wants.keys()];

@@ -12,10 +12,10 @@ export interface Passage {
   hangs?: boolean;
 }
 
-const HANG = 2;
-const LABEL_WIDTH = 15;
+const HANG_WIDTH = 2;
+export const LABEL_WIDTH = 15;
 /** Below this, a label takes a line of its own. */
-const LABELLED_WIDTH = 58;
+const MIN_WIDTH_BESIDE_LABEL = 58;
 
 /** Every character of `text`, in lines of at most `width` cells. A line that wraps keeps its indent. */
 export function wrap(text: string, width: number, { style, hangs }: Omit<Passage, 'text'> = {}): Line[] {
@@ -26,7 +26,7 @@ export function wrap(text: string, width: number, { style, hangs }: Omit<Passage
       const piece = span(whole, style);
       if (piece.width <= width) return [[piece]];
       const indent = Math.min(whole.length - whole.trimStart().length, Math.floor(width / 2));
-      const hang = hangs ? HANG : 0;
+      const hang = hangs ? HANG_WIDTH : 0;
       const rows = breakUp(whole.trim(), Math.max(2, width - indent - hang));
       return rows.map((row, index) => cut([gap(index > 0 ? indent + hang : indent), span(row, style)], width));
     });
@@ -46,22 +46,21 @@ function breakUp(text: string, width: number): string[] {
   return rows;
 }
 
-export function layOut(passages: readonly Passage[], width: number): Line[] {
+export function wrapPassages(passages: readonly Passage[], width: number): Line[] {
   return passages.flatMap(({ text, label, ...look }) => {
     if (label === undefined) return wrap(text, width, look);
-    if (width < LABELLED_WIDTH) return [...(label ? [[faint(label)]] : []), ...wrap(text, width, look)];
+    if (width < MIN_WIDTH_BESIDE_LABEL) return [...(label ? [[faint(label)]] : []), ...wrap(text, width, look)];
     return wrap(text, width - LABEL_WIDTH, look).map((line, index) => labelled(index === 0 ? label : '', line));
   });
 }
 
-export const labelled = (label: string, line: Line): Line => [...fit([faint(label)], LABEL_WIDTH), ...line];
-
-export const besideLabel = (width: number): number => width - LABEL_WIDTH;
+const labelled = (label: string, line: Line): Line => [...fit([faint(label)], LABEL_WIDTH), ...line];
 
 /** At most `height` lines. The last says how much is hidden, since the unseen end of a command may be what matters. */
 export function excerpt(text: string, width: number, height: number, style?: Style): Line[] {
   const lines = wrap(text.slice(0, (width + 1) * (height + 1)), width, { style });
-  const hiddenBy = (shown: readonly Line[]): number => Math.max(1, ink(text) - ink(shown.flat().map(textOf).join('')));
+  const hiddenBy = (shown: readonly Line[]): number =>
+    Math.max(1, nonSpaceLength(text) - nonSpaceLength(shown.flat().map(textOf).join('')));
   if (lines.length <= height && text.length <= (width + 1) * (height + 1)) return lines;
   const shown = lines.slice(0, height);
   const last = cut([...(shown.pop() ?? []), span('…', style)], width - ` +${text.length} chars`.length);
@@ -71,17 +70,6 @@ export function excerpt(text: string, width: number, height: number, style?: Sty
 const textOf = (piece: { text: string }): string => piece.text;
 
 /** Wrapping moves spaces about, so only the other characters are counted. */
-const ink = (text: string): number => text.replace(/\s+/g, '').length;
-
-/** Short items, side by side on as few lines as they need. */
-export function flow(items: readonly string[], width: number): Line[] {
-  const rows: string[] = [];
-  for (const item of items) {
-    const longer = `${rows.at(-1)}   ${item}`;
-    if (rows.length > 0 && span(longer).width <= width) rows[rows.length - 1] = longer;
-    else rows.push(item);
-  }
-  return rows.flatMap((row) => wrap(row, width, { style: 'faint' }));
-}
+const nonSpaceLength = (text: string): number => text.replace(/\s+/g, '').length;
 
 export const indented = (lines: readonly Line[], by = 1): Line[] => lines.map((line) => [gap(by), ...line]);

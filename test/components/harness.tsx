@@ -1,4 +1,5 @@
-import { render } from 'ink-testing-library';
+import { render } from 'ink';
+import { PassThrough } from 'node:stream';
 import { act } from 'react';
 import { stripVTControlCharacters } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
@@ -47,18 +48,28 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
   };
   const job = { stop: spy(), onStopSignal: () => () => {} };
 
-  const app = await act(async () => render(<Dashboard services={services} job={job} />));
-  await act(async () => void Object.assign(app.stdout, { rows: 30 }).emit('resize'));
+  // Without incremental rendering, Ink writes each frame whole, and only if it differs from the last.
+  const frames = [];
+  const stdin = Object.assign(new PassThrough(), { isTTY: true, setRawMode() {}, ref() {}, unref() {} });
+  const stdout = Object.assign(new PassThrough(), { columns: 100, rows: 30 });
+  stdout.write = (data, done) => {
+    const text = stripVTControlCharacters(data);
+    if (text.trim()) frames.push(text.replace(/\n$/, ''));
+    done?.();
+    return true;
+  };
+  const options = { stdin, stdout, interactive: true, exitOnCtrlC: false, patchConsole: false, maxFps: 0 };
+  const app = await act(async () => render(<Dashboard services={services} job={job} />, options));
   onTestFinished(() => {
     act(() => app.unmount());
     vi.useRealTimers();
   });
 
   const wait = (ms) => act(() => vi.advanceTimersByTimeAsync(ms));
-  const screen = () => stripVTControlCharacters(app.lastFrame());
+  const screen = () => frames.at(-1);
   return {
     ...services,
-    frames: app.frames,
+    frames,
     isOpen: () => listeners.size > 0,
     wait,
     screen,
@@ -70,7 +81,7 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
       ),
     press: async (...keys) => {
       for (const key of keys) {
-        await act(async () => app.stdin.write(key));
+        await act(async () => void stdin.write(key));
         // Ink waits to see whether Esc begins a longer sequence.
         if (key.endsWith(KEYS.esc)) await wait(25);
       }

@@ -1,6 +1,4 @@
 import { expect, test } from 'vitest';
-import { actions } from '../../components/actions.ts';
-import { keymap } from '../../components/keymap.ts';
 import { active, finished, LOCAL, shell, waiting } from '../support/states.ts';
 import { MIGRATION, sessions, usual } from '../view/sample.ts';
 import { KEYS, openDashboard } from './harness.tsx';
@@ -174,7 +172,7 @@ test('s asks for a summary, S for all, and without a command they say how to set
   expect(without.screen()).toContain('--summary-command');
 });
 
-test('? lists the keys, and every action has a key', async () => {
+test('? lists the keys and the states', async () => {
   const { press, screen } = await open();
   await press('?');
   expect(screen()).toMatch(/^ j down +move or scroll down$/m);
@@ -182,7 +180,6 @@ test('? lists the keys, and every action has a key', async () => {
   expect(screen()).toMatch(/\? unknown +its host is not answering/);
   await press('?');
   expect(screen()).toContain('NEEDS / DOING');
-  expect(new Set(keymap.map(({ action }) => action))).toEqual(new Set(Object.keys(actions)));
 });
 
 test.each(['q', '\x03', '/\x03'])('%j quits', async (keys) => {

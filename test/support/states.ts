@@ -1,13 +1,7 @@
-// Session states made from events by the real fold, and frames of them, for the tests of what is drawn.
-import { hintsFor } from '../../components/help.ts';
+// Session states made from events by the real fold.
 import { byUrgency } from '../../src/fleet/order.ts';
 import { decideState } from '../../src/session/decide.ts';
 import { applyEvent, emptySession } from '../../src/session/fold.ts';
-import { Clock } from '../../src/view/clock.ts';
-import { paint } from '../../src/view/paint.ts';
-import { listRows } from '../../src/view/rows.ts';
-import { drawScreen } from '../../src/view/screen.ts';
-import { INITIAL_UI } from '../../components/ui-state.ts';
 
 export const NOW = Date.UTC(2026, 11, 25, 14, 32);
 export const ago = (minutes) => NOW - minutes * 60_000;
@@ -67,26 +61,3 @@ export function failed(project, error, minutes, more) {
 export const LOCAL = { name: 'local', link: 'up', userHome: '/home/me', homes: [] };
 
 export const fleetOf = (sessions, hosts = [LOCAL]) => ({ sessions: sessions.toSorted(byUrgency), hosts });
-
-export function frameOf(sessions, [columns, rows], { hosts, ui, fresh = [], ...more } = {}) {
-  const fleet = fleetOf(sessions, hosts);
-  return {
-    fleet,
-    rows: listRows(fleet.sessions, ({ key }) => fresh.includes(key)),
-    ui: { ...INITIAL_UI, ...ui },
-    size: { columns, rows },
-    clock: new Clock(NOW),
-    since: 3 * 86_400_000,
-    demo: false,
-    homeVariables: ['CODEX_HOME', 'CLAUDE_CONFIG_DIR'],
-    summaryOf: () => undefined,
-    ...more,
-  };
-}
-
-export const screenOf = (frame) => drawScreen(frame, (screen) => hintsFor(screen, frame));
-
-export const textOf = (lines) => lines.map((line) => paint(line, false)).join('\n');
-
-/** The dashboard as plain text. */
-export const drawn = (sessions, size, more) => textOf(screenOf(frameOf(sessions, size, more)).lines);

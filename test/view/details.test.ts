@@ -1,29 +1,16 @@
 import { expect, test } from 'vitest';
 import { Clock } from '../../src/view/clock.ts';
-import { printDrillIn } from '../../src/view/detail/drill-in.ts';
 import { activityLine, progressBar } from '../../src/view/activity.ts';
 import { labelText } from '../../src/view/labels.ts';
 import { byteSize, ordinal, roughly } from '../../src/view/numbers.ts';
 import { drillInOf } from '../../components/ui-state.ts';
 import { excerpt } from '../../src/view/wrap.ts';
-import {
-  active,
-  ago,
-  drawn,
-  finished,
-  frameOf,
-  NOW,
-  ran,
-  screenOf,
-  shell,
-  textOf,
-  waiting,
-} from '../support/states.ts';
+import { drawn, frameOf, printed, screenOf, textOf } from '../support/screens.tsx';
+import { active, ago, finished, NOW, ran, shell, waiting } from '../support/states.ts';
 import { edit, plan, sessions, usual } from './sample.ts';
 
 function shown(state, more) {
-  const frame = frameOf([state], [100, Infinity], more);
-  return textOf(printDrillIn(frame.rows[0], frame, 100));
+  return printed(frameOf([state], [100, Infinity], more));
 }
 
 test('a request shows its diff, its options or its plan', () => {

@@ -2,26 +2,14 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { fitting, isSimple } from '../../src/view/text-width.ts';
-import { printDrillIn } from '../../src/view/detail/drill-in.ts';
-import { SECTIONS } from '../../src/view/detail/pane.ts';
+import { textPage } from '../../components/Pager.tsx';
+import { SECTIONS } from '../../components/sections/index.ts';
 import { span } from '../../src/view/line.ts';
 import { paint } from '../../src/view/paint.ts';
 import { printTable } from '../../src/view/plain-table.ts';
 import { wrap } from '../../src/view/wrap.ts';
-import {
-  active,
-  ago,
-  failed,
-  finished,
-  frameOf,
-  LOCAL,
-  NOW,
-  ran,
-  screenOf,
-  shell,
-  textOf,
-  waiting,
-} from '../support/states.ts';
+import { drawFrame, drawn, frameOf, printed, textOf } from '../support/screens.tsx';
+import { active, ago, failed, finished, LOCAL, NOW, ran, shell, waiting } from '../support/states.ts';
 import { edit, plan } from './sample.ts';
 
 const WIDE = ['修复支付', '한국어', '👩‍👩‍👧', '🇯🇵', '❤️', '👍🏽', 'e\u0301', 'क्षि', 'ｶﾞ'];
@@ -84,7 +72,7 @@ function fleetSaying(a, b, c, down) {
 const key = fc.constantFrom('0', '1', '2', '3', '4', '5', '6', 'child');
 const detail = fc.record({
   key,
-  section: fc.constantFrom(undefined, ...SECTIONS),
+  section: fc.constantFrom(undefined, ...SECTIONS.map(({ name }) => name)),
   zoomed: fc.boolean(),
   find: fc.constant(''),
   cursors: fc.constant({}),
@@ -93,9 +81,13 @@ const ui = fc.oneof(
   fc.record({ selected: key, quiet: fc.constantFrom('auto', 'folded', 'shown') }),
   fc.record({ drillIns: fc.tuple(detail) }),
   fc.oneof(
-    fc.record({ find: text, typing: fc.boolean() }),
-    fc.record({ notice: text }),
-    fc.record({ page: fc.record({ title: text, passages: fc.array(fc.record({ text })), scroll: fc.nat(9) }) }),
+    fc
+      .tuple(text, fc.boolean())
+      .map(([find, open]) => ({ find, prompt: open ? { label: '/', text: find, hints: [] } : undefined })),
+    fc.record({ message: text }),
+    fc
+      .tuple(text, fc.array(fc.record({ text })), fc.nat(9))
+      .map(([title, passages, scroll]) => ({ page: { ...textPage(title, passages), scroll } })),
   ),
 );
 const size = fc.oneof(
@@ -115,13 +107,12 @@ const OUR_STYLES = new RegExp(`${'\x1b'}\\[(1|2|7|22|27|31|32|35|36|39)m`, 'g');
 test('no frame is wider or taller than its terminal, or holds a control character from outside', () => {
   fc.assert(
     fc.property(frames, (frame) => {
-      const { lines } = screenOf(frame);
+      const [lines, coloured] = [false, true].map((colour) => drawFrame(frame, colour).split('\n'));
       expect(lines).toHaveLength(frame.size.rows);
-      for (const line of lines) {
-        const plain = paint(line, false);
+      for (const [row, plain] of lines.entries()) {
         expect(plain).not.toMatch(UNSAFE);
         expect(stringWidth(plain)).toBeLessThanOrEqual(frame.size.columns);
-        expect(paint(line, true).replace(OUR_STYLES, '').trimEnd()).toBe(plain);
+        expect(coloured[row].replace(OUR_STYLES, '').trimEnd()).toBe(plain);
       }
     }),
     { numRuns: 120 },
@@ -134,12 +125,12 @@ test('nor does the plain output', () => {
       const frame = { ...given, size: { columns: Math.max(40, given.size.columns), rows: Infinity } };
       const { columns } = frame.size;
       const lines = [
-        ...printTable(frame),
-        ...frame.rows.slice(0, 2).flatMap((row) => printDrillIn(row, frame, columns)),
+        ...printTable(frame).map((line) => paint(line, false).trimEnd()),
+        ...frame.rows.slice(0, 2).flatMap((row) => printed(frame, row).split('\n')),
       ];
       for (const line of lines) {
-        expect(paint(line, false)).not.toMatch(UNSAFE);
-        expect(stringWidth(paint(line, false))).toBeLessThanOrEqual(columns);
+        expect(line).not.toMatch(UNSAFE);
+        expect(stringWidth(line)).toBeLessThanOrEqual(columns);
       }
     }),
     { numRuns: 30 },
@@ -153,9 +144,7 @@ test('columns stay aligned after CJK, emoji and combining marks', () => {
         finished('plain', 'plain', 1, { before: [plan(1, 'a', 'b')] }),
         finished(name, reply, 2, { before: [plan(1, 'a', 'b')] }),
       ];
-      const rows = textOf(screenOf(frameOf(sessions, [100, 8])).lines)
-        .split('\n')
-        .slice(1, 3);
+      const rows = drawn(sessions, [100, 8]).split('\n').slice(1, 3);
       const [first, second] = rows.map((row) =>
         ['codex', '1/2'].map((mark) => stringWidth(row.slice(0, row.indexOf(mark)))),
       );

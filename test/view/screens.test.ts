@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { printDrillIn } from '../../src/view/detail/drill-in.ts';
 import { printTable } from '../../src/view/plain-table.ts';
 import { drillInOf } from '../../components/ui-state.ts';
-import { drawn, frameOf, LOCAL, textOf } from '../support/states.ts';
+import { drawn, frameOf, printed, textOf } from '../support/screens.tsx';
+import { LOCAL } from '../support/states.ts';
 import { hostsWithOutage, sessions, staleSessions, usual } from './sample.ts';
 
 const drawing = (name) => `drawn/${name}.txt`;
@@ -54,5 +54,5 @@ test('--once', async () => {
 
 test('show', async () => {
   const frame = frameOf(sessions, [100, Infinity], usual);
-  await expect(`${textOf(printDrillIn(frame.rows[0], frame, 100))}\n`).toMatchFileSnapshot(drawing('show'));
+  await expect(printed(frame)).toMatchFileSnapshot(drawing('show'));
 });

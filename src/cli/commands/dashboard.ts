@@ -1,5 +1,4 @@
-import type { DashboardExit } from '../../../components/actions.ts';
-import type { JobControl } from '../../../components/use-controls.ts';
+import type { DashboardExit, JobControl } from '../../../components/use-controls.ts';
 import { statusOfSignal } from '../../machine/signals.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';

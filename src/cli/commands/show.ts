@@ -1,6 +1,6 @@
+import { printSession } from '../../../components/print-session.tsx';
 import { findSession } from '../../fleet/find.ts';
-import { printDrillIn } from '../../view/detail/drill-in.ts';
-import { printed, wantsColour } from '../../view/paint.ts';
+import { wantsColour } from '../../view/paint.ts';
 import { findRow } from '../../view/rows.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
@@ -15,10 +15,8 @@ export async function show(context: Context, [id = '']: string[]): Promise<numbe
   const state = onlySession(context, fleet.state(), id);
   const frame = stillFrame(context, options, fleet, await summariseOnce(context, options, [state]));
   const row = findRow(frame.rows, state.key)?.row;
-  const { columns } = frame.size;
   // In a pipe, a command stays on one line, to be searched for or run.
-  const limit = context.stdout.isTTY || context.env.COLUMNS ? columns : Infinity;
-  const lines = row ? printDrillIn(row, frame, columns, limit) : [];
-  await context.print(printed(lines, wantsColour(context)));
+  const wraps = Boolean(context.stdout.isTTY || context.env.COLUMNS);
+  if (row) await context.print(printSession(row, frame, { colour: wantsColour(context), wraps }));
   return reportOutages(context, fleet.state().hosts);
 }

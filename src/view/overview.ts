@@ -1,10 +1,33 @@
+// What the dashboard's header and `--once` both say of the whole fleet.
 import type { SessionState } from '../session/state.ts';
 import type { RateLimit } from '../session/events.ts';
 import { memoised } from '../text/memo.ts';
 import { DAY, duration, MINUTE, timeOfDay, type Clock } from './clock.ts';
-import { faint, joined, span, type Line } from './line.ts';
+import { countByGroup, GROUP_LOOKS, type StateGroup } from './display-state.ts';
+import type { Frame } from './frame.ts';
+import { faint, gap, joined, span, type Line } from './line.ts';
 
-const NEARLY_SPENT = 80;
+const NEARLY_SPENT_PERCENT = 80;
+
+export function countsLine({ rows, fleet, demo }: Frame, as: 'words' | 'glyphs'): Line {
+  const label = (group: StateGroup, count: number): string =>
+    group === 'waiting'
+      ? `${count} need${count === 1 ? 's' : ''} you`
+      : `${count} ${group}${group === 'error' && count > 1 ? 's' : ''}`;
+  const parts = countByGroup(rows).map(([group, count]): Line => {
+    const { glyph, style } = GROUP_LOOKS[group];
+    return [span(as === 'words' ? `${glyph} ${label(group, count)}` : `${glyph}${count}`, style)];
+  });
+  const looking = fleet.hosts.some(({ link }) => link === 'connecting');
+  return [
+    span(' fleetwatch', 'strong'),
+    faint(demo ? ' demo' : ''),
+    gap(as === 'words' ? 3 : 2),
+    ...(rows.length > 0
+      ? joined(parts, gap(as === 'words' ? 3 : 1))
+      : [faint(looking ? 'looking…' : 'no sessions yet')]),
+  ];
+}
 
 /** Sessions in one agent home share an account, so the newest report speaks for them all. */
 const newestReports = memoised((sessions: readonly SessionState[]): SessionState[] => {
@@ -35,7 +58,7 @@ function windowLine({ usedPercent, windowMinutes, resetsAt }: RateLimit, clock: 
   const when = (at: number): string => (at - clock.now < DAY ? timeOfDay(at) : `in ${duration(at - clock.now)}`);
   return [
     faint(windowMinutes ? `${duration(windowMinutes * MINUTE)} ` : ''),
-    span(`${Math.round(usedPercent)}%`, usedPercent >= NEARLY_SPENT ? 'bad' : 'plain'),
+    span(`${Math.round(usedPercent)}%`, usedPercent >= NEARLY_SPENT_PERCENT ? 'bad' : 'plain'),
     faint(withReset && resetsAt ? ` resets ${when(resetsAt)}` : ''),
   ];
 }

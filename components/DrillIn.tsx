@@ -1,0 +1,159 @@
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import { badge, groupOf, sinceOf } from '../src/view/display-state.ts';
+import { factLines } from '../src/view/facts.ts';
+import type { Frame } from '../src/view/frame.ts';
+import { labelText } from '../src/view/labels.ts';
+import { cut, faint, firstFitting, gap, joined, span, widthOf, type Line } from '../src/view/line.ts';
+import { located, pathLine } from '../src/view/paths.ts';
+import type { ListRow } from '../src/view/rows.ts';
+import { divideRoom, sum } from '../src/view/window.ts';
+import { Lines, Padded, Spread } from './layout.tsx';
+import { sectionsOf } from './sections/index.ts';
+import { planSection, Section, wantedHeight, type FilledSection, type SectionPlan } from './sections/Section.tsx';
+import type { DrillInState } from './ui-state.ts';
+
+export interface DrillInPlan {
+  row: ListRow;
+  /** Shown under the title, unless they have moved into the first section. */
+  facts: Line[];
+  /** Every section that this session has, in sight or not. */
+  sections: readonly FilledSection[];
+  focused: SectionPlan;
+  /** Those in sight: across the whole width, and in the two columns below that. */
+  wide: SectionPlan[];
+  left: SectionPlan[];
+  right: SectionPlan[];
+  /** Where the two columns meet, if there are two. */
+  divider?: number;
+}
+
+const MIN_WIDTH_FOR_TWO_COLUMNS = 100;
+/** With fewer rows than this for each section, the focused one takes the whole screen. */
+const MIN_ROWS_PER_SECTION = 2.5;
+/** Facts that would take more of the screen than this scroll with the first section. */
+const MAX_FACTS_SHARE = 1 / 7;
+
+export function DrillIn({
+  plan: { row, facts, wide, left, right },
+  frame,
+}: {
+  plan: DrillInPlan;
+  frame: Frame;
+}): ReactElement {
+  return (
+    <>
+      <SessionTitle row={row} frame={frame} width={frame.size.columns - 1} />
+      <Padded>
+        <Lines lines={facts} />
+      </Padded>
+      <Stack plans={wide} />
+      {left.length > 0 && (
+        <Box>
+          <Stack plans={left} />
+          <Divider left={left} right={right} height={frame.size.rows} />
+          <Stack plans={right} />
+        </Box>
+      )}
+    </>
+  );
+}
+
+const Stack = ({ plans }: { plans: readonly SectionPlan[] }): ReactElement => (
+  <Box flexDirection="column" flexShrink={0} width={plans[0]?.width}>
+    {plans.map((plan) => (
+      <Section key={plan.section.name} {...plan} />
+    ))}
+  </Box>
+);
+
+/** A vertical line that joins up with the rule at the top of each section. */
+function Divider({ left, right, height }: Pick<DrillInPlan, 'left' | 'right'> & { height: number }): ReactElement {
+  const hasRuleAt = (plans: readonly SectionPlan[], row: number): boolean =>
+    plans.some((_, count) => sum(plans.slice(0, count).map((plan) => plan.height)) === row);
+  const joint = (row: number): string =>
+    '│┤├┼'.charAt(Number(hasRuleAt(left, row)) + 2 * Number(hasRuleAt(right, row)));
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      <Lines lines={Array.from({ length: height }, (_, row) => [faint(row === 0 ? '┬' : joint(row))])} />
+    </Box>
+  );
+}
+
+export function SessionTitle({ row, frame, width }: { row: ListRow; frame: Frame; width: number }): ReactElement {
+  const { state, display, name, depth } = row;
+  const { cwd, branch } = state.session.meta;
+  const age = `${groupOf(display) === 'waiting' && width > 70 ? ', waiting' : ''} ${frame.clock.age(sinceOf(state))}`;
+  const status = state.stale ? display : display + age;
+  const title = depth > 0 ? `${state.project} › ${labelText(name)}` : labelText(name);
+  const host = frame.fleet.hosts.find((other) => other.name === state.host);
+  const parts = [
+    [gap(1), ...cut([span(title, 'strong')], Math.max(width - status.length - 8, 8))],
+    [badge(display, status)],
+    [faint(state.vendor)],
+    cwd ? pathLine(located(cwd, host), Math.floor(width / 3)) : [],
+    branch ? [faint(branch)] : [],
+  ];
+  const left = firstFitting(
+    [5, 4, 3, 2].map((count) => joined(parts.slice(0, count), gap(3))),
+    width,
+  );
+  const waiting = frame.rows.filter((other) => groupOf(other.display) === 'waiting');
+  const place = waiting.findIndex((other) => other.state.key === state.key);
+  const rights =
+    place < 0 ? [] : [' that need you', ''].map((words) => [faint(`${place + 1} of ${waiting.length}${words}`)]);
+  return <Spread left={left} right={firstFitting([...rights, []], width - widthOf(left) - 2)} width={width} />;
+}
+
+/** The first section goes across the top. The others are stacked below it, in two columns where there is room. */
+export function planDrillIn(row: ListRow, opened: DrillInState, frame: Frame, height: number): DrillInPlan {
+  const { columns } = frame.size;
+  const allFacts = factLines(row.state, frame.clock, columns - 2);
+  const facts = allFacts.length <= height * MAX_FACTS_SHARE && !opened.zoomed ? allFacts : [];
+  const rows = height - 1 - facts.length;
+  const sections = sectionsOf({
+    row,
+    frame,
+    width: columns - 2,
+    find: opened.find,
+    facts: allFacts.slice(facts.length),
+  });
+  const [top, ...others] = sections;
+  const wants = (some: readonly FilledSection[], width: number): number[] =>
+    some.map((section) => wantedHeight(section, opened.cursors[section.name], width));
+  const topWants = sum(wants([top], columns));
+  const timeline = others.find(({ name }) => name === 'timeline');
+  const focus = sections.find(({ name }) => name === opened.section) ?? (topWants > rows / 2 ? top : (timeline ?? top));
+
+  function stack(some: readonly FilledSection[], width: number, room: number): SectionPlan[] {
+    const favoured = [top, ...new Set([focus, timeline])].map((section) =>
+      some.findIndex((other) => other === section),
+    );
+    const heights = divideRoom(wants(some, width), room, favoured);
+    return some.map((section, place) =>
+      planSection(section, opened.cursors[section.name], {
+        width,
+        height: heights[place] ?? 0,
+        hasFocus: section === focus,
+      }),
+    );
+  }
+
+  function planOf(wide: SectionPlan[], left: SectionPlan[] = [], right: SectionPlan[] = []): DrillInPlan {
+    const focused = [...wide, ...left, ...right].reduce((found, plan) => (plan.hasFocus ? plan : found));
+    return { row, facts, sections, focused, wide, left, right, divider: left[0]?.width };
+  }
+
+  const right = columns < MIN_WIDTH_FOR_TWO_COLUMNS ? [] : others.filter(({ column }) => column === 'right');
+  const left = others.filter((section) => !right.includes(section));
+  if (opened.zoomed || rows < MIN_ROWS_PER_SECTION * (1 + Math.max(left.length, right.length)))
+    return planOf(stack([focus], columns, rows));
+  if (left.length === 0 || right.length === 0) return planOf(stack(sections, columns, rows));
+
+  const leftWidth = Math.ceil(columns / 2);
+  const rightWidth = columns - leftWidth - 1;
+  const belowWants = Math.max(sum(wants(left, leftWidth)), sum(wants(right, rightWidth)));
+  const [topHeight = 0] = divideRoom([topWants, belowWants], rows, focus === top ? [0] : [1]);
+  const below = rows - topHeight;
+  return planOf(stack([top], columns, topHeight), stack(left, leftWidth, below), stack(right, rightWidth, below));
+}

@@ -1,0 +1,75 @@
+import type { ReactElement } from 'react';
+import type { HostState } from '../src/session/state.ts';
+import { timeOfDay } from '../src/view/clock.ts';
+import { hasRemote, isShort, type Frame } from '../src/view/frame.ts';
+import { cut, faint, firstFitting, gap, joined, span, widthOf, type Line } from '../src/view/line.ts';
+import { countsLine, limitsLine } from '../src/view/overview.ts';
+import { Lines, Spread } from './layout.tsx';
+
+export interface HeaderPlan {
+  left: Line;
+  right: Line;
+  below: Line[];
+  width: number;
+  height: number;
+}
+
+const MAX_OUTAGE_LINES = 3;
+
+/** The counts, the hosts, the rate limits and the time, then a line for each host that is down. */
+export const Header = ({ header: { left, right, below, width } }: { header: HeaderPlan }): ReactElement => (
+  <>
+    <Spread left={left} right={right} width={width} />
+    <Lines lines={below} />
+  </>
+);
+
+/** Each part has longer and shorter wordings, and takes the longest that fits beside the others. */
+export function planHeader(frame: Frame): HeaderPlan {
+  const { fleet, size, clock } = frame;
+  const width = size.columns - 1;
+  const corner = [faint(isShort(size) ? '? keys' : timeOfDay(clock.now))];
+  const hosts = hasRemote(fleet) ? hostWordings(fleet.hosts) : [[]];
+  const shortest = isShort(size) && fleet.hosts.every(({ link }) => link === 'up') ? corner : (hosts.at(-1) ?? []);
+  const rights = [...hosts.map((line) => joined([line, corner], gap(3))), shortest];
+  const least = widthOf(firstFitting(rights.slice(-2), width / 2));
+  const left = firstFitting([countsLine(frame, 'words'), countsLine(frame, 'glyphs')], width - least - 2);
+  const right = firstFitting(rights, width - widthOf(left) - 2);
+
+  const limits = [true, false].map((withResets) => limitsLine(fleet.sessions, clock, withResets));
+  const between = width - widthOf(left) - widthOf(right) - 6;
+  const inline = limits.slice(0, isShort(size) ? 2 : 1).find((line) => widthOf(line) <= between);
+  const ownLine = inline || isShort(size) ? [] : firstFitting(limits, width - 1);
+  const below = [...(ownLine.length > 0 ? [[gap(1), ...ownLine]] : []), ...outageLines(frame)];
+  return { left, right: joined([inline ?? [], right], gap(3)), below, width, height: 1 + below.length };
+}
+
+/** From naming every host to counting those in trouble. */
+function hostWordings(hosts: readonly HostState[]): Line[] {
+  const status = ({ name, link }: HostState): Line => [
+    link === 'down' ? span(`${name} DOWN`, 'bad') : faint(`${name} ${link === 'up' ? 'ok' : link}`),
+  ];
+  const troubled = hosts.filter(({ link }) => link !== 'up');
+  const down = troubled.filter(({ link }) => link === 'down').length;
+  if (troubled.length === 0) return [joined(hosts.map(status), faint(' · ')), [faint('hosts ok')]];
+  return [joined(troubled.map(status), faint(' · ')), [down > 0 ? span(`${down} DOWN`, 'bad') : faint('connecting')]];
+}
+
+function outageLines({ fleet, clock, size }: Frame): Line[] {
+  const down = fleet.hosts.flatMap(({ name, outage }) => (outage ? [{ name, ...outage }] : []));
+  const warning = (...wordings: string[]): Line => {
+    const lines = wordings.map((text) => [span(` ! ${text}`, 'bad')]);
+    return cut(firstFitting(lines, size.columns), size.columns);
+  };
+  if (down.length > (isShort(size) ? 1 : MAX_OUTAGE_LINES)) {
+    return [warning(`${down.length} hosts are down: ${down.map(({ name }) => name).join(', ')}. r tries now.`)];
+  }
+  return down.map(({ name, since, message, nextTryAt }) => {
+    const next = nextTryAt === undefined ? 'r tries again' : `Next try in ${clock.countdown(nextTryAt)}; r tries now`;
+    return warning(
+      `${name} has not answered since ${clock.moment(since)} (${message}). ${next}.`,
+      `${name}: ${message}. ${next}.`,
+      `${name}: ${message}`,
+    );
+  });
+}

@@ -1,0 +1,42 @@
+import { Fragment, type ReactElement, type ReactNode } from 'react';
+import type { Frame } from '../src/view/frame.ts';
+import { faint } from '../src/view/line.ts';
+import type { ListPlan } from '../src/view/list.ts';
+import type { ListRow } from '../src/view/rows.ts';
+import { headCells, rowCells } from '../src/view/table.ts';
+import { Area, Cells, Rule, StyledText } from './layout.tsx';
+
+interface TableProps {
+  list: ListPlan;
+  frame: Frame;
+  height: number;
+  withHeads: boolean;
+}
+
+export function SessionTable({ list, frame, height, withHeads }: TableProps): ReactElement {
+  return (
+    <>
+      {withHeads && <Cells cells={headCells(list.columns)} />}
+      <Area height={height}>
+        <ListEntries list={list} width={frame.size.columns}>
+          {(row) => <Cells cells={rowCells(row, list.columns, frame.clock, row === list.selected)} />}
+        </ListEntries>
+      </Area>
+    </>
+  );
+}
+
+interface EntriesProps {
+  list: ListPlan;
+  width: number;
+  children: (row: ListRow) => ReactNode;
+}
+
+/** What the table and the cards share: the headings, and the lines that stand for sessions out of sight. */
+export function ListEntries({ list, width, children: draw }: EntriesProps): ReactNode {
+  return list.entries.map((entry, index) => {
+    if ('row' in entry) return <Fragment key={`row ${entry.row.state.key}`}>{draw(entry.row)}</Fragment>;
+    if ('heading' in entry) return <Rule key={index} width={width} title={[faint(entry.heading)]} />;
+    return <StyledText key={index} line={entry.line} />;
+  });
+}
