@@ -82,6 +82,20 @@ test('rows appear, an append shows, Enter and Esc work, it resizes, and q leaves
   expectRestored(terminal);
 });
 
+test("Ink's boxes are laid out in the bundle: two columns, with rules that fill them", async () => {
+  const terminal = start([...COMMAND, '--demo'], makeHome().env);
+  await terminal.waitFor(/need you[^]*q quit/);
+  terminal.resize(120, 40);
+  terminal.type('\r');
+  const lines = (await terminal.waitFor(/─{60}┴─{59}\n/)).split('\n');
+  const columns = lines.slice(
+    lines.findIndex((line) => line.includes('┬')),
+    -2,
+  );
+  expect(columns[0]).toMatch(/^─ .{57}─┬─ .{56}─$/);
+  expect(columns.filter((line) => !'┬│├┤┼'.includes(line[60]))).toEqual([]);
+});
+
 test('the first session replaces the first-run screen, and d goes to the demo and back', async () => {
   const { say, env } = makeHome();
   const terminal = start(COMMAND, env);

@@ -44,7 +44,10 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
     const app = mount(services, job, context);
     // Ahead of Ink's own handler, so that a crash's message is not left on the alternate screen.
     process.once('exit', app.unmount);
-    const ending = await Promise.race([app.waitUntilExit() as Promise<DashboardExit | undefined>, context.interrupted()]);
+    const ending = await Promise.race([
+      app.waitUntilExit() as Promise<DashboardExit | undefined>,
+      context.interrupted(),
+    ]);
     process.off('exit', app.unmount);
     app.unmount();
     return ending ?? 'quit';
