@@ -20,19 +20,19 @@ export interface Patience {
 
 export const USUAL_PATIENCE: Patience = { doubtAfter: 12_000, doneAfter: 30 * 60_000 };
 
-/** A request that nobody answers is silent by nature, so it lasts the night. */
-const MAX_UNSEEN_WAIT = 12 * 3_600_000;
+/** A session writes nothing while it waits, so its silence does not show that it has ended. A wait is kept overnight. */
+const MAX_UNSEEN_WAIT_MS = 12 * 3_600_000;
 
 /** The only place that names a state. Pure: no I/O and no clock of its own. */
 export function decideState(evidence: Evidence, now: number, patience = USUAL_PATIENCE): Verdict {
   const { presence, unreadable, lastActivity } = evidence;
   if (unreadable) return verdict('error', 'its transcript cannot be read', { since: lastActivity, error: unreadable });
   if (presence.holder === 'nobody') return afterExit(evidence);
-  const own = presence.holder === 'unknown' ? byTheClock(evidence, now, patience) : whileHeld(evidence);
-  return takeOnSubagents(own, evidence);
+  const own = presence.holder === 'unknown' ? whileUnseen(evidence, now, patience) : whileHeld(evidence);
+  return withSubagentStates(own, evidence);
 }
 
-/** Whoever quit a terminal has seen its error. Nobody has seen a script's. */
+/** A person who quit a terminal has seen its error. A script's error has been shown to nobody, so it stays one. */
 function afterExit(evidence: Evidence): Verdict {
   const { session, presence, lastActivity } = evidence;
   if (session.meta.headless && session.turn?.phase === 'failed') return atRest(evidence, presence.because);
@@ -47,20 +47,21 @@ function whileHeld(evidence: Evidence): Verdict {
   if ((session.turn.activeAt ?? Infinity) < heldSince)
     return atRest(evidence, `${because}, and its open turn died with an earlier process`);
 
-  const asking = currentCalls(session).find(asksOutright);
+  const asking = currentCalls(session).find(isExplicitRequest);
   if (asking) return waitingOn(asking, session, `${because}, and its transcript ends in an unanswered request`);
   const running = runningCall(session)?.action;
   return verdict('active', `${because}, and its transcript has a turn under way`, { since: session.turn.at, running });
 }
 
-function byTheClock(evidence: Evidence, now: number, { doubtAfter, doneAfter }: Patience): Verdict {
+/** With no process to check, the transcript is believed as if one held it, and doubted more the longer it is silent. */
+function whileUnseen(evidence: Evidence, now: number, { doubtAfter, doneAfter }: Patience): Verdict {
   const { session, presence, lastActivity } = evidence;
   const { because, signal } = presence;
   const silence = now - Math.max(lastActivity, signal?.at ?? 0);
   const ifAlive = whileHeld(evidence);
   if (ifAlive.state === 'error') return ifAlive;
   if (silence > doneAfter) {
-    if (ifAlive.state === 'waiting' && silence < MAX_UNSEEN_WAIT) return { ...ifAlive, certain: false };
+    if (ifAlive.state === 'waiting' && silence < MAX_UNSEEN_WAIT_MS) return { ...ifAlive, certain: false };
     return verdict('done', `${because}, and its transcript has long been silent`, { since: lastActivity });
   }
   if (ifAlive.state !== 'active' || session.meta.headless || (signal && stillHolds(signal, session))) return ifAlive;
@@ -72,7 +73,7 @@ function byTheClock(evidence: Evidence, now: number, { doubtAfter, doneAfter }: 
   return { ...waitingOn(doubted, session, `${because}, and a call that can need approval is open`), certain: false };
 }
 
-/** Newer evidence beats older. */
+/** A signal is out of date once a turn has opened or closed after it, or the call that it asks about has its result. */
 function stillHolds(signal: Signal, session: Readonly<Session>): boolean {
   if ((session.turn?.at ?? 0) > (signal.at ?? Infinity)) return false;
   if (signal.activity !== 'blocked' || signal.callId === undefined) return true;
@@ -110,11 +111,11 @@ function atRest({ session: { turn, meta }, presence: { holder }, lastActivity }:
   return verdict(hasTerminal ? 'idle' : 'done', because, { since });
 }
 
-/** A parent takes on a subagent's wait, and its work. */
-function takeOnSubagents(own: Verdict, { subagents, presence: { signal } }: Evidence): Verdict {
+/** The list shows only parents, so a parent waits while a subagent waits, and is active while one works. */
+function withSubagentStates(own: Verdict, { subagents, presence: { signal } }: Evidence): Verdict {
   const waiting = subagents.filter(({ state }) => state === 'waiting');
   const asking = waiting.find(({ certain }) => certain) ?? waiting[0];
-  // A bare signal says that someone asks, and a waiting subagent says who.
+  // A signal with no call says only that something in the process asks. A waiting subagent then says what.
   const namesItsOwnRequest = own.state === 'waiting' && (!signal || signal.callId !== undefined);
   if (asking && !namesItsOwnRequest) {
     return { ...fromSubagent(asking, 'waits'), certain: asking.certain || (own.state === 'waiting' && own.certain) };
@@ -134,7 +135,7 @@ function fromSubagent(child: Verdict, what: string): Verdict {
   };
 }
 
-function asksOutright({ stage, action }: OpenCall): boolean {
+function isExplicitRequest({ stage, action }: OpenCall): boolean {
   return stage === 'asked' || action.type === 'question' || (action.type === 'proposal' && stage !== 'started');
 }
 

@@ -3,12 +3,9 @@ import type { Process } from '../../machine/processes/inspector.ts';
 import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import { descendants } from '../liveness/agents.ts';
-import { blocked, isInTurn, resting, spread, UNSEEN, working } from '../liveness/evidence.ts';
-import type { Finding, Held, LivenessContext } from '../liveness/liveness.ts';
-import { familyOf } from '../liveness/observe.ts';
-import { callShownIn, type OwnPane } from '../liveness/pane.ts';
-import type { FollowedSession, SessionObservation } from '../observation.ts';
+import { blocked, familyOf, isInTurn, resting, spread, UNSEEN, working } from '../liveness/evidence.ts';
+import { callShownIn, descendants, type OwnPane } from '../liveness/index.ts';
+import type { Finding, FollowedSession, Held, LivenessContext, SessionObservation } from '../liveness/index.ts';
 import { DIALOG, DIALOG_TOP, TURN_UNDER_WAY } from './dialogs.ts';
 
 export interface Status {
@@ -65,10 +62,8 @@ function signalOf(file: Status, main: FollowedSession | undefined, askers: reado
   const isQuestion = waitingFor === 'input needed';
   const fitting = askers.find(({ action }) => (action.type === 'question') === isQuestion);
   const call = isAboutACall ? (fitting ?? (isQuestion ? undefined : askers[0])) : undefined;
-  return blocked(
-    'its status file says that it is waiting',
-    call ? { at, callId: call.id } : { at, message: waitingFor },
-  );
+  const what = call ? { callId: call.id } : { message: waitingFor };
+  return blocked('its status file says that it is waiting', { at, ...what });
 }
 
 /** The open calls that have not started, likeliest first. Dialogs queue roughly in the order of their calls. */

@@ -1,9 +1,8 @@
 // Each running Claude Code writes `sessions/<pid>.json`, which names its session and says what it is doing.
 import type { Process } from '../../machine/processes/inspector.ts';
 import { asNumber, asObject, asText } from '../../store/json.ts';
-import { argumentsTo, hasFlag, type ProgramRule } from '../liveness/agents.ts';
-import { likelySession, START_SLACK_MS, unclaimed } from '../liveness/evidence.ts';
-import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
+import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
+import { argumentsTo, hasFlag, likelySession, nobody, START_SLACK_MS, unclaimed, unknown } from '../liveness/index.ts';
 import { type Status, uncheckedStatus } from './activity.ts';
 import type { ClaudeState } from './records/state.ts';
 import { home } from './store.ts';
@@ -56,14 +55,8 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
     const id = likelySession(agent, free);
     if (id !== undefined) held.set(id, { id, agent, because: 'a process runs in its folder' });
   }
-  return {
-    claims: [...held.values()],
-    accountedFor: written.map(({ agent }) => agent),
-    known,
-    others: files
-      ? { holder: 'nobody', because: 'no running process has it open' }
-      : { holder: 'unknown', because: 'its home has no status files' },
-  };
+  const others = files ? nobody('no running process has it open') : unknown('its home has no status files');
+  return { claims: [...held.values()], accountedFor: written.map(({ agent }) => agent), known, others };
 }
 
 /** The latest news last; `undefined` where there is no such folder. The `.key` file beside each is a secret, and is not read. */
@@ -78,19 +71,11 @@ function parseStatus(value: unknown, modifiedAt: number): StatusFile | undefined
   const file = asObject(value);
   const [pid, sessionId] = [asNumber(file.pid), asText(file.sessionId)];
   if (pid === undefined || !sessionId) return undefined;
-  return {
-    pid,
-    sessionId,
-    cwd: asText(file.cwd),
-    version: asText(file.version),
-    status: asText(file.status),
-    waitingFor: asText(file.waitingFor),
-    changedAt: asNumber(file.statusUpdatedAt ?? file.updatedAt),
-    startedAt: asNumber(file.startedAt) ?? modifiedAt,
-    procStart: asText(file.procStart) ?? '',
-    pidDomain: asText(file.pidDomain) ?? '',
-    unattended: (file.kind ?? 'interactive') !== 'interactive' || (asText(file.entrypoint)?.startsWith('sdk') ?? false),
-  };
+  const [cwd, version, status, waitingFor] = [file.cwd, file.version, file.status, file.waitingFor].map(asText);
+  const [procStart = '', pidDomain = '', entry = ''] = [file.procStart, file.pidDomain, file.entrypoint].map(asText);
+  const [changedAt, startedAt = modifiedAt] = [file.statusUpdatedAt ?? file.updatedAt, file.startedAt].map(asNumber);
+  const unattended = (file.kind ?? 'interactive') !== 'interactive' || entry.startsWith('sdk');
+  return { pid, sessionId, cwd, version, status, waitingFor, changedAt, startedAt, procStart, pidDomain, unattended };
 }
 
 /** A kill leaves the file behind, and its pid may since have gone to another process, so the start must match too. */
@@ -101,11 +86,10 @@ function writerOf({ pid, procStart, startedAt }: StatusFile, processes: readonly
     if (Number.isNaN(said)) return process.startedAt <= startedAt + START_SLACK_MS;
     return Math.abs(process.startedAt - said) <= START_SLACK_MS;
   };
-  return (
-    processes.find((process) => process.pid === pid && startedAsSaid(process)) ??
-    // A container's process has another pid out here, but the same start.
-    processes.find(({ startTicks, argv }) => startTicks === procStart && argumentsTo(program, argv))
-  );
+  // A container's process has another pid out here, but the same start.
+  const isContained = ({ startTicks, argv }: Process): unknown =>
+    startTicks === procStart && argumentsTo(program, argv);
+  return processes.find((process) => process.pid === pid && startedAsSaid(process)) ?? processes.find(isContained);
 }
 
 /** Whether its pid belongs to another machine or container, so that it proves nothing to find no such process. */

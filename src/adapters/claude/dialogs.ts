@@ -1,6 +1,5 @@
 // What Claude Code shows in its pane. It writes its status file only once the start-up dialogs are answered.
-import type { Suspicion } from '../liveness/liveness.ts';
-import { type DialogRules, meaningOf, type Patterns } from '../liveness/pane.ts';
+import { type DialogRules, meaningOf, type Patterns, type Suspicion } from '../liveness/index.ts';
 
 export const DIALOG_TOP = /^─{20,}/m;
 /** The selected choice of a dialog, with no input box below it. */

@@ -1,10 +1,9 @@
 // One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
 import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
-import { blocked, isInTurn, working } from '../liveness/evidence.ts';
-import type { Finding, Held, LivenessContext } from '../liveness/liveness.ts';
+import { blocked, type Finding, type Held, isInTurn, type LivenessContext, working } from '../liveness/index.ts';
 import { readScreen } from './dialogs.ts';
-import { hooksOf, sawBegin } from './hooks.ts';
+import { HOOK_SAW_REQUEST, sawBegin } from './hooks.ts';
 import { commandsOf, type Progress, progressOf, runsCommands } from './progress.ts';
 import { asksPeople } from './records/approvals.ts';
 import type { Rollout } from './records/state.ts';
@@ -23,9 +22,7 @@ export async function activity(held: Held<Rollout>, context: LivenessContext): P
   const busy = family.filter((each) => isInTurn(each) && (each.session.turn?.activeAt ?? Infinity) >= since);
   if (busy.length === 0) return afterPlan(held, context.now);
   const commands = busy.some(({ session }) => session.openCalls.length > 0) ? await commandsOf(runner, context) : [];
-  const threads = await Promise.all(
-    busy.map(async (each) => progressOf(each, commands, await hooksOf(each, id, context), context)),
-  );
+  const threads = await Promise.all(busy.map((thread) => progressOf(thread, id, commands, context)));
 
   const { pane } = agent;
   // After a question that blocks nothing, the title asks for action all the same.
@@ -37,16 +34,14 @@ export async function activity(held: Held<Rollout>, context: LivenessContext): P
   if (screen === 'request') return asking(threads, 'its pane shows a request', context.now);
   if (screen === 'working') return atWork(threads, 'its pane shows it at work');
 
-  const findings = await Promise.all(threads.map((thread) => findPending(thread, context)));
-  // A screen with no request on it may only be showing something else.
-  const doubted = (signal: Signal): Signal => (screen ? { ...signal, doubtful: true } : signal);
-  const signals = findings.flatMap(({ signal }, at) =>
-    signal ? [[threads[at]?.id ?? id, doubted(signal)] as const] : [],
-  );
-  return {
-    bySession: new Map(signals),
-    unsettled: screen !== undefined || findings.some(({ unsettled }) => unsettled),
-  };
+  const finding = { bySession: new Map<string, Signal>(), unsettled: screen !== undefined };
+  for (const thread of threads) {
+    const { signal, unsettled = false } = await findPending(thread, context);
+    // A screen with no request on it may only be showing something else.
+    if (signal) finding.bySession.set(thread.id, screen ? { ...signal, doubtful: true } : signal);
+    finding.unsettled ||= unsettled;
+  }
+  return finding;
 }
 
 /** A plan ends its turn, and only the screen tells whether the terminal still asks to implement it. */
@@ -56,10 +51,8 @@ async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<F
   if (agent.headless || !main?.state.turn.proposed || phase !== 'completed' || at <= agent.process.startedAt) return {};
   const action = { type: 'proposal', text: main.session.lastReply ?? '' } as const;
   const text = await agent.pane?.text();
-  if (text === undefined)
-    return {
-      signal: blocked('its last turn proposed a plan, and its screen cannot be seen', { action, doubtful: true }),
-    };
+  const because = 'its last turn proposed a plan, and its screen cannot be seen';
+  if (text === undefined) return { signal: blocked(because, { action, doubtful: true }) };
   if (readScreen(text) !== 'plan') return { unsettled: now - at < REDRAW_MS };
   return { signal: blocked('its pane asks whether to implement a plan', { action }), unsettled: true };
 }
@@ -67,21 +60,15 @@ async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<F
 /** Whether a dialog could open with no record written and no process started. */
 function couldAsk({ state, unstarted, running }: Progress): boolean {
   const mayAskMidway = [...running.values()].some(({ proxied, commandLines }) => proxied || commandLines.length === 0);
-  return (
-    unstarted.length > 0 ||
-    mayAskMidway ||
-    state.polls.some(({ types }) => types) ||
-    state.cells.some(({ opaque }) => opaque)
-  );
+  const hidesCalls = state.polls.some(({ types }) => types) || state.cells.some(({ opaque }) => opaque);
+  return unstarted.length > 0 || mayAskMidway || hidesCalls;
 }
 
 function atWork(threads: readonly Progress[], because: string): Finding {
   // A question is written before the title can show it.
   const unasked = threads.filter(({ unstarted }) => unstarted[0]?.action.type !== 'question');
-  const signals = unasked.map(
-    ({ id, running }) => [id, working(because, { callId: [...running.keys()].at(-1)?.id })] as const,
-  );
-  return { bySession: new Map(signals), unsettled: threads.some(couldAsk) };
+  const signalOf = ({ running }: Progress): Signal => working(because, { callId: [...running.keys()].at(-1)?.id });
+  return { bySession: new Map(unasked.map((each) => [each.id, signalOf(each)])), unsettled: threads.some(couldAsk) };
 }
 
 function asking(threads: readonly Progress[], because: string, now: number): Finding {
@@ -101,10 +88,8 @@ function asking(threads: readonly Progress[], because: string, now: number): Fin
   const midway = threads.find(couldAsk) ?? threads.find(({ running }) => running.size > 0) ?? threads[0];
   if (!midway || threads.some(isFresh)) return { unsettled: true };
   const callId = ([...midway.running.keys()].at(-1) ?? currentCalls(midway.session)[0])?.id;
-  return {
-    bySession: bySession.set(midway.id, blocked(because, { callId, action: midway.state.cells.at(-1)?.perhaps })),
-    unsettled: true,
-  };
+  bySession.set(midway.id, blocked(because, { callId, action: midway.state.cells.at(-1)?.perhaps }));
+  return { bySession, unsettled: true };
 }
 
 /** What to show of the call that asks, beyond what the transcript holds. */
@@ -129,13 +114,10 @@ async function findPending(thread: Progress, context: LivenessContext): Promise<
     action.type === 'edit' || (runsCommands(call) && !(action.type === 'shell' && CHANGES_USER.test(action.command)));
   if (asked && leavesTrace)
     return after(expected, 'a hook saw it ask for approval, and the call has not started', expected);
-  if (asked) return after(expected, 'a hook saw it ask for approval, but none tells when that is given');
+  if (asked) return after(expected, HOOK_SAW_REQUEST);
   if (queued || !leavesTrace) {
-    if (!asks || sawBegin(call, hooks)) return {};
-    return after(
-      asks === 'likely' && !queued ? unexpected : traceless,
-      'a call that can need approval has stayed open',
-    );
+    const likelyMs = asks === 'likely' && !queued ? unexpected : traceless;
+    return asks && !sawBegin(call, hooks) ? after(likelyMs, 'a call that can need approval has stayed open') : {};
   }
   const because = action.type === 'edit' ? 'a patch has not been applied' : 'a command has not started';
   if (asks !== 'likely') return asks || action.type === 'shell' ? after(unexpected, because) : {};

@@ -1,14 +1,11 @@
 // A process locks each thread that it has loaded. That is usually the daemon, so nothing says which terminal shows which.
 import { posix } from 'node:path';
-import type { Agent } from '../liveness/agents.ts';
-import { isInTurn, unclaimed, UNSEEN } from '../liveness/evidence.ts';
-import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
-import type { FollowedSession, SessionObservation } from '../observation.ts';
+import type { Agent, Claim, Claims } from '../liveness/index.ts';
+import { isInTurn, likelySession, nobody, unclaimed, unknown, UNSEEN } from '../liveness/index.ts';
 import { readScreen, titleHolds } from './dialogs.ts';
 import { readThreadNames } from './facts.ts';
-import { presencesFromHooks } from './hooks.ts';
+import { type CodexContext, type CodexSession, observeUnseen } from './hooks.ts';
 import { invocationOf } from './program.ts';
-import type { Rollout } from './records/state.ts';
 import { birthOf, identify, LOCKS } from './store.ts';
 
 /** A user can set this pane option to a thread's id, to say which thread the pane shows. */
@@ -20,8 +17,6 @@ const REVIEWER_LAG_MS = 1000;
 /** A file's time can be this much earlier than the start of the process that wrote it. */
 const FILE_TIME_SLACK_MS = 50;
 
-type CodexContext = LivenessContext<Rollout>;
-
 interface Thread {
   id: string;
   /** The process that has it loaded. */
@@ -31,24 +26,23 @@ interface Thread {
   proof: string;
   /** It has had no prompt, and so has no transcript. */
   blank: boolean;
-  followed: FollowedSession<Rollout> | undefined;
+  followed: CodexSession | undefined;
 }
+
+/** `outOfSight`: locked by a process that is not in view. `allLock`: this home's threads all take locks, which can be seen. */
+type Loaded = { threads: Map<string, Thread>; outOfSight: string[]; allLock: boolean };
 
 const roleOf = ({ args }: Agent): string => invocationOf(args).role;
 const folderOf = ({ cwd, args }: Agent): string | undefined =>
   cwd && posix.resolve(cwd, invocationOf(args).folder ?? '');
 
 export async function claims(context: CodexContext): Promise<Claims> {
-  const { threads, outOfSight, everyThreadIsLocked } = await findLoaded(context);
+  const { threads, outOfSight, allLock } = await findLoaded(context);
   const roots = [...threads.values()].filter(({ followed }) => !followed?.session.meta.parent);
-  const terminals = [...new Set([...context.agents, ...roots.map(({ agent }) => agent)])].filter(
-    (agent) => roleOf(agent) === 'terminal',
-  );
-  const shown = await matchTerminals(
-    terminals.reverse(),
-    roots.sort((a, b) => a.loadedAt - b.loadedAt),
-    context,
-  );
+  roots.sort((a, b) => a.loadedAt - b.loadedAt);
+  const everyAgent = new Set([...context.agents, ...roots.map(({ agent }) => agent)]);
+  const terminals = [...everyAgent].filter((agent) => roleOf(agent) === 'terminal').reverse();
+  const shown = await matchTerminals(terminals, roots, context);
   // A subagent can stay loaded after its parent has gone, and is then shown under it.
   const tops = new Map([...threads.values()].map((thread) => [topOf(thread.id, context), thread]));
   const all = [...tops].flatMap(([id, some]) => {
@@ -56,26 +50,17 @@ export async function claims(context: CodexContext): Promise<Claims> {
     const terminal = terminals.find((agent) => shown.get(agent) === thread);
     return terminal || !thread.blank ? [claimOn(thread, terminal)] : [];
   });
-  for (const agent of everyThreadIsLocked ? [] : terminals.filter((terminal) => !shown.has(terminal))) {
+  for (const agent of allLock ? [] : terminals.filter((terminal) => !shown.has(terminal))) {
     const id = agent.paneOptions[SESSION_OPTION] ?? '';
     if (context.transcripts.has(id) && !threads.has(id)) all.push({ id, agent, because: 'its pane names it' });
   }
-  const unseen = outOfSight.map((id): [string, SessionObservation] => [id, { presence: UNSEEN }]);
-  const unmarked = context.processes
-    ? { ...UNSEEN, because: 'its home has no locks to show whether it is open' }
-    : UNSEEN;
-  const unknownPresence = (id: string): typeof UNSEEN | undefined =>
-    outOfSight.includes(id) ? UNSEEN : everyThreadIsLocked ? undefined : unmarked;
-  return {
-    claims: all,
-    known: [...unseen, ...(await presencesFromHooks(unknownPresence, context))],
-    sessionless: (agent) => ({
-      id: `codex-${agent.process.pid}`,
-      because: 'a terminal runs Codex',
-      cwd: folderOf(agent),
-    }),
-    others: everyThreadIsLocked ? { holder: 'nobody', because: 'no process holds its lock' } : unmarked,
-  };
+  const unmarked = context.processes ? unknown('its home has no locks to show whether it is open') : UNSEEN;
+  const others = allLock ? nobody('no process holds its lock') : unmarked;
+  return { claims: all, others, known: await observeUnseen(outOfSight, others, context), sessionless };
+}
+
+function sessionless(agent: Agent): Partial<Claim> {
+  return { id: `codex-${agent.process.pid}`, because: 'a terminal runs Codex', cwd: folderOf(agent) };
 }
 
 function claimOn({ id, agent: runner, loadedAt, proof, followed }: Thread, terminal: Agent | undefined): Claim {
@@ -96,19 +81,12 @@ function claimOn({ id, agent: runner, loadedAt, proof, followed }: Thread, termi
   };
 }
 
-/** `outOfSight` are the threads whose lock is held by another user's process, or by one that is not in view. */
-async function findLoaded(
-  context: CodexContext,
-): Promise<{ threads: Map<string, Thread>; outOfSight: string[]; everyThreadIsLocked: boolean }> {
+async function findLoaded(context: CodexContext): Promise<Loaded> {
   const { processes, agents, inspector, sessions, transcripts } = context;
   const locks =
     processes && context.files.inside(`${context.home}/${LOCKS}`)?.filter(({ path }) => /\/[^./]+\.lock$/.test(path));
   const holders = locks?.length ? await inspector.lockHolders(locks) : new Map<string, number>();
-  const loaded = {
-    threads: new Map<string, Thread>(),
-    outOfSight: [] as string[],
-    everyThreadIsLocked: !!locks && !!holders,
-  };
+  const loaded: Loaded = { threads: new Map(), outOfSight: [], allLock: !!locks && !!holders };
   const add = (id: string, agent: Agent, proof: string, since = 0): void => {
     const thread = { id, agent, proof, loadedAt: Math.max(since, agent.process.startedAt), followed: sessions.get(id) };
     if (!loaded.threads.has(id)) loaded.threads.set(id, { ...thread, blank: !transcripts.has(id) });
@@ -127,15 +105,11 @@ async function findLoaded(
       const id = identify(`sessions/${posix.basename(path)}`)?.id ?? '';
       if (transcripts.has(id)) add(id, agent, 'has its transcript open');
     }
-  for (const agent of loaded.everyThreadIsLocked ? [] : unclaimed(agents, loaded.threads.values())) {
-    const [latest] = [...sessions.values()]
-      .filter(({ id, file }) => !loaded.threads.has(id) && file.modifiedAt >= agent.process.startedAt)
-      .filter(
-        ({ session: { meta } }) =>
-          meta.cwd === folderOf(agent) && !meta.parent && !!meta.headless === (roleOf(agent) === 'script'),
-      )
-      .sort((a, b) => b.file.modifiedAt - a.file.modifiedAt);
-    if (latest) add(latest.id, agent, 'runs in its folder');
+  for (const agent of loaded.allLock ? [] : unclaimed(agents, loaded.threads.values())) {
+    const free = [...sessions.values()].filter(({ id, session }) => !loaded.threads.has(id) && !session.meta.parent);
+    const alike = free.filter(({ session }) => !!session.meta.headless === (roleOf(agent) === 'script'));
+    const id = likelySession({ ...agent, cwd: folderOf(agent) }, alike);
+    if (id !== undefined) add(id, agent, 'runs in its folder');
   }
   return loaded;
 }
@@ -158,9 +132,8 @@ async function matchTerminals(terminals: Agent[], roots: Thread[], context: Code
   const names = terminals.length > 0 ? await readThreadNames(context) : undefined;
   match(terminals, ({ paneOptions }, free) => free.find(({ id }) => id === paneOptions[SESSION_OPTION]));
   match(terminals, (terminal, free) => {
-    const named = free.filter(({ id }) =>
-      [names?.get(id), id].some((name) => titleHolds(terminal.pane?.title ?? '', name)),
-    );
+    const title = terminal.pane?.title ?? '';
+    const named = free.filter(({ id }) => titleHolds(title, names?.get(id)) || titleHolds(title, id));
     return firstLoaded(terminal, named) ?? named.at(-1);
   });
   const guessed: Agent[] = [];

@@ -1,6 +1,5 @@
 // What Codex shows in its pane. It loads a thread at launch, unless a start-up dialog holds it up.
-import type { Held, Suspicion } from '../liveness/liveness.ts';
-import type { DialogRules, Patterns } from '../liveness/pane.ts';
+import type { DialogRules, Held, Patterns, Suspicion } from '../liveness/index.ts';
 import { invocationOf } from './program.ts';
 
 /** `menu` is a dialog that a person opened, or one of no known kind. */
@@ -41,10 +40,8 @@ export function suspectDialog({ agent }: Pick<Held, 'agent'>): Suspicion {
 export function titleHolds(title: string, text: string | undefined): boolean {
   if (!text) return false;
   const parts = title.split(/ \| |\s*[\u2801-\u28ff]\s*/);
-  return (
-    ` | ${parts.join(' | ')} | `.includes(` | ${text} | `) ||
-    parts.some((part) => /.{8}(\.{3}|…)$/.test(part) && text.startsWith(part.replace(/(\.{3}|…)$/, '')))
-  );
+  const cutShort = parts.flatMap((part) => /^(.{8,})(\.{3}|…)$/.exec(part)?.[1] ?? []);
+  return ` | ${parts.join(' | ')} | `.includes(` | ${text} | `) || cutShort.some((start) => text.startsWith(start));
 }
 
 export function readScreen(text: string): Screen {

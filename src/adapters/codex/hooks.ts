@@ -5,10 +5,8 @@ import type { Presence, Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
 import { asObject, asText, type Json } from '../../store/json.ts';
-import { blocked, resting, working } from '../liveness/evidence.ts';
-import type { LivenessContext } from '../liveness/liveness.ts';
-import { familyOf } from '../liveness/observe.ts';
-import type { FollowedSession, SessionObservation } from '../observation.ts';
+import type { FollowedSession, LivenessContext, SessionObservation } from '../liveness/index.ts';
+import { blocked, familyOf, nobody, resting, UNSEEN, working } from '../liveness/index.ts';
 import { hookEntries } from '../shared/hook-store.ts';
 import { birthOf } from './store.ts';
 import { asksPeople } from './records/approvals.ts';
@@ -27,6 +25,12 @@ export const HOOK_EVENTS = [
   'SessionEnd',
 ];
 
+export const HOOK_SAW_REQUEST = 'a hook saw it ask for approval, but none tells when that is given';
+
+type Known = Map<string, SessionObservation>;
+export type CodexContext = LivenessContext<Rollout>;
+export type CodexSession = FollowedSession<Rollout>;
+
 export interface Hook {
   event: string;
   at: number;
@@ -42,34 +46,22 @@ export interface Asked {
 }
 
 /** A thread's own hooks of its latest turn, newest first. A subagent's are filed under the thread at the top. */
-export async function hooksOf(
-  thread: FollowedSession<Rollout>,
-  topId: string,
-  context: LivenessContext,
-): Promise<Hook[]> {
-  const entries = hookEntries(context, 'codex').get(topId);
-  const hooks = await Promise.all(
-    (entries ?? []).map(async ({ event, at, path }) => ({
-      event,
-      at,
-      payload: asObject(await context.files.json(path)),
-    })),
-  );
-  return hooks.filter(({ payload, at }) => {
-    const [turn, current] = [asText(payload.turn_id), thread.state.turn.id];
+export async function hooksOf(thread: CodexSession, topId: string, context: LivenessContext): Promise<Hook[]> {
+  const { id: current, previousId } = thread.state.turn;
+  const hooks: Hook[] = [];
+  for (const { event, at, path } of hookEntries(context, 'codex').get(topId) ?? []) {
+    const payload = asObject(await context.files.json(path));
+    const turn = asText(payload.turn_id);
     const isPast =
-      turn !== current &&
-      ((birthOf(turn) ?? Infinity) < (birthOf(current) ?? 0) || turn === thread.state.turn.previousId);
-    return (
-      (payload.agent_id ?? payload.session_id) === thread.id &&
-      !(turn && isPast) &&
-      at >= (thread.session.turn?.at ?? 0)
-    );
-  });
+      turn && turn !== current && ((birthOf(turn) ?? Infinity) < (birthOf(current) ?? 0) || turn === previousId);
+    const isOwn = (payload.agent_id ?? payload.session_id) === thread.id;
+    if (isOwn && !isPast && at >= (thread.session.turn?.at ?? 0)) hooks.push({ event, at, payload });
+  }
+  return hooks;
 }
 
 /** The request for approval that no later record or hook has answered. */
-export function askedOf(thread: FollowedSession<Rollout>, hooks: readonly Hook[]): Asked | undefined {
+export function askedOf(thread: CodexSession, hooks: readonly Hook[]): Asked | undefined {
   const hook = hooks.find(({ event }) => event === 'PermissionRequest');
   if (!hook || !asksPeople(thread.state.settings)) return undefined;
   const action = hookedAction(hook);
@@ -79,9 +71,8 @@ export function askedOf(thread: FollowedSession<Rollout>, hooks: readonly Hook[]
   const answered = call
     ? call.stage === 'started' || later.some((next) => !next.event.endsWith('ToolUse') || isSame(hookedAction(next)))
     : later.length > 0 || (thread.session.turn?.activeAt ?? 0) > hook.at;
-  return answered
-    ? undefined
-    : { at: hook.at, action, reason: asText(asObject(hook.payload.tool_input).description), call };
+  const reason = asText(asObject(hook.payload.tool_input).description);
+  return answered ? undefined : { at: hook.at, action, reason, call };
 }
 
 /** Whether a hook saw this call begin. Had it then asked, another would have said so. */
@@ -95,45 +86,33 @@ function hookedAction({ payload }: Hook): Action {
   return actionOf(name === 'Bash' ? 'shell' : name, input);
 }
 
-/** For the threads whose process cannot be seen. `unknownPresence` says which they are. */
-export async function presencesFromHooks(
-  unknownPresence: (id: string) => Presence | undefined,
-  context: LivenessContext<Rollout>,
-): Promise<[string, SessionObservation][]> {
-  const found: [string, SessionObservation][] = [];
+/** What is known of the threads whose process cannot be seen: those `outOfSight`, and all if `others` are unknown. */
+export async function observeUnseen(outOfSight: string[], others: Presence, context: CodexContext): Promise<Known> {
+  const known = new Map(outOfSight.map((id) => [id, { presence: UNSEEN }]));
   for (const topId of hookEntries(context, 'codex').keys()) {
-    const unseen = unknownPresence(topId);
-    if (!unseen) continue;
-    for (const thread of familyOf(topId, context)) {
-      const presence = presenceFromHooks(thread, await hooksOf(thread, topId, context), unseen, context.now);
-      if (presence) found.push([thread.id, { presence }]);
+    const unseen = outOfSight.includes(topId) ? UNSEEN : others;
+    for (const thread of unseen.holder === 'unknown' ? familyOf(topId, context) : []) {
+      const presence = presenceOf(thread, await hooksOf(thread, topId, context), unseen, context.now);
+      if (presence) known.set(thread.id, { presence });
     }
   }
-  return found;
+  return known;
 }
 
-function presenceFromHooks(
-  thread: FollowedSession<Rollout>,
-  hooks: readonly Hook[],
-  unseen: Presence,
-  now: number,
-): Presence | undefined {
+function presenceOf(thread: CodexSession, hooks: Hook[], unseen: Presence, now: number): Presence | undefined {
   const [latest] = hooks;
-  if (!latest) return undefined;
-  const isNewest = latest.at >= (thread.session.turn?.activeAt ?? 0);
-  if (latest.event === 'SessionEnd' && isNewest) return { holder: 'nobody', because: 'a hook saw it unloaded' };
-  if (now - latest.at > USUAL_PATIENCE.doneAfter) return undefined;
+  const isNewest = latest && latest.at >= (thread.session.turn?.activeAt ?? 0);
+  if (isNewest && latest.event === 'SessionEnd') return nobody('a hook saw it unloaded');
+  if (!latest || now - latest.at > USUAL_PATIENCE.doneAfter) return undefined;
   const asked = askedOf(thread, hooks);
-  const signal = asked ? stillAsking(asked) : isNewest ? signalOf(latest, thread) : undefined;
-  return signal && { ...unseen, signal };
+  const request = asked && { at: asked.at, callId: asked.call?.id, action: asked.action, message: asked.reason };
+  const signal = request
+    ? blocked(HOOK_SAW_REQUEST, { ...request, doubtful: true })
+    : isNewest && signalOf(latest, thread);
+  return signal ? { ...unseen, signal } : undefined;
 }
 
-function stillAsking({ at, action, reason, call }: Asked): Signal {
-  const because = 'a hook saw it ask for approval, but none tells when that is given';
-  return blocked(because, { at, doubtful: true, callId: call?.id, action, message: reason });
-}
-
-function signalOf({ event, at, payload }: Hook, { session, state }: FollowedSession<Rollout>): Signal | undefined {
+function signalOf({ event, at, payload }: Hook, { session, state }: CodexSession): Signal | undefined {
   const isOpen = session.turn?.phase === 'started';
   const isOwnTurn = (payload.turn_id ?? state.turn.id) === (state.turn.id ?? payload.turn_id);
   if (event === 'Interrupt' || (event === 'Stop' && payload.stop_hook_active !== true))

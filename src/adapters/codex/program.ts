@@ -1,5 +1,5 @@
 // One command, `codex`, runs in several roles. Its arguments tell them apart.
-import { hasFlag, type ProgramRule } from '../liveness/agents.ts';
+import { hasFlag, type ProgramRule } from '../liveness/index.ts';
 import { homeOf } from './store.ts';
 
 /** The shared `daemon` runs the terminals' threads. An `editor` has a server of its own. A `tool` has no thread. */

@@ -2,11 +2,8 @@
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import { type Agent, descendants } from '../liveness/agents.ts';
-import type { LivenessContext } from '../liveness/liveness.ts';
-import type { FollowedSession } from '../observation.ts';
-import { type Asked, askedOf, type Hook } from './hooks.ts';
-import type { Rollout } from './records/state.ts';
+import { type Agent, descendants, type LivenessContext } from '../liveness/index.ts';
+import { type Asked, askedOf, type CodexSession, type Hook, hooksOf } from './hooks.ts';
 import { findCall } from './records/tracking.ts';
 
 /** By default a command holds up its cell this long, and the cell's next call may then take `NEXT_CALL_MS` to start. */
@@ -25,10 +22,12 @@ interface RunningCommand {
   proxied: boolean;
 }
 
-export interface Progress extends FollowedSession<Rollout> {
+type Running = Map<OpenCall, RunningCommand>;
+
+export interface Progress extends CodexSession {
   /** The calls that could be asking, likeliest first. */
   unstarted: OpenCall[];
-  running: Map<OpenCall, RunningCommand>;
+  running: Running;
   /** The first of `unstarted` may only be waiting its turn. */
   queued: boolean;
   /** What a hook saw it ask, unless that has started since. */
@@ -48,23 +47,21 @@ export async function commandsOf(runner: Agent, { inspector, processes }: Livene
     const env = details.get(pid)?.env ?? {};
     const [thread, callId, root] = [env.CODEX_THREAD_ID, env.CODEX_TOOL_CALL_ID, rootOf.get(parentPid) ?? pid];
     rootOf.set(pid, root);
-    const first = { thread, callId, startedAt, commandLines: [], proxied: !!env.CODEX_NETWORK_PROXY_ACTIVE };
-    const command = commands.get(callId ?? root) ?? first;
-    command.startedAt = Math.min(command.startedAt, startedAt);
-    commands.set(callId ?? root, {
-      ...command,
-      commandLines: [...command.commandLines, ` ${argv.join(' ')}`.trimEnd()],
-    });
+    const { commandLines = [], startedAt: earlier = startedAt } = commands.get(callId ?? root) ?? {};
+    commandLines.push(` ${argv.join(' ')}`.trimEnd());
+    const first = commands.get(callId ?? root) ?? { thread, callId, proxied: !!env.CODEX_NETWORK_PROXY_ACTIVE };
+    commands.set(callId ?? root, { ...first, commandLines, startedAt: Math.min(earlier, startedAt) });
   }
   return [...commands.values()];
 }
 
-export function progressOf(
-  thread: FollowedSession<Rollout>,
+export async function progressOf(
+  thread: CodexSession,
+  topId: string,
   commands: RunningCommand[],
-  hooks: Hook[],
   context: LivenessContext,
-): Progress {
+): Promise<Progress> {
+  const hooks = await hooksOf(thread, topId, context);
   const { state } = thread;
   const calls = currentCalls(thread.session);
   // macOS gives start times in whole seconds.
@@ -92,13 +89,8 @@ export function progressOf(
 }
 
 /** A cell's commands run under ids that the transcript learns only when they end, so they are matched by words and times. */
-function matchCommands(
-  thread: string,
-  calls: OpenCall[],
-  commands: RunningCommand[],
-  slackMs: number,
-): Progress['running'] {
-  const matched: Progress['running'] = new Map();
+function matchCommands(thread: string, calls: OpenCall[], commands: RunningCommand[], slackMs: number): Running {
+  const matched: Running = new Map();
   const free = new Set(commands.filter((command) => (command.thread ?? thread) === thread));
   const match = (fits: (call: OpenCall, command: RunningCommand) => boolean): void => {
     for (const call of calls.filter((open) => !matched.has(open))) {

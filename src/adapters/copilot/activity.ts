@@ -1,8 +1,6 @@
 // Copilot logs its requests, so a session's transcript says what it is doing. Only subagents need more.
 import type { Signal } from '../../session/presence.ts';
-import { blocked, resting, working } from '../liveness/evidence.ts';
-import type { Finding, Held } from '../liveness/liveness.ts';
-import type { FollowedSession } from '../observation.ts';
+import { blocked, type Finding, type FollowedSession, type Held, resting, working } from '../liveness/index.ts';
 import type { CopilotState, Subagent } from './records/state.ts';
 
 export function activity({ mark }: Held<CopilotState, Signal>): Finding {

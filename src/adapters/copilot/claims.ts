@@ -1,14 +1,13 @@
 // A process leaves `inuse.<pid>.lock` in the folder of a session that it starts. Newer versions also list open sessions.
 import { asObject, asTime } from '../../store/json.ts';
-import { hasFlag, type ProgramRule } from '../liveness/agents.ts';
-import { agentThatWrote, hasTurnSince, likelySession, unclaimed } from '../liveness/evidence.ts';
-import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
+import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
+import { agentThatWrote, hasFlag, hasTurnSince, likelySession, nobody, unclaimed, unknown } from '../liveness/index.ts';
 import { subagentSignal } from './activity.ts';
 import type { CopilotState } from './records/state.ts';
 import type { Signal } from '../../session/presence.ts';
 import { home } from './store.ts';
 
-const CLOSED = { holder: 'nobody', because: 'no running process has it open' } as const;
+const CLOSED = nobody('no running process has it open');
 
 export const program: ProgramRule = {
   command: 'copilot',
@@ -43,7 +42,7 @@ export async function claims(context: LivenessContext<CopilotState>): Promise<Cl
   // With no list, only a logged exit or a dead process's lock proves that a session is closed.
   const closed = [...sessions.values()].filter(({ id, state }) => state.exited || locksOf(id, context).length > 0);
   const known = closed.map(({ id }) => [id, { presence: CLOSED }] as const);
-  return { claims: all, known, others: { holder: 'unknown', because: 'no process has left a mark on it' } };
+  return { claims: all, known, others: unknown('no process has left a mark on it') };
 }
 
 function locksOf(id: string, { home, files }: LivenessContext): { pid: number; at: number }[] {

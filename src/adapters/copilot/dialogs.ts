@@ -1,4 +1,4 @@
-import { type DialogRules, meaningOf } from '../liveness/pane.ts';
+import { type DialogRules, meaningOf } from '../liveness/index.ts';
 
 export const dialogs: DialogRules = {
   startup: (screen) =>

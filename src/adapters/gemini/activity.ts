@@ -6,11 +6,8 @@ import type { Signal } from '../../session/presence.ts';
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import type { Agent } from '../liveness/agents.ts';
-import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, working } from '../liveness/evidence.ts';
-import type { Finding, Held, LivenessContext } from '../liveness/liveness.ts';
-import type { OwnPane } from '../liveness/pane.ts';
-import type { FollowedSession } from '../observation.ts';
+import type { Agent, Finding, FollowedSession, Held, LivenessContext, OwnPane } from '../liveness/index.ts';
+import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, working } from '../liveness/index.ts';
 import { dialogs, requestIn, RUNNING_COMMAND } from './dialogs.ts';
 import type { GeminiState } from './records/state.ts';
 
@@ -109,9 +106,8 @@ function findWithoutPane(work: Work, quietMs: number): Finding {
   const { agent, members, running, undecided, children, lastWriteAt } = work;
   for (const call of running) seenRunning.add(call.action);
   const needsApprovals = !allowsEverything(agent);
-  const call = undecided.find(
-    (each) => putsQuestion(each) || (needsApprovals && couldAsk(each) && !seenRunning.has(each.action)),
-  );
+  const untried = undecided.filter(({ action }) => !seenRunning.has(action));
+  const call = untried.find(needsApprovals ? couldAsk : putsQuestion);
   if (!call && !(needsApprovals && !work.isAnswered && members.at(-1)?.state.hidesCalls)) return {};
   // A call in a batch may be over, and waiting for the rest.
   const isAlone = members

@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import { asObjects, asText, asTime } from '../../store/json.ts';
 import { digest } from '../../text/digest.ts';
-import { type Agent, hasFlag, type ProgramRule } from '../liveness/agents.ts';
-import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
+import type { Agent, Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
+import { hasFlag, nobody, unknown } from '../liveness/index.ts';
 import type { Reducer, SessionObservation } from '../observation.ts';
 import { allowsEverything, worksFor } from './activity.ts';
 import { noteOpening, type Opening } from './records/opening.ts';
@@ -49,7 +49,7 @@ export async function claims(context: LivenessContext<GeminiState>): Promise<Cla
     claims: inFolders.flat().map(({ current, agent }) => claimOn(current.id, agent)),
     sessionless: (agent) => claimOn(`pid-${agent.chain[0]?.pid}`, agent),
     known: exceptions(context),
-    others: { holder: 'nobody', because: 'no gemini process in its folder has it open' },
+    others: nobody('no gemini process in its folder has it open'),
   };
 }
 
@@ -58,9 +58,9 @@ function* exceptions({ agents, sessions }: LivenessContext<GeminiState>): Iterab
   for (const followed of sessions.values()) {
     const parent = sessions.get(followed.state.parent?.slice(0, SHORT_ID_LENGTH) ?? '');
     if (parent && !worksFor(followed, parent))
-      yield [followed.id, { presence: { holder: 'nobody', because: 'its parent is not waiting for it' } }];
+      yield [followed.id, { presence: nobody('its parent is not waiting for it') }];
     else if (editor && editor.process.startedAt < followed.file.modifiedAt)
-      yield [followed.id, { presence: { holder: 'unknown', because: "an editor's gemini process may have it open" } }];
+      yield [followed.id, { presence: unknown("an editor's gemini process may have it open") }];
   }
 }
 

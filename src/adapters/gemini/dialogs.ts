@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import type { OpenCall } from '../../session/session.ts';
 import { asObject, type Json } from '../../store/json.ts';
-import type { Held, LivenessContext, Suspicion } from '../liveness/liveness.ts';
-import { callShownIn, type DialogRules, meaningOf, type Patterns } from '../liveness/pane.ts';
+import type { DialogRules, Held, LivenessContext, Patterns, Suspicion } from '../liveness/index.ts';
+import { callShownIn, meaningOf } from '../liveness/index.ts';
 
 /** After 30 quiet seconds of any command the title asks for action, in case it waits for input. The screen then has this. */
 export const RUNNING_COMMAND = / to focus\)/;
@@ -38,10 +38,9 @@ function lastBox(screen: string): string {
 }
 
 /** `heading` is a request's first line, such as "Shell npm test". */
-export function requestIn(
-  screen: string,
-  calls: OpenCall[],
-): { isRequest: boolean; call?: OpenCall; heading?: string } {
+type ShownRequest = { isRequest: boolean; call?: OpenCall; heading?: string };
+
+export function requestIn(screen: string, calls: OpenCall[]): ShownRequest {
   const box = lastBox(screen);
   const ofItsKind = calls.filter(({ action }) => (action.type === 'edit') === box.includes('Apply this change?'));
   const plan = box.includes('Ready to start implementation?') && calls.find(({ action }) => action.type === 'proposal');

@@ -1,5 +1,5 @@
 import type { Adapter, TranscriptName } from '../adapter.ts';
-import { observeWith } from '../liveness/observe.ts';
+import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
 import { claims, program } from './claims.ts';
 import { dialogs, suspectDialog } from './dialogs.ts';

@@ -4,10 +4,8 @@ import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
 import { parseToml } from '../../store/formats.ts';
 import { asObject } from '../../store/json.ts';
-import type { Agent } from '../liveness/agents.ts';
-import { blocked, putsQuestion, resting, working } from '../liveness/evidence.ts';
-import type { Finding, Held, LivenessContext } from '../liveness/liveness.ts';
-import type { FollowedSession } from '../observation.ts';
+import type { Agent, Finding, FollowedSession, Held, LivenessContext } from '../liveness/index.ts';
+import { blocked, putsQuestion, resting, working } from '../liveness/index.ts';
 import { CHOICES } from './dialogs.ts';
 import { readEventLog, TAKE_BACKS } from './event-log.ts';
 import type { GrokState } from './records/state.ts';
@@ -22,21 +20,21 @@ const AUTO_MODE = /--permission-mode[= ]auto\b/;
 /** These tools are granted like any other, and then wait for a person. */
 const QUESTION_TOOL = /^(ask_user_question|exit_plan_mode)$/;
 
+type GrokSession = FollowedSession<GrokState>;
+/** `agent` is absent where the process cannot be seen. */
+type Holder = { agent?: Agent; since: number; canAsk: boolean };
+
 export async function activity({ main, agent, since }: Held<GrokState>, context: LivenessContext): Promise<Finding> {
   // An editor runs `grok agent`, and shows its requests.
-  return main
-    ? readActivity(main, { agent, since, canAsk: !agent.headless || agent.args[0] === 'agent' }, context)
-    : {};
+  const canAsk = !agent.headless || agent.args[0] === 'agent';
+  return main ? readActivity(main, { agent, since, canAsk }, context) : {};
 }
 
-export async function readActivity(
-  followed: FollowedSession<GrokState>,
-  { agent, since, canAsk }: { agent?: Agent; since: number; canAsk: boolean },
-  context: LivenessContext,
-): Promise<Finding> {
-  const { id, session, state, file } = followed;
+export async function readActivity(main: GrokSession, holder: Holder, context: LivenessContext): Promise<Finding> {
+  const { agent, since, canAsk } = holder;
+  const { id, session, state, file } = main;
   const { files, home, now } = context;
-  const log = await readEventLog(followed, context);
+  const log = await readEventLog(main, context);
   // The transcript may be the first to say that a turn has ended.
   if (!log.isInTurn || log.at < since || (session.turn?.phase !== 'started' && (session.turn?.at ?? 0) > log.at)) {
     const handsOver = state.atWork.some((child) => {
@@ -50,9 +48,8 @@ export async function readActivity(
     return { signal: resting('its prompt was taken back', { at: takenBackAt }) };
 
   const asking = log.calls.find(({ isAsking }) => isAsking) ?? log.calls.find(({ tool }) => QUESTION_TOOL.test(tool));
-  const calls = currentCalls(session).filter(
-    ({ id, at = 0 }) => !log.completed.includes(id) && at >= (asking?.startedAt ?? 0),
-  );
+  const unfinished = currentCalls(session).filter((call) => !log.completed.includes(call.id));
+  const calls = unfinished.filter(({ at = 0 }) => at >= (asking?.startedAt ?? 0));
   const what = log.calls.length > 0 ? { callId: calls[0]?.id } : { thinking: true };
   const atWork = working('its event log has a turn under way', what);
   if (!asking || !canAsk) return { signal: atWork };
@@ -64,11 +61,8 @@ export async function readActivity(
   const call = calls.findLast((each) => asking.isAsking || putsQuestion(each));
   const plan = call?.action.type === 'proposal' && (await files.text(`${posix.dirname(file.path)}/plan.md`));
   const unwritten: Signal['action'] = call ? undefined : { type: 'other', name: asking.tool, input: undefined };
-  const request = {
-    doubtful,
-    callId: call?.id,
-    action: plan ? ({ type: 'proposal', text: plan } as const) : unwritten,
-  };
+  const action: Signal['action'] = plan ? { type: 'proposal', text: plan } : unwritten;
+  const request = { doubtful, callId: call?.id, action };
   return { signal: blocked('its event log ends in an unanswered request', request), unsettled: doubtful };
 }
 
@@ -76,8 +70,6 @@ export async function readActivity(
 async function mayBeInReview({ pane, args }: Agent, { files, home }: LivenessContext): Promise<boolean> {
   // The title blinks while the terminal is out of focus, so the text is read too.
   if (pane) return pane.titleSays !== 'asking' && !CHOICES.test((await pane.text()) ?? '');
-  return (
-    AUTO_MODE.test(args.join(' ')) ||
-    asObject(parseToml(await files.text(`${home}/config.toml`)).ui).permission_mode === 'auto'
-  );
+  const config = parseToml(await files.text(`${home}/config.toml`));
+  return AUTO_MODE.test(args.join(' ')) || asObject(config.ui).permission_mode === 'auto';
 }

@@ -1,7 +1,7 @@
 // A terminal lists the session that it shows in `active_sessions.json`. Whatever runs a session keeps its event log open.
 import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
 import { hasFlag, type ProgramRule } from '../liveness/agents.ts';
-import { agentThatWrote, COPIED, isInTurn, unclaimed, UNSEEN } from '../liveness/evidence.ts';
+import { agentThatWrote, COPIED, isInTurn, likelySession, nobody, unclaimed, UNSEEN } from '../liveness/evidence.ts';
 import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
 import { readActivity } from './activity.ts';
 import { readEventLog } from './event-log.ts';
@@ -35,7 +35,7 @@ export async function claims(context: LivenessContext<GrokState>): Promise<Claim
     const subagents = [...new Set(children)].filter((child) => sessions.has(child));
     for (const claim of [own, ...subagents.map((child) => ({ ...own, id: child, holder: 'background' as const }))]) {
       const log = await readEventLog(sessions.get(claim.id), context);
-      const presence = { holder: 'nobody', because: 'its terminal has moved on to another session' } as const;
+      const presence = nobody('its terminal has moved on to another session');
       if (own.wasLeft && !log.isInTurn) known.set(claim.id, { ...known.get(claim.id), presence });
       else all.push({ ...claim, facts: log.allowsEverything ? { approvalMode: 'always-approve' } : {} });
     }
@@ -47,7 +47,7 @@ export async function claims(context: LivenessContext<GrokState>): Promise<Claim
     known.set(followed.id, { ...known.get(followed.id), presence: { ...(processes ? COPIED : UNSEEN), signal } });
   }
   const sessionless = (): Partial<Claim> => ({ because: 'a grok process is running with no session yet' });
-  return { claims: all, known, sessionless, others: { holder: 'nobody', because: 'no grok process has it open' } };
+  return { claims: all, known, sessionless, others: nobody('no grok process has it open') };
 }
 
 /** `wasLeft`: its terminal shows another session now, and keeps this one's log open. */
@@ -74,11 +74,9 @@ async function findHeld(context: LivenessContext): Promise<Map<string, Claim & {
     held.set(entry.id, { ...entry, since, holder: 'terminal', because: 'a live grok process lists it as open' });
   }
   for (const agent of unclaimed(agents, held.values())) {
-    const after = Math.max(agent.process.startedAt, now - MARK_LAG_MS);
-    const begun = [...sessions.values()].find(
-      ({ id, session, file }) => !held.has(id) && session.meta.cwd === agent.cwd && file.modifiedAt > after,
-    );
-    if (begun) held.set(begun.id, { id: begun.id, agent, because });
+    const fresh = [...sessions.values()].filter(({ id, file }) => !held.has(id) && now - file.modifiedAt < MARK_LAG_MS);
+    const id = likelySession(agent, fresh);
+    if (id !== undefined) held.set(id, { id, agent, because });
   }
   return held;
 }

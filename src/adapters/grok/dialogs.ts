@@ -1,6 +1,5 @@
 // What Grok shows in its pane. It opens a session at launch, unless one of these dialogs holds it up.
-import type { Suspicion } from '../liveness/liveness.ts';
-import { type DialogRules, meaningOf, type Patterns } from '../liveness/pane.ts';
+import { type DialogRules, meaningOf, type Patterns, type Suspicion } from '../liveness/index.ts';
 
 export const CHOICES = /^\s*┃ +\d \([●○]\) /m;
 
@@ -15,9 +14,6 @@ export const dialogs: DialogRules = {
 };
 
 export function suspectDialog(): Suspicion {
-  return {
-    because: 'it has no pane, and has opened no session',
-    message: 'trust this folder or sign in',
-    afterMs: 5000,
-  };
+  const because = 'it has no pane, and has opened no session';
+  return { because, message: 'trust this folder or sign in', afterMs: 5000 };
 }

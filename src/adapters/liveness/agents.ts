@@ -1,15 +1,18 @@
 // Finds a vendor's running CLIs in the process table.
 import { posix } from 'node:path';
-import type { Inspector, Process, ProcessDetails } from '../../machine/processes/inspector.ts';
+import type { Process, ProcessDetails } from '../../machine/processes/inspector.ts';
 import type { Machine } from '../../machine/source/source.ts';
 import type { ObserveContext } from '../observation.ts';
 import { type AgentPanes, type DialogRules, panesOf } from './pane.ts';
 
-export interface ProgramRule {
+interface ProgramName {
   /** The command that people type. */
   command: string;
   /** The npm package whose scripts an interpreter may be running, such as `@scope/name`. */
   npmPackage?: string;
+}
+
+export interface ProgramRule extends ProgramName {
   /** The agent home of a process with this `HOME` and environment. */
   home(user: Pick<Machine, 'home' | 'env'>): string;
   /** Whether these arguments make it a tool that opens no session, as `--version` or `mcp list` do. */
@@ -42,24 +45,35 @@ const RELEASE_SUFFIX =
 /** Between fork and exec a child has its parent's arguments, so one this young may be any command. */
 const FORK_TO_EXEC_MS = 3000;
 
-/** The running copies whose own home is the one watched, oldest first. */
-export async function findAgents(vendor: Vendor, { inspector, machine, home, now }: ObserveContext): Promise<Agent[]> {
-  const { program } = vendor;
-  const all = findLaunches((await inspector.processes()) ?? [], program, now);
-  const launches = all.filter(({ args }) => !program.isTool?.(args));
+export interface RunningAgents {
+  /** Oldest first; `undefined` where processes cannot be seen. */
+  processes: readonly Process[] | undefined;
+  /** The vendor's running CLIs whose own home is the one watched, oldest first. */
+  agents: readonly Agent[];
+  /** For a process that a lock or status file proves to be the vendor's, whatever it is named. */
+  agentOf(process: Process): Promise<Agent>;
+}
+
+export async function findAgents({ program, dialogs }: Vendor, context: ObserveContext): Promise<RunningAgents> {
+  const { inspector, machine, home, now } = context;
+  const processes = await inspector.processes();
+  const launches = findLaunches(processes ?? [], program, now).filter(({ args }) => !program.isTool?.(args));
   const details = await inspector.details(launches.map(({ process }) => process));
   const usesHome = ({ process }: Launch): boolean => {
     const { env, cwd = '/' } = details.get(process.pid) ?? {};
     return !!env && posix.resolve(cwd, program.home({ home: env.HOME ?? machine.home, env })) === posix.resolve(home);
   };
-  return Promise.all(launches.filter(usesHome).map((launch) => toAgent(launch, vendor, inspector)));
-}
-
-export async function toAgent(launch: Launch, { program, dialogs }: Vendor, inspector: Inspector): Promise<Agent> {
-  const { process, args } = launch;
-  const details = (await inspector.details([process])).get(process.pid) ?? { cwd: undefined, env: {} };
-  const headless = process.tty === undefined || (program.isHeadless?.(args) ?? false);
-  return { ...launch, ...details, headless, ...(await panesOf(process, headless, dialogs, inspector)) };
+  const toAgent = async ({ process, chain, args }: Launch): Promise<Agent> => {
+    const { cwd, env = {} } = (await inspector.details([process])).get(process.pid) ?? {};
+    const headless = process.tty === undefined || (program.isHeadless?.(args) ?? false);
+    const panes = await panesOf(process, dialogs, inspector);
+    return { process, chain, args, cwd, env, headless, ...panes, pane: headless ? undefined : panes.pane };
+  };
+  const agents = await Promise.all(launches.filter(usesHome).map(toAgent));
+  const agentOf = async (process: Process): Promise<Agent> =>
+    agents.find(({ chain }) => chain.includes(process)) ??
+    toAgent({ process, chain: [process], args: argumentsTo(program, process.argv) ?? process.argv.slice(1) });
+  return { processes, agents, agentOf };
 }
 
 function findLaunches(processes: readonly Process[], program: ProgramRule, now: number): Launch[] {
@@ -67,9 +81,8 @@ function findLaunches(processes: readonly Process[], program: ProgramRule, now: 
   for (const process of processes) {
     const args = argumentsTo(program, process.argv);
     if (!args) continue;
-    const launcher = launches.find(
-      (launch) => launch.chain.some(({ pid }) => pid === process.parentPid) && launch.args.join(' ') === args.join(' '),
-    );
+    const alike = launches.filter((launch) => launch.args.join(' ') === args.join(' '));
+    const launcher = alike.find(({ chain }) => chain.some(({ pid }) => pid === process.parentPid));
     const isBareFork =
       now - process.startedAt < FORK_TO_EXEC_MS && process.argv.join(' ') === launcher?.process.argv.join(' ');
     if (!launcher) launches.push({ process, chain: [process], args });
@@ -82,10 +95,7 @@ function findLaunches(processes: readonly Process[], program: ProgramRule, now: 
 }
 
 /** The arguments that `argv` gives the program; `undefined` if it runs something else, such as `npx` or a wrapper. */
-export function argumentsTo(
-  { command, npmPackage }: Pick<ProgramRule, 'command' | 'npmPackage'>,
-  argv: readonly string[],
-): string[] | undefined {
+export function argumentsTo({ command, npmPackage }: ProgramName, argv: readonly string[]): string[] | undefined {
   const interpreted = INTERPRETER.test(posix.basename(argv[0] ?? ''));
   let at = interpreted ? 1 : 0;
   while (interpreted && argv[at]?.startsWith('-')) at += OPTION_WITH_VALUE.test(argv[at] ?? '') ? 2 : 1;

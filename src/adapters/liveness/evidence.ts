@@ -2,14 +2,19 @@
 import type { Process } from '../../machine/processes/inspector.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { OpenCall } from '../../session/session.ts';
-import type { FollowedSession } from '../observation.ts';
+import type { FollowedSession, ObserveContext } from '../observation.ts';
 import type { Agent } from './agents.ts';
+
+type Relatives<State> = Pick<ObserveContext<State>, 'sessions' | 'childrenOf'>;
+export type Signals = Map<string, Signal | undefined>;
 
 export const UNSEEN: Presence = { holder: 'unknown', because: 'its process cannot be seen' };
 export const COPIED: Presence = { holder: 'unknown', because: 'it was written in another home' };
 /** `ps` gives a start time in whole seconds, and a file's time can lag the clock. */
 export const START_SLACK_MS = 2000;
 
+export const nobody = (because: string): Presence => ({ holder: 'nobody', because });
+export const unknown = (because: string): Presence => ({ holder: 'unknown', because });
 export const working = (because: string, more?: Partial<Signal>): Signal => ({ activity: 'working', because, ...more });
 export const blocked = (because: string, more?: Partial<Signal>): Signal => ({ activity: 'blocked', because, ...more });
 export const resting = (because: string, more?: Partial<Signal>): Signal => ({ activity: 'resting', because, ...more });
@@ -34,6 +39,13 @@ export function likelySession({ process, cwd, args }: Agent, free: readonly Foll
   return (latest ?? free.find(({ id }) => args.some((word) => word.endsWith(id))))?.id;
 }
 
+/** A session, then its subagents at any depth. */
+export function familyOf<State>(id: string, context: Relatives<State>): FollowedSession<State>[] {
+  const ids = new Set([id]);
+  for (const parent of ids) for (const child of context.childrenOf(parent)) ids.add(child);
+  return [...ids].flatMap((member) => context.sessions.get(member) ?? []);
+}
+
 /** Whether anything was said in the session since `at`. An older turn belongs to an earlier process. */
 export function hasTurnSince(followed: FollowedSession | undefined, at: number): boolean {
   const turn = followed?.session.turn;
@@ -49,11 +61,7 @@ export function putsQuestion({ action }: OpenCall): boolean {
 }
 
 /** What a signal about a whole process says of each of its sessions: that a subagent asks, or that its open turn is over. */
-export function spread(
-  id: string,
-  family: readonly FollowedSession[],
-  signal?: Signal,
-): Map<string, Signal | undefined> {
+export function spread(id: string, family: readonly FollowedSession[], signal?: Signal): Signals {
   const signals = new Map([[id, signal]]);
   for (const subagent of family.filter((member) => member.id !== id)) {
     const asks = signal?.activity === 'blocked' && subagent.session.openCalls.some((call) => call.id === signal.callId);

@@ -1,8 +1,8 @@
 // What a vendor says about its running sessions. `observeWith` does the rest, in the same way for every vendor.
-import type { Inspector, Process } from '../../machine/processes/inspector.ts';
+import type { Inspector } from '../../machine/processes/inspector.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { FollowedSession, ObserveContext, SessionObservation, SideFacts } from '../observation.ts';
-import type { Agent, ProgramRule } from './agents.ts';
+import type { Agent, ProgramRule, RunningAgents } from './agents.ts';
 import type { DialogRules } from './pane.ts';
 
 /** `Mark` is whatever `claims` has read and wants to hand on to `activity`, such as a status file. */
@@ -14,20 +14,14 @@ export interface Liveness<State = unknown, Mark = undefined> {
   activity?(held: Held<State, Mark>, context: LivenessContext<State>): Finding | Promise<Finding>;
   dialogs: DialogRules;
   /** With no pane to read: why a start-up dialog is likely to be up, once the agent is `afterMs` old. */
-  suspectDialog?(held: Held<State, Mark>, context: LivenessContext<State>): Suspicion | Promise<Suspicion>;
+  suspectDialog?(this: void, held: Held<State, Mark>, context: LivenessContext<State>): Suspicion | Promise<Suspicion>;
 }
 
 export type Suspicion = { because: string; message: string; afterMs: number } | undefined;
 
-export interface LivenessContext<State = unknown> extends Omit<ObserveContext<State>, 'inspector'> {
+export interface LivenessContext<State = unknown> extends Omit<ObserveContext<State>, 'inspector'>, RunningAgents {
   /** No panes here: a vendor gets only `Agent.pane`, which is known to show that agent. */
   inspector: Pick<Inspector, 'details' | 'openFiles' | 'lockHolders' | 'processTableId'>;
-  /** Oldest first; `undefined` where processes cannot be seen. */
-  processes: readonly Process[] | undefined;
-  /** The vendor's running CLIs that use this home, oldest first. */
-  agents: readonly Agent[];
-  /** For a process that a lock or status file proves to be the vendor's, whatever it is named. */
-  agentOf(process: Process): Promise<Agent>;
 }
 
 export interface Claims<Mark = undefined> {

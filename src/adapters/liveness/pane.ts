@@ -34,28 +34,22 @@ class OwnPane {
   readonly title: string;
   /** `undefined` proves nothing: a user can turn the changing title off. */
   readonly titleSays: TitleState | undefined;
-  readonly #read: () => Promise<string | undefined>;
+  /** It starts a process, so ask only when in doubt. */
+  readonly text: () => Promise<string | undefined>;
+  /** A private member makes the type nominal: no object literal can stand in for it. */
+  readonly #pane: Pane;
 
   constructor(pane: Pane, { titles = [] }: DialogRules, inspector: Inspector) {
     this.title = pane.title;
     this.titleSays = meaningOf(pane.title, titles);
-    this.#read = () => inspector.paneText(pane);
-  }
-
-  /** It starts a process, so ask only when in doubt. */
-  text(): Promise<string | undefined> {
-    return this.#read();
+    this.#pane = pane;
+    this.text = () => inspector.paneText(this.#pane);
   }
 }
 export type { OwnPane };
 
 /** An editor or `script` gives the agent a terminal of its own, so the pane may be on an ancestor's terminal. */
-export async function panesOf(
-  process: Process,
-  headless: boolean,
-  dialogs: DialogRules,
-  inspector: Inspector,
-): Promise<AgentPanes> {
+export async function panesOf(process: Process, rules: DialogRules, inspector: Inspector): Promise<AgentPanes> {
   const processes = (await inspector.processes()) ?? [];
   const lineage = new Set([process]);
   for (const child of lineage) lineage.add(processes.find(({ pid }) => pid === child.parentPid) ?? child);
@@ -65,7 +59,7 @@ export async function panesOf(
   return {
     paneLink: pane && { socket: pane.socket, id: pane.id, address: pane.address, windowName: pane.windowName },
     paneOptions: pane?.options ?? {},
-    pane: pane && !headless && pane.tty === process.tty ? new OwnPane(pane, dialogs, inspector) : undefined,
+    pane: pane && pane.tty === process.tty ? new OwnPane(pane, rules, inspector) : undefined,
   };
 }
 

@@ -51,7 +51,10 @@ test('a wrapper, a launcher and its worker are one agent, and a child with other
     { pid: 12, parentPid: 11, argv: ['/lib/acme'] },
     { pid: 13, parentPid: 12, argv: ['/lib/acme', 'daemon'] },
   ]);
-  expect((await findAgents(vendor, context)).map(({ chain }) => chain.map(({ pid }) => pid))).toEqual([[11, 12], [13]]);
+  expect((await findAgents(vendor, context)).agents.map(({ chain }) => chain.map(({ pid }) => pid))).toEqual([
+    [11, 12],
+    [13],
+  ]);
 });
 
 test("an agent's child that has not yet become its command is not the agent", async () => {
@@ -59,7 +62,7 @@ test("an agent's child that has not yet become its command is not the agent", as
     { pid: 10, argv: ['acme'] },
     { pid: 11, parentPid: 10, argv: ['acme'], startedAt: NOW - 20 },
   ]);
-  expect((await findAgents(vendor, context)).map(({ process }) => process.pid)).toEqual([10]);
+  expect((await findAgents(vendor, context)).agents.map(({ process }) => process.pid)).toEqual([10]);
 });
 
 test('only agents whose own home is the watched one count', async () => {
@@ -68,7 +71,7 @@ test('only agents whose own home is the watched one count', async () => {
     { pid: 11, argv: ['acme'], env: { HOME: '/tmp/other' } },
     { pid: 12, argv: ['acme'], env: { ACME_HOME: '.acme/' } },
   ]);
-  expect((await findAgents(vendor, context)).map(({ process }) => process.pid)).toEqual([12]);
+  expect((await findAgents(vendor, context)).agents.map(({ process }) => process.pid)).toEqual([12]);
 });
 
 test("an agent in an editor's terminal is found in the editor's pane, which is not its own", async () => {
@@ -77,6 +80,6 @@ test("an agent in an editor's terminal is found in the editor's pane, which is n
     { pid: 11, parentPid: 10, argv: ['acme'], tty: '/dev/pts/2' },
   ];
   const context = await contextWith(processes, [{ id: '%7', tty: '/dev/pts/1' }]);
-  const [agent] = await findAgents(vendor, context);
+  const [agent] = (await findAgents(vendor, context)).agents;
   expect(agent).toMatchObject({ paneLink: { id: '%7' }, pane: undefined });
 });
