@@ -5,7 +5,7 @@ import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
 import { blocked, familyOf, isInTurn, resting, spread, UNSEEN, working } from '../liveness/evidence.ts';
 import { callShownIn, descendants, type OwnPane } from '../liveness/index.ts';
-import type { Finding, FollowedSession, Held, LivenessContext, SessionObservation } from '../liveness/index.ts';
+import type { LivenessFinding, FollowedSession, Held, LivenessContext, SessionObservation } from '../liveness/index.ts';
 import { DIALOG, DIALOG_TOP, TURN_UNDER_WAY } from './dialogs.ts';
 
 export interface Status {
@@ -22,7 +22,10 @@ const ALLOWED_CALL_MS = { local: 3000, network: 12_000 };
 /** A dialog may cut a long command short. */
 const SHOWN_CHARACTERS = 60;
 
-export async function activity(held: Held<unknown, Status>, { processes, now }: LivenessContext): Promise<Finding> {
+export async function activity(
+  held: Held<unknown, Status>,
+  { processes, now }: LivenessContext,
+): Promise<LivenessFinding> {
   const { agent, main, family, mark: status = {} } = held;
   const mayAsk = (status.status ?? 'waiting') === 'waiting';
   const askers = mayAsk ? possibleAskers(family, descendants(agent.process, processes)) : [];

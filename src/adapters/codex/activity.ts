@@ -1,7 +1,14 @@
 // One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
 import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
-import { blocked, type Finding, type Held, isInTurn, type LivenessContext, working } from '../liveness/index.ts';
+import {
+  blocked,
+  type LivenessFinding,
+  type Held,
+  isInTurn,
+  type LivenessContext,
+  working,
+} from '../liveness/index.ts';
 import { readScreen } from './dialogs.ts';
 import { HOOK_SAW_REQUEST, sawBegin } from './hooks.ts';
 import { commandsOf, type Progress, progressOf, runsCommands } from './progress.ts';
@@ -17,7 +24,7 @@ const SILENCE_MS = { expected: 600, unexpected: 1000, ruled: 5000, traceless: 10
 const CHANGES_USER = /(^|[\s;&|(])(sudo|doas|su|pkexec|run0)\s/;
 const RULE_PROGRAM = /prefix_rule\(\s*pattern\s*=\s*\[\s*(?:"([^"]+)"|'([^']+)')?/g;
 
-export async function activity(held: Held<Rollout>, context: LivenessContext): Promise<Finding> {
+export async function activity(held: Held<Rollout>, context: LivenessContext): Promise<LivenessFinding> {
   const { id, agent, runner = agent, family, since } = held;
   const busy = family.filter((each) => isInTurn(each) && (each.session.turn?.activeAt ?? Infinity) >= since);
   if (busy.length === 0) return afterPlan(held, context.now);
@@ -45,7 +52,7 @@ export async function activity(held: Held<Rollout>, context: LivenessContext): P
 }
 
 /** A plan ends its turn, and only the screen tells whether the terminal still asks to implement it. */
-async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<Finding> {
+async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<LivenessFinding> {
   const { phase, at = 0 } = main?.session.turn ?? {};
   // A terminal that opens the thread later does not ask again.
   if (agent.headless || !main?.state.turn.proposed || phase !== 'completed' || at <= agent.process.startedAt) return {};
@@ -64,14 +71,14 @@ function couldAsk({ state, unstarted, running }: Progress): boolean {
   return unstarted.length > 0 || mayAskMidway || hidesCalls;
 }
 
-function atWork(threads: readonly Progress[], because: string): Finding {
+function atWork(threads: readonly Progress[], because: string): LivenessFinding {
   // A question is written before the title can show it.
   const unasked = threads.filter(({ unstarted }) => unstarted[0]?.action.type !== 'question');
   const signalOf = ({ running }: Progress): Signal => working(because, { callId: [...running.keys()].at(-1)?.id });
   return { bySession: new Map(unasked.map((each) => [each.id, signalOf(each)])), unsettled: threads.some(couldAsk) };
 }
 
-function asking(threads: readonly Progress[], because: string, now: number): Finding {
+function asking(threads: readonly Progress[], because: string, now: number): LivenessFinding {
   const isFresh = ({ session, running }: Progress): boolean =>
     now - Math.max(session.turn?.activeAt ?? 0, ...[...running.values()].map(({ startedAt }) => startedAt)) < REDRAW_MS;
   const likelihood = ({ asked, unstarted: [call] }: Progress): number =>
@@ -99,13 +106,13 @@ function requestOf({ state, unstarted: [call], asked }: Progress): Partial<Signa
 }
 
 /** With no help from the terminal: a call that was let through starts, or ends, at once, so silence suggests a request. */
-async function findPending(thread: Progress, context: LivenessContext): Promise<Finding> {
+async function findPending(thread: Progress, context: LivenessContext): Promise<LivenessFinding> {
   const { session, state, unstarted, asked, queued, hooks } = thread;
   const [call] = unstarted;
   if (!call || call.action.type === 'question' || !asksPeople(state.settings)) return {};
   const { action, asks } = call;
   const silence = context.now - Math.max(session.turn?.activeAt ?? 0, asked?.at ?? 0);
-  const after = (likelyMs: number, because: string, surelyMs = Infinity): Finding => ({
+  const after = (likelyMs: number, because: string, surelyMs = Infinity): LivenessFinding => ({
     signal: silence < likelyMs ? undefined : blocked(because, { doubtful: silence < surelyMs, ...requestOf(thread) }),
     unsettled: silence < (surelyMs < Infinity ? surelyMs : likelyMs),
   });

@@ -1,9 +1,9 @@
 // Copilot logs its requests, so a session's transcript says what it is doing. Only subagents need more.
 import type { Signal } from '../../session/presence.ts';
-import { blocked, type Finding, type FollowedSession, type Held, resting, working } from '../liveness/index.ts';
+import { blocked, type LivenessFinding, type FollowedSession, type Held, resting, working } from '../liveness/index.ts';
 import type { CopilotState, Subagent } from './records/state.ts';
 
-export function activity({ mark }: Held<CopilotState, Signal>): Finding {
+export function activity({ mark }: Held<CopilotState, Signal>): LivenessFinding {
   return { signal: mark };
 }
 

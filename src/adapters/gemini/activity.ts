@@ -6,7 +6,7 @@ import type { Signal } from '../../session/presence.ts';
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
 import type { OpenCall } from '../../session/session.ts';
-import type { Agent, Finding, FollowedSession, Held, LivenessContext, OwnPane } from '../liveness/index.ts';
+import type { Agent, LivenessFinding, FollowedSession, Held, LivenessContext, OwnPane } from '../liveness/index.ts';
 import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, working } from '../liveness/index.ts';
 import { dialogs, requestIn, RUNNING_COMMAND } from './dialogs.ts';
 import type { GeminiState } from './records/state.ts';
@@ -35,7 +35,10 @@ interface Work {
   lastWriteAt: number;
 }
 
-export async function activity(held: Held<GeminiState>, { processes = [], now }: LivenessContext): Promise<Finding> {
+export async function activity(
+  held: Held<GeminiState>,
+  { processes = [], now }: LivenessContext,
+): Promise<LivenessFinding> {
   const { agent, main, family, since } = held;
   if (!main || !hasTurnSince(main, since)) return {};
   const members = family.filter((member) => member === main || worksFor(member, main));
@@ -72,7 +75,7 @@ function signalFor(member: FollowedSession, work: Work, signal: Signal | undefin
   return asks ? signal : working('its turn is under way');
 }
 
-async function find(work: Work, quietMs: number): Promise<Finding> {
+async function find(work: Work, quietMs: number): Promise<LivenessFinding> {
   const { agent, running, undecided } = work;
   if (quietMs < WRITE_SETTLE_MS && running.length === 0)
     return { signal: working('it has just written to its transcript') };
@@ -81,7 +84,7 @@ async function find(work: Work, quietMs: number): Promise<Finding> {
   return running.length > 0 && undecided.length === 0 ? {} : findInPane(work, agent.pane, quietMs);
 }
 
-async function findInPane({ isAnswered, undecided }: Work, pane: OwnPane, quietMs: number): Promise<Finding> {
+async function findInPane({ isAnswered, undecided }: Work, pane: OwnPane, quietMs: number): Promise<LivenessFinding> {
   const title = pane.titleSays;
   if (isAnswered && title === 'ready') return {};
   if (title === 'working' && (isAnswered || undecided.length > 0))
@@ -102,7 +105,7 @@ async function findInPane({ isAnswered, undecided }: Work, pane: OwnPane, quietM
 }
 
 /** A command that is in no process has not been allowed yet. Of any other call, only its silence is known. */
-function findWithoutPane(work: Work, quietMs: number): Finding {
+function findWithoutPane(work: Work, quietMs: number): LivenessFinding {
   const { agent, members, running, undecided, children, lastWriteAt } = work;
   for (const call of running) seenRunning.add(call.action);
   const needsApprovals = !allowsEverything(agent);
@@ -114,7 +117,7 @@ function findWithoutPane(work: Work, quietMs: number): Finding {
     .map(({ session }) => currentCalls(session))
     .find((batch) => call && batch.includes(call))
     ?.every((other) => other === call || (other.action.type === 'other' && BOOKKEEPING_TOOL.test(other.action.name)));
-  const asking = (because: string, doubtful: boolean): Finding => ({
+  const asking = (because: string, doubtful: boolean): LivenessFinding => ({
     signal: blocked(because, { callId: call?.id, doubtful }),
     unsettled: false,
   });

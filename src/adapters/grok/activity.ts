@@ -4,7 +4,7 @@ import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
 import { parseToml } from '../../store/formats.ts';
 import { asObject } from '../../store/json.ts';
-import type { Agent, Finding, FollowedSession, Held, LivenessContext } from '../liveness/index.ts';
+import type { Agent, LivenessFinding, FollowedSession, Held, LivenessContext } from '../liveness/index.ts';
 import { blocked, putsQuestion, resting, working } from '../liveness/index.ts';
 import { CHOICES } from './dialogs.ts';
 import { readEventLog, TAKE_BACKS } from './event-log.ts';
@@ -24,13 +24,20 @@ type GrokSession = FollowedSession<GrokState>;
 /** `agent` is absent where the process cannot be seen. */
 type Holder = { agent?: Agent; since: number; canAsk: boolean };
 
-export async function activity({ main, agent, since }: Held<GrokState>, context: LivenessContext): Promise<Finding> {
+export async function activity(
+  { main, agent, since }: Held<GrokState>,
+  context: LivenessContext,
+): Promise<LivenessFinding> {
   // An editor runs `grok agent`, and shows its requests.
   const canAsk = !agent.headless || agent.args[0] === 'agent';
   return main ? readActivity(main, { agent, since, canAsk }, context) : {};
 }
 
-export async function readActivity(main: GrokSession, holder: Holder, context: LivenessContext): Promise<Finding> {
+export async function readActivity(
+  main: GrokSession,
+  holder: Holder,
+  context: LivenessContext,
+): Promise<LivenessFinding> {
   const { agent, since, canAsk } = holder;
   const { id, session, state, file } = main;
   const { files, home, now } = context;

@@ -11,7 +11,7 @@ export interface Liveness<State = unknown, Mark = undefined> {
   /** Which process has which session open, by the vendor's own proof: locks, status files, open files. */
   claims(context: LivenessContext<State>): Claims<Mark> | Promise<Claims<Mark>>;
   /** What a held session is doing, where its transcript does not say. */
-  activity?(held: Held<State, Mark>, context: LivenessContext<State>): Finding | Promise<Finding>;
+  activity?(held: Held<State, Mark>, context: LivenessContext<State>): LivenessFinding | Promise<LivenessFinding>;
   dialogs: DialogRules;
   /** With no pane to read: why a start-up dialog is likely to be up, once the agent is `afterMs` old. */
   suspectDialog?(this: void, held: Held<State, Mark>, context: LivenessContext<State>): Suspicion | Promise<Suspicion>;
@@ -63,7 +63,7 @@ export interface Held<State = unknown, Mark = undefined> extends Claim<Mark> {
   family: FollowedSession<State>[];
 }
 
-export interface Finding {
+export interface LivenessFinding {
   /** About the whole process. If its `callId` is a subagent's, that subagent is the one that asks. */
   signal?: Signal;
   /** In place of `signal`, from a vendor that can tell the family's sessions apart. */

@@ -2,7 +2,7 @@
 import type { Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { findAgents } from './agents.ts';
 import { blocked, familyOf, hasTurnSince, spread, unclaimed, UNSEEN } from './evidence.ts';
-import type { Claim, Finding, Held, Liveness, LivenessContext } from './liveness.ts';
+import type { Claim, LivenessFinding, Held, Liveness, LivenessContext } from './liveness.ts';
 
 /** Until an agent is this old, it may yet draw a dialog or open a session, and no watched file changes when it does. */
 const STARTUP_MS = 30_000;
@@ -53,7 +53,11 @@ async function observe(liveness: AnyLiveness, context: LivenessContext): Promise
   return { sessions, others: context.processes ? others : UNSEEN, unsettled };
 }
 
-async function findStartupDialog(liveness: AnyLiveness, held: AnyHeld, context: LivenessContext): Promise<Finding> {
+async function findStartupDialog(
+  liveness: AnyLiveness,
+  held: AnyHeld,
+  context: LivenessContext,
+): Promise<LivenessFinding> {
   const { pane, process } = held.agent;
   const age = context.now - process.startedAt;
   if (pane) {

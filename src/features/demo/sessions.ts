@@ -7,7 +7,7 @@ const OPENING_TOKENS = 18_000;
 const TOKENS_PER_STEP = 900;
 
 /** Where and when a story is played. `start` is when second 0 falls. */
-export interface Placement {
+export interface StoryPlacement {
   name: string;
   home: string;
   userHome: string;
@@ -17,7 +17,7 @@ export interface Placement {
 }
 
 /** The story so far: its session first, then its subagents'. */
-export function sessionsSoFar(story: Story, placement: Placement): [DemoSession, ...DemoSession[]] {
+export function sessionsSoFar(story: Story, placement: StoryPlacement): [DemoSession, ...DemoSession[]] {
   const { name, home, userHome, pid, start } = placement;
   const startedAt = start + Math.floor((story.script[0]?.second ?? 0) - 3) * 1000;
   const shared = {
@@ -45,7 +45,7 @@ export function sessionsSoFar(story: Story, placement: Placement): [DemoSession,
 function soFar(
   name: string,
   script: readonly TimedStep[],
-  { start, now }: Placement,
+  { start, now }: StoryPlacement,
 ): Pick<DemoSession, 'id' | 'steps' | 'activity' | 'open' | 'at'> {
   const id = idOf(name);
   const steps: PlayedStep[] = [];
