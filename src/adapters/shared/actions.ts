@@ -31,7 +31,7 @@ export function lineRange(first: number | undefined, limit: number | undefined):
   return from > 1 ? { from } : undefined;
 }
 
-/** LivenessFinding the shortest diff takes time in the square of its length, so a longer one counts as a whole replacement. */
+/** Finding the shortest diff takes time in the square of its length, so a longer one counts as a whole replacement. */
 const MAX_DIFF_LINES = 1000;
 
 /** Every line of both texts, behind a space, `-` or `+`. */
