@@ -1,10 +1,18 @@
 import { emptySession } from '../session/fold.ts';
 import type { Session } from '../session/session.ts';
 import { Unreadable } from '../store/faults.ts';
-import type { Backlog } from './backlog.ts';
-import type { Checkpoints } from './checkpoints.ts';
-import { canResume, isSameFile, readEnds, type Reading, readWhole, resume, withCopied } from './reading.ts';
-import type { Copied, Library, Transcript } from './transcript.ts';
+import type { Backlog } from './history-queue.ts';
+import type { Checkpoints } from '../session/transcript/checkpoints.ts';
+import {
+  canResume,
+  isSameFile,
+  readEnds,
+  type Reading,
+  readWhole,
+  resume,
+  withCopied,
+} from '../session/transcript/folded.ts';
+import type { Copied, Library, Transcript } from '../session/transcript/events.ts';
 
 /** More new bytes than this are history, and wait their turn. */
 const LIVE_BYTES = 512 * 1024;

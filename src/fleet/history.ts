@@ -2,7 +2,7 @@
 import type { Place, SessionEvent } from '../session/events.ts';
 import type { Follower } from './follower.ts';
 import type { Home } from './home.ts';
-import { readEvents, startProgress } from './transcript.ts';
+import { readEvents, startProgress } from '../session/transcript/events.ts';
 
 /** A record may lean on those just before it, as a result does on its call. */
 const LEAD_IN = 256 * 1024;

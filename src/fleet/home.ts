@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Adapter } from '../adapters/adapter.ts';
 import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../adapters/observation.ts';
 import { type FileChange, Unreachable } from '../machine/source/source.ts';
-import { Catalog } from './catalog.ts';
-import { findCopies } from './copies.ts';
+import { Catalog } from '../store/files.ts';
+import { findCopies } from '../session/transcript/copies.ts';
 import { Follower, type FollowerTools } from './follower.ts';
-import type { Library, Transcript } from './transcript.ts';
+import type { Library, Transcript } from '../session/transcript/events.ts';
 
 /** Which sessions are wanted, live ones aside. */
 export interface Window {

@@ -1,10 +1,10 @@
 import { POLL_INTERVAL_MS } from '../machine/source/poll-timer.ts';
 import { Unreachable } from '../machine/source/source.ts';
-import { Backlog } from './backlog.ts';
-import { Lookout } from './lookout.ts';
+import { Backlog } from './history-queue.ts';
+import { Lookout } from './scheduler.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
 import { outageAfter } from './outage.ts';
-import { Scout } from './scout.ts';
+import { Scout } from './scanner.ts';
 import type { HostState, SessionState } from '../session/state.ts';
 
 /** One host's link and rows. While it is down, the rows stay as they were last seen. */

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Cache } from '../../src/fleet/cache.ts';
-import { Checkpoints } from '../../src/fleet/checkpoints.ts';
+import { Cache } from '../../src/store/cache.ts';
+import { Checkpoints } from '../../src/session/transcript/checkpoints.ts';
 import { jsonLines, rowsOn, sourceWith, statesOn } from '../support/fleet.ts';
 import { filler, plainAgent } from '../support/plain-agent.ts';
 

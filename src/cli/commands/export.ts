@@ -5,7 +5,7 @@ import { StepBuilder, summariseRecord } from '../../features/export/steps.ts';
 import { streamJson } from '../../features/export/stream-json.ts';
 import { openWriter } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
-import { eventsOfFile, eventsOfStream, openNamedFile } from '../../fleet/named-file.ts';
+import { eventsOfFile, eventsOfStream, openNamedFile } from '../../adapters/named-file.ts';
 import type { FleetOptions } from '../../fleet/options.ts';
 import type { Meta, SessionEvent } from '../../session/events.ts';
 import { localSource } from '../../machine/source/local.ts';

@@ -6,7 +6,7 @@ import { StepBuilder, summariseRecord, type RecordSummary } from '../../features
 import { streamJson } from '../../features/export/stream-json.ts';
 import { openWriter, type ExportWriter } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
-import { eventsOfStream } from '../../fleet/named-file.ts';
+import { eventsOfStream } from '../../adapters/named-file.ts';
 import type { Session } from '../../session/session.ts';
 import { localSource } from '../../machine/source/local.ts';
 import type { Context } from '../context.ts';

@@ -1,6 +1,6 @@
-import { Cache } from '../../../fleet/cache.ts';
-import { findCopies } from '../../../fleet/copies.ts';
-import type { NamedFile } from '../../../fleet/named-file.ts';
+import { Cache } from '../../../store/cache.ts';
+import { findCopies } from '../../../session/transcript/copies.ts';
+import type { NamedFile } from '../../../adapters/named-file.ts';
 import { type WorkerInput, type WorkerReport, runInPool } from './worker-pool.ts';
 import type { Digest } from './digest.ts';
 import { digester } from './digester.ts';

@@ -1,5 +1,5 @@
 import type { FileInfo } from '../../../machine/source/source.ts';
-import type { Cache } from '../../../fleet/cache.ts';
+import type { Cache } from '../../../store/cache.ts';
 import type { Digest } from './digest.ts';
 
 /** One host's digests from earlier scans. They share one cache file, since opening thousands is most of a second run. */

@@ -2,7 +2,7 @@ import type { Hotspot } from '../../../session/reads/hotspots.ts';
 import type { ReadLedger } from '../../../session/reads/ledger.ts';
 import { partsRead } from '../../../session/reads/slices.ts';
 import type { Session } from '../../../session/session.ts';
-import type { Reading } from '../../../fleet/reading.ts';
+import type { Reading } from '../../../session/transcript/folded.ts';
 
 const PARTS_A_FILE = 3;
 

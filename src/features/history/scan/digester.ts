@@ -1,10 +1,10 @@
 import { applyForAudit } from '../../../session/fold.ts';
 import { Unreadable } from '../../../store/faults.ts';
-import { Cache } from '../../../fleet/cache.ts';
-import { Checkpoints } from '../../../fleet/checkpoints.ts';
-import type { NamedFile } from '../../../fleet/named-file.ts';
-import { readWhole, withCopied } from '../../../fleet/reading.ts';
-import type { Copied } from '../../../fleet/transcript.ts';
+import { Cache } from '../../../store/cache.ts';
+import { Checkpoints } from '../../../session/transcript/checkpoints.ts';
+import type { NamedFile } from '../../../adapters/named-file.ts';
+import { readWhole, withCopied } from '../../../session/transcript/folded.ts';
+import type { Copied } from '../../../session/transcript/events.ts';
 import { type Digest, digestOf } from './digest.ts';
 
 /** A smaller file that has been left alone for longer gets no checkpoint: it will hardly grow, and is soon read again. */

@@ -2,8 +2,8 @@
 import type { Adapter } from '../../../adapters/adapter.ts';
 import type { FileInfo, Source } from '../../../machine/source/source.ts';
 import { Unreadable } from '../../../store/faults.ts';
-import { Catalog } from '../../../fleet/catalog.ts';
-import { type NamedFile, openNamedFile } from '../../../fleet/named-file.ts';
+import { Catalog } from '../../../store/files.ts';
+import { type NamedFile, openNamedFile } from '../../../adapters/named-file.ts';
 
 /** The files of a host's agent homes: plain data, from which each thread makes the same list. */
 export interface Inventory {

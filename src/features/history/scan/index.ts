@@ -2,7 +2,7 @@ import { Unreachable } from '../../../machine/source/source.ts';
 import { homesOn } from '../../../fleet/host-files.ts';
 import type { FleetOptions, HostSpec } from '../../../fleet/options.ts';
 import { outageAfter } from '../../../fleet/outage.ts';
-import { Projects } from '../../../fleet/projects.ts';
+import { Projects } from '../../../machine/projects.ts';
 import type { HostState } from '../../../session/state.ts';
 import type { Digest } from './digest.ts';
 import { digestAll, type Digested } from './digest-all.ts';

@@ -1,11 +1,11 @@
-import type { RecordReader, TranscriptName } from '../adapters/adapter.ts';
-import type { SessionEvent } from '../session/events.ts';
-import type { Session } from '../session/session.ts';
-import type { FileInfo, Source } from '../machine/source/source.ts';
-import { collect, readAfter, readBytes, type Tap } from '../store/bytes.ts';
-import { CutShort, Unreadable } from '../store/faults.ts';
-import { type Cursor, MAX_LINE_BYTES } from '../store/lines.ts';
-import { type Parsed, parseLine, readRecords } from '../store/records.ts';
+import type { RecordReader, TranscriptName } from '../../adapters/adapter.ts';
+import type { SessionEvent } from '../events.ts';
+import type { Session } from '../session.ts';
+import type { FileInfo, Source } from '../../machine/source/source.ts';
+import { collect, readAfter, readBytes, type Tap } from '../../store/bytes.ts';
+import { CutShort, Unreadable } from '../../store/faults.ts';
+import { type Cursor, MAX_LINE_BYTES } from '../../store/lines.ts';
+import { type Parsed, parseLine, readRecords } from '../../store/jsonl.ts';
 
 const MAX_LINEAGE_DEPTH = 64;
 const MAX_NESTING = 100;

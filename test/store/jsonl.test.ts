@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/store/lines.ts';
-import { readRecords } from '../../src/store/records.ts';
+import { readRecords } from '../../src/store/jsonl.ts';
 
 async function read(chunks, skips, cursor = { offset: 0, seal: '' }) {
   const parsed = [];

@@ -1,15 +1,15 @@
 // Transcripts that the user names or pipes in, which need not lie in an agent's home.
 import { basename, dirname } from 'node:path';
-import type { Adapter, RecordReader } from '../adapters/adapter.ts';
+import type { Adapter, RecordReader } from './adapter.ts';
 import type { SessionEvent } from '../session/events.ts';
 import type { FileInfo, Source } from '../machine/source/source.ts';
 import { collect, readBytes, type Tap } from '../store/bytes.ts';
 import { CutShort } from '../store/faults.ts';
 import type { Json } from '../store/json.ts';
 import { MAX_LINE_BYTES } from '../store/lines.ts';
-import { type Parsed, parseLine, readRecords } from '../store/records.ts';
-import { Catalog } from './catalog.ts';
-import { type Library, readEvents, startProgress, toEvents, type Transcript } from './transcript.ts';
+import { type Parsed, parseLine, readRecords } from '../store/jsonl.ts';
+import { Catalog } from '../store/files.ts';
+import { type Library, readEvents, startProgress, toEvents, type Transcript } from '../session/transcript/events.ts';
 
 const READ_SIZE = 2 ** 20;
 /** A file's vendor shows within its first few records, or not at all. */

@@ -1,8 +1,8 @@
-import { HOTSPOTS_IN_A_ROW } from '../session/reads/hotspots.ts';
-import type { Session } from '../session/session.ts';
-import type { FileInfo } from '../machine/source/source.ts';
-import type { Cache } from './cache.ts';
-import { isSameFile, type Reading } from './reading.ts';
+import { HOTSPOTS_IN_A_ROW } from '../reads/hotspots.ts';
+import type { Session } from '../session.ts';
+import type { FileInfo } from '../../machine/source/source.ts';
+import type { Cache } from '../../store/cache.ts';
+import { isSameFile, type Reading } from './folded.ts';
 
 /** What only a drill-in, or more folding, needs. */
 type Bulk = Pick<Session, 'timeline' | 'changedFiles'> & { otherFiles: Session['reads']['files'] };

@@ -1,9 +1,9 @@
-import { applyEvent, emptySession } from '../session/fold.ts';
-import type { Session } from '../session/session.ts';
-import type { FileInfo } from '../machine/source/source.ts';
-import { isCompressed } from '../store/bytes.ts';
-import { Rewritten } from '../store/faults.ts';
-import { type Copied, type Library, type Progress, readEvents, startProgress, type Transcript } from './transcript.ts';
+import { applyEvent, emptySession } from '../fold.ts';
+import type { Session } from '../session.ts';
+import type { FileInfo } from '../../machine/source/source.ts';
+import { isCompressed } from '../../store/bytes.ts';
+import { Rewritten } from '../../store/faults.ts';
+import { type Copied, type Library, type Progress, readEvents, startProgress, type Transcript } from './events.ts';
 
 const HEAD_BYTES = 48 * 1024;
 const TAIL_BYTES = 96 * 1024;

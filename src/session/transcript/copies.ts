@@ -1,9 +1,9 @@
 // Some forks copy their parent's records and leave no mark of it. They are known only by opening with the same record.
-import { Unreachable } from '../machine/source/source.ts';
-import { readBytes } from '../store/bytes.ts';
-import { readRecords } from '../store/records.ts';
-import type { Reading } from './reading.ts';
-import type { Copied, Library, Transcript } from './transcript.ts';
+import { Unreachable } from '../../machine/source/source.ts';
+import { readBytes } from '../../store/bytes.ts';
+import { readRecords } from '../../store/jsonl.ts';
+import type { Reading } from './folded.ts';
+import type { Copied, Library, Transcript } from './events.ts';
 
 export interface Relative {
   library: Library;

@@ -6,7 +6,7 @@ import type { Presence } from '../session/presence.ts';
 import type { Session } from '../session/session.ts';
 import type { Located } from './history.ts';
 import { type Home, isOpen, isPinned, type Window } from './home.ts';
-import type { Projects } from './projects.ts';
+import type { Projects } from '../machine/projects.ts';
 import type { SessionState } from '../session/state.ts';
 
 export interface Viewpoint extends Window {

@@ -1,6 +1,6 @@
 import type { Adapter } from '../adapters/adapter.ts';
 import type { FileChange } from '../machine/source/source.ts';
-import type { Transcript } from './transcript.ts';
+import type { Transcript } from '../session/transcript/events.ts';
 
 /** Which of one agent home's files are transcripts, and which file stands for each session. */
 export class Catalog {

@@ -1,11 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { msUntilNextPoll } from '../machine/source/poll-timer.ts';
 import type { FileChange, Source, Watch } from '../machine/source/source.ts';
-import { FileList } from '../machine/source/file-list.ts';
-import { Throttle } from './throttle.ts';
-import type { Backlog } from './backlog.ts';
+import { Throttle } from '../machine/source/throttle.ts';
+import type { Backlog } from './history-queue.ts';
 import type { Follower } from './follower.ts';
-import type { Scout } from './scout.ts';
+import type { Scout } from './scanner.ts';
 
 /** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
 const TICKS_AFTER_CHANGE = 2;
@@ -58,7 +57,7 @@ export class Lookout {
     if (this.#isStopped) return;
     this.#watch = source.watch(
       scout.index.roots,
-      new FileList(scout.index.all()),
+      scout.index.all(),
       (changes) => this.#notice(changes),
       () => scout.filesInUse(),
     );

@@ -4,18 +4,18 @@ import type { Inspector } from '../machine/processes/inspector.ts';
 import type { Observation } from '../adapters/observation.ts';
 import { USUAL_PATIENCE } from '../session/decide.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
-import type { Backlog } from './backlog.ts';
-import { Cache } from './cache.ts';
-import { Checkpoints } from './checkpoints.ts';
+import type { Backlog } from './history-queue.ts';
+import { Cache } from '../store/cache.ts';
+import { Checkpoints } from '../session/transcript/checkpoints.ts';
 import { FileIndex } from './file-index.ts';
 import type { Follower } from './follower.ts';
 import type { Located } from './history.ts';
 import { Home } from './home.ts';
-import { HomeStates, type Viewpoint } from './home-states.ts';
+import { HomeStates, type Viewpoint } from './state-builder.ts';
 import { homesOn, hooksFolderOn } from './host-files.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
-import { Projects } from './projects.ts';
-import { SideFileCache } from './side-files.ts';
+import { Projects } from '../machine/projects.ts';
+import { SideFileCache } from '../store/side-files.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 
 /** Sessions are opened this many at a time, newest first: about a screenful. */

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { FileIndex } from '../../src/fleet/file-index.ts';
-import { SideFileCache } from '../../src/fleet/side-files.ts';
+import { SideFileCache } from '../../src/store/side-files.ts';
 import { jsonLines, sourceWith } from '../support/fleet.ts';
 
 const PATH = '/home/user/notes';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Source } from '../machine/source/source.ts';
+import type { Source } from './source/source.ts';
 import { batched } from './batched.ts';
 
 /** What a linked worktree's `.git` file says: its repository is `name/.git`, `name.git` or `name/.bare`. */

@@ -1,13 +1,13 @@
 import type { Reducer, SideFiles } from '../adapters/observation.ts';
 import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
-import { collect, readAfter, readBytes, type Tap } from '../store/bytes.ts';
-import { Rewritten } from '../store/faults.ts';
-import { parseJson } from '../store/json.ts';
-import type { Cursor } from '../store/lines.ts';
-import { readRecords } from '../store/records.ts';
-import { batched } from './batched.ts';
-import type { FileIndex } from './file-index.ts';
-import { isSameFile } from './reading.ts';
+import { collect, readAfter, readBytes, type Tap } from './bytes.ts';
+import { Rewritten } from './faults.ts';
+import { parseJson } from './json.ts';
+import type { Cursor } from './lines.ts';
+import { readRecords } from './jsonl.ts';
+import { batched } from '../machine/batched.ts';
+import type { FileIndex } from '../fleet/file-index.ts';
+import { isSameFile } from '../session/transcript/folded.ts';
 
 const MAX_WHOLE_FILE_BYTES = 16 * 2 ** 20;
 
