@@ -1,57 +1,63 @@
 // Transcripts that the user names or pipes in, which need not lie in an agent's home.
 import { basename, dirname } from 'node:path';
-import type { Adapter, RecordReader } from './adapter.ts';
-import type { SessionEvent } from '../session/events.ts';
 import type { FileInfo, Source } from '../machine/source/source.ts';
-import { collect, readBytes, type Tap } from '../store/bytes.ts';
-import { CutShort } from '../store/faults.ts';
+import type { SessionEvent } from '../session/events.ts';
+import { type ReadContext, type RecordReader, toEvents } from '../session/transcript/events.ts';
+import { jsonDocument } from '../store/document.ts';
+import { fileStore, type TranscriptFile } from '../store/files.ts';
 import type { Json } from '../store/json.ts';
-import { MAX_LINE_BYTES } from '../store/lines.ts';
-import { type Parsed, parseLine, readRecords } from '../store/jsonl.ts';
-import { Catalog } from '../store/files.ts';
-import { type Library, readEvents, startProgress, toEvents, type Transcript } from '../session/transcript/events.ts';
+import { jsonl, readRecords } from '../store/jsonl.ts';
+import { cursorAt, MAX_LINE_BYTES } from '../store/lines.ts';
+import { CutShort, type FileFormat, type SessionStore, type StoredRecord } from '../store/store.ts';
+import type { Adapter } from './adapter.ts';
 
 const READ_SIZE = 2 ** 20;
 /** A file's vendor shows within its first few records, or not at all. */
-const RECORDS_TO_TELL = 50;
+const RECORDS_TO_RECOGNISE = 50;
 
-export interface NamedFile {
+export interface OpenTranscript {
   vendor: string;
-  library: Library;
-  transcript: Transcript;
+  context: ReadContext;
+  transcript: TranscriptFile;
 }
 
-/** `undefined` if no vendor knows the file. Rejects with `Unreadable` if it cannot be read. */
+interface Recognised {
+  adapter: Adapter;
+  reader: RecordReader;
+}
+
+/**
+ * `undefined` if no vendor knows the file. Rejects with `Unreadable` if it cannot be read. `homes` keeps the stores that
+ * were opened, so that many files of one home cost one walk.
+ */
 export async function openNamedFile(
   source: Source,
   file: FileInfo,
   adapters: readonly Adapter[],
-): Promise<NamedFile | undefined> {
-  const tap = { source, readSize: READ_SIZE };
-  const found = await recogniseFile(tap, file, adapters);
+  homes = new Map<string, SessionStore>(),
+): Promise<OpenTranscript | undefined> {
+  const found = await recogniseFile(source, file, adapters);
   if (!found) return undefined;
-  const { adapter, reader, rewritten } = found;
-  const { home, name } = placeInHome(adapter, file.path);
-  const catalog = new Catalog(adapter, home ?? '');
-  const library: Library = {
-    ...tap,
-    reader,
-    async find(base) {
-      const folders = home === undefined ? [] : adapter.folders.map((folder) => `${home}/${folder}`);
-      for (const sibling of (await source.walk(folders)).flatMap((files = []) => files))
-        catalog.apply({ path: sibling.path, file: sibling });
-      return catalog.find(base);
-    },
-  };
-  return {
-    vendor: adapter.vendor,
-    library,
-    transcript: { id: basename(file.path).replace(/\..*/, ''), ...name, rewritten, file },
-  };
-}
-
-export async function* eventsOfFile({ library, transcript }: NamedFile): AsyncGenerator<SessionEvent> {
-  for await (const events of readEvents(library, transcript, await startProgress(library, transcript))) yield* events;
+  const { adapter, reader, format } = found;
+  for (let home = dirname(file.path); home !== dirname(home); home = dirname(home)) {
+    const store = adapter.store({ home, source, readSize: READ_SIZE });
+    const [id] = await store.update([{ path: file.path, file }]);
+    const transcript: TranscriptFile | undefined = id === undefined ? undefined : store.transcripts.get(id);
+    if (!transcript) continue;
+    // It lies in an agent's home, so the transcript that it continues may be there too.
+    if (!homes.has(home)) {
+      const files = (await source.walk(adapter.folders.map((folder) => `${home}/${folder}`))).flatMap(
+        (some = []) => some,
+      );
+      await store.update(files.map((sibling) => ({ path: sibling.path, file: sibling })));
+      homes.set(home, store);
+    }
+    const context = { source, reader, store: homes.get(home) ?? store };
+    return { vendor: adapter.vendor, context, transcript: { ...transcript, format: transcript.format ?? format } };
+  }
+  const store = fileStore(() => undefined)({ home: '', source, readSize: READ_SIZE });
+  const transcript = { id: basename(file.path).replace(/\..*/, ''), file, format };
+  return { vendor: adapter.vendor, context: { source, reader, store }, transcript };
 }
 
 /**
@@ -65,21 +71,15 @@ export async function* eventsOfStream(
   onVendor?: (vendor: string) => void,
 ): AsyncGenerator<SessionEvent> {
   let open: { reader: RecordReader; state: unknown } | undefined;
-  for await (const batch of readRecords(chunks, { offset: 0, seal: '' }))
-    for (const parsed of batch) {
-      const found = open || !parsed.record ? undefined : await recognise(parsed.record, adapters);
+  for await (const batch of readRecords(chunks, cursorAt(0)))
+    for (const stored of batch) {
+      const found = open || !stored.record ? undefined : await recognise(stored.record, adapters);
       if (found) {
         open = { reader: found.reader, state: await found.reader.open({ id: '', path: '' }, source) };
         onVendor?.(found.adapter.vendor);
       }
-      yield* open ? toEvents(open.reader, [parsed], open.state) : [{ kind: 'damage' as const }];
+      yield* open ? toEvents(open.reader, [stored], open.state) : [{ kind: 'damage' as const }];
     }
-}
-
-interface Recognised {
-  adapter: Adapter;
-  reader: RecordReader;
-  rewritten?: boolean;
 }
 
 async function recognise(record: Json, adapters: readonly Adapter[]): Promise<Recognised | undefined> {
@@ -91,34 +91,34 @@ async function recognise(record: Json, adapters: readonly Adapter[]): Promise<Re
   return undefined;
 }
 
-async function recogniseFile(tap: Tap, file: FileInfo, adapters: readonly Adapter[]): Promise<Recognised | undefined> {
-  const lines = await firstLines(tap, file);
-  for (const { record } of lines) {
-    const found = record && (await recognise(record, adapters));
-    if (found) return found;
+async function recogniseFile(
+  source: Source,
+  file: FileInfo,
+  adapters: readonly Adapter[],
+): Promise<(Recognised & { format: FileFormat }) | undefined> {
+  for (const format of [jsonl, jsonDocument()]) {
+    const records = await firstRecords(source, file, format);
+    for (const { record } of records) {
+      const found = record && (await recognise(record, adapters));
+      if (found) return { ...found, format };
+    }
+    // Only a file whose first line is no JSON can be one document over many lines.
+    if (!records[0]?.damage || file.size > MAX_LINE_BYTES) break;
   }
-  if (!lines[0]?.damage || file.size > MAX_LINE_BYTES) return undefined;
-  const document = parseLine({ offset: 0, bytes: await collect(readBytes(tap, file)) })?.record;
-  const found = document && (await recognise(document, adapters));
-  return found && { ...found, rewritten: true };
+  return undefined;
 }
 
-async function firstLines(tap: Tap, file: FileInfo): Promise<Parsed[]> {
-  const lines: Parsed[] = [];
+async function firstRecords(source: Source, file: FileInfo, format: FileFormat): Promise<StoredRecord[]> {
+  const first: StoredRecord[] = [];
   try {
-    for await (const batch of readRecords(readBytes(tap, file, 0, MAX_LINE_BYTES), { offset: 0, seal: '' }))
-      if (lines.push(...batch.slice(0, RECORDS_TO_TELL)) >= RECORDS_TO_TELL) break;
+    for await (const { records } of format.read(
+      { source, readSize: READ_SIZE },
+      { id: '', file },
+      { until: MAX_LINE_BYTES },
+    ))
+      if (first.push(...records.slice(0, RECORDS_TO_RECOGNISE)) >= RECORDS_TO_RECOGNISE) break;
   } catch (error) {
     if (!(error instanceof CutShort)) throw error;
   }
-  return lines;
-}
-
-/** The agent home that a path lies in, where its layout shows one. */
-function placeInHome(adapter: Adapter, path: string): { home?: string; name?: ReturnType<Adapter['identify']> } {
-  for (let home = dirname(path); home !== dirname(home); home = dirname(home)) {
-    const name = adapter.identify(path.slice(home.length + 1));
-    if (name) return { home, name };
-  }
-  return {};
+  return first;
 }

@@ -3,7 +3,7 @@ import type { FileInfo, Machine } from '../machine/source/source.ts';
 import type { Meta, Todo } from '../session/events.ts';
 import type { Presence } from '../session/presence.ts';
 import type { Session, Usage } from '../session/session.ts';
-import type { Json } from '../store/json.ts';
+import type { SideFiles } from '../store/side-files.ts';
 
 /** One agent home, as `observe` sees it. */
 export interface ObserveContext<State = unknown> {
@@ -27,29 +27,11 @@ export interface ObserveContext<State = unknown> {
 export type SideContext = Pick<ObserveContext, 'home' | 'files'>;
 
 export interface FollowedSession<State = unknown> {
-  /** As `identify` gave it. */
+  /** As its store gave it. */
   id: string;
   file: FileInfo;
   session: Readonly<Session>;
   state: Readonly<State>;
-}
-
-/** The files beside the transcripts, by absolute path. Each answer is kept until its file changes. */
-export interface SideFiles {
-  /** The files directly inside one of the watched folders or below; `undefined` if there is no such folder. */
-  inside(folder: string): readonly FileInfo[] | undefined;
-  text(path: string): Promise<string | undefined>;
-  /** While a rewritten file is torn, its last whole value. */
-  json(path: string): Promise<unknown>;
-  /** Folds an appended file of JSON lines, reading only new bytes. */
-  fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined>;
-}
-
-export interface Reducer<Value> {
-  start(): Value;
-  step(value: Value, record: Json): void;
-  /** Begin this near the end of a long file. */
-  lastBytes?: number;
 }
 
 export interface Observation {

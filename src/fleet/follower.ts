@@ -1,155 +1,155 @@
-import { emptySession } from '../session/fold.ts';
+import { reportFault } from '../machine/log.ts';
+import { Unreachable } from '../machine/source/source.ts';
 import type { Session } from '../session/session.ts';
-import { Unreadable } from '../store/faults.ts';
-import type { Backlog } from './history-queue.ts';
 import type { Checkpoints } from '../session/transcript/checkpoints.ts';
+import type { CopiedPrefix, ReadContext } from '../session/transcript/events.ts';
 import {
-  canResume,
-  isSameFile,
-  readEnds,
-  type Reading,
-  readWhole,
-  resume,
-  withCopied,
+  type FoldedTranscript,
+  foldEnds,
+  foldNew,
+  foldWhole,
+  foldWithoutCopied,
+  isCurrent,
 } from '../session/transcript/folded.ts';
-import type { Copied, Library, Transcript } from '../session/transcript/events.ts';
+import { type Transcript, Unreadable } from '../store/store.ts';
+import type { HistoryQueue } from './history-queue.ts';
 
-/** More new bytes than this are history, and wait their turn. */
-const LIVE_BYTES = 512 * 1024;
+/** More new bytes than this would hold up the other rows, so they are read in the background. */
+const MAX_LIVE_BYTES = 512 * 1024;
+/** A file that is rewritten in place is empty or torn for a moment, which is no reason to blank its row. */
+const REWRITE_GRACE_MS = 2000;
 
-export interface FollowerTools {
-  library: Library;
+export interface FollowOptions {
   checkpoints: Checkpoints | undefined;
   /** Absent for a single look, which reads everything whole at once. */
-  backlog: Backlog | undefined;
+  historyQueue: HistoryQueue | undefined;
   rowsOnly: boolean | undefined;
-  onHistoryRead: () => void;
 }
 
-/** Keeps one session's fold up with its file. While a long history is read, the file's ends stand in for it. */
+/** Keeps one session's fold up with its transcript. */
 export class Follower {
   transcript: Transcript;
-  /** Counts changes, since the fold changes in place. */
-  version = 0;
-  unreadable: string | undefined;
-  readonly #tools: FollowerTools;
-  #shown: Reading | undefined;
-  /** The fold from the file's start, which may lag behind `#shown`. */
-  #whole: Reading | undefined;
-  #catchingUp: Promise<void> | undefined;
-  #isQueued = false;
+  /** In `preview`, the transcript's two ends are shown while the whole is read in the background. */
+  phase: 'unread' | 'preview' | 'complete' = 'unread';
+  folded: FoldedTranscript | undefined;
+  /** Why the last read failed. What was folded before stays. */
+  failure: { message: string; mayPass: boolean } | undefined;
+  readonly #context: ReadContext;
+  readonly #options: FollowOptions;
+  readonly #onChange: () => void;
+  /** In `preview`, the fold from the start, as far as it has come. */
+  #history: FoldedTranscript | undefined;
+  #reading: Promise<void> | undefined;
+  #tornSince: number | undefined;
   #isSaved = true;
+  #isStopped = false;
 
-  constructor(transcript: Transcript, tools: FollowerTools) {
+  constructor(transcript: Transcript, context: ReadContext, options: FollowOptions, onChange: () => void) {
     this.transcript = transcript;
-    this.#tools = tools;
+    this.#context = context;
+    this.#options = options;
+    this.#onChange = onChange;
   }
 
-  get reading(): Reading | undefined {
-    return this.#shown;
+  /** Whether reading the same version again could give another result: a change of permissions is not announced. */
+  get needsRetry(): boolean {
+    return this.#tornSince !== undefined || this.failure?.mayPass === true;
   }
 
-  get session(): Session {
-    return this.#shown?.session ?? emptySession();
+  /** Folds what is new. Calls must not overlap, with each other or with `excludeCopiedPrefix`. */
+  async catchUp(): Promise<void> {
+    if (this.#isStopped) return;
+    if (!this.folded || !isCurrent(this.folded, this.transcript)) await this.#readLive(this.#advance());
+    if (this.phase === 'preview') this.#options.historyQueue?.add(this, (turn) => this.#guard(this.#readHistory(turn)));
   }
 
-  get isComplete(): boolean {
-    return this.#shown === this.#whole;
-  }
-
-  /** Resolves once what is shown reflects the file as it is now known. */
-  catchUp(): Promise<void> {
-    return (this.#catchingUp ??= this.#catchUp().finally(() => (this.#catchingUp = undefined)));
-  }
-
-  /** Reads it again if need be, with the copied part counting for nothing. */
-  async discount(copied: Copied | undefined): Promise<void> {
-    const { library, checkpoints } = this.#tools;
-    const discounted = async (): Promise<void> => {
-      // What is at hand may be only the brief form of a checkpoint, which must not be saved.
-      const earlier = this.#isSaved ? checkpoints?.load(this.transcript.file) : this.#whole;
-      const start = await withCopied(library, this.transcript, earlier, copied);
-      this.#shown = this.#whole = await readWhole(library, this.transcript, start);
-      this.#isSaved = false;
-    };
-    await this.#catchingUp;
-    await (this.#catchingUp = this.#guard(discounted()).finally(() => (this.#catchingUp = undefined)));
+  excludeCopiedPrefix(copied: CopiedPrefix | undefined): Promise<void> {
+    // A fold that is saved may have been loaded for its row only, and must not be folded into.
+    const earlier = this.#isSaved ? this.#options.checkpoints?.load(this.transcript) : this.folded;
+    const whole = foldWithoutCopied(this.#context, this.transcript, earlier, copied);
+    this.#isSaved = false;
+    return this.#readLive(whole.then((folded) => this.#show(folded, 'complete')));
   }
 
   save(): void {
-    if (this.#isSaved || !this.#whole || this.#catchingUp) return;
-    this.#tools.checkpoints?.save(this.#whole);
+    const whole = this.phase === 'complete' ? this.folded : this.#history;
+    if (this.#isSaved || !whole || this.#reading) return;
+    this.#options.checkpoints?.save(this.transcript, whole);
     this.#isSaved = true;
   }
 
-  async #catchUp(): Promise<void> {
-    for (let done: Transcript | undefined; done !== this.transcript;) {
-      done = this.transcript;
-      if (this.#shown && isSameFile(this.#shown.file, done.file)) break;
-      await this.#guard(this.#advance(done));
-    }
-    if (!this.isComplete) this.#queueHistory();
+  stop(): void {
+    this.#isStopped = true;
   }
 
-  async #advance(transcript: Transcript): Promise<void> {
-    const { library, checkpoints, backlog } = this.#tools;
-    const start =
-      this.#shown ?? (this.#whole = checkpoints?.load(transcript.file, this.#tools.rowsOnly ? 'brief' : 'whole'));
-    this.#isSaved &&= start !== undefined && isSameFile(start.file, transcript.file);
-    if (!backlog) return void (this.#shown = this.#whole = await readWhole(library, transcript, start));
+  async #advance(): Promise<void> {
+    const [context, { transcript }, { checkpoints, historyQueue, rowsOnly }] = [this.#context, this, this.#options];
+    const earlier = this.folded ?? checkpoints?.load(transcript, rowsOnly);
+    this.#isSaved &&= earlier !== undefined && isCurrent(earlier, transcript);
+    if (!historyQueue) return this.#show(await foldWhole(context, transcript, earlier), 'complete');
 
-    const resumable = start && canResume(start, transcript);
-    const isNear = resumable && transcript.file.size - start.file.size <= LIVE_BYTES;
-    if (isNear && (await resume(library, transcript, start))) return void (this.#shown = start);
-    if (!resumable || isNear) this.#whole = undefined;
-    const { reading, isWhole } = await readEnds(library, transcript);
-    // A document caught in mid-rewrite is no reason to blank the row.
-    if (transcript.rewritten && reading.session.badLines > 0 && this.#shown) return void (this.#whole = this.#shown);
-    if (resumable && !isNear) carryOver(start.session, reading.session);
-    this.#shown = reading;
-    if (isWhole) this.#whole = reading;
+    const before = earlier?.version?.file;
+    const hasGrownMuch = before?.inode === transcript.file.inode && transcript.file.size - before.size > MAX_LIVE_BYTES;
+    if (before && !hasGrownMuch && (await foldNew(context, transcript, earlier)))
+      return this.#show(earlier, this.phase === 'preview' ? 'preview' : 'complete');
+
+    const { folded, isWhole } = await foldEnds(context, transcript);
+    if (this.#isInMidRewrite(folded.session)) return;
+    if (earlier && hasGrownMuch && !isWhole) carryOver(earlier.session, folded.session);
+    if (this.phase !== 'preview') this.#history = earlier;
+    this.#show(folded, isWhole ? 'complete' : 'preview');
   }
 
-  #queueHistory(): void {
-    if (this.#isQueued) return;
-    this.#isQueued = true;
-    this.#tools.backlog?.add(this, async (pause) => {
-      await this.#guard(this.#readHistory(pause)).finally(() => (this.#isQueued = false));
-      this.#tools.onHistoryRead();
-    });
-  }
-
-  async #readHistory(pause: () => Promise<void>): Promise<void> {
-    let reading = this.#whole;
-    this.#whole = undefined;
-    const noteAndPause = (soFar: Reading): Promise<void> => {
-      reading = soFar;
-      return pause();
+  async #readHistory(turn: () => Promise<void>): Promise<void> {
+    const pause = async (soFar?: FoldedTranscript): Promise<void> => {
+      // If the link drops, the next try goes on from here. It cannot in the middle of a base, whose progress is not kept.
+      if (soFar) this.#history = soFar.lacksBase ? undefined : soFar;
+      await turn();
+      if (this.#isStopped) throw new Error('the session is no longer followed');
     };
-    try {
-      do {
-        reading = await readWhole(this.#tools.library, this.transcript, reading, noteAndPause);
-        await this.#catchingUp;
-      } while (!isSameFile(reading.file, this.transcript.file));
-    } catch (error) {
-      // If the link has dropped, go on from here when it returns.
-      if (!reading?.lacksBase) this.#whole ??= reading;
-      throw error;
-    }
-    this.#shown = this.#whole = reading;
+    await pause();
+    let whole = this.#history;
+    do {
+      whole = await foldWhole({ ...this.#context, pause }, this.transcript, whole);
+      await this.#reading;
+    } while (!isCurrent(whole, this.transcript));
+    this.#show(whole, 'complete');
     this.#isSaved = false;
     this.save();
   }
 
+  #isInMidRewrite({ entryCount, badLines }: Session): boolean {
+    const isBlank = entryCount === 0 && (badLines > 0 || this.transcript.file.size === 0);
+    if (!isBlank || !this.folded?.session.entryCount) return false;
+    return performance.now() - (this.#tornSince ??= performance.now()) < REWRITE_GRACE_MS;
+  }
+
+  #show(folded: FoldedTranscript | undefined, phase: 'preview' | 'complete'): void {
+    [this.folded, this.phase, this.#tornSince] = [folded, phase, undefined];
+    if (phase === 'complete') this.#history = undefined;
+  }
+
+  #readLive(work: Promise<void>): Promise<void> {
+    return (this.#reading = this.#guard(work).finally(() => (this.#reading = undefined)));
+  }
+
+  /** Whatever goes wrong with one transcript costs only its own row. */
   async #guard(work: Promise<void>): Promise<void> {
     try {
       await work;
-      this.unreadable = undefined;
+      this.failure = undefined;
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
-      this.unreadable = error.message;
+      if (this.#isStopped) return;
+      if (error instanceof Unreachable) throw error;
+      const mayPass = error instanceof Unreadable;
+      this.failure = {
+        mayPass,
+        message: mayPass ? error.message : reportFault('reading it', error, { path: this.transcript.file.path }),
+      };
+      // An exception may have left the fold half changed.
+      if (!mayPass || this.phase === 'unread') this.#show(undefined, 'complete');
     }
-    this.version++;
+    if (!this.#isStopped) this.#onChange();
   }
 }
 

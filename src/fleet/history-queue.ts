@@ -1,38 +1,34 @@
 import { setImmediate } from 'node:timers/promises';
 
-/** One remote shell answers in order, so more would hold up a live append. */
-const READS_IN_FLIGHT = 2;
+/** A remote shell answers in order, so more reads than this would hold up a live append. */
+const MAX_RUNNING_READS = 2;
 
-interface Job {
-  owner: object;
-  work: (pause: () => Promise<void>) => Promise<void>;
-}
+/** Reads one history, awaiting `turn` between chunks. */
+type HistoryRead = (turn: () => Promise<void>) => Promise<void>;
 
-/** Ends the reading of a session that is no longer followed. */
-class Dropped extends Error {}
-
-/** One host's histories, read in the background a chunk at a time. The one in focus goes first. */
-export class Backlog {
-  readonly #onError: (error: unknown) => void;
-  readonly #waiting: Job[] = [];
-  readonly #running = new Map<Job, Promise<void>>();
-  readonly #dropped = new WeakSet<object>();
+/** One host's long transcripts, read whole in the background. The others wait while the one in focus is read. */
+export class HistoryQueue {
+  readonly #onEnd: (read: Promise<void>) => Promise<void>;
+  readonly #waiting = new Map<object, HistoryRead>();
+  readonly #running = new Map<object, Promise<void>>();
   #focus: object | undefined;
-  #isHeld = true;
+  #isPaused = true;
   #change = Promise.withResolvers<void>();
 
-  constructor(onError: (error: unknown) => void) {
-    this.#onError = onError;
+  /** `onEnd` is given each read as it starts, to see to its end or failure. */
+  constructor(onEnd: (read: Promise<void>) => Promise<void>) {
+    this.#onEnd = onEnd;
   }
 
-  add(owner: object, work: Job['work']): void {
-    this.#waiting.push({ owner, work });
+  /** Does nothing if `owner` already has a read waiting or running. */
+  add(owner: object, read: HistoryRead): void {
+    if (!this.#running.has(owner)) this.#waiting.set(owner, read);
     this.#startMore();
   }
 
-  /** While it is held, no new history is begun, so that heads and tails come first. */
-  hold(isHeld: boolean): void {
-    this.#isHeld = isHeld;
+  /** While it is paused no new read begins, so that every session gets its preview first. */
+  setPaused(isPaused: boolean): void {
+    this.#isPaused = isPaused;
     this.#startMore();
   }
 
@@ -41,41 +37,33 @@ export class Backlog {
     this.#changed();
   }
 
-  drop(owner: object): void {
-    this.#dropped.add(owner);
-    this.#changed();
-  }
-
   async drained(): Promise<void> {
     while (this.#running.size > 0) await Promise.all(this.#running.values());
   }
 
   #startMore(): void {
-    while (!this.#isHeld) {
-      const focused = this.#waiting.findIndex(({ owner }) => owner === this.#focus);
-      if (focused < 0 && this.#running.size >= READS_IN_FLIGHT) return;
-      const [job] = this.#waiting.splice(Math.max(0, focused), 1);
-      if (!job) return;
-      this.#running.set(job, this.#run(job));
+    if (this.#isPaused) return;
+    if (this.#focus) this.#start(this.#focus);
+    for (const owner of this.#waiting.keys()) {
+      if (this.#running.size >= MAX_RUNNING_READS) return;
+      this.#start(owner);
     }
   }
 
-  async #run(job: Job): Promise<void> {
-    try {
-      await this.#pause(job);
-      await job.work(() => this.#pause(job));
-    } catch (error) {
-      if (!(error instanceof Dropped)) this.#onError(error);
-    }
-    this.#running.delete(job);
-    this.#changed();
+  #start(owner: object): void {
+    const read = this.#waiting.get(owner);
+    if (!read) return;
+    this.#waiting.delete(owner);
+    const running = this.#onEnd(read(() => this.#turnOf(owner))).finally(() => {
+      this.#running.delete(owner);
+      this.#changed();
+    });
+    this.#running.set(owner, running);
   }
 
-  async #pause({ owner }: Job): Promise<void> {
+  async #turnOf(owner: object): Promise<void> {
     await setImmediate();
-    const isFocusBeingRead = (): boolean => [...this.#running.keys()].some((job) => job.owner === this.#focus);
-    while (owner !== this.#focus && !this.#dropped.has(owner) && isFocusBeingRead()) await this.#change.promise;
-    if (this.#dropped.has(owner)) throw new Dropped();
+    while (this.#focus && this.#focus !== owner && this.#running.has(this.#focus)) await this.#change.promise;
   }
 
   #changed(): void {

@@ -1,179 +1,220 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Adapter } from '../adapters/adapter.ts';
-import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../adapters/observation.ts';
-import { type FileChange, Unreachable } from '../machine/source/source.ts';
-import { Catalog } from '../store/files.ts';
+import type { FollowedSession } from '../adapters/observation.ts';
+import type { FileChange } from '../machine/source/source.ts';
 import { findCopies } from '../session/transcript/copies.ts';
-import { Follower, type FollowerTools } from './follower.ts';
-import type { Library, Transcript } from '../session/transcript/events.ts';
+import type { ReadContext } from '../session/transcript/events.ts';
+import type { SessionStore, StoreContext, Transcript } from '../store/store.ts';
+import { Follower, type FollowOptions } from './follower.ts';
+import { HomeObserver, isOpen } from './observer.ts';
 
-/** Which sessions are wanted, live ones aside. */
-export interface Window {
-  /** On the host's clock. */
+/** A subagent's file can be written a little after its parent's last record. */
+const SUBAGENT_LAG_MS = 3_600_000;
+
+/** Which sessions are wanted, besides the open ones. */
+export interface SessionFilter {
+  /** Those active since this time, on the host's clock. */
   from: number;
+  /** Those whose id starts so. */
   pinned?: string;
 }
 
-/** A subagent's file can be written a little after its parent's last record. */
-const SUBAGENT_LAG = 3_600_000;
-
-/** One agent home on one host: the sessions followed in it, and what its adapter last observed. */
-export class Home {
+/** One agent home on one host: which of its sessions are followed, and how they are related. */
+export class AgentHome {
   readonly adapter: Adapter;
   readonly path: string;
-  readonly catalog: Catalog;
-  readonly library: Library;
+  readonly store: SessionStore;
+  readonly context: ReadContext;
+  readonly observer: HomeObserver;
   readonly followers = new Map<string, Follower>();
-  observation: Observation = {
-    sessions: new Map(),
-    others: { holder: 'unknown', because: 'no process has been looked at yet' },
-  };
-  hasBeenObserved = false;
-  readonly #tools: FollowerTools;
+  /** The sessions whose rows may be out of date. The state builder empties it. */
+  readonly changedIds = new Set<string>();
+  readonly #options: FollowOptions;
+  readonly #parents = new Map<string, string>();
+  readonly #children = new Map<string, Set<string>>();
+  readonly #pendingChanges: FileChange[] = [];
+  readonly #behind = new Set<Follower>();
+  /** The sessions that may have to be followed or dropped, so that a change does not cost a pass over all of them. */
+  #toCheck: Set<string> | 'all' = 'all';
+  /** The first records of the transcripts that have changed, by which their copies are found. */
+  readonly #changedFirstRecords = new Set<string | undefined>();
 
-  constructor(
-    adapter: Adapter,
-    path: string,
-    tools: Omit<FollowerTools, 'library'> & Omit<Library, 'reader' | 'find'>,
-  ) {
+  constructor(adapter: Adapter, storeContext: StoreContext, options: FollowOptions) {
     this.adapter = adapter;
-    this.path = path;
-    this.catalog = new Catalog(adapter, path);
-    const { source, readSize } = tools;
-    this.library = { source, readSize, reader: adapter, find: (name) => this.catalog.find(name) };
-    this.#tools = { ...tools, library: this.library };
-  }
-
-  /** The follower that must catch up, or whether the set of sessions may have changed. */
-  notice(change: FileChange): Follower | boolean {
-    const id = this.catalog.apply(change);
-    if (id === undefined) return false;
-    const follower = this.followers.get(id);
-    const transcript = follower && this.catalog.sessions.get(id);
-    if (!follower || !transcript) return true;
-    follower.transcript = transcript;
-    return follower;
-  }
-
-  /** Starts and stops following sessions, and gives the new followers. */
-  reconcile(window: Window): Follower[] {
-    const wanted = this.#wanted(window);
-    for (const [id, follower] of this.followers) {
-      if (wanted.has(id)) continue;
-      this.#tools.backlog?.drop(follower);
-      this.followers.delete(id);
-    }
-    const fresh = [...wanted.values()].filter(({ id }) => !this.followers.has(id));
-    return fresh.map((transcript) => {
-      const follower = new Follower(transcript, this.#tools);
-      this.followers.set(transcript.id, follower);
-      return follower;
+    this.path = storeContext.home;
+    this.store = adapter.store(storeContext);
+    this.context = { source: storeContext.source, store: this.store, reader: adapter };
+    this.#options = options;
+    const view = {
+      home: this.path,
+      transcripts: this.store.transcripts,
+      childrenOf: (id: string) => this.childrenOf(id),
+    };
+    this.observer = new HomeObserver(adapter, view, (ids) => {
+      for (const id of ids) this.#noteChange(id);
     });
   }
 
-  /** Whether some open session, or a followed one's parent, is not followed yet. */
-  get lacksFollowers(): boolean {
-    const lacks = (id: string | undefined): boolean =>
-      id !== undefined && !this.followers.has(id) && this.catalog.sessions.has(id);
-    for (const [id, sighting] of this.observation.sessions) if (isOpen(sighting) && lacks(id)) return true;
-    for (const id of this.followers.keys()) if (lacks(this.parentOf(id))) return true;
-    return false;
-  }
-
-  openTranscripts(): string[] {
-    const open = [...this.followers].filter(([id]) => isOpen(this.observation.sessions.get(id)));
-    return open.map(([, { transcript }]) => transcript.file.path);
+  get needsChecking(): boolean {
+    return this.#toCheck === 'all' || this.#toCheck.size > 0;
   }
 
   parentOf(id: string): string | undefined {
-    return (
-      this.observation.sessions.get(id)?.facts?.parent ??
-      this.catalog.sessions.get(id)?.parent ??
-      this.followers.get(id)?.reading?.session.meta.parent
-    );
+    return this.#parents.get(id);
   }
 
-  async discountCopies(): Promise<void> {
-    const { library } = this;
-    if (!library.reader.markOf) return;
-    const whole = [...this.followers.values()].flatMap((follower) => {
-      const { transcript, reading, isComplete, unreadable } = follower;
-      return reading && isComplete && !unreadable ? [{ follower, library, transcript, reading }] : [];
-    });
-    for (const [{ follower }, copied] of await findCopies(whole)) await follower.discount(copied);
+  childrenOf(id: string): string[] {
+    return [...(this.#children.get(id) ?? [])];
   }
 
-  async observe(
-    setting: Omit<ObserveContext, 'home' | 'sessions' | 'childrenOf' | 'transcripts'>,
-  ): Promise<Observation> {
-    const sessions: FollowedSession[] = [];
-    for (const [id, { reading, transcript }] of this.followers)
-      if (reading)
-        sessions.push({
-          id,
-          file: transcript.file,
-          session: reading.session,
-          state: reading.state as FollowedSession['state'],
-        });
-    try {
-      const context = { ...setting, home: this.path, transcripts: this.catalog.sessions };
-      const side = await Promise.all(sessions.map(async (session) => this.adapter.sideFacts?.(session, context)));
-      const childrenOf = (parent: string): string[] =>
-        sessions.filter(({ id }, at) => (side[at]?.facts?.parent ?? this.parentOf(id)) === parent).map(({ id }) => id);
-      const byId = new Map(sessions.map((session) => [session.id, session]));
-      const observation = await this.adapter.observe({ ...context, sessions: byId, childrenOf });
-      sessions.forEach(({ id }, at) => {
-        const [under, over] = [side[at], observation.sessions.get(id)];
-        const overruling = Object.entries(over?.facts ?? {}).filter(([, value]) => value !== undefined);
-        const facts = { ...under?.facts, ...Object.fromEntries(overruling) };
-        if (under) observation.sessions.set(id, { ...under, ...over, facts });
-      });
-      return observation;
-    } catch (error) {
-      if (error instanceof Unreachable) throw error;
-      // One odd side file must hide no session, least of all another vendor's.
-      return { sessions: new Map(), others: { holder: 'unknown', because: 'its processes could not be made out' } };
+  noteFile(change: FileChange): void {
+    this.#pendingChanges.push(change);
+    this.observer.noteFile(change.path);
+  }
+
+  /** Sessions may have come into the filter or left it, and the links to side files may be out of date. */
+  checkAll(): void {
+    this.#toCheck = 'all';
+    this.observer.forgetFacts();
+    for (const id of [...this.followers.keys(), ...this.observer.observed.keys()]) this.changedIds.add(id);
+  }
+
+  /** Has the next `catchUp` read these again, and returns whether there are any. */
+  retry(isWanted: (follower: Follower) => boolean): boolean {
+    for (const follower of this.followers.values()) if (isWanted(follower)) this.#behind.add(follower);
+    return this.#behind.size > 0;
+  }
+
+  /** Hands the changed files to the store. Resolves to whether a followed transcript has gone. */
+  async updateStore(): Promise<boolean> {
+    if (this.#pendingChanges.length === 0 && !this.store.needsRecheck) return false;
+    const changes = [...this.#pendingChanges];
+    const ids = await this.store.update(changes);
+    // Only now, so that they are not lost if the link drops.
+    this.#pendingChanges.splice(0, changes.length);
+    let hasLostOne = false;
+    for (const id of ids) {
+      const [follower, transcript] = [this.followers.get(id), this.store.transcripts.get(id)];
+      if (follower && transcript) {
+        follower.transcript = transcript;
+        if (follower.phase !== 'unread') this.#behind.add(follower);
+      } else this.#check(id);
+      if (!follower) this.#link(id);
+      hasLostOne ||= follower !== undefined && !transcript;
     }
+    return hasLostOne;
   }
 
-  /** Keeps the objects that have not changed, so that rows made from them can be kept too. */
-  accept(next: Observation): void {
-    const kept = <Value>(before: Value | undefined, after: Value): Value =>
-      isDeepStrictEqual(before, after) ? (before as Value) : after;
-    const sessions = new Map<string, SessionObservation>();
-    for (const [id, sighting] of next.sessions) sessions.set(id, kept(this.observation.sessions.get(id), sighting));
-    this.hasBeenObserved = true;
-    this.observation = { ...next, sessions, others: kept(this.observation.others, next.others) };
+  /** Reads what is new in the followed transcripts, and resolves to their followers. */
+  async catchUp(): Promise<Follower[]> {
+    const behind = [...this.#behind];
+    this.#behind.clear();
+    await Promise.all(behind.map((follower) => follower.catchUp()));
+    return behind;
   }
 
-  #wanted({ from, pinned }: Window): Map<string, Transcript> {
-    const { sessions } = this.catalog;
-    const wanted = new Map<string, Transcript>();
-    const want = (id: string | undefined): void => {
-      const transcript = id === undefined ? undefined : sessions.get(id);
-      if (!transcript || wanted.has(transcript.id)) return;
-      wanted.set(transcript.id, transcript);
-      want(this.parentOf(transcript.id));
-    };
-    const spans = [...this.followers].flatMap(([id, { session }]) => (isPinned(id, pinned) ? [session] : []));
-    // Only its own first record names some subagents' parent, so for a pinned session all of its time are read.
-    const duringPinned = (at: number): boolean =>
-      spans.some(({ startedAt = Infinity, lastEventAt = 0 }) => at >= startedAt && at <= lastEventAt + SUBAGENT_LAG);
-    for (const { id, file } of sessions.values())
-      if (file.modifiedAt >= from || isPinned(id, pinned) || duringPinned(file.modifiedAt)) want(id);
-    for (const [id, sighting] of this.observation.sessions) if (isOpen(sighting)) want(id);
-    for (const { id, parent } of sessions.values()) if (parent !== undefined && wanted.has(parent)) want(id);
-    return wanted;
+  /** Starts and stops following sessions. Returns those that are wanted and have yet to be read. */
+  select(filter: SessionFilter): Follower[] {
+    if (!this.needsChecking) return [];
+    const [toCheck, { transcripts }] = [this.#toCheck, this.store];
+    this.#toCheck = new Set();
+    const matches = this.#matcher(filter);
+    const followsRelative = (id: string, { parent }: Transcript): boolean =>
+      (parent !== undefined && this.followers.has(parent)) ||
+      this.childrenOf(id).some((child) => this.followers.has(child));
+    const wanted = new Set<string>();
+    for (const id of toCheck === 'all' ? transcripts.keys() : toCheck) {
+      const transcript = transcripts.get(id);
+      if (transcript && (matches(transcript) || (toCheck !== 'all' && followsRelative(id, transcript)))) wanted.add(id);
+    }
+    // A set's iterator also visits what is added meanwhile, so this takes in whole families.
+    for (const id of wanted) {
+      const children = this.childrenOf(id).filter((child) => transcripts.get(child)?.parent === id);
+      for (const relative of [this.parentOf(id) ?? id, ...children])
+        if (transcripts.has(relative)) wanted.add(relative);
+    }
+    for (const id of toCheck === 'all' ? this.followers.keys() : toCheck)
+      if (toCheck === 'all' ? !wanted.has(id) : !transcripts.has(id)) this.#drop(id);
+    const followers = [...wanted].map((id) => this.followers.get(id) ?? this.#follow(id, transcripts.get(id)!));
+    return followers.filter(({ phase }) => phase === 'unread');
   }
-}
 
-export function isOpen(sighting: SessionObservation | undefined): boolean {
-  const presence = sighting?.presence;
-  return (
-    presence !== undefined &&
-    presence.holder !== 'nobody' &&
-    (presence.holder !== 'unknown' || presence.signal !== undefined)
-  );
+  async excludeCopiedPrefixes(): Promise<void> {
+    if (!this.adapter.markOf || this.#changedFirstRecords.size === 0) return;
+    const candidates = [];
+    for (const follower of this.followers.values()) {
+      const { folded, transcript, phase, failure } = follower;
+      if (!folded || phase !== 'complete' || failure) continue;
+      // One that was compared before may have lost its relative.
+      if (folded.copied || (folded.firstRecord !== undefined && this.#changedFirstRecords.has(folded.firstRecord)))
+        candidates.push({ follower, context: this.context, transcript, folded });
+    }
+    this.#changedFirstRecords.clear();
+    for (const [{ follower }, copied] of await findCopies(candidates)) await follower.excludeCopiedPrefix(copied);
+  }
+
+  #matcher({ from, pinned }: SessionFilter): (transcript: Transcript) => boolean {
+    // Some subagents name their parent only in their own first record, so all that ran during a pinned session are read.
+    const pinnedOnes = pinned === undefined ? [] : [...this.followers].filter(([id]) => isPinned(id, pinned));
+    const ranDuring = (at: number, { folded }: Follower): boolean =>
+      at >= (folded?.session.startedAt ?? Infinity) && at <= (folded?.session.lastEventAt ?? 0) + SUBAGENT_LAG_MS;
+    return ({ id, file: { modifiedAt } }) =>
+      modifiedAt >= from ||
+      isOpen(this.observer.observed.get(id)) ||
+      isPinned(id, pinned) ||
+      pinnedOnes.some(([, follower]) => ranDuring(modifiedAt, follower));
+  }
+
+  #follow(id: string, transcript: Transcript): Follower {
+    const follower = new Follower(transcript, this.context, this.#options, () => this.#noteFold(id));
+    this.followers.set(id, follower);
+    return follower;
+  }
+
+  #drop(id: string): void {
+    this.followers.get(id)?.stop();
+    this.followers.delete(id);
+    this.#noteFold(id);
+  }
+
+  #noteFold(id: string): void {
+    const { folded, transcript } = this.followers.get(id) ?? {};
+    const state = folded?.state as FollowedSession['state'];
+    this.observer.noteSession(
+      id,
+      folded && transcript && { id, file: transcript.file, session: folded.session, state },
+    );
+    this.#changedFirstRecords.add(folded?.firstRecord);
+    this.#noteChange(id);
+  }
+
+  #noteChange(id: string): void {
+    this.changedIds.add(id);
+    this.#link(id);
+    const needed = this.followers.has(id) ? this.parentOf(id) : isOpen(this.observer.observed.get(id)) ? id : undefined;
+    if (needed !== undefined && !this.followers.has(needed) && this.store.transcripts.has(needed)) this.#check(needed);
+  }
+
+  #check(id: string): void {
+    if (this.#toCheck !== 'all') this.#toCheck.add(id);
+  }
+
+  #link(id: string): void {
+    const before = this.#parents.get(id);
+    const parent =
+      this.observer.observed.get(id)?.facts?.parent ??
+      this.store.transcripts.get(id)?.parent ??
+      this.followers.get(id)?.folded?.session.meta.parent;
+    if (parent === before) return;
+    if (before !== undefined) {
+      const siblings = this.#children.get(before);
+      if (siblings?.delete(id) && siblings.size === 0) this.#children.delete(before);
+      this.#parents.delete(id);
+      this.changedIds.add(before);
+    }
+    if (parent === undefined) return;
+    this.#parents.set(id, parent);
+    this.#children.set(parent, (this.#children.get(parent) ?? new Set()).add(id));
+  }
 }
 
 /** A file's name may hold only the start of its session's id. */

@@ -1,31 +1,39 @@
+import { log } from '../machine/log.ts';
 import { POLL_INTERVAL_MS } from '../machine/source/poll-timer.ts';
 import { Unreachable } from '../machine/source/source.ts';
-import { Backlog } from './history-queue.ts';
-import { Lookout } from './scheduler.ts';
+import type { HostState, Outage, SessionState } from '../session/state.ts';
+import type { Follower } from './follower.ts';
+import { HistoryQueue } from './history-queue.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
-import { outageAfter } from './outage.ts';
-import { Scout } from './scanner.ts';
-import type { HostState, SessionState } from '../session/state.ts';
+import { HostScanner } from './scanner.ts';
+import { ScanScheduler } from './scheduler.ts';
+
+const FIRST_RETRY_MS = 1000;
+const MAX_RETRY_MS = 30_000;
 
 /** One host's link and rows. While it is down, the rows stay as they were last seen. */
 export class Host {
   readonly spec: HostSpec;
   state: HostState;
   sessions: readonly SessionState[] = [];
-  scout: Scout | undefined;
-  readonly backlog = new Backlog((error) => this.#fail(error));
+  scanner: HostScanner | undefined;
+  readonly historyQueue = new HistoryQueue((read) =>
+    read.then(
+      () => void this.#scheduler?.scanSoon(),
+      (error: unknown) => this.#fail(error),
+    ),
+  );
   readonly #options: FleetOptions;
-  readonly #onNews: () => void;
-  #lookout: Lookout | undefined;
+  readonly #onChange: () => void;
+  #phase: 'down' | 'connecting' | 'connected' | 'closed' = 'down';
+  #scheduler: ScanScheduler | undefined;
   #attempt: Promise<void> = Promise.resolve();
-  #retry: NodeJS.Timeout | undefined;
-  #isConnecting = false;
-  #isClosed = false;
+  #retryTimer: NodeJS.Timeout | undefined;
 
-  constructor(spec: HostSpec, options: FleetOptions, onNews: () => void) {
+  constructor(spec: HostSpec, options: FleetOptions, onChange: () => void) {
     this.spec = spec;
     this.#options = options;
-    this.#onNews = onNews;
+    this.#onChange = onChange;
     this.state = { name: spec.name, transport: spec.transport?.description, link: 'connecting', homes: [] };
   }
 
@@ -33,98 +41,115 @@ export class Host {
   async load(): Promise<void> {
     try {
       const machine = await this.spec.source.connect();
-      const scout = (this.scout = new Scout(this.spec, machine, this.#options));
+      const scanner = (this.scanner = new HostScanner(this.spec, machine, this.#options));
       this.state = { ...this.state, userHome: machine.home };
-      await scout.rescan();
-      await scout.look();
-      this.#publish(scout);
+      await scanner.walk();
+      do await scanner.scan();
+      while (scanner.isBehind);
+      this.#publish(scanner);
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
-      this.sessions = this.scout?.sessions() ?? [];
+      this.sessions = this.scanner?.build().sessions ?? [];
       this.#goDown(error);
     }
   }
 
   watch(): void {
-    clearTimeout(this.#retry);
-    this.#retry = undefined;
-    this.#attempt = this.#connect().catch((error: unknown) => this.#fail(error));
+    clearTimeout(this.#retryTimer);
+    this.#phase = 'connecting';
+    this.#attempt = this.#connect().catch((error: unknown) => this.#fail(error, true));
   }
 
   async settled(): Promise<void> {
     await this.#attempt;
-    await this.backlog.drained();
-    await this.#lookout?.lookNow();
+    await this.historyQueue.drained();
+    await this.#scheduler?.settled();
   }
 
   refresh(): void {
-    if (this.#lookout) void this.#lookout.refresh();
-    else if (this.state.outage && !this.#isConnecting) this.watch();
+    if (this.#phase === 'down') this.watch();
+    else void this.#scheduler?.refresh();
   }
 
-  reconsider(): void {
-    this.scout?.reconsider();
-    this.#lookout?.lookSoon();
+  /** The filter has changed. */
+  checkAll(): void {
+    this.scanner?.checkAll();
+    void this.#scheduler?.scanSoon();
   }
 
   close(): void {
-    this.#isClosed = true;
-    clearTimeout(this.#retry);
-    this.#lookout?.stop();
-    for (const follower of this.scout?.followers() ?? []) this.backlog.drop(follower);
-    this.scout?.saveCheckpoints();
+    this.#disconnect('closed');
+    this.scanner?.close();
     this.spec.source.close();
   }
 
   async #connect(): Promise<void> {
     const { source } = this.spec;
-    const { backlog } = this;
-    this.#isConnecting = true;
-    const machine = await source.connect().finally(() => (this.#isConnecting = false));
-    if (this.#isClosed) return;
+    const machine = await source.connect();
+    if (this.#phase === 'closed') return;
+    this.#phase = 'connected';
     this.state = { ...this.state, userHome: machine.home };
-    this.scout?.reconnected(machine);
-    const scout = (this.scout ??= new Scout(this.spec, machine, this.#options, {
-      backlog,
-      onHistoryRead: () => this.#lookout?.lookSoon(),
-    }));
-    const [onNews, onError] = [() => this.#publish(scout), (error: unknown) => this.#fail(error)];
-    this.#lookout = new Lookout({
+    this.scanner?.reconnected(machine);
+    const scanner = (this.scanner ??= new HostScanner(this.spec, machine, this.#options, this.historyQueue));
+    const scheduler = (this.#scheduler = new ScanScheduler({
       source,
-      scout,
-      backlog,
-      tick: this.#options.refreshEvery ?? POLL_INTERVAL_MS,
+      scanner,
+      pollIntervalMs: this.#options.refreshEvery ?? POLL_INTERVAL_MS,
       now: this.#options.now,
-      onNews,
-      onError,
-    });
-    await this.#lookout.start();
+      onScanned: (isNoisy) => this.#publish(scanner, isNoisy),
+      onError: (error) => this.#fail(error),
+    }));
+    await scheduler.start();
+    this.historyQueue.setPaused(this.#scheduler !== scheduler);
   }
 
-  #publish(scout: Scout): void {
-    this.sessions = scout.sessions();
-    const [homes, pollingBecause] = [scout.describeHomes(this.sessions), this.#lookout?.pollingBecause];
-    this.state = { ...this.state, link: 'up', outage: undefined, homes, pollingBecause };
-    this.#onNews();
+  #publish(scanner: HostScanner, isNoisy?: (follower: Follower) => boolean): void {
+    const { sessions, homes } = scanner.build(isNoisy);
+    this.sessions = sessions;
+    this.state = {
+      ...this.state,
+      link: 'up',
+      outage: undefined,
+      homes,
+      pollingBecause: this.#scheduler?.pollingBecause,
+    };
+    this.#onChange();
   }
 
-  #fail(error: unknown): void {
-    if (this.#isClosed) return;
+  #fail(error: unknown, isOfAttempt = false): void {
+    if (this.#phase === 'closed') return;
     if (!(error instanceof Unreachable)) throw error;
     // Every call in flight fails with the link, and that is one outage.
-    if (this.#retry || this.#isConnecting) return;
-    this.#lookout?.stop();
-    this.#lookout = undefined;
+    if (this.#phase === 'down' || (this.#phase === 'connecting' && !isOfAttempt)) return;
+    this.#disconnect('down');
     this.#goDown(error);
     const { nextTryAt } = this.state.outage ?? {};
-    if (nextTryAt !== undefined) this.#retry = setTimeout(() => this.watch(), nextTryAt - this.#options.now());
+    if (nextTryAt !== undefined) this.#retryTimer = setTimeout(() => this.watch(), nextTryAt - this.#options.now());
+  }
+
+  #disconnect(phase: 'down' | 'closed'): void {
+    this.#phase = phase;
+    clearTimeout(this.#retryTimer);
+    this.historyQueue.setPaused(true);
+    this.#scheduler?.stop();
+    this.#scheduler = undefined;
   }
 
   #goDown(error: Unreachable): void {
+    log('host down', { host: this.spec.name, reason: error.reason });
     this.state = { ...this.state, link: 'down', outage: outageAfter(error, this.state.outage, this.#options.now()) };
     this.sessions = this.sessions.map(asStale);
-    this.#onNews();
+    this.#onChange();
   }
+}
+
+/** The outage after one more failed try, with the time of the next. */
+export function outageAfter({ reason, message, detail }: Unreachable, before: Outage | undefined, now: number): Outage {
+  const tries = (before?.tries ?? 0) + 1;
+  // Offering a refused key again and again gets a client banned, and a changed host key needs a person.
+  const needsPerson = reason === 'key-refused' || reason === 'host-key';
+  const nextTryAt = needsPerson ? undefined : now + Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** (tries - 1));
+  return { reason, message, detail, since: before?.since ?? now, tries, nextTryAt };
 }
 
 function asStale(state: SessionState): SessionState {

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { FleetState, SessionState } from '../session/state.ts';
+import { allEvents, eventsAt } from '../session/transcript/events.ts';
 import type { Fleet } from './fleet.ts';
-import { eventsAt, type Located, wholeEvents } from './history.ts';
 import { Host } from './host.ts';
 import type { FleetOptions } from './options.ts';
+import type { HostScanner } from './scanner.ts';
 import { byUrgency } from './order.ts';
-import type { FleetState, SessionState } from '../session/state.ts';
 
 /** One complete look at every host. */
 export async function loadFleet(options: FleetOptions): Promise<Fleet> {
@@ -25,20 +26,21 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[] } {
   const listeners = new Set<() => void>();
   const hosts = options.hosts.map((spec) => new Host(spec, options, publish));
   let state: FleetState = { sessions: [], hosts: hosts.map((host) => host.state) };
+  let sessionsByHost = hosts.map((host) => host.sessions);
 
   function publish(): void {
-    const sessions = hosts.flatMap((host) => host.sessions).sort(byUrgency);
     const hostStates = hosts.map((host) => host.state);
-    const sameSessions =
-      sessions.length === state.sessions.length && sessions.every((row, at) => row === state.sessions[at]);
+    const sameSessions = hosts.every((host, at) => host.sessions === sessionsByHost[at]);
     const sameHosts = isDeepStrictEqual(hostStates, state.hosts);
     if (sameSessions && sameHosts) return;
-    state = { sessions: sameSessions ? state.sessions : sessions, hosts: sameHosts ? state.hosts : hostStates };
+    sessionsByHost = hosts.map((host) => host.sessions);
+    const sessions = sameSessions ? state.sessions : sortedLike(state.sessions, sessionsByHost.flat());
+    state = { sessions, hosts: sameHosts ? state.hosts : hostStates };
     for (const listener of listeners) listener();
   }
 
-  const locate = (session: SessionState): Located | undefined =>
-    hosts.find(({ spec }) => spec.name === session.host)?.scout?.locate(session.key);
+  const locate = (session: SessionState): ReturnType<HostScanner['locate']> =>
+    hosts.find(({ spec }) => spec.name === session.host)?.scanner?.locate(session.key);
 
   const fleet: Fleet = {
     state: () => state,
@@ -50,21 +52,33 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[] } {
       await Promise.all(hosts.map((host) => host.settled()));
     },
     focus(key) {
-      for (const host of hosts) host.backlog.focus(host.scout?.locate(key)?.follower);
+      for (const host of hosts) host.historyQueue.focus(host.scanner?.locate(key)?.follower);
     },
     setSince(since) {
       options.since = since;
-      for (const host of hosts) host.reconsider();
+      for (const host of hosts) host.checkAll();
     },
     refresh() {
       for (const host of hosts) host.refresh();
     },
-    events: (session) => wholeEvents(locate(session)),
-    eventsAt: (session, place) => eventsAt(locate(session), place),
+    async *events(session) {
+      const { home, follower } = locate(session) ?? {};
+      if (home && follower) yield* allEvents(home.context, follower.transcript, follower.folded?.copied);
+    },
+    async eventsAt(session, place) {
+      const { home, follower } = locate(session) ?? {};
+      return home && follower ? eventsAt(home.context, follower.transcript, place) : [];
+    },
     close() {
       listeners.clear();
       for (const host of hosts) host.close();
     },
   };
   return { fleet, hosts };
+}
+
+/** Starts from the order that they had, since sorting a list that is nearly in order takes one pass. */
+function sortedLike(before: readonly SessionState[], sessions: readonly SessionState[]): SessionState[] {
+  const fresh = new Set(sessions);
+  return [...before.filter((state) => fresh.delete(state)), ...fresh].sort(byUrgency);
 }

@@ -1,6 +1,7 @@
+import { posix } from 'node:path';
 import type { Adapter } from '../adapters/adapter.ts';
 import type { Patience } from '../session/decide.ts';
-import type { Source } from '../machine/source/source.ts';
+import type { Machine, Source } from '../machine/source/source.ts';
 import type { Transport } from '../machine/transports/transport.ts';
 
 export interface FleetOptions {
@@ -31,6 +32,26 @@ export interface HostSpec {
   homes?: Readonly<Record<string, readonly string[]>>;
   /** In place of `$XDG_STATE_HOME/fleetwatch/hooks` on that host. */
   hooksFolder?: string;
-  /** The bundle of survey/worker.ts, where other threads can read this host too. */
+  /** The bundle of history/scan/worker.ts, where other threads can read this host too. */
   workerScript?: string;
+}
+
+/** The agent homes to read on a host. A leading `~/` is that host's user's home. */
+export function homesOn(
+  host: HostSpec,
+  machine: Machine,
+  adapters: readonly Adapter[],
+): { adapter: Adapter; path: string }[] {
+  return adapters.flatMap((adapter) => {
+    const paths = host.homes?.[adapter.vendor] ?? [adapter.home(machine)];
+    return [...new Set(paths.map((path) => resolveOn(machine, path)))].map((path) => ({ adapter, path }));
+  });
+}
+
+export function hooksFolderOn(host: HostSpec, machine: Machine): string {
+  return resolveOn(machine, host.hooksFolder ?? `${machine.env.XDG_STATE_HOME || '~/.local/state'}/fleetwatch/hooks`);
+}
+
+function resolveOn(machine: Machine, path: string): string {
+  return posix.resolve(path.replace(/^~(?=\/|$)/, () => machine.home));
 }

@@ -1,246 +1,254 @@
 import { setImmediate } from 'node:timers/promises';
+import { log } from '../machine/log.ts';
 import { createInspector } from '../machine/processes/index.ts';
 import type { Inspector } from '../machine/processes/inspector.ts';
-import type { Observation } from '../adapters/observation.ts';
-import { USUAL_PATIENCE } from '../session/decide.ts';
-import type { FileChange, Machine } from '../machine/source/source.ts';
-import type { Backlog } from './history-queue.ts';
-import { Cache } from '../store/cache.ts';
-import { Checkpoints } from '../session/transcript/checkpoints.ts';
-import { FileIndex } from './file-index.ts';
-import type { Follower } from './follower.ts';
-import type { Located } from './history.ts';
-import { Home } from './home.ts';
-import { HomeStates, type Viewpoint } from './state-builder.ts';
-import { homesOn, hooksFolderOn } from './host-files.ts';
-import type { FleetOptions, HostSpec } from './options.ts';
 import { Projects } from '../machine/projects.ts';
-import { SideFileCache } from '../store/side-files.ts';
+import { FileList, isBelow } from '../machine/source/file-list.ts';
+import type { FileChange, Machine } from '../machine/source/source.ts';
+import { USUAL_PATIENCE } from '../session/decide.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
+import { Checkpoints } from '../session/transcript/checkpoints.ts';
+import { Cache } from '../store/cache.ts';
+import { SideFileCache } from '../store/side-files.ts';
+import type { Follower } from './follower.ts';
+import type { HistoryQueue } from './history-queue.ts';
+import { AgentHome, type SessionFilter } from './home.ts';
+import { isOpen } from './observer.ts';
+import { type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
+import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
 
-/** Sessions are opened this many at a time, newest first: about a screenful. */
-const WAVE = 50;
-const FIRST_LOCAL_WAVE = 8;
-/** A longer chunk would hold up a key. */
-const LIVE_READ_SIZE = 256 * 1024;
+/** Sessions are opened newest first, about a screenful in each scan, so that rows show early and appends are not held up. */
+const OPENED_PER_SCAN = 50;
+const OPENED_IN_FIRST_LOCAL_SCAN = 8;
+/** Folding a longer chunk would hold up a key. */
+const MAX_LIVE_READ_BYTES = 256 * 1024;
 
-/** Finds out what there is to know on one connected host. It keeps no timers: it looks when it is told to. */
-export class Scout {
-  readonly homes: readonly Home[];
-  readonly index: FileIndex;
+/** Finds out what there is to know on one connected host. It keeps no timers: the scheduler says when. */
+export class HostScanner {
+  readonly homes: readonly AgentHome[];
+  /** The one list of the watched files, which the watch keeps current. */
+  readonly files = new FileList();
+  /** The watched folders, and whether each exists. */
+  readonly roots = new Map<string, boolean>();
   inspector!: Inspector;
-  sideFiles!: SideFileCache;
+  #sideFiles!: SideFileCache;
   #projects!: Projects;
   #machine!: Machine;
   readonly #host: HostSpec;
-  readonly #cache: Cache | undefined;
   readonly #options: FleetOptions;
-  readonly #builders: readonly HomeStates[];
-  #needsReconciling = true;
+  readonly #cache: Cache | undefined;
+  readonly #builders: readonly SessionStateBuilder[];
+  readonly #hooksFolder: string;
+  readonly #isWatching: boolean;
+  #unopened: Follower[] = [];
+  #isFirstScan = true;
+  #built: { sessions: readonly SessionState[]; shownCounts: number[] } = { sessions: [], shownCounts: [] };
 
-  constructor(
-    host: HostSpec,
-    machine: Machine,
-    options: FleetOptions,
-    live?: { backlog: Backlog; onHistoryRead: () => void },
-  ) {
+  /** Without a `historyQueue` it takes a single look, and reads each transcript whole. */
+  constructor(host: HostSpec, machine: Machine, options: FleetOptions, historyQueue?: HistoryQueue) {
+    const { source, transport } = host;
     this.#host = host;
     this.#options = options;
+    this.#isWatching = historyQueue !== undefined;
     this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
-    const readSize = live ? Math.min(machine.readSize, LIVE_READ_SIZE) : machine.readSize;
-    const tools = {
-      source: host.source,
-      readSize,
-      checkpoints: this.#cache && new Checkpoints(this.#cache, host.transport?.id ?? ''),
-      rowsOnly: options.rowsOnly,
-      backlog: undefined,
-      onHistoryRead: () => {},
-      ...live,
-    };
-    this.homes = homesOn(host, machine, options.adapters).map(({ adapter, path }) => new Home(adapter, path, tools));
-    this.#builders = this.homes.map((home) => new HomeStates(home));
-    const folders = this.homes.flatMap(({ adapter, path }) => adapter.folders.map((folder) => `${path}/${folder}`));
-    this.index = new FileIndex([...folders, hooksFolderOn(host, machine)]);
+    const checkpoints = this.#cache && new Checkpoints(this.#cache, transport?.id ?? '');
+    const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
+    const following = { checkpoints, historyQueue, rowsOnly: options.rowsOnly };
+    this.homes = homesOn(host, machine, options.adapters).map(
+      ({ adapter, path }) => new AgentHome(adapter, { home: path, source, readSize }, following),
+    );
+    this.#builders = this.homes.map((home) => new SessionStateBuilder(home));
+    this.#hooksFolder = hooksFolderOn(host, machine);
+    for (const { adapter, path } of this.homes)
+      for (const folder of adapter.folders) this.roots.set(`${path}/${folder}`, false);
+    this.roots.set(this.#hooksFolder, false);
     this.reconnected(machine);
   }
 
-  /** Drops what was learnt of processes and side files, and keeps the transcripts' offsets. */
+  /** Whether another scan is needed at once. */
+  get isBehind(): boolean {
+    return this.#unopened.length > 0 || this.homes.some((home) => home.needsChecking);
+  }
+
+  /** Drops what was learnt of processes and side files. Each transcript goes on from its cursor. */
   reconnected(machine: Machine): void {
-    const { source } = this.#host;
+    const [{ source }, { adapters, now }] = [this.#host, this.#options];
     this.#machine = machine;
     this.inspector = createInspector(
       source,
       machine,
-      this.#options.adapters.flatMap(({ paneOptions = [] }) => paneOptions),
-      this.#options.now,
+      adapters.flatMap(({ paneOptions = [] }) => paneOptions),
+      now,
     );
-    this.sideFiles = new SideFileCache(source, machine.readSize, this.index);
+    this.#sideFiles = new SideFileCache(source, machine.readSize, { exists: this.roots, files: this.files });
     this.#projects = new Projects(source, machine.home);
+    for (const home of this.homes) home.retry(({ phase }) => phase !== 'unread');
+    this.checkAll();
   }
 
-  /** Walks the folders anew. Resolves to the followers that must catch up. */
-  async rescan(): Promise<Follower[]> {
-    this.#needsReconciling = true;
-    return this.#route(await this.index.rescan(this.#host.source));
-  }
-
-  /** The followers that must catch up. */
-  notice(changes: readonly FileChange[]): Follower[] {
-    for (const change of changes) this.index.apply(change);
-    return this.#route(changes);
-  }
-
-  /** Sessions may have come into the window of time, or left it. */
-  reconsider(): void {
-    this.#needsReconciling = true;
-  }
-
-  /** Opens the sessions that should be followed and are not, and observes. `onWave` is told of each screenful. */
-  async look(onWave?: () => Promise<void>): Promise<void> {
-    let hasOpened;
-    do {
-      const fresh = this.#reconcile();
-      hasOpened = fresh.length > 0;
-      let isFirst = true;
-      do {
-        await this.#openWave(fresh, isFirst, onWave !== undefined);
-        isFirst = false;
-        if (onWave || fresh.length === 0) await Promise.all(this.homes.map((home) => this.#observe(home)));
-        await onWave?.();
-      } while (fresh.length > 0);
-      // A session that was just read may name relatives.
-      this.#needsReconciling ||=
-        (hasOpened && this.#options.pinned !== undefined) || this.homes.some((home) => home.lacksFollowers);
-    } while (this.#needsReconciling);
-  }
-
-  get hasLostTranscript(): boolean {
-    const hasLost = ({ followers, catalog }: Home): boolean =>
-      [...followers.keys()].some((id) => !catalog.sessions.has(id));
-    return this.#needsReconciling && this.homes.some(hasLost);
-  }
-
-  get isUnsettled(): boolean {
-    return this.homes.some(({ observation }) => observation.unsettled);
-  }
-
-  /** Whether time alone could change some row's state. */
-  get dependsOnClock(): boolean {
-    return this.#builders.some((builder) => builder.dependsOnClock);
-  }
-
-  sessions(): SessionState[] {
-    const view = this.#viewpoint();
-    return this.#builders.flatMap((builder) => builder.build(view));
-  }
-
-  locate(key: string): Located | undefined {
-    return this.#builders.map((builder) => builder.locate(key)).find(Boolean);
-  }
-
-  describeHomes(shown: readonly SessionState[]): HomeState[] {
-    const written = withSubagents(shown).filter(({ transcript }) => transcript);
-    return this.homes.map(({ adapter: { vendor, folders }, path, catalog }) => {
-      const folder = `${path}/${folders[0]}`;
-      const transcripts = catalog.sessions.size;
-      const older = transcripts - written.filter((state) => state.home === path && state.vendor === vendor).length;
-      return { vendor, home: path, folder, exists: this.index.has(folder), transcripts, older };
-    });
-  }
-
-  /** A session that has been open and silent for days may speak at any moment. */
-  filesInUse(): string[] {
-    return [...this.homes.flatMap((home) => home.openTranscripts()), ...this.sideFiles.paths()];
-  }
-
-  *followers(): Generator<Follower> {
-    for (const home of this.homes) yield* home.followers.values();
-  }
-
-  saveCheckpoints(): void {
-    for (const follower of this.followers()) follower.save();
-    this.#cache?.prune(this.#options.now());
-  }
-
-  /** A remote host's reads must go out together. Local ones block, so keys get a turn after each. */
-  async #openWave(fresh: Follower[], isFirst: boolean, isWatched: boolean): Promise<void> {
-    if (!isWatched || this.#host.transport) {
-      await Promise.all(fresh.splice(0, WAVE).map((follower) => follower.catchUp()));
-      return;
-    }
-    for (const follower of fresh.splice(0, isFirst ? FIRST_LOCAL_WAVE : WAVE)) {
-      await follower.catchUp();
-      if (!isFirst) await setImmediate();
+  /** Lists the watched folders anew. */
+  async walk(): Promise<void> {
+    const roots = [...this.roots.keys()];
+    const listings = await this.#host.source.walk(roots);
+    for (const [at, root] of roots.entries()) {
+      this.roots.set(root, listings[at] !== undefined);
+      this.noteChanges(this.files.replace(root, listings[at]));
+      log('walked', { host: this.#host.name, folder: root, files: listings[at]?.length ?? null });
     }
   }
 
-  #route(changes: readonly FileChange[]): Follower[] {
-    const behind = new Set<Follower>();
-    for (const home of this.homes) {
-      // Most homes are empty, and a first walk brings thousands of files.
-      for (const change of changes.filter(({ path }) => path.startsWith(home.path))) {
-        const effect = home.notice(change);
-        if (typeof effect === 'boolean') this.#needsReconciling ||= effect;
-        else behind.add(effect);
+  noteChanges(changes: readonly FileChange[]): void {
+    const absentRoots = [...this.roots.keys()].filter((root) => !this.roots.get(root));
+    for (const change of changes) {
+      const { path, file } = change;
+      for (const root of absentRoots) if (file && (path === root || isBelow(root, path))) this.roots.set(root, true);
+      for (const home of this.homes) {
+        if (isBelow(home.path, path)) home.noteFile(change);
+        else if (isBelow(this.#hooksFolder, path)) home.observer.noteFile(path);
       }
     }
-    return [...behind];
   }
 
-  #reconcile(): Follower[] {
-    if (!this.#needsReconciling) return [];
-    this.#needsReconciling = false;
-    const view = this.#viewpoint();
-    const modifiedAt = (follower: Follower): number => follower.transcript.file.modifiedAt;
-    return this.homes.flatMap((home) => home.reconcile(view)).sort((a, b) => modifiedAt(b) - modifiedAt(a));
+  /** Looks at the side files that no watch covers, and resolves to whether any has changed. */
+  async pollSideFiles(): Promise<boolean> {
+    const paths = await this.#sideFiles.poll();
+    for (const path of paths) for (const { observer } of this.homes) observer.noteFile(path);
+    return paths.length > 0;
   }
 
-  async #observe(home: Home): Promise<void> {
-    const machine = this.#machine;
-    const observe = (): Promise<Observation> => {
-      const now = this.#options.now() + machine.clockOffset;
-      return home.observe({
-        machine,
-        now,
-        files: this.sideFiles,
-        inspector: this.inspector,
-        hooksFolder: hooksFolderOn(this.#host, machine),
-      });
-    };
-    await home.discountCopies();
-    const folders = [...home.followers.values()].map(({ reading }) => reading?.session.meta.cwd);
-    let [observation] = await Promise.all([observe(), this.#projects.learn(folders)]);
-    // A new wait raises an alarm, so it must not rest on a look at the panes that is older than the transcript.
-    if (home.hasBeenObserved && hasNewWait(home.observation, observation)) {
-      await this.inspector.refresh('all');
-      observation = await observe();
-    }
-    await this.#projects.learn([...observation.sessions.values()].map(({ facts }) => facts?.cwd));
-    home.accept(observation);
+  /** Has the next scan apply the filter to every session, since time has passed or the filter has changed. */
+  checkAll(): void {
+    this.#sideFiles.forgetUnused();
+    for (const home of this.homes) home.checkAll();
   }
 
-  #viewpoint(): Viewpoint {
-    const { since, pinned, patience, ignoreFolder } = this.#options;
-    const { clockOffset } = this.#machine;
-    const now = this.#options.now() + clockOffset;
+  /** Has the next build decide anew the states that time alone could change, and returns whether there are any. */
+  checkClock(): boolean {
+    for (const { home, clockBound } of this.#builders) for (const id of clockBound) home.changedIds.add(id);
+    return this.#builders.some(({ clockBound }) => clockBound.size > 0);
+  }
+
+  /** Reads what has changed, opens some more sessions, and observes. Resolves to the followers that had news. */
+  async scan(): Promise<Follower[]> {
+    const updateStores = (): Promise<boolean[]> => Promise.all(this.homes.map((home) => home.updateStore()));
+    // A transcript that is archived or compressed is seen to go before it is seen to arrive.
+    if ((await updateStores()).includes(true)) await this.walk().then(updateStores);
+    const filter = this.#filter();
+    const unread = this.homes.flatMap((home) => home.select(filter));
+    if (unread.length > 0) this.#unopened = [...new Set([...this.#unopened, ...unread])].sort(newestFirst);
+    const changed = (await Promise.all(this.homes.map((home) => home.catchUp()))).flat();
+    const opened = await this.#openSome();
+    if (this.#unopened.length > 0 && !this.#isWatching) return changed;
+
+    // Only once a pinned session is read are its times known, and with them its subagents.
+    if (opened.length > 0 && filter.pinned !== undefined) for (const home of this.homes) home.checkAll();
+    const due = this.homes.filter(({ observer }) => observer.isDue);
+    await Promise.all(due.map((home) => this.#observe(home)));
+    const [read, observed] = [
+      [...changed, ...opened].map(({ transcript }) => transcript.id),
+      due.map(({ path }) => path),
+    ];
+    log('scanned', { host: this.#host.name, read, observed });
+    return changed;
+  }
+
+  /** `sessions` is the same list until one of them changes. */
+  build(mayWait: BuildContext['mayWait'] = () => false): { sessions: readonly SessionState[]; homes: HomeState[] } {
+    const { patience, ignoreFolder, now } = this.#options;
     const { doubtAfter = USUAL_PATIENCE.doubtAfter, doneAfter = USUAL_PATIENCE.doneAfter } = patience ?? {};
+    const { clockOffset } = this.#machine;
     const [host, projects] = [this.#host.name, this.#projects];
-    return {
+    const context = {
+      ...this.#filter(),
       host,
-      now,
-      from: now - since,
-      pinned,
+      now: now() + clockOffset,
       clockOffset,
       patience: { doubtAfter, doneAfter },
       projects,
       ignoreFolder,
+      mayWait,
     };
+    if (this.#builders.filter((builder) => builder.build(context)).length > 0) {
+      const byHome = this.#builders.map(({ shown }) => [...shown.values()]);
+      const shownCounts = byHome.map((states) => withSubagents(states).filter(({ transcript }) => transcript).length);
+      this.#built = { sessions: byHome.flat(), shownCounts };
+    }
+    const homes = this.homes.map(({ adapter: { vendor, folders }, path, store, observer }, at): HomeState => {
+      const [folder, transcripts] = [`${path}/${folders[0]}`, store.transcripts.size];
+      const [older, warning] = [
+        transcripts - (this.#built.shownCounts[at] ?? 0),
+        store.warning ?? observer.latest.fault,
+      ];
+      return { vendor, home: path, folder, exists: this.roots.get(folder) === true, transcripts, older, warning };
+    });
+    return { sessions: this.#built.sessions, homes };
+  }
+
+  locate(key: string): { home: AgentHome; follower: Follower } | undefined {
+    for (const builder of this.#builders) {
+      const follower = builder.followerOf(key);
+      if (follower) return { home: builder.home, follower };
+    }
+    return undefined;
+  }
+
+  /** A watch that must poll looks most at these: a session that has been open and silent for days may write at any time. */
+  filesInUse(): string[] {
+    const open = this.homes.flatMap(({ observer, followers }) =>
+      [...observer.latest.sessions].flatMap(
+        ([id, observed]) => (isOpen(observed) && followers.get(id)?.transcript.file.path) || [],
+      ),
+    );
+    return [...open, ...this.#sideFiles.pathsInUse()];
+  }
+
+  close(): void {
+    for (const follower of this.homes.flatMap(({ followers }) => [...followers.values()])) {
+      follower.stop();
+      follower.save();
+    }
+    this.#cache?.prune(this.#options.now());
+  }
+
+  /** A remote host's reads go out together, to share round trips. Local ones block, so keys get a turn after each. */
+  async #openSome(): Promise<Follower[]> {
+    const [isRemote, isFirst] = [this.#host.transport !== undefined, this.#isFirstScan];
+    this.#isFirstScan = false;
+    const some = this.#unopened.splice(0, isFirst && !isRemote ? OPENED_IN_FIRST_LOCAL_SCAN : OPENED_PER_SCAN);
+    if (isRemote) await Promise.all(some.map((follower) => follower.catchUp()));
+    else
+      for (const follower of some) {
+        await follower.catchUp();
+        if (this.#isWatching && !isFirst) await setImmediate();
+      }
+    return some;
+  }
+
+  async #observe(home: AgentHome): Promise<void> {
+    const { observer, followers, changedIds } = home;
+    const learnProjects = (): Promise<void> =>
+      this.#projects.learn(
+        [...changedIds].map(
+          (id) => observer.observed.get(id)?.facts?.cwd ?? followers.get(id)?.folded?.session.meta.cwd,
+        ),
+      );
+    await home.excludeCopiedPrefixes();
+    const [machine, files, hooksFolder] = [this.#machine, this.#sideFiles, this.#hooksFolder];
+    const now = this.#options.now() + machine.clockOffset;
+    // Most folders are known before observing, so over a link the two share their round trips.
+    await Promise.all([
+      observer.observe({ machine, now, files, inspector: this.inspector, hooksFolder }),
+      learnProjects(),
+    ]);
+    await learnProjects();
+  }
+
+  #filter(): SessionFilter {
+    const { now, since, pinned } = this.#options;
+    return { from: now() + this.#machine.clockOffset - since, pinned };
   }
 }
 
-function hasNewWait(before: Observation, after: Observation): boolean {
-  return [...after.sessions].some(([id, { presence }]) => {
-    const [was, is] = [before.sessions.get(id)?.presence?.signal, presence?.signal];
-    return is?.activity === 'blocked' && (was?.activity !== 'blocked' || was.callId !== is.callId);
-  });
+function newestFirst(a: Follower, b: Follower): number {
+  return b.transcript.file.modifiedAt - a.transcript.file.modifiedAt;
 }

@@ -1,46 +1,53 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { msUntilNextPoll } from '../machine/source/poll-timer.ts';
-import type { FileChange, Source, Watch } from '../machine/source/source.ts';
-import { Throttle } from '../machine/source/throttle.ts';
-import type { Backlog } from './history-queue.ts';
+import type { Source, Watch } from '../machine/source/source.ts';
+import { increase } from '../text/counts.ts';
 import type { Follower } from './follower.ts';
-import type { Scout } from './scanner.ts';
+import type { HostScanner } from './scanner.ts';
 
-/** An agent retitles its pane a moment after it writes, so panes are read for this many ticks after a change. */
-const TICKS_AFTER_CHANGE = 2;
-/** Little changes unless a transcript does too, or a process starts or ends, so most quiet ticks look only for that. */
-const QUIET_TICKS_A_POLL = 5;
-const CLOCK_JUMP = 5000;
-const RECONSIDER_EVERY = 60_000;
+/** Changes that come faster than this are read together, which bounds the cost of any flood. */
+const MIN_SCAN_GAP_MS = 20;
+/** Drawing costs far more than reading. Past this many changes in two polls, a row is redrawn only at polls. */
+const NOISY_CHANGES = 5;
+/** An agent retitles its pane a moment after it writes, so panes are read for this many polls after a change. */
+const POLLS_AFTER_CHANGE = 2;
+/** Reading every process costs milliseconds. While nothing is written we only compare the pids, and read all this seldom. */
+const QUIET_POLLS_PER_FULL_READ = 5;
+const CLOCK_JUMP_MS = 5000;
+const CHECK_ALL_EVERY_MS = 60_000;
 
-export interface LookoutTools {
+export interface ScheduleOptions {
   source: Source;
-  scout: Scout;
-  backlog: Backlog;
-  /** The ms between looks at the processes. */
-  tick: number;
+  scanner: HostScanner;
+  pollIntervalMs: number;
   now: () => number;
-  onNews: () => void;
+  /** Called after each scan. A session that is `noisy` may keep its row, unless its state has changed. */
+  onScanned: (isNoisy: (follower: Follower) => boolean) => void;
   onError: (error: unknown) => void;
 }
 
-/** Decides when a scout looks, for as long as one connection lasts: at once after a change, and else as seldom as it can. */
-export class Lookout {
-  readonly #tools: LookoutTools;
-  readonly #looks = new Throttle(() => this.lookNow());
-  readonly #behind = new Set<Follower>();
-  /** By path, the latest that has not been looked at. */
-  readonly #changes = new Map<string, FileChange>();
+/**
+ * The one place that paces reading, for as long as one connection lasts. A changed file is read at once. What no
+ * notification announces (processes, panes, the clock) is polled.
+ */
+export class ScanScheduler {
+  readonly #options: ScheduleOptions;
   #watch: Watch | undefined;
-  #timer: NodeJS.Timeout | undefined;
-  #isStarted = false;
+  #pollTimer: NodeJS.Timeout | undefined;
   #isStopped = false;
-  #ticksSinceChange = 0;
+  /** The scan that was asked for last, and whether it has yet to start: until then, further requests join it. */
+  #lastScan: Promise<void> = Promise.resolve();
+  #isScanPending = false;
+  #scannedAt = -Infinity;
+  #showsAll = false;
+  /** How often each session has changed, since the last poll and in the interval before it. */
+  #changeCounts = [new Map<Follower, number>(), new Map<Follower, number>()] as const;
+  #pollsSinceChange = 0;
   #clockBase: number | undefined;
-  #reconsideredAt = performance.now();
+  #checkedAllAt = performance.now();
 
-  constructor(tools: LookoutTools) {
-    this.#tools = tools;
+  constructor(options: ScheduleOptions) {
+    this.#options = options;
   }
 
   get pollingBecause(): string | undefined {
@@ -49,110 +56,104 @@ export class Lookout {
 
   /** Resolves once every session has been shown, if only by its ends. */
   async start(): Promise<void> {
-    const { source, scout, backlog } = this.#tools;
-    // Over SSH, the round trips for the processes hide behind those for the files.
-    void this.#guard(scout.inspector.processes());
-    for (const follower of await scout.rescan()) this.#behind.add(follower);
-    await this.#look();
+    const { source, scanner } = this.#options;
+    // Over a link, the round trips for the processes then pass together with those for the files.
+    void this.#guard(scanner.inspector.processes());
+    await scanner.walk();
+    await this.settled();
     if (this.#isStopped) return;
-    this.#watch = source.watch(
-      scout.index.roots,
-      scout.index.all(),
-      (changes) => this.#notice(changes),
-      () => scout.filesInUse(),
-    );
-    this.#isStarted = true;
-    backlog.hold(false);
-    this.#scheduleTick();
+    const onChange: Parameters<Source['watch']>[2] = (changes) => {
+      scanner.noteChanges(changes);
+      this.#pollsSinceChange = 0;
+      void this.scanSoon();
+    };
+    this.#watch = source.watch([...scanner.roots.keys()], scanner.files, onChange, () => scanner.filesInUse());
+    this.#schedulePoll();
   }
 
-  lookSoon(): void {
-    if (this.#isStarted) this.#looks.request();
+  scanSoon(): Promise<void> {
+    if (!this.#isScanPending) this.#lastScan = this.#lastScan.then(() => this.#guard(this.#scan()));
+    this.#isScanPending = true;
+    return this.#lastScan;
   }
 
-  lookNow(): Promise<void> {
-    return this.#guard(this.#look());
+  /** Resolves once all that is known to have changed is shown. */
+  async settled(): Promise<void> {
+    do {
+      this.#showsAll = true;
+      await this.scanSoon();
+    } while (this.#options.scanner.isBehind && !this.#isStopped);
   }
 
+  /** Looks at everything anew, trusting no notification. */
   async refresh(): Promise<void> {
-    const { scout } = this.#tools;
-    await this.#guard(
-      Promise.all([scout.rescan(), scout.inspector.refresh('all')]).then(([followers]) => {
-        for (const follower of followers) this.#behind.add(follower);
-      }),
-    );
-    this.lookSoon();
+    const { scanner } = this.#options;
+    await this.#guard(Promise.all([scanner.walk(), scanner.inspector.refresh('all')]));
+    scanner.checkAll();
+    await this.scanSoon();
   }
 
   stop(): void {
     this.#isStopped = true;
-    this.#tools.backlog.hold(true);
-    this.#looks.stop();
     this.#watch?.stop();
-    clearTimeout(this.#timer);
+    clearTimeout(this.#pollTimer);
   }
 
-  #notice(changes: FileChange[]): void {
-    for (const change of changes) this.#changes.set(change.path, change);
-    this.#ticksSinceChange = 0;
-    this.lookSoon();
-  }
-
-  async #look(): Promise<void> {
-    const { scout, onNews } = this.#tools;
-    const changes = [...this.#changes.values()];
-    this.#changes.clear();
-    const behind = [...this.#behind, ...scout.notice(changes)];
-    this.#behind.clear();
-    // A transcript that was archived or compressed is seen to go before it is seen to arrive.
-    if (scout.hasLostTranscript) behind.push(...(await scout.rescan()));
-    await Promise.all(behind.map((follower) => follower.catchUp()));
-    await scout.look(async () => {
-      if (!this.#isStopped) onNews();
-      await setImmediate();
-    });
-  }
-
-  #scheduleTick(): void {
+  async #scan(): Promise<void> {
+    const { scanner, onScanned } = this.#options;
+    const gap = this.#scannedAt + MIN_SCAN_GAP_MS - performance.now();
+    // Even with no gap, the notifications of one turn of the event loop are gathered first.
+    await (gap > 0 ? sleep(gap) : setImmediate());
+    const showsAll = this.#showsAll;
+    this.#isScanPending = this.#showsAll = false;
     if (this.#isStopped) return;
-    this.#timer = setTimeout(
-      () => void this.#guard(this.#tick()).then(() => this.#scheduleTick()),
-      msUntilNextPoll(this.#tools.tick),
-    );
+    for (const follower of await scanner.scan()) increase(this.#changeCounts[0], follower);
+    if (this.#isStopped) return;
+    const [recent, earlier] = this.#changeCounts;
+    onScanned((follower) => !showsAll && (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES);
+    this.#scannedAt = scanner.isBehind ? -Infinity : performance.now();
+    if (scanner.isBehind || scanner.homes.some(({ store }) => store.needsRecheck)) void this.scanSoon();
   }
 
-  async #tick(): Promise<void> {
-    const { scout, source } = this.#tools;
+  #schedulePoll(): void {
+    if (this.#isStopped) return;
+    const poll = (): void => void this.#guard(this.#poll()).then(() => this.#schedulePoll());
+    this.#pollTimer = setTimeout(poll, msUntilNextPoll(this.#options.pollIntervalMs));
+  }
+
+  async #poll(): Promise<void> {
+    const { scanner, source } = this.#options;
     if (this.#hasClockJumped()) return this.refresh();
-    const isStirring = scout.isUnsettled || this.#ticksSinceChange < TICKS_AFTER_CHANGE;
-    const isThorough = ++this.#ticksSinceChange % QUIET_TICKS_A_POLL === 0;
+    const isActive =
+      this.#pollsSinceChange < POLLS_AFTER_CHANGE || scanner.homes.some(({ observer }) => observer.latest.unsettled);
+    const isFullRead = ++this.#pollsSinceChange % QUIET_POLLS_PER_FULL_READ === 0;
+    this.#changeCounts = [new Map(), this.#changeCounts[0]];
     const [processesChanged] = await Promise.all([
-      scout.inspector.refresh(isStirring ? 'all' : isThorough ? 'processes' : 'pids'),
-      // It costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
+      scanner.inspector.refresh(isActive ? 'all' : isFullRead ? 'processes' : 'pids'),
+      // This costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
       source.stat([]),
     ]);
-    const pollsFiles = isThorough || isStirring || processesChanged;
-    const filesChanged = pollsFiles && (await scout.sideFiles.poll());
-    const isDue = performance.now() - this.#reconsideredAt > RECONSIDER_EVERY;
-    if (isDue) {
-      this.#reconsideredAt = performance.now();
-      scout.reconsider();
-      scout.sideFiles.tidy();
+    const filesChanged = (isFullRead || isActive || processesChanged) && (await scanner.pollSideFiles());
+    if (performance.now() - this.#checkedAllAt > CHECK_ALL_EVERY_MS) {
+      this.#checkedAllAt = performance.now();
+      scanner.checkAll();
     }
-    // A change of permissions is no change of size or time, so an unreadable file is simply tried again.
-    for (const follower of scout.followers()) if (follower.unreadable) this.#behind.add(follower);
-    const hasNews = isStirring || processesChanged || filesChanged || this.#behind.size > 0;
-    if (hasNews || isDue || scout.dependsOnClock) this.#looks.requestNow();
+    const retries = scanner.homes.filter((home) => home.retry(({ needsRetry }) => needsRetry)).length > 0;
+    const reasons = [isActive, processesChanged, filesChanged, retries, scanner.checkClock(), scanner.isBehind];
+    if (!reasons.includes(true)) return;
+    for (const { observer } of scanner.homes) observer.isDue = true;
+    this.#showsAll = true;
+    void this.scanSoon();
   }
 
   /** Waking from sleep looks the same, and anything may have happened meanwhile. */
   #hasClockJumped(): boolean {
     const before = this.#clockBase;
-    this.#clockBase = this.#tools.now() - performance.now();
-    return before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP;
+    this.#clockBase = this.#options.now() - performance.now();
+    return before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP_MS;
   }
 
   async #guard(work: Promise<unknown>): Promise<void> {
-    await work.catch((error: unknown) => this.#isStopped || this.#tools.onError(error));
+    await work.catch((error: unknown) => this.#isStopped || this.#options.onError(error));
   }
 }

@@ -1,15 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SideFacts, SessionObservation } from '../adapters/observation.ts';
+import type { SideFacts } from '../adapters/observation.ts';
+import { log } from '../machine/log.ts';
+import type { Projects } from '../machine/projects.ts';
 import { decideState, type Patience } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
 import type { Presence } from '../session/presence.ts';
 import type { Session } from '../session/session.ts';
-import type { Located } from './history.ts';
-import { type Home, isOpen, isPinned, type Window } from './home.ts';
-import type { Projects } from '../machine/projects.ts';
+import { snapshot } from '../session/snapshot.ts';
 import type { SessionState } from '../session/state.ts';
+import type { Verdict } from '../session/verdict.ts';
+import type { Follower } from './follower.ts';
+import { type AgentHome, isPinned, type SessionFilter } from './home.ts';
+import { isOpen } from './observer.ts';
 
-export interface Viewpoint extends Window {
+export interface BuildContext extends SessionFilter {
   host: string;
   /** On the host's clock. */
   now: number;
@@ -17,158 +21,176 @@ export interface Viewpoint extends Window {
   patience: Patience;
   projects: Projects;
   ignoreFolder?: string;
+  /** Whether a change that leaves this session's state alone may be left for a later build. */
+  mayWait: (follower: Follower) => boolean;
 }
 
-interface Made {
+interface BuiltState {
   state: SessionState;
   /** All that it was made from, the clock aside. */
   inputs: readonly unknown[];
-  /** When it was first seen: the only time that a session with no records has. */
+  /** The only time that a session with no records has. */
   firstSeenAt: number;
 }
 
-/** Turns what is known of one home into a tree of `SessionState`s, keeping each that has not changed. */
-export class HomeStates {
-  readonly #home: Home;
-  #made = new Map<string, Made>();
+/** Keeps one home's `SessionState`s. Only the families in which something has changed are built again. */
+export class SessionStateBuilder {
+  /** The top-level sessions that pass the filter, by id. */
+  readonly shown = new Map<string, SessionState>();
+  /** The sessions whose state time alone could change. */
+  readonly clockBound = new Set<string>();
+  readonly home: AgentHome;
+  readonly #built = new Map<string, BuiltState>();
   readonly #inherited = new WeakMap<Presence, Presence>();
 
-  constructor(home: Home) {
-    this.#home = home;
+  constructor(home: AgentHome) {
+    this.home = home;
   }
 
-  get dependsOnClock(): boolean {
-    return [...this.#made.values()].some(({ state }) => dependsOnClock(state));
+  followerOf(key: string): Follower | undefined {
+    for (const [id, { state }] of this.#built) if (state.key === key) return this.home.followers.get(id);
+    return undefined;
   }
 
-  locate(key: string): Located | undefined {
-    const [id] = [...this.#made].find(([, { state }]) => state.key === key) ?? [];
-    const follower = id === undefined ? undefined : this.#home.followers.get(id);
-    return follower && { home: this.#home, follower };
-  }
-
-  build(view: Viewpoint): SessionState[] {
-    const { followers, observation, catalog } = this.#home;
-    const ids = new Set<string>();
-    for (const [id, follower] of followers) if (follower.version > 0) ids.add(id);
-    for (const [id, sighting] of observation.sessions) {
-      if (sighting.hidden) ids.delete(id);
-      else if (isOpen(sighting) && !catalog.sessions.has(id)) ids.add(id);
-    }
-    const children = new Map<string | undefined, string[]>();
+  /** Returns whether `shown` has changed. */
+  build(context: BuildContext): boolean {
+    const ids = new Set(this.home.changedIds);
+    this.home.changedIds.clear();
+    // A session that comes or goes changes the place of its descendants, and the states of its ancestors.
+    for (const id of ids) for (const child of this.home.childrenOf(id)) ids.add(child);
+    for (const id of ids) ids.add(this.home.parentOf(id) ?? id);
+    let hasChanged = false;
     for (const id of ids) {
-      const parent = this.#placeUnder(id, ids);
-      children
-        .set(parent, children.get(parent) ?? [])
-        .get(parent)
-        ?.push(id);
+      const isListed = this.#isListed(id);
+      if (!isListed && this.#built.delete(id)) this.clockBound.delete(id);
+      const state = isListed && this.#placeOf(id) === undefined ? this.#buildFamily(id, undefined, context) : undefined;
+      const isIgnored = context.ignoreFolder !== undefined && state?.session.meta.cwd === context.ignoreFolder;
+      const shown = state && passes(state, context) && !isIgnored ? state : undefined;
+      hasChanged ||= shown !== this.shown.get(id);
+      if (shown) this.shown.set(id, shown);
+      else this.shown.delete(id);
     }
-    const made = new Map<string, Made>();
-    const make = (id: string, above?: Presence): SessionState => {
-      const sighting = observation.sessions.get(id);
-      const presence = sighting?.presence ?? (above ? this.#inherit(above) : observation.others);
-      const subagents = (children.get(id) ?? []).map((child) => make(child, presence)).sort(byStart);
-      const next = this.#make(id, sighting, presence, subagents, view);
-      made.set(id, next);
-      return next.state;
-    };
-    const states = (children.get(undefined) ?? []).map((id) => make(id));
-    this.#made = made;
-    return states.filter(
-      (state) =>
-        isWanted(state, view) && (view.ignoreFolder === undefined || state.session.meta.cwd !== view.ignoreFolder),
-    );
+    return hasChanged;
   }
 
-  /** A subagent whose parent is missing, or is its own descendant, stands alone rather than vanish. */
-  #placeUnder(id: string, ids: ReadonlySet<string>): string | undefined {
-    const parent = this.#home.parentOf(id);
-    if (parent === undefined || !ids.has(parent)) return undefined;
-    const seen = new Set<string>();
-    for (
-      let above: string | undefined = parent;
-      above !== undefined && !seen.has(above);
-      above = this.#home.parentOf(above)
-    )
-      seen.add(above);
-    return seen.has(id) ? undefined : parent;
+  #isListed(id: string): boolean {
+    const { followers, observer, store } = this.home;
+    const [follower, observed] = [followers.get(id), observer.observed.get(id)];
+    if (observed?.hidden) return false;
+    return follower ? follower.phase !== 'unread' : isOpen(observed) && !store.transcripts.has(id);
+  }
+
+  /** The session that it is shown under. One whose parent is missing, or is its own descendant, stands alone. */
+  #placeOf(id: string): string | undefined {
+    const parent = this.home.parentOf(id);
+    if (parent === undefined || !this.#isListed(parent)) return undefined;
+    const ancestors = new Set([parent]);
+    for (const ancestor of ancestors) ancestors.add(this.home.parentOf(ancestor) ?? ancestor);
+    return ancestors.has(id) ? undefined : parent;
+  }
+
+  #buildFamily(id: string, parents: Presence | undefined, context: BuildContext): SessionState {
+    const { observed, latest } = this.home.observer;
+    const presence = observed.get(id)?.presence ?? (parents ? this.#inherit(parents) : latest.others);
+    const children = this.home.childrenOf(id).filter((child) => this.#isListed(child) && this.#placeOf(child) === id);
+    const subagents = children.map((child) => this.#buildFamily(child, presence, context)).sort(byStart);
+    const built = this.#buildOne(id, presence, subagents, context);
+    const { state } = built.state.verdict;
+    this.#built.set(id, built);
+    if (presence.holder === 'unknown' && state !== 'done' && state !== 'error') this.clockBound.add(id);
+    else this.clockBound.delete(id);
+    return built.state;
   }
 
   /** A subagent runs in its parent's process, and has no terminal of its own. */
-  #inherit(above: Presence): Presence {
-    const holder = above.holder === 'terminal' ? 'background' : above.holder;
-    const presence = this.#inherited.get(above) ?? { ...above, holder, signal: undefined };
-    this.#inherited.set(above, presence);
+  #inherit(parents: Presence): Presence {
+    const holder = parents.holder === 'terminal' ? 'background' : parents.holder;
+    const presence = this.#inherited.get(parents) ?? { ...parents, holder, signal: undefined };
+    this.#inherited.set(parents, presence);
     return presence;
   }
 
-  #make(
-    id: string,
-    sighting: SessionObservation | undefined,
-    presence: Presence,
-    subagents: SessionState[],
-    view: Viewpoint,
-  ): Made {
-    const { adapter, path: home, followers } = this.#home;
-    const follower = followers.get(id);
-    const cwd = sighting?.facts?.cwd ?? follower?.reading?.session.meta.cwd;
-    const project = cwd === undefined ? '' : view.projects.nameOf(cwd);
-    const inputs = [follower, follower?.version, sighting, presence, project, view.clockOffset, ...subagents];
-    const before = this.#made.get(id);
+  #buildOne(id: string, presence: Presence, subagents: SessionState[], context: BuildContext): BuiltState {
+    const { adapter, path: home, followers, observer } = this.home;
+    const { clockOffset } = context;
+    const [follower, observed, before] = [followers.get(id), observer.observed.get(id), this.#built.get(id)];
+    const [folded, unreadable] = [follower?.folded?.session, follower?.failure?.message];
+    const fault = observer.latest.fault ?? observed?.fault;
+    const cwd = observed?.facts?.cwd ?? folded?.meta.cwd;
+    const project = cwd === undefined ? '' : context.projects.nameOf(cwd);
+    const inputs = [
+      folded,
+      follower?.transcript,
+      follower?.phase,
+      unreadable,
+      observed,
+      presence,
+      fault,
+      project,
+      clockOffset,
+      ...subagents,
+    ];
     const isSame = before?.inputs.length === inputs.length && before.inputs.every((input, at) => input === inputs[at]);
     if (isSame && presence.holder !== 'unknown') return before;
 
-    const firstSeenAt = before?.firstSeenAt ?? view.now;
-    const session = withFacts(follower?.session ?? emptySession(), sighting?.facts);
+    const firstSeenAt = before?.firstSeenAt ?? context.now;
+    const session = withFacts(folded ?? emptySession(), observed?.facts, fault);
     const lastActivity =
       session.lastEventAt ?? follower?.transcript.file.modifiedAt ?? presence.heldSince ?? firstSeenAt;
-    const onHostClock = subagents.map(({ verdict }) => ({ ...verdict, since: shift(verdict.since, view.clockOffset) }));
-    const evidence = { session, presence, subagents: onHostClock, lastActivity, unreadable: follower?.unreadable };
-    const decided = decideState(evidence, view.now, view.patience);
-    const verdict = { ...decided, since: shift(decided.since, -view.clockOffset) };
+    const onHostClock = subagents.map(({ verdict }) => shifted(verdict, clockOffset));
+    const evidence = { session, presence, subagents: onHostClock, lastActivity, unreadable };
+    const verdict = shifted(decideState(evidence, context.now, context.patience), -clockOffset);
+    if (fault) verdict.certain = false;
     if (isSame && isDeepStrictEqual(verdict, before.state.verdict)) return before;
 
+    const key = `${context.host}:${adapter.vendor}:${home}:${id}`;
+    const [from, to] = [before && labelOf(before.state.verdict), labelOf(verdict)];
+    if (from !== to) log('state changed', { session: key, from, to, why: verdict.evidence });
+    else if (before && verdict.state === 'active' && follower && context.mayWait(follower)) {
+      this.home.changedIds.add(id);
+      return before;
+    }
+
+    if (folded) snapshot(folded);
     const state: SessionState = {
-      key: `${view.host}:${adapter.vendor}:${home}:${id}`,
+      key,
       id: session.meta.id ?? id,
       vendor: adapter.vendor,
-      host: view.host,
+      host: context.host,
       home,
       project,
       transcript: follower?.transcript.file.path,
       session,
-      clockOffset: view.clockOffset,
+      clockOffset,
       presence,
       verdict,
-      lastActivity: Math.max(lastActivity - view.clockOffset, ...subagents.map((child) => child.lastActivity)),
+      lastActivity: subagents.reduce(
+        (latest, child) => Math.max(latest, child.lastActivity),
+        lastActivity - clockOffset,
+      ),
       subagents,
-      complete: follower?.isComplete ?? true,
+      complete: follower?.phase !== 'preview',
       stale: false,
     };
     return { state, inputs, firstSeenAt };
   }
 }
 
-function dependsOnClock({ presence, verdict }: SessionState): boolean {
-  return presence.holder === 'unknown' && verdict.state !== 'done' && verdict.state !== 'error';
-}
-
-function withFacts(session: Session, facts: SideFacts | undefined): Session {
-  if (!facts) return session;
+function withFacts(session: Session, facts: SideFacts = {}, warning = session.warning): Session {
   const meta = { ...session.meta };
   mergeMeta(meta, facts);
   const { todos = session.todos, lastPrompt = session.lastPrompt } = facts;
   const { contextTokens = session.usage.contextTokens, tokensByModel: byModel = session.usage.byModel } = facts;
-  return { ...session, meta, todos, lastPrompt, usage: { ...session.usage, contextTokens, byModel } };
+  return { ...session, meta, todos, lastPrompt, warning, usage: { ...session.usage, contextTokens, byModel } };
 }
 
-function isWanted(state: SessionState, view: Viewpoint): boolean {
-  const isRecent = state.lastActivity + view.clockOffset >= view.from;
+function passes(state: SessionState, filter: SessionFilter): boolean {
+  const isRecent = state.lastActivity + state.clockOffset >= filter.from;
   return (
     isRecent ||
     isOpen(state) ||
-    isPinned(state.id, view.pinned) ||
-    state.subagents.some((child) => isWanted(child, view))
+    isPinned(state.id, filter.pinned) ||
+    state.subagents.some((child) => passes(child, filter))
   );
 }
 
@@ -176,6 +198,10 @@ function byStart(a: SessionState, b: SessionState): number {
   return (a.session.startedAt ?? 0) - (b.session.startedAt ?? 0) || (a.id < b.id ? -1 : 1);
 }
 
-function shift(time: number | undefined, by: number): number | undefined {
-  return time === undefined ? undefined : time + by;
+function shifted(verdict: Verdict, ms: number): Verdict {
+  return { ...verdict, since: verdict.since === undefined ? undefined : verdict.since + ms };
+}
+
+function labelOf({ state, certain }: Verdict): string {
+  return certain ? state : `maybe ${state}`;
 }

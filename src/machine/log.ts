@@ -43,6 +43,17 @@ export function logError(event: string, error: unknown, facts: LogFacts = {}): v
   });
 }
 
+/**
+ * For an exception in fleetwatch's own code that should cost one row, not the process. Returns the words for that row.
+ * The tests set FLEETWATCH_RETHROW, so that no such fault passes them unseen.
+ */
+export function reportFault(task: string, error: unknown, facts: LogFacts): string {
+  logError(`failed while ${task}`, error, facts);
+  if (process.env.FLEETWATCH_RETHROW) throw error;
+  const kind = error instanceof Error ? error.name : 'exception';
+  return `fleetwatch failed while ${task} (${kind}); FLEETWATCH_LOG=FILE records where`;
+}
+
 const FRAME = /^ +at (?:.*? \(|async )?(.+):(\d+):(\d+)\)?$/gm;
 
 /** The bundle is minified, so a position in it is looked up in the source map that the build puts beside it. */

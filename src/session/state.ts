@@ -4,9 +4,9 @@ import type { Verdict } from './verdict.ts';
 import type { OutageCause } from '../machine/source/source.ts';
 import type { TransportDescription } from '../machine/transports/transport.ts';
 
-/** One session, as everything above the fleet sees it. It is a new object whenever anything in it has changed. */
+/** One session, as everything above the fleet sees it. It is a snapshot: nothing in it ever changes. */
 export interface SessionState {
-  /** Unique across hosts and vendors. */
+  /** Unique across hosts, vendors and homes. */
   key: string;
   id: string;
   vendor: string;
@@ -69,6 +69,8 @@ export interface HomeState {
   /** How many transcripts are there, and how many of them are too old to show. */
   transcripts: number;
   older: number;
+  /** What is wrong with its store, or with looking at its processes. */
+  warning?: string;
 }
 
 export function withSubagents(states: readonly SessionState[]): SessionState[] {

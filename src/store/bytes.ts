@@ -1,23 +1,22 @@
-import type { FileInfo, Source } from '../machine/source/source.ts';
-import { Rewritten, Unreadable } from './faults.ts';
-import type { Cursor } from './lines.ts';
-
-/** A way to a machine's files, with the size of one read. */
-export interface Tap {
-  source: Pick<Source, 'read'>;
-  readSize: number;
-}
+import type { FileInfo } from '../machine/source/source.ts';
+import type { LineCursor } from './lines.ts';
+import { type ByteReader, Rewritten, Unreadable } from './store.ts';
 
 export function isCompressed(path: string): boolean {
   return path.endsWith('.zst');
 }
 
 /** A file's content from one offset to another. The offsets of a `.zst` count its decompressed bytes. */
-export async function* readBytes(tap: Tap, file: FileInfo, from = 0, to = Infinity): AsyncGenerator<Buffer, void> {
-  if (!isCompressed(file.path)) return yield* readStored(tap, file.path, from, Math.min(to, file.size));
+export async function* readBytes(
+  bytes: ByteReader,
+  file: FileInfo,
+  from = 0,
+  to = Infinity,
+): AsyncGenerator<Buffer, void> {
+  if (!isCompressed(file.path)) return yield* readStored(bytes, file.path, from, Math.min(to, file.size));
   const { decompress } = await import('./zstd.ts');
   let offset = 0;
-  for await (const chunk of decompress(readStored(tap, file.path, 0, file.size))) {
+  for await (const chunk of decompress(readStored(bytes, file.path, 0, file.size))) {
     if (offset + chunk.length > from)
       yield chunk.subarray(Math.max(0, from - offset), Math.min(chunk.length, to - offset));
     offset += chunk.length;
@@ -27,23 +26,23 @@ export async function* readBytes(tap: Tap, file: FileInfo, from = 0, to = Infini
 
 /** The bytes after a cursor, once those just before it prove unchanged. */
 export async function* readAfter(
-  tap: Tap,
+  bytes: ByteReader,
   file: FileInfo,
-  cursor: Cursor,
+  cursor: LineCursor,
   to = Infinity,
 ): AsyncGenerator<Buffer, void> {
-  let { seal } = cursor;
+  let expected = cursor.lastBytes;
   let isStart = cursor.offset === 0;
-  for await (const chunk of readBytes(tap, file, cursor.offset - seal.length, to)) {
+  for await (const chunk of readBytes(bytes, file, cursor.offset - expected.length, to)) {
     if (isStart && /^(\xff\xfe|\xfe\xff)/.test(chunk.toString('latin1', 0, 2)))
       throw new Unreadable('it is UTF-16, not UTF-8');
     isStart = false;
-    const overlap = chunk.toString('latin1', 0, seal.length);
-    if (!seal.startsWith(overlap)) throw new Rewritten();
-    seal = seal.slice(overlap.length);
+    const overlap = chunk.toString('latin1', 0, expected.length);
+    if (!expected.startsWith(overlap)) throw new Rewritten();
+    expected = expected.slice(overlap.length);
     yield chunk.subarray(overlap.length);
   }
-  if (seal !== '') throw new Rewritten();
+  if (expected !== '') throw new Rewritten();
 }
 
 export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -53,7 +52,7 @@ export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
 }
 
 async function* readStored(
-  { source, readSize }: Tap,
+  { source, readSize }: ByteReader,
   path: string,
   from: number,
   to: number,

@@ -1,45 +1,85 @@
-import type { Adapter } from '../adapters/adapter.ts';
+// The store of a vendor that keeps each session in a file of its own.
 import type { FileChange } from '../machine/source/source.ts';
-import type { Transcript } from '../session/transcript/events.ts';
+import { jsonl } from './jsonl.ts';
+import type {
+  FileFormat,
+  OpenStore,
+  ReadRange,
+  RecordBatch,
+  RecordPlace,
+  SessionStore,
+  StoreContext,
+  Transcript,
+} from './store.ts';
 
-/** Which of one agent home's files are transcripts, and which file stands for each session. */
-export class Catalog {
-  /** By session id. */
-  readonly sessions = new Map<string, Transcript>();
-  readonly #adapter: Adapter;
-  readonly #prefix: string;
-  /** For the few sessions that have more than one file: every copy and revision, the best first. */
-  readonly #copies = new Map<string, Transcript[]>();
+/** What a file's path says of it. */
+export interface TranscriptName extends Pick<Transcript, 'id' | 'parent'> {
+  /** What a `base` event calls this file, if not `id`. */
+  name?: string;
+  /** Of several files with one id, the one that sorts last by this is the session's. */
+  rank?: string;
+  /** JSON lines, unless this says otherwise. */
+  format?: FileFormat;
+}
 
-  constructor(adapter: Adapter, home: string) {
-    this.#adapter = adapter;
-    this.#prefix = `${home}/`;
+export type TranscriptFile = Transcript & TranscriptName;
+
+/** Names the transcript at a path relative to the home; `undefined` for any other file. */
+type Identify = (path: string) => TranscriptName | undefined;
+
+export function fileStore(identify: Identify): OpenStore {
+  return (context) => new FileStore(identify, context);
+}
+
+class FileStore implements SessionStore {
+  readonly transcripts = new Map<string, TranscriptFile>();
+  readonly #identify: Identify;
+  readonly #context: StoreContext;
+  /** For the few sessions that have more than one file, such as an archived copy: all of them, the best first. */
+  readonly #copies = new Map<string, TranscriptFile[]>();
+
+  constructor(identify: Identify, context: StoreContext) {
+    this.#identify = identify;
+    this.#context = context;
   }
 
-  /** The id of the session that the change concerns, if any. */
-  apply({ path, file }: FileChange): string | undefined {
-    const named = path.startsWith(this.#prefix) ? this.#adapter.identify(path.slice(this.#prefix.length)) : undefined;
-    if (!named) return undefined;
-    // Spelt out, since a spread takes several times as long and a first walk brings thousands.
-    const { id, name, rank, parent, rewritten } = named;
-    const changed = file && { id, name, rank, parent, rewritten, file };
-    const chosen = this.sessions.has(id) ? this.#choose(id, path, changed) : changed;
-    if (chosen) this.sessions.set(id, chosen);
-    else this.sessions.delete(id);
-    return id;
+  async update(changes: readonly FileChange[]): Promise<string[]> {
+    const prefix = `${this.#context.home}/`;
+    const ids: string[] = [];
+    for (const { path, file } of changes) {
+      const named = path.startsWith(prefix) ? this.#identify(path.slice(prefix.length)) : undefined;
+      if (!named) continue;
+      // A spread takes several times as long, and the first call brings thousands of files.
+      const { id, name, rank, parent, format } = named;
+      const changed = file && { id, name, rank, parent, format, file };
+      const best = this.transcripts.has(id) ? this.#replaceCopy(id, path, changed) : changed;
+      if (best) this.transcripts.set(id, best);
+      else this.transcripts.delete(id);
+      ids.push(id);
+    }
+    return ids;
   }
 
-  /** The transcript that a `base` event names. */
-  find(name: string): Transcript | undefined {
-    const isNamed = (copy: Transcript): boolean => (copy.name ?? copy.id) === name;
-    return this.#copiesOf(name).find(isNamed) ?? this.everyCopy().find(isNamed);
+  read(transcript: TranscriptFile, range: ReadRange): AsyncIterable<RecordBatch> {
+    return formatOf(transcript).read(this.#context, transcript, range);
   }
 
-  everyCopy(): Transcript[] {
-    return [...this.sessions.keys()].flatMap((id) => this.#copiesOf(id));
+  rangeAround(transcript: TranscriptFile, place: RecordPlace): ReadRange {
+    return formatOf(transcript).rangeAround?.(transcript, place) ?? {};
   }
 
-  #choose(id: string, path: string, changed: Transcript | undefined): Transcript | undefined {
+  ends(transcript: TranscriptFile): { head: ReadRange; tail?: ReadRange } | undefined {
+    return formatOf(transcript).ends?.(transcript);
+  }
+
+  find(wanted: string): Transcript | undefined {
+    const isWanted = ({ id, name = id, file }: TranscriptFile): boolean => name === wanted || file.path === wanted;
+    const everyCopy = (): TranscriptFile[] => [...this.transcripts.keys()].flatMap((id) => this.#copiesOf(id));
+    return this.#copiesOf(wanted).find(isWanted) ?? everyCopy().find(isWanted);
+  }
+
+  /** Puts `changed` in the place of the session's file at `path`, and returns its best file. */
+  #replaceCopy(id: string, path: string, changed: TranscriptFile | undefined): TranscriptFile | undefined {
     const copies = this.#copiesOf(id).filter((copy) => copy.file.path !== path);
     if (changed) copies.push(changed);
     if (copies.length > 1) this.#copies.set(id, copies.sort(bestFirst));
@@ -47,13 +87,17 @@ export class Catalog {
     return copies[0];
   }
 
-  #copiesOf(id: string): Transcript[] {
-    const only = this.sessions.get(id);
+  #copiesOf(id: string): TranscriptFile[] {
+    const only = this.transcripts.get(id);
     return this.#copies.get(id) ?? (only ? [only] : []);
   }
 }
 
-function bestFirst(a: Transcript, b: Transcript): number {
+function formatOf({ format }: TranscriptFile): FileFormat {
+  return format ?? jsonl;
+}
+
+function bestFirst(a: TranscriptFile, b: TranscriptFile): number {
   const [rankA, rankB] = [a.rank ?? '', b.rank ?? ''];
   return rankA === rankB ? b.file.modifiedAt - a.file.modifiedAt : rankA < rankB ? 1 : -1;
 }

@@ -1,31 +1,65 @@
+// JSON lines that are only appended to, plain or compressed with zstd.
 import { isAscii } from 'node:buffer';
+import type { FileInfo } from '../machine/source/source.ts';
+import { isCompressed, readAfter } from './bytes.ts';
 import { isObject, type Json, parseJson } from './json.ts';
-import { type Cursor, type Line, LineSplitter, MAX_LINE_BYTES } from './lines.ts';
+import { cursorAt, type LineCursor, LineSplitter, MAX_LINE_BYTES, type RawLine } from './lines.ts';
+import { type FileFormat, isSameFile, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
 
+const HEAD_BYTES = 48 * 1024;
+const TAIL_BYTES = 96 * 1024;
+/** A record may need one shortly before it, as a result needs its call. */
+const LEAD_IN_BYTES = 256 * 1024;
+/** A file that was written but has not grown may have been edited. Up to this size, it is simply read again. */
+const CHEAP_TO_REREAD_BYTES = 4 * 2 ** 20;
 const OPENING_BYTES = 256;
 const CLOSING_BRACE = 0x7d;
 const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
 const MAX_SALVAGE_TRIES = 16;
 
-/** One line's worth: a record, damage, or both where a whole record follows a torn one. */
-export interface Parsed {
-  offset: number;
-  length: number;
-  record?: Json;
-  damage?: { warning?: string };
-}
+type Skips = ReadRange['skips'];
 
-type Skips = (opening: string) => boolean;
+/** `file` is the version in which the cursor was last moved. */
+type JsonlCursor = LineCursor & { file?: FileInfo };
+
+export const jsonl: FileFormat<JsonlCursor> = {
+  async *read(bytes, { file }, { after, until, skips }) {
+    if (after?.file && !mayOnlyHaveGrown(after.file, file)) throw new Rewritten();
+    const cursor = { ...(after ?? cursorAt(0)), file };
+    for await (const records of readRecords(readAfter(bytes, file, cursor, until), cursor, skips))
+      yield { records, cursor: { ...cursor } };
+  },
+
+  rangeAround: (_transcript, { offset, length }) => ({
+    after: cursorAt(Math.max(0, offset - LEAD_IN_BYTES)),
+    until: offset + length,
+  }),
+
+  ends({ file: { path, size } }) {
+    if (size <= HEAD_BYTES + TAIL_BYTES) return undefined;
+    // A zstd stream can be read only from its start.
+    return {
+      head: { until: HEAD_BYTES },
+      tail: isCompressed(path) ? undefined : { after: cursorAt(size - TAIL_BYTES) },
+    };
+  },
+};
+
+function mayOnlyHaveGrown(before: FileInfo, file: FileInfo): boolean {
+  if (isSameFile(before, file)) return true;
+  if (isCompressed(file.path) || before.path !== file.path || before.inode !== file.inode) return false;
+  return file.size > before.size || (file.size === before.size && file.size > CHEAP_TO_REREAD_BYTES);
+}
 
 /** The records of JSON lines, a chunk's worth at a time. A last line with no LF counts once it parses. */
 export async function* readRecords(
   chunks: AsyncIterable<Buffer>,
-  cursor: Cursor,
+  cursor: LineCursor,
   skips?: Skips,
-): AsyncGenerator<Parsed[], void> {
+): AsyncGenerator<StoredRecord[], void> {
   const splitter = new LineSplitter(cursor);
   for await (const chunk of chunks) {
-    const batch: Parsed[] = [];
+    const batch: StoredRecord[] = [];
     for (const line of splitter.push(chunk)) {
       const parsed = parseLine(line, skips);
       if (parsed) batch.push(parsed);
@@ -40,7 +74,7 @@ export async function* readRecords(
 }
 
 /** `undefined` for a line that is blank or cannot matter. */
-export function parseLine({ offset, bytes }: Line, skips?: Skips): Parsed | undefined {
+export function parseLine({ offset, bytes }: RawLine, skips?: Skips): StoredRecord | undefined {
   if (!bytes)
     return { offset, length: 0, damage: { warning: `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB was left out` } };
   if (skips?.(bytes.toString('latin1', 0, OPENING_BYTES)) && closesObject(bytes) && gluedStart(bytes, 0) < 0)

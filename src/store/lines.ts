@@ -1,34 +1,38 @@
 const LF = 0x0a;
-const SEAL_BYTES = 160;
+const COMPARED_BYTES = 160;
 export const MAX_LINE_BYTES = 100 * 2 ** 20;
 
 /** How far a file has been read: plain data. */
-export interface Cursor {
+export interface LineCursor {
   offset: number;
   /** The bytes just before `offset`, as latin1. If they differ, the file was rewritten. */
-  seal: string;
+  lastBytes: string;
   /** `offset` lies inside a line that is to be passed over. */
   midLine?: boolean;
 }
 
-export interface Line {
+export interface RawLine {
   offset: number;
   /** Absent for a line past the limit. */
   bytes?: Buffer;
 }
 
+export function cursorAt(offset: number): LineCursor {
+  return { offset, lastBytes: '', midLine: offset > 0 };
+}
+
 /** Splits bytes on LF alone, holding at most one line, and moves a cursor past each line that it hands out. */
 export class LineSplitter {
-  readonly #cursor: Cursor;
+  readonly #cursor: LineCursor;
   #pending: Buffer[] = [];
   #pendingLength = 0;
 
-  constructor(cursor: Cursor) {
+  constructor(cursor: LineCursor) {
     this.#cursor = cursor;
   }
 
-  push(chunk: Buffer): Line[] {
-    const lines: Line[] = [];
+  push(chunk: Buffer): RawLine[] {
+    const lines: RawLine[] = [];
     let start = 0;
     let last: Buffer | undefined;
     for (let end = chunk.indexOf(LF); end >= 0; start = end + 1, end = chunk.indexOf(LF, start)) {
@@ -37,13 +41,13 @@ export class LineSplitter {
       if (!midLine) lines.push({ offset, bytes: last.length > MAX_LINE_BYTES ? undefined : last });
       this.#cursor.midLine = undefined;
     }
-    if (last) this.#seal(last);
+    if (last) this.#noteLastBytes(last);
     if (start < chunk.length) this.#hold(chunk.subarray(start), lines);
     return lines;
   }
 
   /** The last line, which has no LF yet. */
-  rest(): Required<Line> | undefined {
+  rest(): Required<RawLine> | undefined {
     if (this.#pendingLength === 0) return undefined;
     const bytes = Buffer.concat(this.#pending);
     this.#pending = [bytes];
@@ -52,10 +56,10 @@ export class LineSplitter {
 
   /** Moves past the last line, once it has proved whole. */
   acceptRest(): void {
-    this.#seal(this.#take(Buffer.alloc(0)));
+    this.#noteLastBytes(this.#take(Buffer.alloc(0)));
   }
 
-  #hold(piece: Buffer, lines: Line[]): void {
+  #hold(piece: Buffer, lines: RawLine[]): void {
     if (!this.#cursor.midLine && this.#pendingLength + piece.length <= MAX_LINE_BYTES) {
       this.#pending.push(piece);
       this.#pendingLength += piece.length;
@@ -64,7 +68,7 @@ export class LineSplitter {
     if (!this.#cursor.midLine) lines.push({ offset: this.#cursor.offset });
     this.#cursor.midLine = true;
     this.#advance(piece);
-    this.#seal(piece);
+    this.#noteLastBytes(piece);
   }
 
   #take(end: Buffer): Buffer {
@@ -79,7 +83,7 @@ export class LineSplitter {
     this.#pendingLength = 0;
   }
 
-  #seal(bytes: Buffer): void {
-    this.#cursor.seal = bytes.toString('latin1', Math.max(0, bytes.length - SEAL_BYTES));
+  #noteLastBytes(bytes: Buffer): void {
+    this.#cursor.lastBytes = bytes.toString('latin1', Math.max(0, bytes.length - COMPARED_BYTES));
   }
 }

@@ -1,46 +1,67 @@
-import type { Reducer, SideFiles } from '../adapters/observation.ts';
-import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
-import { collect, readAfter, readBytes, type Tap } from './bytes.ts';
-import { Rewritten } from './faults.ts';
-import { parseJson } from './json.ts';
-import type { Cursor } from './lines.ts';
-import { readRecords } from './jsonl.ts';
+// The files beside the transcripts: status files, locks, titles and logs.
 import { batched } from '../machine/batched.ts';
-import type { FileIndex } from '../fleet/file-index.ts';
-import { isSameFile } from '../session/transcript/folded.ts';
+import type { FileList } from '../machine/source/file-list.ts';
+import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
+import { collect, readAfter, readBytes } from './bytes.ts';
+import { type Json, parseJson } from './json.ts';
+import { readRecords } from './jsonl.ts';
+import { cursorAt, type LineCursor } from './lines.ts';
+import { type ByteReader, isSameFile, Rewritten } from './store.ts';
 
 const MAX_WHOLE_FILE_BYTES = 16 * 2 ** 20;
 
-interface Answer {
-  file: FileInfo;
-  value: Promise<unknown>;
+/** By absolute path. Asking is cheap, since each answer is kept until its file changes. */
+export interface SideFiles {
+  /** The files directly inside one of the watched folders or below; `undefined` if there is no such folder. */
+  inside(folder: string): readonly FileInfo[] | undefined;
+  text(path: string): Promise<string | undefined>;
+  /** While a rewritten file is torn, its last whole value. */
+  json(path: string): Promise<unknown>;
+  /** Folds an appended file of JSON lines, reading only new bytes. */
+  fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined>;
 }
 
-interface Folded<Value> {
+export interface Reducer<Value> {
+  start(): Value;
+  step(value: Value, record: Json): void;
+  /** Begin this near the end of a long file. */
+  lastBytes?: number;
+}
+
+/** The folders that are watched, whether each exists, and the files below them. */
+export interface WatchedFolders {
+  exists: ReadonlyMap<string, boolean>;
+  files: FileList;
+}
+
+type AnswerForm = 'text' | 'json' | 'fold';
+type CachedAnswers = Partial<Record<AnswerForm, { file: FileInfo; value: Promise<unknown> }>>;
+
+interface FoldedLog<Value> {
   inode: string;
-  cursor: Cursor;
+  cursor: LineCursor;
   value: Value;
 }
 
-/** Reads the files that adapters ask for, and reads them again only when they change. */
 export class SideFileCache implements SideFiles {
-  readonly #tap: Tap;
-  readonly #index: FileIndex;
+  readonly #bytes: ByteReader;
+  readonly #watched: WatchedFolders;
   readonly #stat: (path: string) => Promise<FileInfo | undefined>;
-  /** Files outside the watched folders, which must be polled. */
+  /** Nothing announces a change to a file outside the watched folders, so these are polled. */
   readonly #unwatched = new Map<string, Promise<FileInfo | undefined>>();
-  readonly #answers = new Map<string, Map<'text' | 'json' | 'fold', Answer>>();
+  readonly #answers = new Map<string, CachedAnswers>();
   readonly #asked = new Set<string>();
 
-  constructor(source: Source, readSize: number, index: FileIndex) {
+  constructor(source: Source, readSize: number, watched: WatchedFolders) {
     const read = batched((ranges: ByteRange[]) => source.read(ranges));
-    this.#tap = { source: { read: (ranges) => Promise.all(ranges.map(read)) }, readSize };
-    this.#index = index;
+    this.#bytes = { source: { read: (ranges) => Promise.all(ranges.map(read)) }, readSize };
+    this.#watched = watched;
     this.#stat = batched((paths) => source.stat(paths));
   }
 
   inside(folder: string): readonly FileInfo[] | undefined {
-    return this.#index.inside(folder);
+    const files = this.#watched.files.inside(folder);
+    return files?.length ? files : this.#watched.exists.get(folder) ? [] : undefined;
   }
 
   text(path: string): Promise<string | undefined> {
@@ -52,27 +73,37 @@ export class SideFileCache implements SideFiles {
   }
 
   async fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined> {
-    return (await this.#answer<Folded<Value>>(path, 'fold', (file, before) => this.#fold(file, reducer, before)))
-      ?.value;
+    const log = await this.#answer<FoldedLog<Value>>(path, 'fold', (file, before) => this.#fold(file, reducer, before));
+    return log?.value;
   }
 
-  /** The files that have been read of late. */
-  paths(): string[] {
+  /** The same answers, with each file or folder that is asked about passed to `onAsked`. */
+  traced(onAsked: (path: string) => void): SideFiles {
+    const noted = (path: string): string => (onAsked(path), path);
+    return {
+      inside: (folder) => this.inside(noted(folder)),
+      text: (path) => this.text(noted(path)),
+      json: (path) => this.json(noted(path)),
+      fold: (path, reducer) => this.fold(noted(path), reducer),
+    };
+  }
+
+  pathsInUse(): string[] {
     return [...this.#answers.keys()];
   }
 
-  /** Looks at the unwatched files again, and resolves to whether any has changed. */
-  async poll(): Promise<boolean> {
+  /** Looks at the unwatched files again, and resolves to the paths of those that have changed. */
+  async poll(): Promise<string[]> {
     const changes = [...this.#unwatched].map(async ([path, known]) => {
       const [before, now] = await Promise.all([known, this.#stat(path)]);
       this.#unwatched.set(path, Promise.resolve(now));
-      return before && now ? !isSameFile(before, now) : before !== now;
+      return (before && now ? isSameFile(before, now) : before === now) ? [] : [path];
     });
-    return (await Promise.all(changes)).includes(true);
+    return (await Promise.all(changes)).flat();
   }
 
-  /** Forgets the files that nobody has asked for since the last time. */
-  tidy(): void {
+  /** Forgets the files that nobody has asked for since the last call. */
+  forgetUnused(): void {
     for (const table of [this.#answers, this.#unwatched])
       for (const path of table.keys()) if (!this.#asked.has(path)) table.delete(path);
     this.#asked.clear();
@@ -80,14 +111,14 @@ export class SideFileCache implements SideFiles {
 
   async #answer<Value>(
     path: string,
-    form: 'text' | 'json' | 'fold',
+    form: AnswerForm,
     read: (file: FileInfo, before: Value | undefined) => Promise<Value | undefined>,
   ): Promise<Value | undefined> {
     this.#asked.add(path);
-    const file = this.#index.covers(path) ? this.#index.get(path) : await this.#statUnwatched(path);
+    const file = this.#watched.files.get(path) ?? (await this.#statUnwatched(path));
     if (!file) return undefined;
-    const answers = this.#answers.get(path) ?? new Map<typeof form, Answer>();
-    const known = answers.get(form);
+    const answers = this.#answers.get(path);
+    const known = answers?.[form];
     if (known && isSameFile(known.file, file)) return known.value as Promise<Value | undefined>;
     const value = Promise.resolve(known?.value as Promise<Value> | undefined)
       .then((before) => read(file, before))
@@ -95,32 +126,30 @@ export class SideFileCache implements SideFiles {
         if (error instanceof Unreachable) throw error;
         return undefined;
       });
-    this.#answers.set(path, answers.set(form, { file, value }));
+    this.#answers.set(path, { ...answers, [form]: { file, value } });
     return value;
   }
 
-  #statUnwatched(path: string): Promise<FileInfo | undefined> {
+  #statUnwatched(path: string): Promise<FileInfo | undefined> | undefined {
+    for (const root of this.#watched.exists.keys()) if (path.startsWith(root) && path[root.length] === '/') return;
     const file = this.#unwatched.get(path) ?? this.#stat(path);
     this.#unwatched.set(path, file);
     return file;
   }
 
   async #readText(file: FileInfo): Promise<string | undefined> {
-    return file.size > MAX_WHOLE_FILE_BYTES
-      ? undefined
-      : new TextDecoder().decode(await collect(readBytes(this.#tap, file)));
+    if (file.size > MAX_WHOLE_FILE_BYTES) return undefined;
+    return new TextDecoder().decode(await collect(readBytes(this.#bytes, file)));
   }
 
-  async #fold<Value>(file: FileInfo, reducer: Reducer<Value>, before?: Folded<Value>): Promise<Folded<Value>> {
+  async #fold<Value>(file: FileInfo, reducer: Reducer<Value>, before?: FoldedLog<Value>): Promise<FoldedLog<Value>> {
     const offset = Math.max(0, file.size - (reducer.lastBytes ?? Infinity));
     const resumes = before?.inode === file.inode && before.cursor.offset >= offset;
-    const folded = resumes
-      ? before
-      : { inode: file.inode, cursor: { offset, seal: '', midLine: offset > 0 }, value: reducer.start() };
+    const log = resumes ? before : { inode: file.inode, cursor: cursorAt(offset), value: reducer.start() };
     try {
-      for await (const batch of readRecords(readAfter(this.#tap, file, folded.cursor), folded.cursor))
-        for (const { record } of batch) if (record) reducer.step(folded.value, record);
-      return folded;
+      for await (const batch of readRecords(readAfter(this.#bytes, file, log.cursor), log.cursor))
+        for (const { record } of batch) if (record) reducer.step(log.value, record);
+      return log;
     } catch (error) {
       if (error instanceof Rewritten) return this.#fold(file, reducer);
       throw error;

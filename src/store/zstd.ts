@@ -1,14 +1,14 @@
 import { Decompress } from 'fzstd';
-import { CutShort } from './faults.ts';
+import { CutShort } from './store.ts';
 
-const MAX_BYTES = 16 * 2 ** 30;
-/** Transcripts shrink some tenfold. Anything is let through up to `ALWAYS_ALLOWED`. */
-const MAX_GROWTH = 1000;
-const ALWAYS_ALLOWED = 256 * 2 ** 20;
+const MAX_DECOMPRESSED_BYTES = 16 * 2 ** 30;
+/** Transcripts shrink some tenfold. Anything is let through up to `ALWAYS_ALLOWED_BYTES`. */
+const MAX_EXPANSION_RATIO = 1000;
+const ALWAYS_ALLOWED_BYTES = 256 * 2 ** 20;
 /** The zstd program's own default limit. */
 const MAX_WINDOW_BYTES = 128 * 2 ** 20;
 /** Four bytes can stand for a block of 128 KiB, so input goes in by small steps. */
-const STEP = 1024;
+const INPUT_STEP_BYTES = 1024;
 
 /** fzstd allots whatever window a frame asks for, and says so only here. */
 interface Decoder {
@@ -23,8 +23,10 @@ export async function* decompress(chunks: AsyncIterable<Buffer>): AsyncGenerator
     if (((decoder as unknown as Decoder).s?.w?.length ?? 0) > MAX_WINDOW_BYTES)
       throw new CutShort('its zstd window is over 128 MiB');
     given += block.length;
-    if (given > MAX_BYTES || given > Math.max(ALWAYS_ALLOWED, taken * MAX_GROWTH))
-      throw new CutShort(`it decompresses to over 16 GiB or ${MAX_GROWTH} times its size, and the rest was left out`);
+    if (given > MAX_DECOMPRESSED_BYTES || given > Math.max(ALWAYS_ALLOWED_BYTES, taken * MAX_EXPANSION_RATIO))
+      throw new CutShort(
+        `it decompresses to over 16 GiB or ${MAX_EXPANSION_RATIO} times its size, and the rest was left out`,
+      );
     if (block.length > 0) blocks.push(Buffer.from(block.buffer, block.byteOffset, block.length));
   });
 
@@ -41,7 +43,7 @@ export async function* decompress(chunks: AsyncIterable<Buffer>): AsyncGenerator
   }
 
   for await (const chunk of chunks)
-    for (let at = 0; at < chunk.length; at += STEP)
-      for (const block of feed(chunk.subarray(at, at + STEP), false)) yield block;
+    for (let at = 0; at < chunk.length; at += INPUT_STEP_BYTES)
+      for (const block of feed(chunk.subarray(at, at + INPUT_STEP_BYTES), false)) yield block;
   yield* feed(new Uint8Array(0), true);
 }

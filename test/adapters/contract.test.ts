@@ -9,7 +9,7 @@ import { applyEvent, applyForAudit, emptySession } from '../../src/session/fold.
 import { MemorySource } from '../../src/machine/source/memory.ts';
 import { isObject, parseJson } from '../../src/store/json.ts';
 import { unpack } from '../live/snapshot/pack.mjs';
-import { optionsFor, statesOn } from '../support/fleet.ts';
+import { nameOf, optionsFor, statesOn } from '../support/fleet.ts';
 
 const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');
 const SCENARIOS = join(import.meta.dirname, '../live/scenarios');
@@ -22,14 +22,17 @@ const textsIn = (folder, prefix = '') =>
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
 
 /** The files at the end of each scenario, all in one home. */
-function storeOf(adapter) {
+async function storeOf(adapter) {
   const ends = textsIn(join(SNAPSHOTS, adapter.vendor)).map((text) => unpack(text).at(-1));
   const files = [...new Map(ends.flatMap((moment) => moment.files.map((file) => [file.path, file]))).values()];
   const home = `${adapter.home({ home: HOME, env: {} })}/`;
-  const transcripts = files.flatMap(({ path, content }) => {
-    const name = path.startsWith(home) ? adapter.identify(path.slice(home.length)) : undefined;
+  const names = await Promise.all(
+    files.map(async ({ path }) => path.startsWith(home) && nameOf(adapter, path.slice(home.length))),
+  );
+  const transcripts = files.flatMap(({ path, content }, at) => {
+    const name = names[at];
     if (!name) return [];
-    const records = (name.rewritten ? [content] : content.split('\n')).map(parseJson).filter(isObject);
+    const records = (name.format ? [content] : content.split('\n')).map(parseJson).filter(isObject);
     return { ...name, path, bytes: Buffer.from(content), records };
   });
   const newSource = () => {
@@ -66,8 +69,8 @@ const damaged = (records, changes) =>
     return throughJson(mutated(record, route, replacement));
   });
 
-describe.for(adapters)('$vendor', (adapter) => {
-  const { transcripts, newSource } = storeOf(adapter);
+describe.for(adapters)('$vendor', async (adapter) => {
+  const { transcripts, newSource } = await storeOf(adapter);
   const source = newSource();
   const anyTranscript = fc.nat({ max: transcripts.length - 1 }).map((at) => transcripts[at]);
   const open = ({ id, path }) => adapter.open({ id, path }, source);
@@ -79,7 +82,7 @@ describe.for(adapters)('$vendor', (adapter) => {
   test('gives the same sessions however the bytes are split into appends', { timeout: 180_000 }, async () => {
     const whole = await statesOn(source, { adapters: [adapter] });
     const shown = new Set(whole.flatMap((state) => [state, ...state.subagents]).map((state) => state.transcript));
-    const appended = transcripts.filter(({ path, rewritten }) => shown.has(path) && !rewritten);
+    const appended = transcripts.filter(({ path, format }) => shown.has(path) && !format);
     expect(appended.length).toBeGreaterThan(5);
 
     const growing = newSource();

@@ -85,8 +85,8 @@ test("checkpoints are private, and no other host's", async () => {
     0o700, 0o600,
   ]);
   expect([
-    new Checkpoints(new Cache(cacheFolder), '').load({ path: PATH })?.file.path,
-    new Checkpoints(new Cache(cacheFolder), 'devbox').load({ path: PATH }),
+    new Checkpoints(new Cache(cacheFolder), '').load({ id: 'a', file: { path: PATH } })?.version.file.path,
+    new Checkpoints(new Cache(cacheFolder), 'devbox').load({ id: 'a', file: { path: PATH } }),
   ]).toEqual([PATH, undefined]);
 });
 

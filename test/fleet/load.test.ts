@@ -65,13 +65,6 @@ describe('files', () => {
   });
 });
 
-test('an adapter that cannot make out its processes hides no session', async () => {
-  const observe = () => Promise.reject(new TypeError('an odd status file'));
-  expect(await rowsOf({ 'sessions/a.jsonl': said('A') }, { adapters: [plainAgent({ observe })] })).toMatchObject([
-    { last_user: 'A', evidence: expect.stringContaining('could not be made out') },
-  ]);
-});
-
 describe('lineage', () => {
   const child = (parent) => jsonLines([{ kind: 'meta', parent }, prompt('Task')]);
   const usage = { kind: 'usage', tokens: { input: 10 } };

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/store/lines.ts';
 import { readRecords } from '../../src/store/jsonl.ts';
 
-async function read(chunks, skips, cursor = { offset: 0, seal: '' }) {
+async function read(chunks, skips, cursor = { offset: 0, lastBytes: '' }) {
   const parsed = [];
   const stream = (async function* () {
     for (const chunk of chunks) yield Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
@@ -57,11 +57,11 @@ test('any split into appends gives each record once', async () => {
   await fc.assert(
     fc.asyncProperty(objects, fc.array(fc.nat()), async (written, cuts) => {
       const bytes = Buffer.from(written.map((record) => `${JSON.stringify(record)}\n`).join(''));
-      const cursor = { offset: 0, seal: '' };
+      const cursor = { offset: 0, lastBytes: '' };
       const found = [];
       for (const end of [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length]) {
         found.push(...(await read([bytes.subarray(cursor.offset, end)], undefined, cursor)).records);
-        expect(bytes.toString('latin1', 0, cursor.offset).endsWith(cursor.seal)).toBe(true);
+        expect(bytes.toString('latin1', 0, cursor.offset).endsWith(cursor.lastBytes)).toBe(true);
       }
       expect(found).toEqual(written);
     }),

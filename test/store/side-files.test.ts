@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { FileIndex } from '../../src/fleet/file-index.ts';
+import { FileList } from '../../src/machine/source/file-list.ts';
 import { SideFileCache } from '../../src/store/side-files.ts';
 import { jsonLines, sourceWith } from '../support/fleet.ts';
 
@@ -8,7 +8,7 @@ const sum = { start: () => ({ total: 0 }), step: (value, { n }) => void (value.t
 
 function sideFiles(content) {
   const source = sourceWith({ notes: content });
-  return { source, files: new SideFileCache(source, 64, new FileIndex([])) };
+  return { source, files: new SideFileCache(source, 64, { exists: new Map(), files: new FileList() }) };
 }
 
 test('a file is read once until it changes, and keeps its last whole value while torn', async () => {
@@ -16,14 +16,14 @@ test('a file is read once until it changes, and keeps its last whole value while
   const read = vi.spyOn(source, 'read');
   expect([await files.json(PATH), await files.poll(), await files.json(PATH), read.mock.calls.length]).toEqual([
     { n: 1 },
-    false,
+    [],
     { n: 1 },
     1,
   ]);
   source.write(PATH, '{"n"');
-  expect([await files.poll(), await files.json(PATH)]).toEqual([true, { n: 1 }]);
+  expect([await files.poll(), await files.json(PATH)]).toEqual([[PATH], { n: 1 }]);
   source.remove(PATH);
-  expect([await files.poll(), await files.json(PATH)]).toEqual([true, undefined]);
+  expect([await files.poll(), await files.json(PATH)]).toEqual([[PATH], undefined]);
 });
 
 test('a log is folded on from its offset, and afresh once it is rewritten', async () => {

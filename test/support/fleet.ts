@@ -25,3 +25,10 @@ export async function rowsOn(source, more) {
 }
 
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
+
+/** What a vendor's store makes of a path below its home. */
+export async function nameOf(adapter, path) {
+  const store = adapter.store({ home: '/home', source: new MemorySource(), readSize: 1 });
+  const [id] = await store.update([{ path: `/home/${path}`, file: { path: `/home/${path}` } }]);
+  return id && { ...store.transcripts.get(id), file: undefined };
+}

@@ -1,5 +1,7 @@
 import { optionsFor } from './fleet.ts';
 import { watchFleet } from '../../src/fleet/open.ts';
+import { jsonDocument } from '../../src/store/document.ts';
+import { fileStore } from '../../src/store/files.ts';
 import { onTestFinished } from 'vitest';
 
 /** A vendor whose records are simply events, for testing the fleet apart from any real format. */
@@ -9,11 +11,13 @@ export function plainAgent(more = {}) {
     homeVariable: 'PLAIN_HOME',
     home: (user) => `${user.home}/.plain`,
     folders: ['sessions', 'archive'],
-    identify(path) {
+    store: fileStore((path) => {
       const [, folder, id, ending] =
         /^(sessions|archive)\/(?:.*\/)?([^/.]+)\.(jsonl|jsonl\.zst|json)$/.exec(path) ?? [];
-      return id ? { id, rank: `${folder}${ending === 'jsonl' ? 1 : 0}`, rewritten: ending === 'json' } : undefined;
-    },
+      return id
+        ? { id, rank: `${folder}${ending === 'jsonl' ? 1 : 0}`, format: ending === 'json' ? jsonDocument() : undefined }
+        : undefined;
+    }),
     recognises: (record) => 'kind' in record || 'events' in record,
     open: () => ({}),
     read: (record) => record.events ?? (record.kind ? [{ ...record }] : []),

@@ -1,3 +1,4 @@
+import { fileStore } from '../../store/files.ts';
 import { asText, asTime, isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { observeWith } from '../liveness/index.ts';
@@ -14,7 +15,7 @@ export const claude: Adapter<ClaudeState> = {
   homeVariable: 'CLAUDE_CONFIG_DIR',
   home,
   folders: ['projects', 'sessions', 'tasks'],
-  identify,
+  store: fileStore(identify),
   recognises: (record) =>
     isKnownType(record.type) &&
     (isObject(record.message) ||

@@ -1,5 +1,5 @@
 import type { Machine } from '../../machine/source/source.ts';
-import type { TranscriptName } from '../adapter.ts';
+import type { TranscriptName } from '../../store/files.ts';
 
 const SESSION = /^projects\/[^/]+\/([^/]+)\.jsonl$/;
 /** A workflow keeps its agents in a folder of its own. Before 2.1 they lay beside the sessions. */

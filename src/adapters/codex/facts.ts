@@ -1,7 +1,8 @@
 // What the files beside the transcripts know.
 import { clip } from '../../text/clean.ts';
 import { asText } from '../../store/json.ts';
-import type { FollowedSession, Reducer, SessionObservation, SideContext } from '../observation.ts';
+import type { Reducer } from '../../store/side-files.ts';
+import type { FollowedSession, SessionObservation, SideContext } from '../observation.ts';
 import type { Rollout } from './records/state.ts';
 
 const NAME_LENGTH = 200;

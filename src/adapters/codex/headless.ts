@@ -2,7 +2,7 @@
 import type { Action, FileEdit, SessionEvent, Todo, Tokens } from '../../session/events.ts';
 import { typedCommand } from '../../shell/typed.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../store/json.ts';
-import type { RecordReader } from '../adapter.ts';
+import type { RecordReader } from '../../session/transcript/events.ts';
 import { drop, keepLatest } from '../shared/latest.ts';
 import { mcpEnding } from './records/items.ts';
 import { type CallEnding, exited, unsuccessful } from './records/outputs.ts';

@@ -1,3 +1,4 @@
+import { fileStore } from '../../store/files.ts';
 import type { Adapter } from '../adapter.ts';
 import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
@@ -15,7 +16,7 @@ export const codex: Adapter<Rollout> = {
   homeVariable: 'CODEX_HOME',
   home: homeOf,
   folders: ['sessions', 'archived_sessions', LOCKS, RULES],
-  identify,
+  store: fileStore(identify),
   recognises: opensRollout,
   open: openRollout,
   read,

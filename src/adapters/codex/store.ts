@@ -1,5 +1,5 @@
 import type { Machine } from '../../machine/source/source.ts';
-import type { TranscriptName } from '../adapter.ts';
+import type { TranscriptName } from '../../store/files.ts';
 
 export const LOCKS = 'thread-writer-locks';
 export const RULES = 'rules';

@@ -1,3 +1,4 @@
+import { fileStore } from '../../store/files.ts';
 import { isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { observeWith } from '../liveness/index.ts';
@@ -7,19 +8,14 @@ import { dialogs } from './dialogs.ts';
 import { sideFacts } from './facts.ts';
 import { read, skips } from './records/index.ts';
 import { startState, type CopilotState } from './records/state.ts';
-import { home } from './store.ts';
-
-const TRANSCRIPT = /^session-state\/([^/]+)\/events\.jsonl$/;
+import { home, identify } from './store.ts';
 
 export const copilot: Adapter<CopilotState> = {
   vendor: 'copilot',
   homeVariable: 'COPILOT_HOME',
   home,
   folders: ['session-state'],
-  identify(path) {
-    const id = TRANSCRIPT.exec(path)?.[1];
-    return id ? { id } : undefined;
-  },
+  store: fileStore(identify),
   recognises: (record) => record.type === 'session.start' && isObject(record.data),
   open: startState,
   read,

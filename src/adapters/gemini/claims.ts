@@ -1,10 +1,11 @@
 // No file names a pid. A process holds the first session opened in its folder after it started, until it is told to switch.
 import { posix } from 'node:path';
 import { asObjects, asText, asTime } from '../../store/json.ts';
+import type { Reducer } from '../../store/side-files.ts';
 import { digest } from '../../text/digest.ts';
 import type { Agent, Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
 import { hasFlag, nobody, unknown } from '../liveness/index.ts';
-import type { Reducer, SessionObservation } from '../observation.ts';
+import type { SessionObservation } from '../observation.ts';
 import { allowsEverything, worksFor } from './activity.ts';
 import { noteOpening, type Opening } from './records/opening.ts';
 import { type GeminiState, projectFolderOf, rootFileOf } from './records/state.ts';

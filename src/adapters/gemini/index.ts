@@ -1,4 +1,5 @@
-import type { Adapter, TranscriptName } from '../adapter.ts';
+import { fileStore } from '../../store/files.ts';
+import type { Adapter } from '../adapter.ts';
 import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
 import { claims, program } from './claims.ts';
@@ -6,26 +7,14 @@ import { dialogs, suspectDialog } from './dialogs.ts';
 import { sideFacts } from './facts.ts';
 import { read, skips } from './records/index.ts';
 import { type GeminiState, openTranscript } from './records/state.ts';
-import { home, SHORT_ID_LENGTH } from './store.ts';
-
-const SESSION = /^tmp\/[^/]+\/chats\/session-[\dT-]{16}-(?:\d+-(?=.{8}\.))?([^/]+)\.json(l?)$/;
-const SUBAGENT = /^tmp\/[^/]+\/chats\/([^/]+)\/([^/]+)\.json(l?)$/;
-
-function identify(path: string): TranscriptName | undefined {
-  const [, id, lines] = SESSION.exec(path) ?? [];
-  if (id !== undefined) return { id, rewritten: !lines };
-  const [, parent, child, childLines] = SUBAGENT.exec(path) ?? [];
-  return child === undefined
-    ? undefined
-    : { id: child, parent: parent?.slice(0, SHORT_ID_LENGTH), rewritten: !childLines };
-}
+import { home, identify } from './store.ts';
 
 export const gemini: Adapter<GeminiState> = {
   vendor: 'gemini',
   homeVariable: 'GEMINI_CLI_HOME',
   home,
   folders: ['tmp'],
-  identify,
+  store: fileStore(identify),
   recognises: (record) => typeof record.sessionId === 'string' && typeof record.projectHash === 'string',
   open: openTranscript,
   read,

@@ -1,7 +1,8 @@
 // `events.jsonl` holds no text, but it is written at once, while the transcript holds its newest record back.
 import { posix } from 'node:path';
 import { asObject, asText, asTime, type Json } from '../../store/json.ts';
-import type { FollowedSession, Reducer, SideContext } from '../observation.ts';
+import type { Reducer } from '../../store/side-files.ts';
+import type { FollowedSession, SideContext } from '../observation.ts';
 import { keepLatest } from '../shared/latest.ts';
 
 interface EventLog {

@@ -1,3 +1,4 @@
+import { fileStore } from '../../store/files.ts';
 import type { Adapter } from '../adapter.ts';
 import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
@@ -6,19 +7,14 @@ import { dialogs, suspectDialog } from './dialogs.ts';
 import { sideFacts } from './facts.ts';
 import { read, skips, updateIn } from './records/index.ts';
 import { type GrokState, openTranscript } from './records/state.ts';
-import { home } from './store.ts';
-
-const TRANSCRIPT = /^sessions\/[^/]+\/([^/]+)\/updates\.jsonl$/;
+import { home, identify } from './store.ts';
 
 export const grok: Adapter<GrokState> = {
   vendor: 'grok',
   homeVariable: 'GROK_HOME',
   home,
   folders: ['sessions'],
-  identify(path) {
-    const id = TRANSCRIPT.exec(path)?.[1];
-    return id === undefined ? undefined : { id };
-  },
+  store: fileStore(identify),
   recognises: (record) => typeof updateIn(record).sessionUpdate === 'string',
   open: openTranscript,
   read,

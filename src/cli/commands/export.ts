@@ -5,11 +5,12 @@ import { StepBuilder, summariseRecord } from '../../features/export/steps.ts';
 import { streamJson } from '../../features/export/stream-json.ts';
 import { openWriter } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
-import { eventsOfFile, eventsOfStream, openNamedFile } from '../../adapters/named-file.ts';
+import { eventsOfStream, openNamedFile } from '../../adapters/named-file.ts';
 import type { FleetOptions } from '../../fleet/options.ts';
 import type { Meta, SessionEvent } from '../../session/events.ts';
 import { localSource } from '../../machine/source/local.ts';
-import { Unreadable } from '../../store/faults.ts';
+import { allEvents } from '../../session/transcript/events.ts';
+import { Unreadable } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { EXIT, Failure } from '../failure.ts';
 import { warnOfDamage } from '../warnings.ts';
@@ -48,7 +49,10 @@ async function exportFile(context: Context, { adapters }: FleetOptions, path: st
   const [file] = await source.stat([resolve(path)]);
   const named = file && (await openNamedFile(source, file, adapters));
   if (!named) throw notATranscript(path);
-  await write(context, eventsOfFile(named), { id: named.transcript.id, parent: named.transcript.parent });
+  await write(context, allEvents(named.context, named.transcript), {
+    id: named.transcript.id,
+    parent: named.transcript.parent,
+  });
 }
 
 async function exportStream(

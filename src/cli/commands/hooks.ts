@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { adapters } from '../../adapters/index.ts';
 import { hookStore } from '../../adapters/shared/hook-store.ts';
-import { homesOn, hooksFolderOn } from '../../fleet/host-files.ts';
+import { homesOn, hooksFolderOn } from '../../fleet/options.ts';
 import { install, status, uninstall } from '../../features/hooks/index.ts';
 import { localSource } from '../../machine/source/local.ts';
 import { clean } from '../../text/clean.ts';

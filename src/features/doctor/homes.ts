@@ -17,7 +17,9 @@ export async function homeFindings(adapter: Adapter, host: ReachedHost): Promise
     text: `${path}, though a running ${adapter.vendor} uses it`,
     advice: `Give fleetwatch the same ${adapter.homeVariable}, or add it to extra_homes under [agents.${adapter.vendor}] in the config file.`,
   }));
-  return [...looked, ...missed];
+  const advice = 'Its rows may be wrong or missing. If fleetwatch itself failed, please report it with the log.';
+  const warnings = homes.flatMap(({ warning }) => (warning ? [{ topic: 'warning', text: warning, advice }] : []));
+  return [...looked, ...warnings, ...missed];
 }
 
 function describeHome(

@@ -68,7 +68,7 @@ function damage(all: readonly SessionState[]): Finding[] {
       `had ${lines} that could not be used`,
       'They were skipped. A crash or a full disk leaves a few; report it if there are many.',
     ),
-    ...gap('read in part', partial, 'had bytes that were left out', 'fleetwatch show ID says why.'),
+    ...gap('read in part', partial, 'could not be read in full', 'fleetwatch show ID says why.'),
     ...gap(
       'unreadable',
       all.filter(isUnreadable),

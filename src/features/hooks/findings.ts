@@ -1,7 +1,6 @@
 import type { Adapter, HookSettings } from '../../adapters/adapter.ts';
 import { hookStore } from '../../adapters/shared/hook-store.ts';
-import { hooksFolderOn } from '../../fleet/host-files.ts';
-import type { HostSpec } from '../../fleet/options.ts';
+import { hooksFolderOn, type HostSpec } from '../../fleet/options.ts';
 import type { Machine } from '../../machine/source/source.ts';
 import type { HostState } from '../../session/state.ts';
 import { hookCommand } from './command.ts';

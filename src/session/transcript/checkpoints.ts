@@ -1,46 +1,46 @@
+import type { Cache } from '../../store/cache.ts';
+import type { Transcript } from '../../store/store.ts';
 import { HOTSPOTS_IN_A_ROW } from '../reads/hotspots.ts';
 import type { Session } from '../session.ts';
-import type { FileInfo } from '../../machine/source/source.ts';
-import type { Cache } from '../../store/cache.ts';
-import { isSameFile, type Reading } from './folded.ts';
+import { type FoldedTranscript, isCurrent } from './folded.ts';
 
-/** What only a drill-in, or more folding, needs. */
-type Bulk = Pick<Session, 'timeline' | 'changedFiles'> & { otherFiles: Session['reads']['files'] };
+/** The large part of a session, which only a drill-in or more folding needs. */
+type SessionDetail = Pick<Session, 'timeline' | 'changedFiles'> & { otherFiles: Session['reads']['files'] };
 
-/** Readings kept between runs. Each is a line with all that a row needs, and a line with the bulk. */
+/** Folded transcripts, kept between runs. Each is two lines of JSON, so that a row costs only the parsing of the first. */
 export class Checkpoints {
   readonly #cache: Cache;
-  readonly #shelf: string;
+  readonly #namespace: string;
 
-  /** `shelf` keeps apart the checkpoints of one path: each host's, say. */
-  constructor(cache: Cache, shelf: string) {
+  /** `namespace` keeps apart the checkpoints of one path: each host's, say. */
+  constructor(cache: Cache, namespace: string) {
     this.#cache = cache;
-    this.#shelf = shelf;
+    this.#namespace = namespace;
   }
 
-  /** A `brief` one lacks its bulk if the file has not changed since, as nothing will then be folded or saved. */
-  load(file: FileInfo, form: 'whole' | 'brief' = 'whole'): Reading | undefined {
-    const bytes = this.#cache.read(this.#keyOf(file));
+  /** With `rowOnly`, one that is current comes without its detail, and must not be folded into or saved. */
+  load(transcript: Transcript, rowOnly = false): FoldedTranscript | undefined {
+    const bytes = this.#cache.read(this.#keyOf(transcript));
     if (!bytes) return undefined;
     const lineEnd = bytes.indexOf('\n');
-    const reading = JSON.parse(bytes.toString('utf8', 0, lineEnd)) as Reading;
-    if (form === 'brief' && isSameFile(reading.file, file)) return reading;
-    const { otherFiles, ...rest } = JSON.parse(bytes.toString('utf8', lineEnd)) as Bulk;
-    Object.assign(reading.session, rest).reads.files.push(...otherFiles);
-    return reading;
+    const folded = JSON.parse(bytes.toString('utf8', 0, lineEnd)) as FoldedTranscript;
+    if (rowOnly && isCurrent(folded, transcript)) return folded;
+    const { otherFiles, ...rest } = JSON.parse(bytes.toString('utf8', lineEnd)) as SessionDetail;
+    Object.assign(folded.session, rest).reads.files.push(...otherFiles);
+    return folded;
   }
 
-  save(reading: Reading): void {
-    // The missing past may turn up.
-    if (reading.lacksBase) return;
-    const { timeline, changedFiles, reads } = reading.session;
+  save(transcript: Transcript, folded: FoldedTranscript): void {
+    // The missing base may turn up, with no change to this transcript.
+    if (folded.lacksBase) return;
+    const { timeline, changedFiles, reads } = folded.session;
     const hottest = { ...reads, files: reads.files.slice(0, HOTSPOTS_IN_A_ROW) };
-    const brief = { ...reading, session: { ...reading.session, timeline: [], changedFiles: {}, reads: hottest } };
-    const bulk: Bulk = { timeline, changedFiles, otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW) };
-    this.#cache.write(this.#keyOf(reading.file), `${JSON.stringify(brief)}\n${JSON.stringify(bulk)}`);
+    const row = { ...folded, session: { ...folded.session, timeline: [], changedFiles: {}, reads: hottest } };
+    const detail: SessionDetail = { timeline, changedFiles, otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW) };
+    this.#cache.write(this.#keyOf(transcript), `${JSON.stringify(row)}\n${JSON.stringify(detail)}`);
   }
 
-  #keyOf({ path }: FileInfo): string {
-    return `${this.#shelf}\n${path}`;
+  #keyOf({ id, file }: Transcript): string {
+    return `${this.#namespace}\n${id}\n${file.path}`;
   }
 }

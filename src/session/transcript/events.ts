@@ -1,73 +1,106 @@
-import type { RecordReader, TranscriptName } from '../../adapters/adapter.ts';
-import type { SessionEvent } from '../events.ts';
-import type { Session } from '../session.ts';
-import type { FileInfo, Source } from '../../machine/source/source.ts';
-import { collect, readAfter, readBytes, type Tap } from '../../store/bytes.ts';
-import { CutShort, Unreadable } from '../../store/faults.ts';
-import { type Cursor, MAX_LINE_BYTES } from '../../store/lines.ts';
-import { type Parsed, parseLine, readRecords } from '../../store/jsonl.ts';
+// From a store's records to events, by way of one vendor's record reader.
+import type { Source } from '../../machine/source/source.ts';
+import type { Json } from '../../store/json.ts';
+import { CutShort, type SessionStore, type StoredRecord, type Transcript, Unreadable } from '../../store/store.ts';
+import type { Place, SessionEvent } from '../events.ts';
 
-const MAX_LINEAGE_DEPTH = 64;
-const MAX_NESTING = 100;
+const MAX_BASE_DEPTH = 64;
+const MAX_INPUT_NESTING = 100;
 
-export interface Transcript extends TranscriptName {
-  file: FileInfo;
+/** Knows one vendor's records. `State` is plain JSON data, since checkpoints hold it. */
+export interface RecordReader<State = unknown> {
+  /** Whether the first record of a file that the user named is this vendor's. */
+  recognises(record: Json): boolean;
+  /** The state in which a transcript's first record is read. It may look at the files around it. */
+  open(transcript: { id: string; path: string }, source: Source): State | Promise<State>;
+  /** Turns one record into events, changing `state` in place. It may meet any JSON object, and may start in mid-file. */
+  read(record: Json, state: State): SessionEvent[];
+  /** Whether a line that opens so gives no events and leaves the state alone, so that it need not be parsed. */
+  skips?(opening: string): boolean;
+  /** A record's id and time, for a vendor whose forks can copy records and leave no other sign of it. */
+  markOf?(record: Json): { id: string; at: number | undefined } | undefined;
 }
 
 /** What it takes to read one home's transcripts. */
-export interface Library extends Tap {
+export interface ReadContext {
   source: Source;
+  store: SessionStore;
   reader: RecordReader;
-  /** Takes the place of the whole fold. */
-  apply?: (session: Session, event: SessionEvent) => void;
-  /** The transcript that a `base` event names. */
-  find(name: string): Transcript | undefined | Promise<Transcript | undefined>;
+  /** Leaves out the past that a `base` event names, where speed matters more. */
+  skipsBases?: boolean;
 }
 
-/** How far a transcript has been read: plain data. */
-export interface Progress {
-  cursor: Cursor;
+/** How far a transcript has been read: plain JSON data. */
+export interface ReadProgress {
+  cursor?: unknown;
+  /** The record reader's. */
   state: unknown;
-  /** Its past lies in a transcript that was not read. */
+  /** Its past lies in another transcript, which was not read. */
   lacksBase?: boolean;
-  /** The id of the first record that has one, by which copies.ts finds relatives. */
+  /** The id of its first marked record. Transcripts that share it are copies of one another, up to some point. */
   firstRecord?: string;
-  copied?: Copied;
+  copied?: CopiedPrefix;
 }
 
-/** How many of its first bytes are another transcript's. That holds among these relatives, and up to this size. */
-export interface Copied {
+/** The records before the offset `bytes` are another transcript's. */
+export interface CopiedPrefix {
   bytes: number;
+  /** The ids of the transcripts that were compared: with any others, the answer may differ. */
   family: string;
+  /** It was still all copy at this size, so it must be compared again once it grows. */
   untilSize?: number;
 }
 
-export async function startProgress({ reader, source }: Library, { id, file }: Transcript): Promise<Progress> {
-  return { cursor: { offset: 0, seal: '' }, state: await reader.open({ id, path: file.path }, source) };
+export async function startProgress({ reader, source }: ReadContext, { id, file }: Transcript): Promise<ReadProgress> {
+  return { state: await reader.open({ id, path: file.path }, source) };
 }
 
-/** The events after `progress`, which moves on with them, a chunk's worth at a time. A base's events come in its place. */
-export async function* readEvents(
-  library: Library,
+/** Every event of a transcript, whole and in order. */
+export async function* allEvents(
+  context: ReadContext,
   transcript: Transcript,
-  progress: Progress,
-  to = Infinity,
-  heirs: readonly string[] = [],
+  copied?: CopiedPrefix,
+): AsyncGenerator<SessionEvent> {
+  const progress = { ...(await startProgress(context, transcript)), copied };
+  for await (const events of readEvents(context, transcript, progress)) yield* events;
+}
+
+/** The whole events of the record that a timeline entry came from. */
+export async function eventsAt(context: ReadContext, own: Transcript, place: Place): Promise<SessionEvent[]> {
+  const transcript = place.path === undefined ? own : context.store.find?.(place.path);
+  if (!transcript) return [];
+  const { after, until } = context.store.rangeAround?.(transcript, place) ?? {};
+  const progress = { ...(await startProgress(context, transcript)), cursor: after };
+  const found: SessionEvent[] = [];
+  for await (const events of readEvents({ ...context, skipsBases: true }, transcript, progress, until))
+    for (const event of events) if (event.place?.offset === place.offset) found.push(event);
+  return found;
+}
+
+/**
+ * The events after `progress`, which moves on with each batch. A base's events come before the batch that names it.
+ * `descendantPaths` are the transcripts that are being read on top of this one.
+ */
+export async function* readEvents(
+  context: ReadContext,
+  transcript: Transcript,
+  progress: ReadProgress,
+  until?: number,
+  descendantPaths: readonly string[] = [],
 ): AsyncGenerator<SessionEvent[]> {
+  const { store, reader } = context;
   const { path } = transcript.file;
   try {
-    for await (const batch of parse(library, transcript, progress.cursor, to)) {
-      const events = toEvents(library.reader, batch, progress.state, heirs.length > 0 ? path : undefined);
-      noteCopies(library.reader, batch, events, progress);
+    for await (const { records, cursor } of store.read(transcript, {
+      after: progress.cursor,
+      until,
+      skips: reader.skips,
+    })) {
+      progress.cursor = cursor;
+      const events = toEvents(reader, records, progress.state, descendantPaths.length > 0 ? path : undefined);
+      markCopiedEvents(reader, records, events, progress);
       const base = events.find((event) => event.kind === 'base');
-      if (base) {
-        const lineage = [...heirs, path];
-        const past = await library.find(base.name);
-        // Until it has been read to its end.
-        progress.lacksBase = true;
-        if (past && !lineage.includes(past.file.path) && lineage.length <= MAX_LINEAGE_DEPTH)
-          yield* readBase(library, past, base, lineage, progress);
-      }
+      if (base) yield* readBase(context, base, [...descendantPaths, path], progress);
       yield events;
     }
   } catch (error) {
@@ -76,43 +109,49 @@ export async function* readEvents(
   }
 }
 
-function noteCopies(reader: RecordReader, batch: readonly Parsed[], events: SessionEvent[], progress: Progress): void {
+async function* readBase(
+  context: ReadContext,
+  { name, bytes, own }: { name: string; bytes: number; own: boolean },
+  descendantPaths: readonly string[],
+  descendant: ReadProgress,
+): AsyncGenerator<SessionEvent[]> {
+  descendant.lacksBase = true;
+  const base = context.skipsBases ? undefined : context.store.find?.(name);
+  if (!base || descendantPaths.includes(base.file.path) || descendantPaths.length > MAX_BASE_DEPTH) return;
+  const progress = await startProgress(context, base);
+  try {
+    for await (const events of readEvents(context, base, progress, bytes, descendantPaths)) {
+      if (!own) for (const event of events) event.inherited = true;
+      yield events;
+    }
+    descendant.lacksBase = progress.lacksBase;
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+  }
+}
+
+function markCopiedEvents(
+  reader: RecordReader,
+  records: readonly StoredRecord[],
+  events: readonly SessionEvent[],
+  progress: ReadProgress,
+): void {
   if (reader.markOf && progress.firstRecord === undefined)
-    for (const { record } of batch) progress.firstRecord ??= record && reader.markOf(record)?.id;
+    for (const { record } of records) progress.firstRecord ??= record && reader.markOf(record)?.id;
   const copiedBytes = progress.copied?.bytes;
   if (!copiedBytes) return;
   for (const event of events)
     if (event.kind !== 'meta' && (event.place?.offset ?? Infinity) < copiedBytes) event.inherited = true;
 }
 
-async function* readBase(
-  library: Library,
-  past: Transcript,
-  { bytes, own }: { bytes: number; own: boolean },
-  heirs: readonly string[],
-  heir: Progress,
-): AsyncGenerator<SessionEvent[]> {
-  const progress = await startProgress(library, past);
-  try {
-    for await (const events of readEvents(library, past, progress, bytes, heirs)) {
-      if (!own) for (const event of events) event.inherited = true;
-      yield events;
-    }
-  } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
-    progress.lacksBase = true;
-  }
-  heir.lacksBase = progress.lacksBase;
-}
-
 export function toEvents(
   reader: RecordReader,
-  batch: readonly Parsed[],
+  records: readonly StoredRecord[],
   state: unknown,
   path?: string,
 ): SessionEvent[] {
   const events: SessionEvent[] = [];
-  for (const { record, damage, offset, length } of batch) {
+  for (const { record, damage, offset, length } of records) {
     if (damage) events.push({ kind: 'damage', ...damage });
     if (!record) continue;
     const place = { path, offset, length };
@@ -123,29 +162,15 @@ export function toEvents(
         events.push(event);
       }
     } catch {
-      // A record that is nested too deeply must not cost the rest of the session.
+      // A record that overflows the stack must not cost the rest of the session.
       events.push({ kind: 'damage' });
     }
   }
   return events;
 }
 
-/** A tool's input is kept and printed as it came, by code that recurses. */
+/** A tool's input is kept as it came, and the code that saves and prints it recurses. */
 function isTooDeep(value: unknown, depth = 0): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return depth > MAX_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
-}
-
-async function* parse(
-  library: Library,
-  { file, rewritten }: Transcript,
-  cursor: Cursor,
-  to: number,
-): AsyncGenerator<Parsed[], void> {
-  if (!rewritten) return yield* readRecords(readAfter(library, file, cursor, to), cursor, library.reader.skips);
-  if (file.size > MAX_LINE_BYTES)
-    throw new Unreadable(`it is one JSON document of over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
-  const document = parseLine({ offset: 0, bytes: await collect(readBytes(library, file)) });
-  cursor.offset = file.size;
-  if (document) yield [document];
+  return depth > MAX_INPUT_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }

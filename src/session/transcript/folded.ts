@@ -1,117 +1,96 @@
+// Folding a stored transcript into a session: whole, from where an earlier fold stopped, or by its two ends.
+import { isSameVersion, Rewritten, type Transcript, type TranscriptVersion } from '../../store/store.ts';
+import type { SessionEvent } from '../events.ts';
 import { applyEvent, emptySession } from '../fold.ts';
 import type { Session } from '../session.ts';
-import type { FileInfo } from '../../machine/source/source.ts';
-import { isCompressed } from '../../store/bytes.ts';
-import { Rewritten } from '../../store/faults.ts';
-import { type Copied, type Library, type Progress, readEvents, startProgress, type Transcript } from './events.ts';
+import { writable } from '../snapshot.ts';
+import { type CopiedPrefix, type ReadContext, readEvents, type ReadProgress, startProgress } from './events.ts';
 
-const HEAD_BYTES = 48 * 1024;
-const TAIL_BYTES = 96 * 1024;
-/** Up to this size, a file that was touched but has not grown is simply read again. */
-const CHEAP_TO_REREAD = 4 * 2 ** 20;
-
-/** A transcript, folded as far as `file` went. It is plain data, and so is also a checkpoint. */
-export interface Reading extends Progress {
-  file: FileInfo;
+/** A session, and how far its transcript has been folded into it. It is plain JSON data, and so also a checkpoint. */
+export interface FoldedTranscript extends ReadProgress {
   session: Session;
+  /** The version that was last folded to its end. */
+  version?: TranscriptVersion;
 }
 
-/** Called between chunks, so that a long read leaves room for other work. It may throw to end the read. */
-type Pause = (soFar: Reading) => Promise<void>;
-
-export function isSameFile(one: FileInfo, other: FileInfo): boolean {
-  return (
-    one.path === other.path &&
-    one.inode === other.inode &&
-    one.size === other.size &&
-    one.modifiedAt === other.modifiedAt
-  );
+export interface FoldContext extends ReadContext {
+  /** Takes the place of `applyEvent`, for a job that needs less. */
+  apply?: (session: Session, event: SessionEvent) => void;
+  /** Awaited after each batch, so that a long fold leaves room for other work. It may throw to end the fold. */
+  pause?: (soFar: FoldedTranscript) => Promise<void>;
 }
 
-/** Whether the file can only have been appended to since, as far as its size and identity show. */
-export function canResume({ file: before }: Reading, { file, rewritten }: Transcript): boolean {
-  if (isSameFile(before, file)) return true;
-  if (rewritten || isCompressed(file.path) || before.path !== file.path || before.inode !== file.inode) return false;
-  return file.size > before.size || (file.size === before.size && file.size > CHEAP_TO_REREAD);
+export function isCurrent({ version }: FoldedTranscript, transcript: TranscriptVersion): boolean {
+  return version !== undefined && isSameVersion(version, transcript);
 }
 
-/** Folds the new bytes into `reading`, in place. `false` if the file proves rewritten. */
-export async function resume(
-  library: Library,
+/** Folds the new records into `folded`, in place. Resolves to `false` if the transcript proves rewritten. */
+export async function foldNew(
+  context: FoldContext,
   transcript: Transcript,
-  reading: Reading,
-  pause?: Pause,
+  folded: FoldedTranscript,
 ): Promise<boolean> {
-  if (isSameFile(reading.file, transcript.file)) return true;
+  if (isCurrent(folded, transcript)) return true;
+  const { apply = applyEvent, pause } = context;
   try {
-    await fold(library, transcript, reading, pause);
-    return true;
+    for await (const events of readEvents(context, transcript, folded)) {
+      if (events.length > 0) folded.session = writable(folded.session);
+      for (const event of events) apply(folded.session, event);
+      if (pause) await pause(folded);
+    }
   } catch (error) {
     if (error instanceof Rewritten) return false;
     throw error;
   }
+  folded.version = { file: transcript.file, revision: transcript.revision };
+  return true;
 }
 
-/** The whole session, from where `earlier` left off if it can be. */
-export async function readWhole(
-  library: Library,
+/** The whole session, going on from `earlier` where that still holds. */
+export async function foldWhole(
+  context: FoldContext,
   transcript: Transcript,
-  earlier?: Reading,
-  pause?: Pause,
-): Promise<Reading> {
-  if (earlier && canResume(earlier, transcript) && (await resume(library, transcript, earlier, pause))) return earlier;
-  const reading = await startReading(library, transcript);
-  await fold(library, transcript, reading, pause);
-  return reading;
+  earlier?: FoldedTranscript,
+): Promise<FoldedTranscript> {
+  if (earlier && (await foldNew(context, transcript, earlier))) return earlier;
+  const folded = await startFold(context, transcript);
+  await foldNew(context, transcript, folded);
+  return folded;
 }
 
-/** A first impression, from the file's head and tail alone. For a small file, that is all of it. */
-export async function readEnds(
-  library: Library,
+/** Enough for a row, at a cost that does not grow with the transcript. For a short one, that is all of it. */
+export async function foldEnds(
+  whole: FoldContext,
   transcript: Transcript,
-): Promise<{ reading: Reading; isWhole: boolean }> {
-  const alone = { ...library, find: () => undefined };
-  const { size, path } = transcript.file;
-  const reading = await startReading(alone, transcript);
-  if (size <= HEAD_BYTES + TAIL_BYTES || transcript.rewritten) {
-    await fold(alone, transcript, reading);
-    return { reading, isWhole: !reading.lacksBase };
+): Promise<{ folded: FoldedTranscript; isWhole: boolean }> {
+  const context = { ...whole, skipsBases: true };
+  const ends = context.store.ends?.(transcript);
+  const folded = await startFold(context, transcript);
+  if (ends) {
+    for await (const events of readEvents(context, transcript, folded, ends.head.until))
+      for (const event of events) if (event.kind === 'meta') applyEvent(folded.session, event);
+    if (ends.tail) folded.cursor = ends.tail.after;
+    else folded.version = { file: transcript.file, revision: transcript.revision };
   }
-  for await (const events of readEvents(alone, transcript, reading, HEAD_BYTES))
-    for (const event of events) if (event.kind === 'meta') applyEvent(reading.session, event);
-  if (isCompressed(path)) {
-    reading.session.lastEventAt = undefined;
-    reading.file = transcript.file;
-  } else {
-    reading.cursor = { offset: size - TAIL_BYTES, seal: '', midLine: true };
-    await fold(alone, transcript, reading);
-    // The tail may be all one line, and the head's time says nothing of when the session was last active.
-    if (reading.session.entryCount === 0) reading.session.lastEventAt = undefined;
-  }
-  return { reading, isWhole: false };
+  await foldNew(context, transcript, folded);
+  // The tail may be all one line, and the head's time says nothing of when the session was last active.
+  if (ends && folded.session.entryCount === 0) folded.session.lastEventAt = undefined;
+  return { folded, isWhole: !ends && !folded.lacksBase };
 }
 
-/** The reading to go on from, now that so many of its bytes are known to be a copy. */
-export async function withCopied(
-  library: Library,
+/** The whole session, with the records that are another's counting for nothing. `earlier` is kept if it agrees. */
+export async function foldWithoutCopied(
+  context: FoldContext,
   transcript: Transcript,
-  reading: Reading | undefined,
-  copied: Copied | undefined,
-): Promise<Reading> {
-  const stillHolds = reading && (reading.copied?.bytes ?? 0) === (copied?.bytes ?? 0);
-  return Object.assign(stillHolds ? reading : await startReading(library, transcript), { copied });
+  earlier: FoldedTranscript | undefined,
+  copied: CopiedPrefix | undefined,
+): Promise<FoldedTranscript> {
+  const agrees = earlier && (earlier.copied?.bytes ?? 0) === (copied?.bytes ?? 0);
+  const start = agrees ? earlier : await startFold(context, transcript);
+  start.copied = copied;
+  return foldWhole(context, transcript, start);
 }
 
-async function startReading(library: Library, transcript: Transcript): Promise<Reading> {
-  const nothingYet = { ...transcript.file, size: 0, modifiedAt: 0 };
-  return { ...(await startProgress(library, transcript)), file: nothingYet, session: emptySession() };
-}
-
-async function fold(library: Library, transcript: Transcript, reading: Reading, pause?: Pause): Promise<void> {
-  const { apply = applyEvent } = library;
-  for await (const events of readEvents(library, transcript, reading)) {
-    for (const event of events) apply(reading.session, event);
-    await pause?.(reading);
-  }
-  reading.file = transcript.file;
+async function startFold(context: ReadContext, transcript: Transcript): Promise<FoldedTranscript> {
+  return { ...(await startProgress(context, transcript)), session: emptySession() };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { codex } from '../../../src/adapters/codex/index.ts';
+import { identify } from '../../../src/adapters/codex/store.ts';
 import { jsonLines, rowsOn, sourceWith } from '../../support/fleet.ts';
 import { CWD, fixture, ID, meta, pathOf, stamped, uuid } from './records.ts';
 
@@ -85,7 +85,7 @@ test("of a thread's files, an active one beats an archived one, a later revert a
     name('sessions/2026/03/01', '10-00-00', ID),
     name('sessions/2026/03/01', '10-01-00', `${ID}_${uuid(1)}`, '.zst'),
     name('sessions', '10-02-00', `${ID}_${uuid(2)}`),
-  ].map((path) => codex.identify(path));
+  ].map((path) => identify(path));
   const ranks = worstFirst.map(({ rank }) => rank);
   expect(new Set(worstFirst.map(({ id }) => id))).toEqual(new Set([ID]));
   expect([...new Set(ranks)].sort((a, b) => (a < b ? -1 : 1))).toEqual(ranks);
@@ -94,6 +94,6 @@ test("of a thread's files, an active one beats an archived one, a later revert a
 test.each(['history.jsonl', 'sessions/notes.jsonl', `sessions/rollout-2026-03-01T10-00-00-${ID}.jsonl.tmp`])(
   '%s is no transcript',
   (path) => {
-    expect(codex.identify(path)).toBeUndefined();
+    expect(identify(path)).toBeUndefined();
   },
 );

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { gemini } from '../../../src/adapters/gemini/index.ts';
 import { toRows } from '../../../src/session/row.ts';
-import { rowsOn, sourceWith, statesOn } from '../../support/fleet.ts';
+import { nameOf, rowsOn, sourceWith, statesOn } from '../../support/fleet.ts';
 
 const CHAT = '.gemini/tmp/shop/chats/session-2026-06-01T09-00-5e55a0aa';
 const fixture = (name) => readFileSync(new URL(`../../../fixtures/gemini/${name}`, import.meta.url), 'utf8');
@@ -117,13 +117,13 @@ test.for([
 });
 
 test.for([
-  ['tmp/shop/chats/session-2026-06-01T09-00-5e55a0aa.jsonl', { id: '5e55a0aa', rewritten: false }],
-  ['tmp/shop/chats/session-2026-06-01T09-00-1-5e55a0aa.jsonl', { id: '5e55a0aa', rewritten: false }],
-  ['tmp/shop/chats/5e55a0aa-0000/c41d.jsonl', { id: 'c41d', parent: '5e55a0aa', rewritten: false }],
+  ['tmp/shop/chats/session-2026-06-01T09-00-5e55a0aa.jsonl', { id: '5e55a0aa' }],
+  ['tmp/shop/chats/session-2026-06-01T09-00-1-5e55a0aa.jsonl', { id: '5e55a0aa' }],
+  ['tmp/shop/chats/5e55a0aa-0000/c41d.jsonl', { id: 'c41d', parent: '5e55a0aa' }],
   ['tmp/shop/chats/session-2026-06-01T09-00-5e55a0aa.jsonl.tmp-12', undefined],
   ['tmp/shop/logs.json', undefined],
-])('%s is %j', ([path, name]) => {
-  expect(gemini.identify(path)).toEqual(name);
+])('%s is %j', async ([path, name]) => {
+  expect(await nameOf(gemini, path)).toEqual(name);
 });
 
 test('GEMINI_CLI_HOME stands for the home of the user, not of the agent', () => {

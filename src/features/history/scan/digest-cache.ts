@@ -1,5 +1,5 @@
-import type { FileInfo } from '../../../machine/source/source.ts';
 import type { Cache } from '../../../store/cache.ts';
+import type { Transcript } from '../../../store/store.ts';
 import type { Digest } from './digest.ts';
 
 /** One host's digests from earlier scans. They share one cache file, since opening thousands is most of a second run. */
@@ -19,27 +19,27 @@ export class DigestCache {
     }
   }
 
-  get(file: FileInfo): Digest | undefined {
-    const json = this.#digests.get(fingerprint(file));
+  get(transcript: Transcript): Digest | undefined {
+    const json = this.#digests.get(fingerprint(transcript));
     return json === undefined ? undefined : (JSON.parse(json) as Digest);
   }
 
-  set(file: FileInfo, digest: Digest | string): void {
+  set(transcript: Transcript, digest: Digest | string): void {
     // An unreadable file may become readable, and a missing past turn up, with no change to the fingerprint.
     if (typeof digest === 'string' || digest.lacksBase) return;
-    this.#digests.set(fingerprint(file), JSON.stringify(digest));
+    this.#digests.set(fingerprint(transcript), JSON.stringify(digest));
     this.#hasChanged = true;
   }
 
-  /** Those of files that have gone or changed are dropped. */
-  save(files: readonly FileInfo[]): void {
+  /** Those of transcripts that have gone or changed are dropped. */
+  save(transcripts: readonly Transcript[]): void {
     if (!this.#hasChanged) return;
-    const current = files.map(fingerprint).filter((print) => this.#digests.has(print));
+    const current = transcripts.map(fingerprint).filter((print) => this.#digests.has(print));
     this.#cache.write(this.#key, current.map((print) => `${print}\t${this.#digests.get(print)}`).join('\n'));
   }
 }
 
 /** As JSON, it holds no tab or newline. */
-function fingerprint({ path, inode, size, modifiedAt }: FileInfo): string {
-  return JSON.stringify([path, inode, size, modifiedAt]);
+function fingerprint({ id, revision = '', file: { path, inode, size, modifiedAt } }: Transcript): string {
+  return JSON.stringify([id, revision, path, inode, size, modifiedAt]);
 }

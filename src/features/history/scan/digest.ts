@@ -2,7 +2,7 @@ import type { Hotspot } from '../../../session/reads/hotspots.ts';
 import type { ReadLedger } from '../../../session/reads/ledger.ts';
 import { partsRead } from '../../../session/reads/slices.ts';
 import type { Session } from '../../../session/session.ts';
-import type { Reading } from '../../../session/transcript/folded.ts';
+import type { FoldedTranscript } from '../../../session/transcript/folded.ts';
 
 const PARTS_A_FILE = 3;
 
@@ -17,13 +17,13 @@ interface Repeated {
 }
 
 /** What a scan keeps of one folded transcript. */
-export interface Digest extends Pick<Reading, 'firstRecord' | 'copied' | 'lacksBase'> {
+export interface Digest extends Pick<FoldedTranscript, 'firstRecord' | 'copied' | 'lacksBase'> {
   session: Pick<Session, 'meta' | 'badLines' | 'warning' | 'lastEventAt'> & {
     reads: Pick<ReadLedger, 'calls' | 'causes' | 'readCalls' | 'unclear'> & { files: FileDigest[] };
   };
 }
 
-export function digestOf({ firstRecord, copied, lacksBase, session }: Reading): Digest {
+export function digestOf({ firstRecord, copied, lacksBase, session }: FoldedTranscript): Digest {
   const { id, cwd, parent, forkedFrom } = session.meta;
   const { badLines, warning, lastEventAt } = session;
   const { calls, causes, readCalls, unclear, files } = session.reads;

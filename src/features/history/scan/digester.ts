@@ -1,10 +1,10 @@
 import { applyForAudit } from '../../../session/fold.ts';
-import { Unreadable } from '../../../store/faults.ts';
+import { Unreadable } from '../../../store/store.ts';
 import { Cache } from '../../../store/cache.ts';
 import { Checkpoints } from '../../../session/transcript/checkpoints.ts';
-import type { NamedFile } from '../../../adapters/named-file.ts';
-import { readWhole, withCopied } from '../../../session/transcript/folded.ts';
-import type { Copied } from '../../../session/transcript/events.ts';
+import type { OpenTranscript } from '../../../adapters/named-file.ts';
+import { foldWhole, foldWithoutCopied } from '../../../session/transcript/folded.ts';
+import type { CopiedPrefix } from '../../../session/transcript/events.ts';
 import { type Digest, digestOf } from './digest.ts';
 
 /** A smaller file that has been left alone for longer gets no checkpoint: it will hardly grow, and is soon read again. */
@@ -19,23 +19,24 @@ export interface DigestOptions {
 }
 
 /** Resolves to the digest of one whole transcript, or to why it cannot be read. */
-type Digester = (file: NamedFile, change?: { copied: Copied | undefined }) => Promise<Digest | string>;
+type Digester = (file: OpenTranscript, change?: { copied: CopiedPrefix | undefined }) => Promise<Digest | string>;
 
 export function digester({ cacheFolder, transportId = '', now }: DigestOptions): Digester {
   // A scan folds less than the dashboard does, so its checkpoints are kept apart.
   const scanCheckpoints =
     cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `scan of ${transportId}`);
-  return async ({ transcript, library: whole }, change) => {
-    const library = { ...whole, apply: applyForAudit };
+  return async ({ transcript, context: whole }, change) => {
+    const context = { ...whole, apply: applyForAudit };
     const { size, modifiedAt } = transcript.file;
     const isWorthIt = size >= WORTH_A_CHECKPOINT.bytes || now - modifiedAt <= WORTH_A_CHECKPOINT.ageMs;
     const checkpoints = isWorthIt ? scanCheckpoints : undefined;
     try {
-      const earlier = checkpoints?.load(transcript.file);
-      const start = change === undefined ? earlier : await withCopied(library, transcript, earlier, change.copied);
-      const reading = await readWhole(library, transcript, start);
-      checkpoints?.save(reading);
-      return digestOf(reading);
+      const earlier = checkpoints?.load(transcript);
+      const folded = await (change
+        ? foldWithoutCopied(context, transcript, earlier, change.copied)
+        : foldWhole(context, transcript, earlier));
+      checkpoints?.save(transcript, folded);
+      return digestOf(folded);
     } catch (error) {
       if (error instanceof Unreadable) return error.message;
       throw error;

@@ -1,9 +1,8 @@
 // Which files a scan reads.
 import type { Adapter } from '../../../adapters/adapter.ts';
 import type { FileInfo, Source } from '../../../machine/source/source.ts';
-import { Unreadable } from '../../../store/faults.ts';
-import { Catalog } from '../../../store/files.ts';
-import { type NamedFile, openNamedFile } from '../../../adapters/named-file.ts';
+import { type SessionStore, Unreadable } from '../../../store/store.ts';
+import { type OpenTranscript, openNamedFile } from '../../../adapters/named-file.ts';
 
 /** The files of a host's agent homes: plain data, from which each thread makes the same list. */
 export interface Inventory {
@@ -18,21 +17,27 @@ export async function listHome(source: Source, adapter: Adapter, path: string): 
 }
 
 /** The largest first, so that no thread is left alone with a long one at the end. */
-export function filesIn(
+export async function filesIn(
   { homes, from, readSize }: Inventory,
   source: Source,
   adapters: readonly Adapter[],
-): NamedFile[] {
-  const found = homes.flatMap(({ vendor, path, files }) => {
+  onProblem?: (path: string, problem: string) => void,
+): Promise<OpenTranscript[]> {
+  const found: OpenTranscript[] = [];
+  for (const { vendor, path, files } of homes) {
     const reader = adapters.find((adapter) => adapter.vendor === vendor);
-    if (!reader) return [];
-    const catalog = new Catalog(reader, path);
-    for (const file of files) catalog.apply({ path: file.path, file });
-    const library = { source, readSize, reader, find: (name: string) => catalog.find(name) };
-    const recent = [...catalog.sessions.values()].filter(({ file }) => file.modifiedAt >= from);
-    return recent.map((transcript) => ({ vendor, library, transcript }));
-  });
+    if (!reader) continue;
+    const context = { source, reader, store: reader.store({ home: path, source, readSize }) };
+    await context.store.update(files.map((file) => ({ path: file.path, file })));
+    if (context.store.warning) onProblem?.(path, context.store.warning);
+    for (const transcript of context.store.transcripts.values())
+      if (transcript.file.modifiedAt >= from) found.push({ vendor, context, transcript });
+  }
   return found.sort((a, b) => b.transcript.file.size - a.transcript.file.size);
+}
+
+export function keyOf({ transcript: { id, file } }: OpenTranscript): string {
+  return `${id} ${file.path}`;
 }
 
 export async function filesAt(
@@ -40,13 +45,14 @@ export async function filesAt(
   source: Source,
   adapters: readonly Adapter[],
   onProblem: (path: string, problem: string) => void,
-): Promise<NamedFile[]> {
+): Promise<OpenTranscript[]> {
   const [stats, listings] = await Promise.all([source.stat(paths), source.walk(paths)]);
-  const found = new Map<string, NamedFile>();
+  const found = new Map<string, OpenTranscript>();
+  const homes = new Map<string, SessionStore>();
 
   async function add(file: FileInfo, isNamed: boolean): Promise<void> {
     try {
-      const opened = await openNamedFile(source, file, adapters);
+      const opened = await openNamedFile(source, file, adapters, homes);
       if (!opened) return isNamed ? onProblem(file.path, 'not a transcript of any known agent') : undefined;
       // Of a session's copies, the one that would stand for it in its home. A loose file has only its path to go by.
       const { id, rank } = opened.transcript;

@@ -1,7 +1,6 @@
 import { Unreachable } from '../../../machine/source/source.ts';
-import { homesOn } from '../../../fleet/host-files.ts';
-import type { FleetOptions, HostSpec } from '../../../fleet/options.ts';
-import { outageAfter } from '../../../fleet/outage.ts';
+import { type FleetOptions, homesOn, type HostSpec } from '../../../fleet/options.ts';
+import { outageAfter } from '../../../fleet/host.ts';
 import { Projects } from '../../../machine/projects.ts';
 import type { HostState } from '../../../session/state.ts';
 import type { Digest } from './digest.ts';
@@ -68,7 +67,9 @@ async function scanHost(
     : homesOn(host, machine, adapters).map(({ adapter, path }) => listHome(source, adapter, path));
   const inventory = { homes: await Promise.all(homes), from, readSize: machine.readSize };
   const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
-  const files = isNamed ? await filesAt(paths, source, adapters, onProblem) : filesIn(inventory, source, adapters);
+  const files = await (isNamed
+    ? filesAt(paths, source, adapters, onProblem)
+    : filesIn(inventory, source, adapters, onProblem));
   const projects = new Projects(source, machine.home);
 
   async function onDigested(batch: readonly Digested[]): Promise<void> {

@@ -19,6 +19,8 @@ interface SharedQueue {
 export interface WorkerInput {
   inventory: Inventory;
   digestOptions: DigestOptions;
+  /** Which transcript each number stands for. A database may change between two threads' lists of its sessions. */
+  keys: string[];
   queue: SharedQueue;
 }
 

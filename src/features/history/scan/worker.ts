@@ -4,11 +4,17 @@ import { adapters } from '../../../adapters/index.ts';
 import { localSource } from '../../../machine/source/local.ts';
 import { type WorkerInput, type WorkerReport, claimFiles } from './worker-pool.ts';
 import { digester } from './digester.ts';
-import { filesIn } from './files.ts';
+import { filesIn, keyOf } from './files.ts';
 
-async function work({ inventory, digestOptions, queue }: WorkerInput): Promise<void> {
-  const [files, digest] = [filesIn(inventory, localSource(process.env), adapters), digester(digestOptions)];
-  for (const at of claimFiles(queue)) parentPort?.postMessage([at, await digest(files[at]!)] satisfies WorkerReport);
+async function work({ inventory, digestOptions, keys, queue }: WorkerInput): Promise<void> {
+  const files = new Map(
+    (await filesIn(inventory, localSource(process.env), adapters)).map((file) => [keyOf(file), file]),
+  );
+  const digest = digester(digestOptions);
+  for (const at of claimFiles(queue)) {
+    const file = files.get(keys[at]!);
+    parentPort?.postMessage([at, file ? await digest(file) : 'it was deleted during the scan'] satisfies WorkerReport);
+  }
 }
 
 void work(workerData as WorkerInput);

@@ -1,0 +1,151 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Adapter } from '../adapters/adapter.ts';
+import type { FollowedSession, Observation, ObserveContext, SessionObservation } from '../adapters/observation.ts';
+import { reportFault } from '../machine/log.ts';
+import { parentOf } from '../machine/source/file-list.ts';
+import { Unreachable } from '../machine/source/source.ts';
+import type { Presence } from '../session/presence.ts';
+import { deepCopy } from '../session/snapshot.ts';
+import type { SideFileCache } from '../store/side-files.ts';
+
+/** `fault` says what failed, if fleetwatch's own code threw while finding this out. */
+export type ObservedSession = SessionObservation & { fault?: string };
+
+/** What all the homes of a host are observed with. */
+export type HostView = Pick<ObserveContext, 'machine' | 'now' | 'inspector' | 'hooksFolder'> & { files: SideFileCache };
+
+type HomeView = Pick<ObserveContext, 'home' | 'transcripts' | 'childrenOf'>;
+
+/** Asks one home's adapter what side files, processes and panes add to the transcripts, and only when that may differ. */
+export class HomeObserver {
+  /** By session id. An entry stays the same object until it differs. */
+  readonly observed = new Map<string, ObservedSession>();
+  latest: Observation & { fault?: string } = {
+    sessions: new Map(),
+    others: unknownHolder('no process has been looked at yet'),
+  };
+  /** Something has changed since the last `observe`. */
+  isDue = true;
+  readonly #adapter: Adapter;
+  readonly #view: HomeView;
+  readonly #onChange: (ids: Iterable<string>) => void;
+  readonly #sessions = new Map<string, FollowedSession>();
+  readonly #sideFacts = new Map<string, ObservedSession | undefined>();
+  readonly #staleFacts = new Set<string>();
+  /** By the path of a side file or folder, the sessions whose facts were made from it. */
+  readonly #dependants = new Map<string, Set<string>>();
+  #hasObserved = false;
+
+  constructor(adapter: Adapter, view: HomeView, onChange: (ids: Iterable<string>) => void) {
+    this.#adapter = adapter;
+    this.#view = view;
+    this.#onChange = onChange;
+  }
+
+  /** `undefined` for one that is no longer followed. */
+  noteSession(id: string, session: FollowedSession | undefined): void {
+    if (session) this.#sessions.set(id, session);
+    else this.#sessions.delete(id);
+    this.#staleFacts.add(id);
+    this.isDue = true;
+  }
+
+  noteFile(path: string): void {
+    for (const asked of [path, parentOf(path)])
+      for (const id of this.#dependants.get(asked) ?? []) this.#staleFacts.add(id);
+    this.isDue = true;
+  }
+
+  /** Has every session's side files asked for anew, which also forgets those that are no longer needed. */
+  forgetFacts(): void {
+    this.#dependants.clear();
+    for (const id of this.#sessions.keys()) this.#staleFacts.add(id);
+    this.isDue = true;
+  }
+
+  async observe(host: HostView): Promise<void> {
+    this.isDue = false;
+    const stale = [...this.#staleFacts];
+    this.#staleFacts.clear();
+    await Promise.all(stale.map((id) => this.#readSideFacts(id, host.files)));
+    this.#merge(stale);
+
+    const before = this.latest;
+    let after = await this.#askAdapter(host);
+    // A new wait raises an alarm, so it must not rest on a look at the panes that is older than the transcript.
+    if (this.#hasObserved && hasNewWait(before, after)) {
+      await host.inspector.refresh('all');
+      after = await this.#askAdapter(host);
+    }
+    const changesAll = before.fault !== after.fault || !isDeepStrictEqual(before.others, after.others);
+    this.latest = changesAll ? after : { ...after, others: before.others };
+    this.#hasObserved = true;
+    this.#merge(new Set([...before.sessions.keys(), ...after.sessions.keys()]));
+    if (changesAll) this.#onChange(this.#sessions.keys());
+  }
+
+  async #readSideFacts(id: string, sideFiles: SideFileCache): Promise<void> {
+    const session = this.#sessions.get(id);
+    if (!session) return void this.#sideFacts.delete(id);
+    const files = sideFiles.traced((path) =>
+      this.#dependants.set(path, (this.#dependants.get(path) ?? new Set()).add(id)),
+    );
+    try {
+      this.#sideFacts.set(id, await this.#adapter.sideFacts?.(session, { home: this.#view.home, files }));
+    } catch (error) {
+      this.#sideFacts.set(id, { fault: this.#faultOf('reading its side files', error) });
+    }
+  }
+
+  async #askAdapter(host: HostView): Promise<HomeObserver['latest']> {
+    try {
+      return await this.#adapter.observe({ ...host, ...this.#view, sessions: this.#sessions });
+    } catch (error) {
+      const fault = this.#faultOf('looking at its processes', error);
+      return { sessions: new Map(), others: unknownHolder('its processes could not be made out'), fault };
+    }
+  }
+
+  #faultOf(task: string, error: unknown): string {
+    if (error instanceof Unreachable) throw error;
+    return reportFault(task, error, { vendor: this.#adapter.vendor, home: this.#view.home });
+  }
+
+  /** Lays what `observe` said over the side facts. */
+  #merge(ids: Iterable<string>): void {
+    const changed: string[] = [];
+    for (const id of ids) {
+      const [under, over] = [this.#sideFacts.get(id), this.latest.sessions.get(id)];
+      const merged =
+        under && over
+          ? { ...under, ...defined(over), facts: { ...under.facts, ...defined(over.facts) } }
+          : (over ?? under);
+      if (isDeepStrictEqual(merged, this.observed.get(id))) continue;
+      // The adapter's objects may be its own working state, and rows must not change once made.
+      if (merged) this.observed.set(id, deepCopy(merged));
+      else this.observed.delete(id);
+      changed.push(id);
+    }
+    this.#onChange(changed);
+  }
+}
+
+export function isOpen({ presence }: { presence?: Presence } = {}): boolean {
+  if (!presence || presence.holder === 'nobody') return false;
+  return presence.holder !== 'unknown' || presence.signal !== undefined;
+}
+
+function unknownHolder(because: string): Presence {
+  return { holder: 'unknown', because };
+}
+
+function defined<Fields extends object>(fields: Fields | undefined): Partial<Fields> {
+  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+}
+
+function hasNewWait(before: Observation, after: Observation): boolean {
+  return [...after.sessions].some(([id, { presence }]) => {
+    const [was, is] = [before.sessions.get(id)?.presence?.signal, presence?.signal];
+    return is?.activity === 'blocked' && (was?.activity !== 'blocked' || was.callId !== is.callId);
+  });
+}

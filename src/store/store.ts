@@ -1,0 +1,110 @@
+// The seam between a vendor's storage and everything that reads it. Above this, nothing knows whether a session is a
+// file of JSON lines, a document that is rewritten whole, or rows in a database that many sessions share.
+import type { FileChange, FileInfo, Source } from '../machine/source/source.ts';
+import type { Json } from './json.ts';
+
+/** Makes the store of one agent home. It must cost nothing until `update` is given a file. */
+export type OpenStore = (context: StoreContext) => SessionStore;
+
+export interface StoreContext extends ByteReader {
+  home: string;
+  source: Source;
+}
+
+export interface ByteReader {
+  source: Pick<Source, 'read'>;
+  /** The most bytes to ask for in one read. */
+  readSize: number;
+}
+
+/** The sessions of one agent home. A `Cursor` says how far one was read: plain JSON data, since checkpoints hold it. */
+export interface SessionStore<Cursor = unknown> {
+  /** By session id, as of the last `update`. */
+  readonly transcripts: ReadonlyMap<string, Transcript>;
+  /** What is wrong with the store as a whole, such as a damaged database, in words for the user. */
+  readonly warning?: string;
+  /** Set to have `update` called again shortly, where a write can become readable after it was announced. */
+  readonly needsRecheck?: boolean;
+  /**
+   * Takes in changes to the files below the adapter's `folders`; the first call brings them all. Resolves to the ids of
+   * the transcripts that came, changed or went: one file may mean many. Rejects only with `Unreachable`.
+   */
+  update(changes: readonly FileChange[]): Promise<string[]>;
+  /** A transcript's records in order, in batches that are quick to fold. It may throw any of the errors below. */
+  read(transcript: Transcript, range: ReadRange<Cursor>): AsyncIterable<RecordBatch<Cursor>>;
+  /** The range that holds a record, and those just before it that give it meaning. Without it, all is read. */
+  rangeAround?(transcript: Transcript, place: RecordPlace): ReadRange<Cursor>;
+  /** For a transcript that is too long to read before its row shows: the ranges that stand in for it meanwhile. */
+  ends?(transcript: Transcript): { head: ReadRange<Cursor>; tail?: ReadRange<Cursor> } | undefined;
+  /** The transcript with this name (as a `base` event gives it) or path, even one that another has superseded. */
+  find?(nameOrPath: string): Transcript | undefined;
+}
+
+/** How a file of one session holds its records. The members are those of `SessionStore`. */
+export interface FileFormat<Cursor = unknown> extends Pick<SessionStore<Cursor>, 'rangeAround' | 'ends'> {
+  read(bytes: ByteReader, transcript: Transcript, range: ReadRange<Cursor>): AsyncIterable<RecordBatch<Cursor>>;
+}
+
+/** One version of one session's records. */
+export interface Transcript {
+  /** The session's id. */
+  id: string;
+  /** The parent's id, where the store shows that this is a subagent. */
+  parent?: string;
+  /** Where it lies. In a file that many share, `size` (an estimate will do) and `modifiedAt` are this session's own. */
+  file: FileInfo;
+  /** Differs whenever the records do, for a store in which `file` alone might not show it. */
+  revision?: string;
+}
+
+export interface ReadRange<Cursor = unknown> {
+  /** The cursor of an earlier batch, perhaps of an earlier version or run. Absent for the start. */
+  after?: Cursor;
+  /** Records at this offset and beyond are not needed. */
+  until?: number;
+  /** Whether a record whose JSON opens so need not be parsed. A store may ignore it. */
+  skips?: (opening: string) => boolean;
+}
+
+export interface RecordBatch<Cursor = unknown> {
+  records: StoredRecord[];
+  /** Where to go on after these. The store never changes it afterwards. */
+  cursor: Cursor;
+}
+
+export interface RecordPlace {
+  /** Tells a transcript's records apart: a byte offset, an index or a row's number. */
+  offset: number;
+  /** The record's size in bytes. */
+  length: number;
+}
+
+/** A record, damage, or both where a whole record follows a torn one. */
+export interface StoredRecord extends RecordPlace {
+  record?: Json;
+  damage?: { warning?: string };
+}
+
+/** The transcript cannot be used at all. The message is for the user. */
+export class Unreadable extends Error {}
+
+/** What lay before the cursor has changed, so the transcript must be read from its start. */
+export class Rewritten extends Error {}
+
+/** The records end early, as in a cut archive. All that came before is good, and the message is for the user. */
+export class CutShort extends Error {}
+
+export type TranscriptVersion = Pick<Transcript, 'file' | 'revision'>;
+
+export function isSameVersion(one: TranscriptVersion, other: TranscriptVersion): boolean {
+  return one.revision === other.revision && isSameFile(one.file, other.file);
+}
+
+export function isSameFile(one: FileInfo, other: FileInfo): boolean {
+  return (
+    one.path === other.path &&
+    one.inode === other.inode &&
+    one.size === other.size &&
+    one.modifiedAt === other.modifiedAt
+  );
+}
