@@ -1,6 +1,6 @@
 const STATUS_DIGITS = 3;
 
-export interface Frame {
+export interface ReplyFrame {
   body: Buffer;
   /** The exit status of the request's last command. */
   status: number;
@@ -28,11 +28,11 @@ export class FrameSplitter {
     this.#marker = Buffer.from(`\n${secret}`);
   }
 
-  push(chunk: Buffer): Frame[] {
-    const frames: Frame[] = [];
+  push(chunk: Buffer): ReplyFrame[] {
+    const frames: ReplyFrame[] = [];
     const endingLength = this.#marker.length + STATUS_DIGITS;
     let rest = Buffer.concat([this.#undecided, chunk]);
-    for (let at; (at = rest.indexOf(this.#marker)) >= 0 && at + endingLength <= rest.length; ) {
+    for (let at; (at = rest.indexOf(this.#marker)) >= 0 && at + endingLength <= rest.length;) {
       const status = Number(rest.toString('latin1', at + this.#marker.length, at + endingLength));
       frames.push({ body: Buffer.concat([...this.#parts, rest.subarray(0, at)]), status });
       this.#parts = [];

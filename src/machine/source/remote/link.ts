@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { spawnOn, type HostProcess } from '../../transports/spawn.ts';
 import type { Transport } from '../../transports/transport.ts';
 import { Unreachable, type Machine } from '../source.ts';
-import { endFrame, FrameSplitter, type Frame } from './frames.ts';
+import { endFrame, FrameSplitter, type ReplyFrame } from './frames.ts';
 
 /** Silence is counted in ticks, not by the clock, so that our own sleep or Ctrl-Z is not blamed on the host. */
 const HEARTBEAT_MS = 1000;
@@ -14,7 +14,7 @@ const KEPT_STDERR_CHARS = 8192;
 
 interface PendingRequest {
   sentAt: number;
-  resolve: (frame: Frame) => void;
+  resolve: (frame: ReplyFrame) => void;
   reject: (failure: Unreachable) => void;
 }
 
@@ -56,7 +56,7 @@ export class Link {
   }
 
   /** Runs a script. Requests made together leave together, and none waits for an earlier one's reply. */
-  request(script: string): Promise<Frame> {
+  request(script: string): Promise<ReplyFrame> {
     if (this.failure) return Promise.reject(this.failure);
     if (this.#unsent === '') process.nextTick(() => this.#send());
     // In braces, a request that is cut short is a syntax error and not a different command.
