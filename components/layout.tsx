@@ -2,7 +2,7 @@
 import chalk from 'chalk';
 import { Box, Text } from 'ink';
 import { memo, type ReactElement, type ReactNode } from 'react';
-import { cut, faint, widthOf, type Cell, type Line } from '../src/view/line.ts';
+import { cut, faint, widthOf, type RowCell, type Line } from '../src/view/line.ts';
 import { paint } from '../src/view/paint.ts';
 
 // An empty <Text> would take no row.
@@ -16,7 +16,7 @@ export const Lines = memo(({ lines }: { lines: readonly Line[] }) =>
 );
 
 /** Columns of fixed widths. They are cut here because Ink's own truncation takes a millisecond a line. */
-export const Cells = memo(({ cells }: { cells: readonly Cell[] }) => (
+export const Cells = memo(({ cells }: { cells: readonly RowCell[] }) => (
   <Box flexShrink={0}>
     {cells.map(({ line, width, gap, alignRight }, column) => (
       <Box key={column} width={width} marginLeft={gap} flexShrink={0} justifyContent={alignRight && 'flex-end'}>

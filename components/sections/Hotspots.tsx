@@ -5,7 +5,7 @@ import { partsRead, type PartReads } from '../../src/session/reads/slices.ts';
 import type { SessionState } from '../../src/session/state.ts';
 import { counted } from '../../src/text/counts.ts';
 import { timeOfDay } from '../../src/view/clock.ts';
-import { faint, span, type Cell, type Line } from '../../src/view/line.ts';
+import { faint, span, type RowCell, type Line } from '../../src/view/line.ts';
 import { byteSize, roughly } from '../../src/view/numbers.ts';
 import { pathLine } from '../../src/view/paths.ts';
 import { clamp, sum } from '../../src/view/window.ts';
@@ -63,7 +63,7 @@ export const hotspotsSection: SectionDefinition = {
 const barWidth = (width: number): number => (width < 50 ? 0 : clamp(Math.floor(width / 5), 0, 24));
 const nameWidth = (width: number): number => clamp(width - barWidth(width) - 22, 0, 60);
 
-const cellsOf = ([name = [], reads = [], bar = [], repeats = [], size = []]: Line[], width: number): Cell[] => [
+const cellsOf = ([name = [], reads = [], bar = [], repeats = [], size = []]: Line[], width: number): RowCell[] => [
   { line: name, width: nameWidth(width) },
   { line: reads, width: 6, alignRight: true },
   { line: bar, width: barWidth(width), gap: 1 },

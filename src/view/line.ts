@@ -61,7 +61,7 @@ export function fit(line: Line, width: number): Line {
 export const fitRight = (line: Line, width: number): Line => [gap(width - widthOf(line)), ...cut(line, width)];
 
 /** One column of a row. */
-export interface Cell {
+export interface RowCell {
   line: Line;
   width: number;
   /** Empty cells before it. */
@@ -70,7 +70,7 @@ export interface Cell {
 }
 
 /** A row for plain output. The dashboard has Ink lay out the same cells. */
-export const joinCells = (cells: readonly Cell[]): Line =>
+export const joinCells = (cells: readonly RowCell[]): Line =>
   cells.flatMap((cell) => [gap(cell.gap ?? 0), ...(cell.alignRight ? fitRight : fit)(cell.line, cell.width)]);
 
 export function joined(parts: readonly Line[], separator: Span): Line {

@@ -2,7 +2,7 @@ import type { SessionState } from '../session/state.ts';
 import { memoised } from '../text/memo.ts';
 import type { Clock } from './clock.ts';
 import { brief, activityLine, progress, progressBar } from './activity.ts';
-import { faint, span, type Cell, type Line } from './line.ts';
+import { faint, span, type RowCell, type Line } from './line.ts';
 import { labelText, labelLine } from './labels.ts';
 import type { ListRow } from './rows.ts';
 import { badge, pointer, sinceOf } from './display-state.ts';
@@ -50,8 +50,8 @@ export function columnsFor(rows: readonly ListRow[], width: number, withHost: bo
 
 type RowContent = Record<keyof ColumnWidths | 'state' | 'age', Line>;
 
-function cellsOf(content: RowContent, columns: ColumnWidths): Cell[] {
-  const cells: Cell[] = [
+function cellsOf(content: RowContent, columns: ColumnWidths): RowCell[] {
+  const cells: RowCell[] = [
     { line: content.state, width: 1 + STATE_WIDTH },
     { line: content.age, width: AGE_WIDTH, alignRight: true },
     { line: content.name, width: columns.name, gap: 2 },
@@ -64,7 +64,7 @@ function cellsOf(content: RowContent, columns: ColumnWidths): Cell[] {
   return cells.filter(({ width }) => width > 0);
 }
 
-export function headCells(columns: ColumnWidths): Cell[] {
+export function headCells(columns: ColumnWidths): RowCell[] {
   const heads = {
     state: ' STATE',
     age: 'FOR',
@@ -86,10 +86,10 @@ export function labelCell(row: ListRow, width: number, selected: boolean): Line 
   return labelLine(row, width, selected ? 'selected' : standsOut ? 'strong' : 'plain');
 }
 
-const cachedRow = memoised((_state: SessionState, _look: string): { cells?: Cell[] } => ({}));
+const cachedRow = memoised((_state: SessionState, _look: string): { cells?: RowCell[] } => ({}));
 
 /** The same array for as long as the row would look the same, so that React skips it. */
-export function rowCells(row: ListRow, columns: ColumnWidths, clock: Clock, selected: boolean): Cell[] {
+export function rowCells(row: ListRow, columns: ColumnWidths, clock: Clock, selected: boolean): RowCell[] {
   const { state, display, group, name, depth } = row;
   const age = state.stale ? '' : clock.age(sinceOf(state));
   const cached = cachedRow(
