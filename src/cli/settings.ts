@@ -20,7 +20,7 @@ import {
 export type OwnFolders = Record<'config' | 'cache' | 'state', string>;
 
 /** A flag wins over the environment, and the environment over the config file. */
-export interface Settings extends Pick<FleetOptions, 'since' | 'patience' | 'refreshEvery'> {
+export interface Settings extends Pick<FleetOptions, 'since' | 'timeouts' | 'refreshEvery'> {
   vendors: readonly string[];
   hosts: readonly RemoteHost[];
   local: boolean;
@@ -70,7 +70,7 @@ export function resolveSettings(
     cache: flags.cache ?? true,
     homes: agentHomes(file, { env, home }),
     hooksFolder: file.hooks_folder && expand(file.hooks_folder, home),
-    patience: { doubtAfter: variable('ACTIVE_WINDOW', parseSeconds), doneAfter: variable('DONE_AFTER', parseSeconds) },
+    timeouts: { doubtAfter: variable('ACTIVE_WINDOW', parseSeconds), doneAfter: variable('DONE_AFTER', parseSeconds) },
     refreshEvery: variable('REFRESH', parseSeconds),
     notify: (flags.notify ?? file.notify?.enabled) ? notices : undefined,
     summary: summaryCommand

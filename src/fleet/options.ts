@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Adapter } from '../adapters/adapter.ts';
-import type { Patience } from '../session/decide.ts';
+import type { SilenceTimeouts } from '../session/decide.ts';
 import type { Machine, Source } from '../machine/source/source.ts';
 import type { Transport } from '../machine/transports/transport.ts';
 
@@ -15,7 +15,7 @@ export interface FleetOptions {
   cacheFolder?: string;
   /** For a single look that shows no more than rows do: timelines and the like may be left out. */
   rowsOnly?: boolean;
-  patience?: Partial<Patience>;
+  timeouts?: Partial<SilenceTimeouts>;
   /** How often processes are looked at, in ms. */
   refreshEvery?: number;
   /** Leaves out the sessions that ran in this folder. */

@@ -5,7 +5,7 @@ import type { Inspector } from '../machine/processes/inspector.ts';
 import { Projects } from '../machine/projects.ts';
 import { FileList, isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
-import { USUAL_PATIENCE } from '../session/decide.ts';
+import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 import { Checkpoints } from '../session/transcript/checkpoints.ts';
 import { Cache } from '../store/cache.ts';
@@ -154,8 +154,8 @@ export class HostScanner {
 
   /** `sessions` is the same list until one of them changes. */
   build(mayWait: BuildContext['mayWait'] = () => false): { sessions: readonly SessionState[]; homes: HomeState[] } {
-    const { patience, ignoreFolder, now } = this.#options;
-    const { doubtAfter = USUAL_PATIENCE.doubtAfter, doneAfter = USUAL_PATIENCE.doneAfter } = patience ?? {};
+    const { timeouts, ignoreFolder, now } = this.#options;
+    const { doubtAfter = DEFAULT_TIMEOUTS.doubtAfter, doneAfter = DEFAULT_TIMEOUTS.doneAfter } = timeouts ?? {};
     const { clockOffset } = this.#machine;
     const [host, projects] = [this.#host.name, this.#projects];
     const context = {
@@ -163,7 +163,7 @@ export class HostScanner {
       host,
       now: now() + clockOffset,
       clockOffset,
-      patience: { doubtAfter, doneAfter },
+      timeouts: { doubtAfter, doneAfter },
       projects,
       ignoreFolder,
       mayWait,

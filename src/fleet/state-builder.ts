@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SideFacts } from '../adapters/observation.ts';
 import { log } from '../machine/log.ts';
 import type { Projects } from '../machine/projects.ts';
-import { decideState, type Patience } from '../session/decide.ts';
+import { decideState, type SilenceTimeouts } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
 import type { Presence } from '../session/presence.ts';
 import type { Session } from '../session/session.ts';
@@ -18,7 +18,7 @@ export interface BuildContext extends SessionFilter {
   /** On the host's clock. */
   now: number;
   clockOffset: number;
-  patience: Patience;
+  timeouts: SilenceTimeouts;
   projects: Projects;
   ignoreFolder?: string;
   /** Whether a change that leaves this session's state alone may be left for a later build. */
@@ -139,7 +139,7 @@ export class SessionStateBuilder {
       session.lastEventAt ?? follower?.transcript.file.modifiedAt ?? presence.heldSince ?? firstSeenAt;
     const onHostClock = subagents.map(({ verdict }) => shifted(verdict, clockOffset));
     const evidence = { session, presence, subagents: onHostClock, lastActivity, unreadable };
-    const verdict = shifted(decideState(evidence, context.now, context.patience), -clockOffset);
+    const verdict = shifted(decideState(evidence, context.now, context.timeouts), -clockOffset);
     if (fault) verdict.certain = false;
     if (isSame && isDeepStrictEqual(verdict, before.state.verdict)) return before;
 

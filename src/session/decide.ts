@@ -13,22 +13,22 @@ export interface Evidence {
 }
 
 /** For a session whose process cannot be seen: the silence, in ms, that puts an open call in doubt, and that ends it. */
-export interface Patience {
+export interface SilenceTimeouts {
   doubtAfter: number;
   doneAfter: number;
 }
 
-export const USUAL_PATIENCE: Patience = { doubtAfter: 12_000, doneAfter: 30 * 60_000 };
+export const DEFAULT_TIMEOUTS: SilenceTimeouts = { doubtAfter: 12_000, doneAfter: 30 * 60_000 };
 
 /** A session writes nothing while it waits, so its silence does not show that it has ended. A wait is kept overnight. */
 const MAX_UNSEEN_WAIT_MS = 12 * 3_600_000;
 
 /** The only place that names a state. Pure: no I/O and no clock of its own. */
-export function decideState(evidence: Evidence, now: number, patience = USUAL_PATIENCE): Verdict {
+export function decideState(evidence: Evidence, now: number, timeouts = DEFAULT_TIMEOUTS): Verdict {
   const { presence, unreadable, lastActivity } = evidence;
   if (unreadable) return verdict('error', 'its transcript cannot be read', { since: lastActivity, error: unreadable });
   if (presence.holder === 'nobody') return afterExit(evidence);
-  const own = presence.holder === 'unknown' ? whileUnseen(evidence, now, patience) : whileHeld(evidence);
+  const own = presence.holder === 'unknown' ? whileUnseen(evidence, now, timeouts) : whileHeld(evidence);
   return withSubagentStates(own, evidence);
 }
 
@@ -54,7 +54,7 @@ function whileHeld(evidence: Evidence): Verdict {
 }
 
 /** With no process to check, the transcript is believed as if one held it, and doubted more the longer it is silent. */
-function whileUnseen(evidence: Evidence, now: number, { doubtAfter, doneAfter }: Patience): Verdict {
+function whileUnseen(evidence: Evidence, now: number, { doubtAfter, doneAfter }: SilenceTimeouts): Verdict {
   const { session, presence, lastActivity } = evidence;
   const { because, signal } = presence;
   const silence = now - Math.max(lastActivity, signal?.at ?? 0);

@@ -58,7 +58,7 @@ test('flags beat the environment, which beats the file', async () => {
 test("fleetwatcher's timings are read, and a bad one is named", async () => {
   const env = { FLEETWATCHER_ACTIVE_WINDOW: '5', FLEETWATCHER_DONE_AFTER: '60', FLEETWATCHER_REFRESH: '0.5' };
   expect(await settingsOf('', { env })).toMatchObject({
-    patience: { doubtAfter: 5000, doneAfter: 60_000 },
+    timeouts: { doubtAfter: 5000, doneAfter: 60_000 },
     refreshEvery: 500,
   });
   await expect(settingsOf('', { env: { FLEETWATCHER_REFRESH: 'fast' } })).rejects.toThrow(

@@ -1,5 +1,5 @@
 // What the optional hooks say. None fires when an approval is granted, a turn fails or a process is killed.
-import { USUAL_PATIENCE } from '../../session/decide.ts';
+import { DEFAULT_TIMEOUTS } from '../../session/decide.ts';
 import type { Action } from '../../session/events.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
@@ -103,7 +103,7 @@ function presenceOf(thread: CodexSession, hooks: Hook[], unseen: Presence, now: 
   const [latest] = hooks;
   const isNewest = latest && latest.at >= (thread.session.turn?.activeAt ?? 0);
   if (isNewest && latest.event === 'SessionEnd') return nobody('a hook saw it unloaded');
-  if (!latest || now - latest.at > USUAL_PATIENCE.doneAfter) return undefined;
+  if (!latest || now - latest.at > DEFAULT_TIMEOUTS.doneAfter) return undefined;
   const asked = askedOf(thread, hooks);
   const request = asked && { at: asked.at, callId: asked.call?.id, action: asked.action, message: asked.reason };
   const signal = request

@@ -1,7 +1,7 @@
 // A call that asks and a call that runs leave the same bytes on disk. The pane or the process table tells them apart.
 import { posix } from 'node:path';
 import type { Process } from '../../machine/processes/inspector.ts';
-import { USUAL_PATIENCE } from '../../session/decide.ts';
+import { DEFAULT_TIMEOUTS } from '../../session/decide.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
@@ -126,7 +126,7 @@ function findWithoutPane(work: Work, quietMs: number): LivenessFinding {
   const type = call?.action.type;
   // A new child may be a hook, or the command of a call that is not written yet.
   const hasNewChild = running.length === 0 && children.some(({ startedAt }) => startedAt >= lastWriteAt);
-  if (hasNewChild || quietMs < (type === 'shell' || type === 'edit' ? REACTION_MS : USUAL_PATIENCE.doubtAfter))
+  if (hasNewChild || quietMs < (type === 'shell' || type === 'edit' ? REACTION_MS : DEFAULT_TIMEOUTS.doubtAfter))
     return { signal: working('its transcript has a call under way') };
   // In a sandbox, the commands are the container's children.
   const isSandboxed = children.some(({ argv }) => /^(docker|podman)$/.test(posix.basename(argv[0] ?? '')));
