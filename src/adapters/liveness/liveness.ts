@@ -33,7 +33,7 @@ export interface Claims<Mark = undefined> {
   /** Agents that need no row though no claim names them, such as a second terminal on one session. */
   accountedFor?: Agent[];
   /** The row of an agent that no claim names. By default its id is `pid-N`. */
-  sessionless?(agent: Agent): Partial<Claim<Mark>>;
+  sessionless?(this: void, agent: Agent): Partial<Claim<Mark>>;
 }
 
 export interface Claim<Mark = undefined> {
