@@ -66,6 +66,15 @@ export class AgentHome {
     return [...(this.#children.get(id) ?? [])];
   }
 
+  cwdOf(id: string): string | undefined {
+    return this.observer.observed.get(id)?.facts?.cwd ?? this.followers.get(id)?.folded?.session.meta.cwd;
+  }
+
+  openTranscripts(): string[] {
+    const open = [...this.observer.latest.sessions].filter(([, observed]) => isOpen(observed));
+    return open.flatMap(([id]) => this.store.transcripts.get(id)?.file.path ?? []);
+  }
+
   noteFile(change: FileChange): void {
     this.#pendingChanges.push(change);
     this.observer.noteFile(change.path);

@@ -106,13 +106,8 @@ export class Host {
   #publish(scanner: HostScanner, isNoisy?: (follower: Follower) => boolean): void {
     const { sessions, homes } = scanner.build(isNoisy);
     this.sessions = sessions;
-    this.state = {
-      ...this.state,
-      link: 'up',
-      outage: undefined,
-      homes,
-      pollingBecause: this.#scheduler?.pollingBecause,
-    };
+    const pollingBecause = this.#scheduler?.pollingBecause;
+    this.state = { ...this.state, link: 'up', outage: undefined, homes, pollingBecause };
     this.#onChange();
   }
 

@@ -10,6 +10,7 @@ import type { SideFileCache } from '../store/side-files.ts';
 
 /** `fault` says what failed, if fleetwatch's own code threw while finding this out. */
 export type ObservedSession = SessionObservation & { fault?: string };
+type HomeObservation = Observation & { fault?: string };
 
 /** What all the homes of a host are observed with. */
 export type HostView = Pick<ObserveContext, 'machine' | 'now' | 'inspector' | 'hooksFolder'> & { files: SideFileCache };
@@ -20,10 +21,7 @@ type HomeView = Pick<ObserveContext, 'home' | 'transcripts' | 'childrenOf'>;
 export class HomeObserver {
   /** By session id. An entry stays the same object until it differs. */
   readonly observed = new Map<string, ObservedSession>();
-  latest: Observation & { fault?: string } = {
-    sessions: new Map(),
-    others: unknownHolder('no process has been looked at yet'),
-  };
+  latest: HomeObservation = { sessions: new Map(), others: unknownHolder('no process has been looked at yet') };
   /** Something has changed since the last `observe`. */
   isDue = true;
   readonly #adapter: Adapter;
@@ -97,7 +95,7 @@ export class HomeObserver {
     }
   }
 
-  async #askAdapter(host: HostView): Promise<HomeObserver['latest']> {
+  async #askAdapter(host: HostView): Promise<HomeObservation> {
     try {
       return await this.#adapter.observe({ ...host, ...this.#view, sessions: this.#sessions });
     } catch (error) {

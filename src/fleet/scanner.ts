@@ -13,7 +13,6 @@ import { SideFileCache } from '../store/side-files.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
-import { isOpen } from './observer.ts';
 import { type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
 import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
 
@@ -57,7 +56,7 @@ export class HostScanner {
     this.homes = homesOn(host, machine, options.adapters).map(
       ({ adapter, path }) => new AgentHome(adapter, { home: path, source, readSize }, following),
     );
-    this.#builders = this.homes.map((home) => new SessionStateBuilder(home));
+    this.#builders = this.homes.map((home) => new SessionStateBuilder(host.name, home));
     this.#hooksFolder = hooksFolderOn(host, machine);
     for (const { adapter, path } of this.homes)
       for (const folder of adapter.folders) this.roots.set(`${path}/${folder}`, false);
@@ -74,12 +73,8 @@ export class HostScanner {
   reconnected(machine: Machine): void {
     const [{ source }, { adapters, now }] = [this.#host, this.#options];
     this.#machine = machine;
-    this.inspector = createInspector(
-      source,
-      machine,
-      adapters.flatMap(({ paneOptions = [] }) => paneOptions),
-      now,
-    );
+    const paneOptions = adapters.flatMap((adapter) => adapter.paneOptions ?? []);
+    this.inspector = createInspector(source, machine, paneOptions, now);
     this.#sideFiles = new SideFileCache(source, machine.readSize, { exists: this.roots, files: this.files });
     this.#projects = new Projects(source, machine.home);
     for (const home of this.homes) home.retry(({ phase }) => phase !== 'unread');
@@ -144,11 +139,8 @@ export class HostScanner {
     if (opened.length > 0 && filter.pinned !== undefined) for (const home of this.homes) home.checkAll();
     const due = this.homes.filter(({ observer }) => observer.isDue);
     await Promise.all(due.map((home) => this.#observe(home)));
-    const [read, observed] = [
-      [...changed, ...opened].map(({ transcript }) => transcript.id),
-      due.map(({ path }) => path),
-    ];
-    log('scanned', { host: this.#host.name, read, observed });
+    const read = [...changed, ...opened].map(({ transcript }) => transcript.id);
+    log('scanned', { host: this.#host.name, read, observed: due.map(({ path }) => path) });
     return changed;
   }
 
@@ -175,31 +167,20 @@ export class HostScanner {
     }
     const homes = this.homes.map(({ adapter: { vendor, folders }, path, store, observer }, at): HomeState => {
       const [folder, transcripts] = [`${path}/${folders[0]}`, store.transcripts.size];
-      const [older, warning] = [
-        transcripts - (this.#built.shownCounts[at] ?? 0),
-        store.warning ?? observer.latest.fault,
-      ];
+      const older = transcripts - (this.#built.shownCounts[at] ?? 0);
+      const warning = store.warning ?? observer.latest.fault;
       return { vendor, home: path, folder, exists: this.roots.get(folder) === true, transcripts, older, warning };
     });
     return { sessions: this.#built.sessions, homes };
   }
 
   locate(key: string): { home: AgentHome; follower: Follower } | undefined {
-    for (const builder of this.#builders) {
-      const follower = builder.followerOf(key);
-      if (follower) return { home: builder.home, follower };
-    }
-    return undefined;
+    return this.#builders.map((builder) => builder.locate(key)).find(Boolean);
   }
 
   /** A watch that must poll looks most at these: a session that has been open and silent for days may write at any time. */
   filesInUse(): string[] {
-    const open = this.homes.flatMap(({ observer, followers }) =>
-      [...observer.latest.sessions].flatMap(
-        ([id, observed]) => (isOpen(observed) && followers.get(id)?.transcript.file.path) || [],
-      ),
-    );
-    return [...open, ...this.#sideFiles.pathsInUse()];
+    return [...this.homes.flatMap((home) => home.openTranscripts()), ...this.#sideFiles.pathsInUse()];
   }
 
   close(): void {
@@ -225,27 +206,21 @@ export class HostScanner {
   }
 
   async #observe(home: AgentHome): Promise<void> {
-    const { observer, followers, changedIds } = home;
-    const learnProjects = (): Promise<void> =>
-      this.#projects.learn(
-        [...changedIds].map(
-          (id) => observer.observed.get(id)?.facts?.cwd ?? followers.get(id)?.folded?.session.meta.cwd,
-        ),
-      );
+    const learnProjects = (): Promise<void> => this.#projects.learn([...home.changedIds].map((id) => home.cwdOf(id)));
     await home.excludeCopiedPrefixes();
     const [machine, files, hooksFolder] = [this.#machine, this.#sideFiles, this.#hooksFolder];
-    const now = this.#options.now() + machine.clockOffset;
+    const view = { machine, now: this.#hostNow(), files, inspector: this.inspector, hooksFolder };
     // Most folders are known before observing, so over a link the two share their round trips.
-    await Promise.all([
-      observer.observe({ machine, now, files, inspector: this.inspector, hooksFolder }),
-      learnProjects(),
-    ]);
+    await Promise.all([home.observer.observe(view), learnProjects()]);
     await learnProjects();
   }
 
+  #hostNow(): number {
+    return this.#options.now() + this.#machine.clockOffset;
+  }
+
   #filter(): SessionFilter {
-    const { now, since, pinned } = this.#options;
-    return { from: now() + this.#machine.clockOffset - since, pinned };
+    return { from: this.#hostNow() - this.#options.since, pinned: this.#options.pinned };
   }
 }
 

@@ -40,16 +40,18 @@ export class SessionStateBuilder {
   /** The sessions whose state time alone could change. */
   readonly clockBound = new Set<string>();
   readonly home: AgentHome;
+  readonly #keyPrefix: string;
   readonly #built = new Map<string, BuiltState>();
   readonly #inherited = new WeakMap<Presence, Presence>();
 
-  constructor(home: AgentHome) {
+  constructor(host: string, home: AgentHome) {
     this.home = home;
+    this.#keyPrefix = `${host}:${home.adapter.vendor}:${home.path}:`;
   }
 
-  followerOf(key: string): Follower | undefined {
-    for (const [id, { state }] of this.#built) if (state.key === key) return this.home.followers.get(id);
-    return undefined;
+  locate(key: string): { home: AgentHome; follower: Follower } | undefined {
+    const follower = key.startsWith(this.#keyPrefix) && this.home.followers.get(key.slice(this.#keyPrefix.length));
+    return follower ? { home: this.home, follower } : undefined;
   }
 
   /** Returns whether `shown` has changed. */
@@ -116,20 +118,10 @@ export class SessionStateBuilder {
     const [follower, observed, before] = [followers.get(id), observer.observed.get(id), this.#built.get(id)];
     const [folded, unreadable] = [follower?.folded?.session, follower?.failure?.message];
     const fault = observer.latest.fault ?? observed?.fault;
-    const cwd = observed?.facts?.cwd ?? folded?.meta.cwd;
+    const cwd = this.home.cwdOf(id);
     const project = cwd === undefined ? '' : context.projects.nameOf(cwd);
-    const inputs = [
-      folded,
-      follower?.transcript,
-      follower?.phase,
-      unreadable,
-      observed,
-      presence,
-      fault,
-      project,
-      clockOffset,
-      ...subagents,
-    ];
+    const stored = [folded, follower?.transcript, follower?.phase, unreadable];
+    const inputs = [...stored, observed, presence, fault, project, clockOffset, ...subagents];
     const isSame = before?.inputs.length === inputs.length && before.inputs.every((input, at) => input === inputs[at]);
     if (isSame && presence.holder !== 'unknown') return before;
 
@@ -143,7 +135,7 @@ export class SessionStateBuilder {
     if (fault) verdict.certain = false;
     if (isSame && isDeepStrictEqual(verdict, before.state.verdict)) return before;
 
-    const key = `${context.host}:${adapter.vendor}:${home}:${id}`;
+    const key = this.#keyPrefix + id;
     const [from, to] = [before && labelOf(before.state.verdict), labelOf(verdict)];
     if (from !== to) log('state changed', { session: key, from, to, why: verdict.evidence });
     else if (before && verdict.state === 'active' && follower && context.mayWait(follower)) {
@@ -164,10 +156,7 @@ export class SessionStateBuilder {
       clockOffset,
       presence,
       verdict,
-      lastActivity: subagents.reduce(
-        (latest, child) => Math.max(latest, child.lastActivity),
-        lastActivity - clockOffset,
-      ),
+      lastActivity: subagents.reduce((at, child) => Math.max(at, child.lastActivity), lastActivity - clockOffset),
       subagents,
       complete: follower?.phase !== 'preview',
       stale: false,
