@@ -40,7 +40,7 @@ export function Screen({ screen }: { screen: ScreenPlan }): ReactElement {
       <Area height={rows}>
         <Area height={screen.height}>
           {screen.header && <Header header={screen.header} />}
-          <Body {...screen} />
+          <Body screen={screen} />
         </Area>
         <Footer screen={screen} />
       </Area>
@@ -48,23 +48,11 @@ export function Screen({ screen }: { screen: ScreenPlan }): ReactElement {
   );
 }
 
-function Body({
-  frame,
-  ui,
-  header,
-  list,
-  drillIn,
-  pageRows,
-  subject,
-  cursor,
-  roomy,
-  ...screen
-}: ScreenPlan): ReactElement {
-  const height = screen.height - (header?.height ?? 0);
+function Body({ screen }: { screen: ScreenPlan }): ReactElement {
+  const { frame, ui, header, list, drillIn, pageRows, subject, cursor, roomy } = screen;
+  const [width, height] = [frame.size.columns, screen.height - (header?.height ?? 0)];
   if (ui.page && pageRows)
-    return (
-      <Pager title={ui.page.title} rows={pageRows} first={cursor.index} width={frame.size.columns} height={height} />
-    );
+    return <Pager title={ui.page.title} rows={pageRows} first={cursor.index} width={width} height={height} />;
   if (drillIn) return <DrillIn plan={drillIn} frame={frame} />;
   if (!list) {
     const isConnecting = frame.fleet.hosts.every(({ link }) => link === 'connecting');

@@ -34,13 +34,8 @@ const MIN_ROWS_PER_SECTION = 2.5;
 /** Facts that would take more of the screen than this scroll with the first section. */
 const MAX_FACTS_SHARE = 1 / 7;
 
-export function DrillIn({
-  plan: { row, facts, wide, left, right },
-  frame,
-}: {
-  plan: DrillInPlan;
-  frame: Frame;
-}): ReactElement {
+export function DrillIn({ plan, frame }: { plan: DrillInPlan; frame: Frame }): ReactElement {
+  const { row, facts, wide, left, right } = plan;
   return (
     <>
       <SessionTitle row={row} frame={frame} width={frame.size.columns - 1} />
@@ -94,10 +89,8 @@ export function SessionTitle({ row, frame, width }: { row: ListRow; frame: Frame
     cwd ? pathLine(located(cwd, host), Math.floor(width / 3)) : [],
     branch ? [faint(branch)] : [],
   ];
-  const left = firstFitting(
-    [5, 4, 3, 2].map((count) => joined(parts.slice(0, count), gap(3))),
-    width,
-  );
+  const wordings = [5, 4, 3, 2].map((count) => joined(parts.slice(0, count), gap(3)));
+  const left = firstFitting(wordings, width);
   const waiting = frame.rows.filter((other) => groupOf(other.display) === 'waiting');
   const place = waiting.findIndex((other) => other.state.key === state.key);
   const rights =
@@ -111,13 +104,8 @@ export function planDrillIn(row: ListRow, opened: DrillInState, frame: Frame, he
   const allFacts = factLines(row.state, frame.clock, columns - 2);
   const facts = allFacts.length <= height * MAX_FACTS_SHARE && !opened.zoomed ? allFacts : [];
   const rows = height - 1 - facts.length;
-  const sections = sectionsOf({
-    row,
-    frame,
-    width: columns - 2,
-    find: opened.find,
-    facts: allFacts.slice(facts.length),
-  });
+  const context = { row, frame, width: columns - 2, find: opened.find, facts: allFacts.slice(facts.length) };
+  const sections = sectionsOf(context);
   const [top, ...others] = sections;
   const wants = (some: readonly FilledSection[], width: number): number[] =>
     some.map((section) => wantedHeight(section, opened.cursors[section.name], width));
@@ -126,17 +114,12 @@ export function planDrillIn(row: ListRow, opened: DrillInState, frame: Frame, he
   const focus = sections.find(({ name }) => name === opened.section) ?? (topWants > rows / 2 ? top : (timeline ?? top));
 
   function stack(some: readonly FilledSection[], width: number, room: number): SectionPlan[] {
-    const favoured = [top, ...new Set([focus, timeline])].map((section) =>
-      some.findIndex((other) => other === section),
-    );
+    const favoured = [top, ...new Set([focus, timeline])].map((section) => (section ? some.indexOf(section) : -1));
     const heights = divideRoom(wants(some, width), room, favoured);
-    return some.map((section, place) =>
-      planSection(section, opened.cursors[section.name], {
-        width,
-        height: heights[place] ?? 0,
-        hasFocus: section === focus,
-      }),
-    );
+    return some.map((section, place) => {
+      const placement = { width, height: heights[place] ?? 0, hasFocus: section === focus };
+      return planSection(section, opened.cursors[section.name], placement);
+    });
   }
 
   function planOf(wide: SectionPlan[], left: SectionPlan[] = [], right: SectionPlan[] = []): DrillInPlan {

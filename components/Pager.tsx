@@ -5,13 +5,7 @@ import { wrapPassages, type Passage } from '../src/view/wrap.ts';
 import { Padded, Rule, StyledText } from './layout.tsx';
 import type { Page } from './ui-state.ts';
 
-interface PagerProps {
-  title: string;
-  rows: readonly ReactNode[];
-  first: number;
-  width: number;
-  height: number;
-}
+type PagerProps = { title: string; rows: readonly ReactNode[]; first: number; width: number; height: number };
 
 export function Pager({ title, rows, first, width, height }: PagerProps): ReactElement {
   const shown = rows.slice(first, first + height - 1);

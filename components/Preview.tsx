@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { Fragment, type ReactElement, type ReactNode } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { relativeTo, subjectOf } from '../src/session/describe.ts';
 import { hotspots } from '../src/session/reads/hotspots.ts';
 import type { SessionState } from '../src/session/state.ts';
@@ -16,13 +16,10 @@ import type { ListRow } from '../src/view/rows.ts';
 import { divideRoom } from '../src/view/window.ts';
 import { excerpt, LABEL_WIDTH, type Passage } from '../src/view/wrap.ts';
 import { Area, Lines, Padded, Rule, StyledText } from './layout.tsx';
-import { heightOf } from './sections/Section.tsx';
+import { drawBlocks, heightOf } from './sections/Section.tsx';
 import { timelineItems } from './sections/Timeline.tsx';
 
-interface WrappedField {
-  label?: string;
-  lines: Line[];
-}
+type WrappedField = { label?: string; lines: Line[] };
 
 const REQUEST_LABELS: Partial<Record<string, string>> = {
   shell: 'Wants to run',
@@ -75,9 +72,7 @@ export function Preview({ row, frame, height }: { row: ListRow; frame: Frame; he
         <Box marginTop={1} paddingX={1}>
           <Field label="Lately">
             <Area height={Math.min(spare, heightOf(latest))} keepsEnd>
-              {latest.map(({ id, draw }) => (
-                <Fragment key={id}>{draw(Math.min(width, MAX_TIMELINE_WIDTH))}</Fragment>
-              ))}
+              {drawBlocks(latest, Math.min(width, MAX_TIMELINE_WIDTH))}
             </Area>
           </Field>
         </Box>

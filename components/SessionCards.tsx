@@ -25,12 +25,7 @@ export function SessionCards({ list, frame }: { list: ListPlan; frame: Frame }):
   );
 }
 
-interface CardProps {
-  row: ListRow;
-  frame: Frame;
-  labelWidth: number;
-  selected: boolean;
-}
+type CardProps = { row: ListRow; frame: Frame; labelWidth: number; selected: boolean };
 
 function Card({ row, frame: { size, clock }, labelWidth, selected }: CardProps): ReactElement {
   const { state, display } = row;

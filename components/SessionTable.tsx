@@ -6,12 +6,7 @@ import type { ListRow } from '../src/view/rows.ts';
 import { headCells, rowCells } from '../src/view/table.ts';
 import { Area, Cells, Rule, StyledText } from './layout.tsx';
 
-interface TableProps {
-  list: ListPlan;
-  frame: Frame;
-  height: number;
-  withHeads: boolean;
-}
+type TableProps = { list: ListPlan; frame: Frame; height: number; withHeads: boolean };
 
 export function SessionTable({ list, frame, height, withHeads }: TableProps): ReactElement {
   return (
@@ -26,11 +21,7 @@ export function SessionTable({ list, frame, height, withHeads }: TableProps): Re
   );
 }
 
-interface EntriesProps {
-  list: ListPlan;
-  width: number;
-  children: (row: ListRow) => ReactNode;
-}
+type EntriesProps = { list: ListPlan; width: number; children: (row: ListRow) => ReactNode };
 
 /** What the table and the cards share: the headings, and the lines that stand for sessions out of sight. */
 export function ListEntries({ list, width, children: draw }: EntriesProps): ReactNode {

@@ -16,11 +16,11 @@ export const Lines = memo(({ lines }: { lines: readonly Line[] }) =>
 );
 
 /** Columns of fixed widths. They are cut here because Ink's own truncation takes a millisecond a line. */
-export const Cells = memo(({ cells }: { cells: readonly RowCell[] }) => (
+export const Cells = memo(({ cells }: { cells: readonly Cell[] }) => (
   <Box flexShrink={0}>
     {cells.map(({ line, width, gap, alignRight }, column) => (
       <Box key={column} width={width} marginLeft={gap} flexShrink={0} justifyContent={alignRight && 'flex-end'}>
-        <StyledText line={cut(line, width)} />
+        {widthOf(line) > 0 && <StyledText line={cut(line, width)} />}
       </Box>
     ))}
   </Box>
@@ -53,21 +53,12 @@ export function Rule({ width, title = [], note }: { width: number; title?: Line;
   );
 }
 
-interface AreaProps {
-  height: number;
-  /** Too much content loses its top, not its bottom. */
-  keepsEnd?: boolean;
-  children: ReactNode;
-}
+/** With `keepsEnd`, too much content loses its top, not its bottom. */
+type AreaProps = { height: number; keepsEnd?: boolean; children: ReactNode };
 
 /** Exactly `height` rows. The inner box keeps its own height, or Ink would squeeze extra rows on top of each other. */
 export const Area = ({ height, keepsEnd, children }: AreaProps): ReactElement => (
-  <Box
-    height={Math.max(0, height)}
-    flexShrink={0}
-    flexDirection={keepsEnd ? 'column-reverse' : 'column'}
-    overflowY="hidden"
-  >
+  <Box height={height} flexShrink={0} flexDirection={keepsEnd ? 'column-reverse' : 'column'} overflowY="hidden">
     <Box flexShrink={0} flexDirection="column">
       {children}
     </Box>

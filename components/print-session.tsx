@@ -1,6 +1,5 @@
 import chalk from 'chalk';
 import { Box, renderToString } from 'ink';
-import { Fragment } from 'react';
 import { factLines } from '../src/view/facts.ts';
 import type { Frame } from '../src/view/frame.ts';
 import { span } from '../src/view/line.ts';
@@ -8,6 +7,7 @@ import type { ListRow } from '../src/view/rows.ts';
 import { SessionTitle } from './DrillIn.tsx';
 import { Lines, Padded, Rule } from './layout.tsx';
 import { sectionsOf } from './sections/index.ts';
+import { drawBlocks } from './sections/Section.tsx';
 
 const UNLIMITED_WIDTH = 2 ** 30;
 
@@ -19,6 +19,7 @@ export function printSession(
 ): string {
   const { columns } = frame.size;
   const [width, textWidth] = [columns - 2, wraps ? columns - 2 : UNLIMITED_WIDTH];
+  const sections = sectionsOf({ row, frame, width: textWidth, find: '', facts: [] });
   chalk.level = colour ? 1 : 0;
   const document = (
     <Box flexDirection="column">
@@ -26,18 +27,14 @@ export function printSession(
       <Padded>
         <Lines lines={factLines(row.state, frame.clock, width)} />
       </Padded>
-      {sectionsOf({ row, frame, width: textWidth, find: '', facts: [] }).map(
-        ({ name, title, note, head, items, feet }) => (
-          <Box key={name} flexDirection="column" marginTop={1}>
-            <Rule width={columns} title={[span(title, 'strong')]} note={note} />
-            <Box flexDirection="column" marginLeft={1} width={textWidth}>
-              {[...(head ? [head] : []), ...items, ...(feet?.(0, width) ?? [])].map(({ draw }, index) => (
-                <Fragment key={index}>{draw(width)}</Fragment>
-              ))}
-            </Box>
+      {sections.map(({ name, title, note, head, items, feet }) => (
+        <Box key={name} flexDirection="column" marginTop={1}>
+          <Rule width={columns} title={[span(title, 'strong')]} note={note} />
+          <Box flexDirection="column" marginLeft={1} width={textWidth}>
+            {drawBlocks([...(head ? [head] : []), ...items, ...(feet?.(0, width) ?? [])], width)}
           </Box>
-        ),
-      )}
+        </Box>
+      ))}
     </Box>
   );
   return `${renderToString(document, { columns })}\n`;

@@ -2,6 +2,7 @@
 // most runs never call them. In the bundle, each loads when one of the functions named here is first called.
 const FUNCTIONS = {
   acorn: ['parse'],
+  'cli-truncate': ['default'],
   'string-width': ['default'],
   unbash: ['parse'],
   'wrap-ansi': ['default'],

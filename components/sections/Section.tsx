@@ -79,31 +79,15 @@ export interface SectionPlan extends Placement {
 /** The head and the feet give way before the items are left with fewer rows than this. */
 const MIN_ITEM_ROWS = 3;
 
-export function Section({
-  section,
-  width,
-  height,
-  hasFocus,
-  cursor,
-  head,
-  feet,
-  first,
-  end,
-}: SectionPlan): ReactElement {
+export function Section(plan: SectionPlan): ReactElement {
+  const { section, width, height, hasFocus, cursor, head, feet, first, end } = plan;
   const { items, digit, scrolls } = section;
   const note = [section.note, first > 0 && `↑ ${first}`, end < items.length && `↓ ${items.length - end}`];
   const title = [span(hasFocus ? '▸ ' : ''), faint(`${digit} `), span(section.title, hasFocus ? 'selected' : 'strong')];
-  const blocks = (some: readonly Block[]): ReactElement => (
-    <Padded>
-      {some.map(({ draw }, index) => (
-        <Fragment key={index}>{draw(width - 2)}</Fragment>
-      ))}
-    </Padded>
-  );
   return (
     <Area height={height}>
       <Rule width={width} title={title} note={note.filter(Boolean).join('  ')} />
-      {blocks(head)}
+      <Padded>{drawBlocks(head, width - 2)}</Padded>
       {items.slice(first, end).map(({ id, draw }, offset) => (
         <Box key={id}>
           <StyledText line={pointer(hasFocus && !scrolls && first + offset === cursor.index)} />
@@ -112,10 +96,13 @@ export function Section({
           </Box>
         </Box>
       ))}
-      {blocks(feet)}
+      <Padded>{drawBlocks(feet, width - 2)}</Padded>
     </Area>
   );
 }
+
+export const drawBlocks = (blocks: readonly Block[], width: number): ReactNode =>
+  blocks.map(({ draw }, index) => <Fragment key={index}>{draw(width)}</Fragment>);
 
 export const heightOf = (blocks: readonly Block[]): number => sum(blocks.map(({ height = 1 }) => height));
 

@@ -48,38 +48,30 @@ export function columnsFor(rows: readonly ListRow[], width: number, withHost: bo
   return { name, agent, host, activity: flexible - taken([said]), todos, said };
 }
 
-type RowContent = Record<keyof ColumnWidths | 'state' | 'age', Line>;
+type ColumnName = keyof typeof HEADS;
 
-function cellsOf(content: RowContent, columns: ColumnWidths): RowCell[] {
-  const cells: RowCell[] = [
-    { line: content.state, width: 1 + STATE_WIDTH },
-    { line: content.age, width: AGE_WIDTH, alignRight: true },
-    { line: content.name, width: columns.name, gap: 2 },
-    ...(['agent', 'host', 'activity', 'todos', 'said'] as const).map((key) => ({
-      line: content[key],
-      width: columns[key],
-      gap: 1,
-    })),
+function cellsOf(lineOf: (column: ColumnName) => Line, columns: ColumnWidths): Cell[] {
+  const others = ['agent', 'host', 'activity', 'todos', 'said'] as const;
+  return [
+    { line: lineOf('state'), width: 1 + STATE_WIDTH },
+    { line: lineOf('age'), width: AGE_WIDTH, alignRight: true },
+    { line: lineOf('name'), width: columns.name, gap: 2 },
+    ...others.filter((key) => columns[key] > 0).map((key) => ({ line: lineOf(key), width: columns[key], gap: 1 })),
   ];
-  return cells.filter(({ width }) => width > 0);
 }
 
-export function headCells(columns: ColumnWidths): RowCell[] {
-  const heads = {
-    state: ' STATE',
-    age: 'FOR',
-    name: 'PROJECT',
-    agent: 'AGENT',
-    host: 'HOST',
-    activity: 'NEEDS / DOING',
-    todos: 'TODOS',
-    said: 'YOU LAST SAID',
-  };
-  return cellsOf(
-    Object.fromEntries(Object.entries(heads).map(([key, head]): [string, Line] => [key, [faint(head)]])) as RowContent,
-    columns,
-  );
-}
+const HEADS = {
+  state: ' STATE',
+  age: 'FOR',
+  name: 'PROJECT',
+  agent: 'AGENT',
+  host: 'HOST',
+  activity: 'NEEDS / DOING',
+  todos: 'TODOS',
+  said: 'YOU LAST SAID',
+};
+
+export const headCells = (columns: ColumnWidths): Cell[] => cellsOf((key) => [faint(HEADS[key])], columns);
 
 export function labelCell(row: ListRow, width: number, selected: boolean): Line {
   const standsOut = row.depth === 0 && row.group !== 'quiet' && row.group !== 'unknown';
@@ -96,17 +88,17 @@ export function rowCells(row: ListRow, columns: ColumnWidths, clock: Clock, sele
     state,
     [age, display, group, labelText(name), depth, selected, Object.values(columns)].join(),
   );
-  // A subagent's agent and host are its parent's, so its label can have their room.
-  const own =
-    depth > 0 ? { ...columns, name: columns.name + taken([columns.agent, columns.host]), agent: 0, host: 0 } : columns;
-  return (cached.cells ??= cellsOf(rowContent(row, own, age, selected), own));
+  return (cached.cells ??= drawRow(row, columns, age, selected));
 }
 
-function rowContent(row: ListRow, columns: ColumnWidths, age: string, selected: boolean): RowContent {
+function drawRow(row: ListRow, given: ColumnWidths, age: string, selected: boolean): Cell[] {
+  // A subagent's agent and host are its parent's, so its label can have their room.
+  const name = given.name + taken([given.agent, given.host]);
+  const columns = row.depth > 0 ? { ...given, name, agent: 0, host: 0 } : given;
   const { state, display } = row;
   const { todos, lastPrompt } = state.session;
   const done = `${progress(todos)} `.padStart(columns.todos - progressBar(todos).length);
-  return {
+  const lines = {
     state: [...pointer(selected), badge(display, display)],
     age: [span(age)],
     name: labelCell(row, columns.name, selected),
@@ -116,4 +108,5 @@ function rowContent(row: ListRow, columns: ColumnWidths, age: string, selected: 
     todos: todos.length > 0 ? [span(done), faint(progressBar(todos))] : [],
     said: [faint(brief(lastPrompt))],
   };
+  return cellsOf((key) => lines[key], columns);
 }
