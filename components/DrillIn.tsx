@@ -1,4 +1,4 @@
-import { Box } from 'ink';
+import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
 import { badge, groupOf, sinceOf } from '../src/view/display-state.ts';
 import { factLines } from '../src/view/facts.ts';
@@ -10,7 +10,14 @@ import type { ListRow } from '../src/view/rows.ts';
 import { divideRoom, sum } from '../src/view/window.ts';
 import { Lines, Padded, Spread } from './layout.tsx';
 import { sectionsOf } from './sections/index.ts';
-import { planSection, Section, wantedHeight, type FilledSection, type SectionPlan } from './sections/Section.tsx';
+import {
+  heightOf,
+  planSection,
+  Section,
+  wantedHeight,
+  type FilledSection,
+  type SectionPlan,
+} from './sections/Section.tsx';
 import type { DrillInState } from './ui-state.ts';
 
 export interface DrillInPlan {
@@ -65,14 +72,10 @@ const Stack = ({ plans }: { plans: readonly SectionPlan[] }): ReactElement => (
 /** A vertical line that joins up with the rule at the top of each section. */
 function Divider({ left, right, height }: Pick<DrillInPlan, 'left' | 'right'> & { height: number }): ReactElement {
   const hasRuleAt = (plans: readonly SectionPlan[], row: number): boolean =>
-    plans.some((_, count) => sum(plans.slice(0, count).map((plan) => plan.height)) === row);
+    plans.some((_, count) => heightOf(plans.slice(0, count)) === row);
   const joint = (row: number): string =>
     '│┤├┼'.charAt(Number(hasRuleAt(left, row)) + 2 * Number(hasRuleAt(right, row)));
-  return (
-    <Box flexDirection="column" flexShrink={0}>
-      <Lines lines={Array.from({ length: height }, (_, row) => [faint(row === 0 ? '┬' : joint(row))])} />
-    </Box>
-  );
+  return <Text dimColor>{Array.from({ length: height }, (_, row) => (row === 0 ? '┬' : joint(row))).join('\n')}</Text>;
 }
 
 export function SessionTitle({ row, frame, width }: { row: ListRow; frame: Frame; width: number }): ReactElement {

@@ -1,25 +1,28 @@
-import { Fragment, type ReactElement, type ReactNode } from 'react';
+import { Fragment, memo, type ReactElement, type ReactNode } from 'react';
 import type { Frame } from '../src/view/frame.ts';
-import { faint } from '../src/view/line.ts';
+import { faint, joinCells, type RowCell } from '../src/view/line.ts';
 import type { ListPlan } from '../src/view/list.ts';
 import type { ListRow } from '../src/view/rows.ts';
 import { headCells, rowCells } from '../src/view/table.ts';
-import { Area, Cells, Rule, StyledText } from './layout.tsx';
+import { Area, Rule, StyledText } from './layout.tsx';
 
 type TableProps = { list: ListPlan; frame: Frame; height: number; withHeads: boolean };
 
 export function SessionTable({ list, frame, height, withHeads }: TableProps): ReactElement {
   return (
     <>
-      {withHeads && <Cells cells={headCells(list.columns)} />}
+      {withHeads && <SessionRow cells={headCells(list.columns)} />}
       <Area height={height}>
         <ListEntries list={list} width={frame.size.columns}>
-          {(row) => <Cells cells={rowCells(row, list.columns, frame.clock, row === list.selected)} />}
+          {(row) => <SessionRow cells={rowCells(row, list.columns, frame.clock, row === list.selected)} />}
         </ListEntries>
       </Area>
     </>
   );
 }
+
+/** Ink visits every box in every frame, and a box for each cell of a full table made frames half as slow again. */
+const SessionRow = memo(({ cells }: { cells: readonly RowCell[] }) => <StyledText line={joinCells(cells)} />);
 
 type EntriesProps = { list: ListPlan; width: number; children: (row: ListRow) => ReactNode };
 

@@ -88,14 +88,14 @@ export function Section(plan: SectionPlan): ReactElement {
     <Area height={height}>
       <Rule width={width} title={title} note={note.filter(Boolean).join('  ')} />
       <Padded>{drawBlocks(head, width - 2)}</Padded>
-      {items.slice(first, end).map(({ id, draw }, offset) => (
-        <Box key={id}>
-          <StyledText line={pointer(hasFocus && !scrolls && first + offset === cursor.index)} />
-          <Box flexDirection="column" flexShrink={0} width={Math.max(0, width - 2)}>
-            {draw(width - 2)}
-          </Box>
+      <Box>
+        <Box width={1} flexShrink={0} marginTop={heightOf(items.slice(first, cursor.index))}>
+          {hasFocus && !scrolls && items.length > 0 && <StyledText line={pointer(true)} />}
         </Box>
-      ))}
+        <Box flexDirection="column" flexShrink={0} width={Math.max(0, width - 2)}>
+          {drawBlocks(items.slice(first, end), width - 2)}
+        </Box>
+      </Box>
       <Padded>{drawBlocks(feet, width - 2)}</Padded>
     </Area>
   );
@@ -104,7 +104,7 @@ export function Section(plan: SectionPlan): ReactElement {
 export const drawBlocks = (blocks: readonly Block[], width: number): ReactNode =>
   blocks.map(({ draw }, index) => <Fragment key={index}>{draw(width)}</Fragment>);
 
-export const heightOf = (blocks: readonly Block[]): number => sum(blocks.map(({ height = 1 }) => height));
+export const heightOf = (blocks: readonly { height?: number }[]): number => sum(blocks.map(({ height = 1 }) => height));
 
 function indexOf({ items, restsAt = 0 }: SectionContent, id: string | undefined): number {
   const index = items.findIndex((item) => item.id === id);

@@ -69,7 +69,6 @@ export interface RowCell {
   alignRight?: true;
 }
 
-/** A row for plain output. The dashboard has Ink lay out the same cells. */
 export const joinCells = (cells: readonly RowCell[]): Line =>
   cells.flatMap((cell) => [gap(cell.gap ?? 0), ...(cell.alignRight ? fitRight : fit)(cell.line, cell.width)]);
 

@@ -50,7 +50,7 @@ export function columnsFor(rows: readonly ListRow[], width: number, withHost: bo
 
 type ColumnName = keyof typeof HEADS;
 
-function cellsOf(lineOf: (column: ColumnName) => Line, columns: ColumnWidths): Cell[] {
+function cellsOf(lineOf: (column: ColumnName) => Line, columns: ColumnWidths): RowCell[] {
   const others = ['agent', 'host', 'activity', 'todos', 'said'] as const;
   return [
     { line: lineOf('state'), width: 1 + STATE_WIDTH },
@@ -71,7 +71,7 @@ const HEADS = {
   said: 'YOU LAST SAID',
 };
 
-export const headCells = (columns: ColumnWidths): Cell[] => cellsOf((key) => [faint(HEADS[key])], columns);
+export const headCells = (columns: ColumnWidths): RowCell[] => cellsOf((key) => [faint(HEADS[key])], columns);
 
 export function labelCell(row: ListRow, width: number, selected: boolean): Line {
   const standsOut = row.depth === 0 && row.group !== 'quiet' && row.group !== 'unknown';
@@ -91,7 +91,7 @@ export function rowCells(row: ListRow, columns: ColumnWidths, clock: Clock, sele
   return (cached.cells ??= drawRow(row, columns, age, selected));
 }
 
-function drawRow(row: ListRow, given: ColumnWidths, age: string, selected: boolean): Cell[] {
+function drawRow(row: ListRow, given: ColumnWidths, age: string, selected: boolean): RowCell[] {
   // A subagent's agent and host are its parent's, so its label can have their room.
   const name = given.name + taken([given.agent, given.host]);
   const columns = row.depth > 0 ? { ...given, name, agent: 0, host: 0 } : given;
