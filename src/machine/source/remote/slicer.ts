@@ -6,7 +6,7 @@ export const MAX_SLICE_BYTES = 256 * 1024;
 /** How long a slice may keep the calls behind it waiting. */
 const TOLERABLE_DELAY_MS = 150;
 
-type ReadRange = (range: ByteRange) => Promise<Buffer | Error>;
+type RangeReader = (range: ByteRange) => Promise<Buffer | Error>;
 
 /** Cuts long reads into slices that suit the link's speed, since one shell answers in order. */
 export class ReadSlicer {
@@ -17,7 +17,7 @@ export class ReadSlicer {
     this.#link = link;
   }
 
-  async read({ path, offset, length }: ByteRange, readRange: ReadRange): Promise<Buffer | Error> {
+  async read({ path, offset, length }: ByteRange, readRange: RangeReader): Promise<Buffer | Error> {
     const parts: Buffer[] = [];
     for (let done = 0; ;) {
       // A short remainder is not worth a round trip of its own.
