@@ -1,10 +1,9 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { cut, faint, span } from '../src/view/line.ts';
-import { KeyHints } from './KeyHints.tsx';
 import { hintsFor } from './keymap.ts';
 import { Rule, StyledText } from './layout.tsx';
-import { Prompt } from './Prompt.tsx';
+import { KeyHints, Prompt } from './Prompt.tsx';
 import type { ScreenPlan } from './screen.ts';
 import { queryOf } from './ui-state.ts';
 

@@ -1,7 +1,6 @@
-import type { ReactElement } from 'react';
 import { badge, type DisplayState } from '../src/view/display-state.ts';
-import { wrapPassages, type Passage } from '../src/view/wrap.ts';
-import { StyledText } from './layout.tsx';
+import type { Passage } from '../src/view/wrap.ts';
+import { textPage } from './Pager.tsx';
 import type { Page } from './ui-state.ts';
 
 export const HELP_TITLE = 'Keys and states';
@@ -25,7 +24,5 @@ export function helpPage(bindings: readonly { keys: readonly string[]; help?: st
     { text: '' },
     ...Object.entries(MEANINGS).map(([word, text]) => ({ label: badge(word as DisplayState, word).text, text })),
   ];
-  const rows = (width: number): ReactElement[] =>
-    wrapPassages(passages, width).map((line, index) => <StyledText key={index} line={line} />);
-  return { title: HELP_TITLE, scroll: 0, rows };
+  return { ...textPage(HELP_TITLE, passages), copy: undefined };
 }

@@ -1,4 +1,4 @@
-import { Fragment, type ReactElement, type ReactNode } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { memoised } from '../src/text/memo.ts';
 import { span } from '../src/view/line.ts';
 import { wrapPassages, type Passage } from '../src/view/wrap.ts';
@@ -13,11 +13,7 @@ export function Pager({ title, rows, first, width, height }: PagerProps): ReactE
   return (
     <>
       <Rule width={width} title={[span(title, 'strong')]} note={note} />
-      <Padded>
-        {shown.map((row, index) => (
-          <Fragment key={index}>{row}</Fragment>
-        ))}
-      </Padded>
+      <Padded>{shown}</Padded>
     </>
   );
 }
@@ -26,6 +22,8 @@ const textRows = memoised((passages: readonly Passage[], width: number) =>
   wrapPassages(passages, width).map((line, index) => <StyledText key={index} line={line} />),
 );
 
+/** `c` copies the whole text, unless `copy` is given. */
 export function textPage(title: string, passages: readonly Passage[], copy?: string): Page {
-  return { title, copy, scroll: 0, rows: (width) => textRows(passages, width) };
+  const text = copy ?? passages.map((passage) => passage.text).join('\n');
+  return { title, copy: text, scroll: 0, rows: (width) => textRows(passages, width) };
 }

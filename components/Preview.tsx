@@ -13,9 +13,9 @@ import type { Frame } from '../src/view/frame.ts';
 import { labelText } from '../src/view/labels.ts';
 import { cut, faint, span, type Line } from '../src/view/line.ts';
 import type { ListRow } from '../src/view/rows.ts';
-import { divideRoom } from '../src/view/window.ts';
+import { clamp, divideRoom } from '../src/view/window.ts';
 import { excerpt, LABEL_WIDTH, type Passage } from '../src/view/wrap.ts';
-import { Area, Lines, Padded, Rule, StyledText } from './layout.tsx';
+import { Area, Lines, Rule, StyledText } from './layout.tsx';
 import { drawBlocks, heightOf } from './sections/Section.tsx';
 import { timelineItems } from './sections/Timeline.tsx';
 
@@ -41,58 +41,46 @@ const MAX_TIMELINE_WIDTH = 140;
 
 /** The selected session, below the table. */
 export function Preview({ row, frame, height }: { row: ListRow; frame: Frame; height: number }): ReactElement {
-  const { state, name } = row;
+  const { state } = row;
   const { fleet, size, clock, summaryOf } = frame;
   const [width, room] = [size.columns - 2 - LABEL_WIDTH, height - 1];
   const host = fleet.hosts.find((other) => other.name === state.host);
-  if (host?.outage) {
-    const { tries } = host.outage;
-    const title = [span(`${host.name} · ${tries} ${tries === 1 ? 'try' : 'tries'} failed`, 'bad')];
-    return (
-      <>
-        <Rule width={size.columns} title={title} />
-        <Fields fields={fitFields(outagePassages(host, host.outage), width, room)} />
-      </>
-    );
-  }
+  const outage = host?.outage;
+  const fields = outage
+    ? fitFields(outagePassages(host, outage), width, room)
+    : fieldsOf(state, summaryOf(state), width, room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room);
+  const spare = outage ? 0 : room - fields.flatMap(({ lines }) => lines).length - 1;
+  const latest = spare > 1 ? timelineItems(state, clock, { latest: 3 * spare }).slice(-spare) : [];
+  const failures = outage && `${state.host} · ${outage.tries} ${outage.tries === 1 ? 'try' : 'tries'} failed`;
+  return (
+    <>
+      <Rule width={size.columns} {...(failures ? { title: [span(failures, 'bad')] } : headingOf(row, clock))} />
+      {fields.map(({ label, lines }, index) => (
+        <Field key={index} label={label}>
+          <Lines lines={lines} />
+        </Field>
+      ))}
+      <Box height={1} />
+      <Field label={latest[0] && 'Lately'}>
+        <Area height={clamp(heightOf(latest), 0, spare)} keepsEnd>
+          {drawBlocks(latest, Math.min(width, MAX_TIMELINE_WIDTH))}
+        </Area>
+      </Field>
+    </>
+  );
+}
 
+function headingOf({ state, name }: ListRow, clock: Frame['clock']): { title: Line; note: string } {
   const { session, presence, verdict } = state;
   const { branch } = session.meta;
   const about = [branch !== name.suffix && branch, `${SINCE[verdict.state]} ${clock.moment(sinceOf(state))}`];
   const where = [state.host !== 'local' && state.host, presence.pane && `tmux ${presence.pane.address}`];
   const title = [span(labelText(name), 'strong'), faint(` · ${about.filter(Boolean).join(' · ')}`)];
-  const fields = fieldsOf(state, summaryOf(state), width, room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room);
-  const spare = room - fields.flatMap(({ lines }) => lines).length - 1;
-  const latest = spare > 1 ? timelineItems(state, clock, { latest: 3 * spare }).slice(-spare) : [];
-  return (
-    <>
-      <Rule width={size.columns} title={title} note={where.filter(Boolean).join(', ')} />
-      <Fields fields={fields} />
-      {latest.length > 0 && (
-        <Box marginTop={1} paddingX={1}>
-          <Field label="Lately">
-            <Area height={Math.min(spare, heightOf(latest))} keepsEnd>
-              {drawBlocks(latest, Math.min(width, MAX_TIMELINE_WIDTH))}
-            </Area>
-          </Field>
-        </Box>
-      )}
-    </>
-  );
+  return { title, note: where.filter(Boolean).join(', ') };
 }
 
-const Fields = ({ fields }: { fields: readonly WrappedField[] }): ReactElement => (
-  <Padded>
-    {fields.map(({ label, lines }, index) => (
-      <Field key={index} label={label}>
-        <Lines lines={lines} />
-      </Field>
-    ))}
-  </Padded>
-);
-
 const Field = ({ label = '', children }: { label?: string; children: ReactNode }): ReactElement => (
-  <Box flexGrow={1}>
+  <Box paddingX={1}>
     <Box width={LABEL_WIDTH} flexShrink={0}>
       <StyledText line={[faint(label)]} />
     </Box>
@@ -102,40 +90,32 @@ const Field = ({ label = '', children }: { label?: string; children: ReactNode }
   </Box>
 );
 
-const fieldsOf = memoised(
-  (state: SessionState, summary: string | undefined, width: number, height: number): WrappedField[] => {
-    const { session, verdict } = state;
-    const wrapping = [
-      ...leadFields(state),
-      ...field('Summary', summary),
-      ...(verdict.certain ? [] : field('Evidence', verdict.evidence)),
-      ...field('You said', brief(session.lastPrompt)),
-    ];
-    const oneLiners = [...planField(state), ...readsField(state), ...warnings(state)];
-    const kept = oneLiners.slice(0, Math.max(0, height - wrapping.length - 1));
-    return [
-      ...fitFields(wrapping, width, height - kept.length),
-      ...kept.map(({ label, text }) => ({ label, lines: [cut([span(text)], width)] })),
-    ];
-  },
-);
+const fieldsOf = memoised((state: SessionState, summary: string | undefined, width: number, height: number) => {
+  const { session, verdict } = state;
+  const wrapping = [
+    ...leadFields(state),
+    ...field('Summary', summary),
+    ...(verdict.certain ? [] : field('Evidence', verdict.evidence)),
+    ...field('You said', brief(session.lastPrompt)),
+  ];
+  const oneLiners = [...planField(state), ...readsField(state), ...warnings(state)]
+    .slice(0, Math.max(0, height - wrapping.length - 1))
+    .map(({ label, text }) => ({ label, lines: [cut([span(text)], width)] }));
+  return [...fitFields(wrapping, width, height - oneLiners.length), ...oneLiners];
+});
 
 function leadFields({ verdict: { request, running, error }, session }: SessionState): Passage[] {
   const { cwd } = session.meta;
+  const { action, reason } = request ?? {};
   if (error) return field('Error', error, 'bad');
-  if (request?.action) {
-    const { action, reason } = request;
+  if (action) {
     const label = REQUEST_LABELS[action.type] ?? 'Wants to use';
-    return [
-      ...field(label, actionText(action, cwd), action.type === 'shell' ? 'strong' : 'plain'),
-      ...field('Its reason', reason),
-    ];
+    const style = action.type === 'shell' ? 'strong' : 'plain';
+    return [...field(label, actionText(action, cwd), style), ...field('Its reason', reason)];
   }
-  if (request) return field('Asks', request.reason);
-  return [
-    ...field('Under way', running && subjectOf(running, cwd)),
-    ...field('It said', session.lastReply?.replace(/\n\s*\n/g, '\n')),
-  ];
+  if (request) return field('Asks', reason);
+  const reply = session.lastReply?.replace(/\n\s*\n/g, '\n');
+  return [...field('Under way', running && subjectOf(running, cwd)), ...field('It said', reply)];
 }
 
 function planField({ session: { todos } }: SessionState): Passage[] {
@@ -147,12 +127,9 @@ function planField({ session: { todos } }: SessionState): Passage[] {
   return field(`Plan ${progress(todos)}`, text);
 }
 
-function readsField({ session }: SessionState): Passage[] {
-  const files = hotspots(session.reads).slice(0, MAX_HOTSPOTS);
-  return field(
-    'Reads most',
-    files.map(({ path, reads }) => `${relativeTo(session.meta.cwd, path)} ${reads}×`).join(' · '),
-  );
+function readsField({ session: { reads, meta } }: SessionState): Passage[] {
+  const files = hotspots(reads).slice(0, MAX_HOTSPOTS);
+  return field('Reads most', files.map((file) => `${relativeTo(meta.cwd, file.path)} ${file.reads}×`).join(' · '));
 }
 
 /** Each passage gets one row. The first gets twice the others' share of the rows that are left. */
@@ -160,9 +137,6 @@ function fitFields(passages: readonly Passage[], width: number, height: number):
   const shown = passages.slice(0, height);
   const spare = height - shown.length;
   const wanted = shown.map(({ text }) => excerpt(text, width, spare + 1).length - 1);
-  const extra = divideRoom(wanted, spare, [0]);
-  return shown.map(({ label, text, style }, index) => ({
-    label,
-    lines: excerpt(text, width, 1 + (extra[index] ?? 0), style),
-  }));
+  const rows = divideRoom(wanted, spare, [0]).map((extra) => 1 + extra);
+  return shown.map(({ label, text, style }, at) => ({ label, lines: excerpt(text, width, rows[at] ?? 1, style) }));
 }

@@ -2,12 +2,11 @@
 import { readFullEntries } from '../src/view/full-entries.ts';
 import { findRow, needingAttention } from '../src/view/rows.ts';
 import { clamp } from '../src/view/window.ts';
-import type { Passage } from '../src/view/wrap.ts';
 import { markSeen } from './actions.ts';
 import { textPage } from './Pager.tsx';
 import { SECTIONS } from './sections/index.ts';
 import type { DashboardStore } from './store.ts';
-import { drillInOf, queryOf, type DrillInState, type Page } from './ui-state.ts';
+import { drillInOf, queryOf, type DrillInState } from './ui-state.ts';
 
 const MAX_QUERY_LENGTH = 200;
 
@@ -61,15 +60,13 @@ export async function open(store: DashboardStore): Promise<void> {
   if (!target) return;
   if (target.kind === 'session') return openSession(store, target.key, store.ui.drillIns);
 
-  const pageOf = (passages: Passage[]): Page =>
-    textPage(target.title, passages, passages.map(({ text }) => text).join('\n'));
-  if (target.kind === 'text') return store.update({ page: pageOf(target.passages) });
-  const placeholder = textPage(target.title, [{ text: 'Reading…', style: 'faint' }]);
+  if (target.kind === 'text') return store.update({ page: textPage(target.title, target.passages) });
+  const placeholder = { ...textPage(target.title, [{ text: 'Reading…', style: 'faint' }]), copy: undefined };
   store.update({ page: placeholder });
   const passages = await readFullEntries(target, subject.state, store.services.fleet.eventsAt).catch((error: Error) => [
     { text: `It could not be read: ${error.message}` },
   ]);
-  if (store.ui.page?.rows === placeholder.rows) store.update({ page: pageOf(passages) });
+  if (store.ui.page?.rows === placeholder.rows) store.update({ page: textPage(target.title, passages) });
 }
 
 function openSession(store: DashboardStore, key: string, parents: readonly DrillInState[]): void {

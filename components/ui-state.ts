@@ -26,7 +26,7 @@ export interface DrillInState {
 /** Text that lies over the table or the drill-in, and scrolls. */
 export interface Page {
   title: string;
-  /** One node for each row. It is called for every frame, so a long page should keep its answer. */
+  /** One element for each row, with its `key`. It is called for every frame, so a long page should keep its answer. */
   rows: (width: number, frame: Frame) => readonly ReactNode[];
   /** What `c` copies. */
   copy?: string;

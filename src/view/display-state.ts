@@ -40,6 +40,16 @@ export function countByGroup(rows: readonly { display: DisplayState }[]): [State
   return [...counts].filter(([, count]) => count > 0);
 }
 
+type CountWords = (group: StateGroup, count: number) => string;
+
+/** Each count after its group's glyph, as a bare number or in `words`. */
+export function groupCounts(rows: readonly { display: DisplayState }[], words?: CountWords): Line[] {
+  return countByGroup(rows).map(([group, count]) => {
+    const { glyph, style } = GROUP_LOOKS[group];
+    return [span(words ? `${glyph} ${words(group, count)}` : glyph + count, style)];
+  });
+}
+
 /** The state's glyph, and any words after it, in its colour. */
 export function badge(display: DisplayState, words = ''): Span {
   const { glyph, style } = GROUP_LOOKS[groupOf(display)];

@@ -24,18 +24,12 @@ export function firstRunLines({ fleet, size, since, homeVariables }: Frame, heig
   );
   const vendors = [...new Set(homes.map(({ vendor }) => vendor))];
   const pathWidth = Math.min(width / 2, Math.max(0, ...homes.map(({ path }) => span(path).width)) + 3);
-  const looked = homes.flatMap((home) =>
-    pair(
-      [gap(2), ...fit([span(home.vendor)], 9), span(home.path)],
-      [faint(homeStatus(home, since))],
-      11 + Math.floor(pathWidth),
-    ),
-  );
-
-  function pair(left: Line, right: Line, at: number): Line[] {
-    return isNarrow(size) ? [left, [gap(4), ...right]] : [[...fit(left, at - 1), gap(1), ...right]];
-  }
-
+  const pair = (left: Line, right: Line, at: number): Line[] =>
+    isNarrow(size) ? [left, [gap(4), ...right]] : [[...fit(left, at - 1), gap(1), ...right]];
+  const looked = homes.flatMap((home) => {
+    const place = [gap(2), ...fit([span(home.vendor)], 9), span(home.path)];
+    return pair(place, [faint(homeStatus(home, since))], 11 + Math.floor(pathWidth));
+  });
   const advice = Object.entries({
     'Agents on another machine': 'fleetwatch --host devbox',
     'Sessions in another folder': `set ${either(homeVariables.slice(0, 2))}`,

@@ -1,10 +1,10 @@
 // Which sessions the table or the cards show, and what stands in for those that do not fit.
 import { subjectOf } from '../session/describe.ts';
 import { activityLine } from './activity.ts';
-import { badge, countByGroup, GROUP_LOOKS, groupOf, type StateGroup } from './display-state.ts';
+import { badge, groupCounts, groupOf, type StateGroup } from './display-state.ts';
 import { hasRemote, isNarrow, isShort, type Frame } from './frame.ts';
 import { labelText } from './labels.ts';
-import { cut, faint, fit, gap, joined, span, type Line, type Size } from './line.ts';
+import { cut, faint, fit, gap, joined, widthOf, type Line, type Size } from './line.ts';
 import { descendants, matchingRows, type ListRow } from './rows.ts';
 import { columnsFor, LEAD_WIDTH, type ColumnWidths } from './table.ts';
 import { clamp, sum, visibleRange, type ListCursor } from './window.ts';
@@ -124,10 +124,8 @@ function heading(row: ListRow, previous: ListRow | undefined, frame: Frame): Lis
 function quietLine(rows: readonly ListRow[], { size }: Frame, more = ''): Line {
   const count = [gap(1), badge('idle', `${rows.length} ${more}quiet`)];
   const names = rows.slice(0, MAX_NAMED_QUIET).map(({ name }) => labelText(name));
-  return cut(
-    [...fit(count, Math.max(LEAD_WIDTH - 1, 1 + (count[1]?.width ?? 0))), faint(` ${names.join(', ')}`)],
-    size.columns,
-  );
+  const lead = fit(count, Math.max(LEAD_WIDTH - 1, widthOf(count)));
+  return cut([...lead, faint(` ${names.join(', ')}`)], size.columns);
 }
 
 function overflowLine(above: readonly ListRow[], below: readonly ListRow[], frame: Frame): Line {
@@ -138,14 +136,9 @@ function overflowLine(above: readonly ListRow[], below: readonly ListRow[], fram
   const side = (hidden: readonly ListRow[], arrow: string): Line => {
     const rows = hidden.some(isTop) ? hidden.filter(isTop) : hidden;
     if (rows.length === 0) return [];
-    const counts = countByGroup(rows).map(([group, count]) => {
-      const { glyph, style } = GROUP_LOOKS[group];
-      return [span(isNarrow(frame.size) ? `${glyph}${count}` : `${glyph} ${count} ${group}`, style)];
-    });
-    return [
-      faint(counts.length > 1 ? `${arrow} ${rows.length} more: ` : `${arrow} `),
-      ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', ')),
-    ];
+    const counts = groupCounts(rows, isNarrow(frame.size) ? undefined : (group, count) => `${count} ${group}`);
+    const lead = faint(counts.length > 1 ? `${arrow} ${rows.length} more: ` : `${arrow} `);
+    return [lead, ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', '))];
   };
   return [gap(1), ...joined([side(above, '↑'), side(below, '↓')], gap(3))];
 }

@@ -3,7 +3,7 @@ import type { SessionState } from '../session/state.ts';
 import type { RateLimit } from '../session/events.ts';
 import { memoised } from '../text/memo.ts';
 import { DAY, duration, MINUTE, timeOfDay, type Clock } from './clock.ts';
-import { countByGroup, GROUP_LOOKS, type StateGroup } from './display-state.ts';
+import { groupCounts, type StateGroup } from './display-state.ts';
 import type { Frame } from './frame.ts';
 import { faint, gap, joined, span, type Line } from './line.ts';
 
@@ -14,10 +14,7 @@ export function countsLine({ rows, fleet, demo }: Frame, as: 'words' | 'glyphs')
     group === 'waiting'
       ? `${count} need${count === 1 ? 's' : ''} you`
       : `${count} ${group}${group === 'error' && count > 1 ? 's' : ''}`;
-  const parts = countByGroup(rows).map(([group, count]): Line => {
-    const { glyph, style } = GROUP_LOOKS[group];
-    return [span(as === 'words' ? `${glyph} ${label(group, count)}` : `${glyph}${count}`, style)];
-  });
+  const parts = groupCounts(rows, as === 'words' ? label : undefined);
   const looking = fleet.hosts.some(({ link }) => link === 'connecting');
   return [
     span(' fleetwatch', 'strong'),
