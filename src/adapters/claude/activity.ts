@@ -1,19 +1,11 @@
 // The status file says whether Claude Code waits, but not for which call. Older versions give no status at all.
 import type { Process } from '../../machine/processes/inspector.ts';
-import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
-import type { OpenCall } from '../../session/session.ts';
+import { asNumber, asText, type Json } from '../../store/json.ts';
 import { blocked, familyOf, isInTurn, resting, spread, UNSEEN, working } from '../liveness/evidence.ts';
-import { callShownIn, descendants, type OwnPane } from '../liveness/index.ts';
-import type { LivenessFinding, FollowedSession, Held, LivenessContext, SessionObservation } from '../liveness/index.ts';
+import type { Activity, FollowedSession, Held, LivenessContext, OpenCall, OwnPane } from '../liveness/index.ts';
+import { callShownIn, descendants, type Signal, type SessionObservation } from '../liveness/index.ts';
 import { DIALOG, DIALOG_TOP, TURN_UNDER_WAY } from './dialogs.ts';
-
-export interface Status {
-  /** Absent in older versions. */
-  status?: string;
-  waitingFor?: string;
-  changedAt?: number;
-}
 
 /** A killed process leaves its last status behind, so one that cannot be checked is believed only this long. */
 const UNCHECKED_STATUS_MS = 30 * 60_000;
@@ -22,14 +14,11 @@ const ALLOWED_CALL_MS = { local: 3000, network: 12_000 };
 /** A dialog may cut a long command short. */
 const SHOWN_CHARACTERS = 60;
 
-export async function activity(
-  held: Held<unknown, Status>,
-  { processes, now }: LivenessContext,
-): Promise<LivenessFinding> {
+export async function activity(held: Held<unknown, Json>, { processes, now }: LivenessContext): Promise<Activity> {
   const { agent, main, family, mark: status = {} } = held;
   const mayAsk = (status.status ?? 'waiting') === 'waiting';
   const askers = mayAsk ? possibleAskers(family, descendants(agent.process, processes)) : [];
-  const signal = status.status && signalOf(status, main, await shownFirst(askers, agent.pane));
+  const signal = signalOf(status, main, await shownFirst(askers, status.status ? agent.pane : undefined));
   if (signal) return { signal };
   if (held.holder === 'background' || !family.some(isInTurn)) return {};
   if (agent.pane) return { signal: await readPane(agent.pane, askers[0]), unsettled: true };
@@ -42,18 +31,20 @@ export async function activity(
   return { signal: blocked(because, { doubtful: true, callId: call.id }) };
 }
 
+export const statusTime = (file: Json): number | undefined => asNumber(file.statusUpdatedAt ?? file.updatedAt);
+
 /** For a status file whose writer cannot be seen from here. */
-export function uncheckedStatus(id: string, status: Status, context: LivenessContext): [string, SessionObservation][] {
+export function uncheckedStatus(id: string, status: Json, context: LivenessContext): [string, SessionObservation][] {
   const family = familyOf(id, context);
   if (family.length === 0) return [];
-  const isRecent = context.now - (status.changedAt ?? 0) < UNCHECKED_STATUS_MS;
+  const isRecent = context.now - (statusTime(status) ?? 0) < UNCHECKED_STATUS_MS;
   const said = isRecent ? signalOf(status, context.sessions.get(id), possibleAskers(family, [])) : undefined;
   const doubted = said && { ...said, because: `${said.because}, but ${UNSEEN.because}`, doubtful: true };
   return [...spread(id, family, doubted)].map(([member, signal]) => [member, { presence: { ...UNSEEN, signal } }]);
 }
 
-function signalOf(file: Status, main: FollowedSession | undefined, askers: readonly OpenCall[]): Signal | undefined {
-  const { status, waitingFor, changedAt = 0 } = file;
+function signalOf(file: Json, main: FollowedSession | undefined, askers: readonly OpenCall[]): Signal | undefined {
+  const [status, waitingFor, changedAt] = [file.status, asText(file.waitingFor), statusTime(file) ?? 0];
   // A status holds until it is rewritten, so it must not carry a time by which a later turn would overrule it.
   const at = changedAt > (main?.session.turn?.at ?? 0) ? changedAt : undefined;
   if (status === 'busy') return working('its status file says that it is busy', { at });

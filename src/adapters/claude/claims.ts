@@ -1,9 +1,9 @@
 // Each running Claude Code writes `sessions/<pid>.json`, which names its session and says what it is doing.
 import type { Process } from '../../machine/processes/inspector.ts';
-import { asNumber, asObject, asText } from '../../store/json.ts';
+import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
 import { argumentsTo, hasFlag, likelySession, nobody, START_SLACK_MS, unclaimed, unknown } from '../liveness/index.ts';
-import { type Status, uncheckedStatus } from './activity.ts';
+import { statusTime, uncheckedStatus } from './activity.ts';
 import type { ClaudeState } from './records/state.ts';
 import { home } from './store.ts';
 
@@ -18,68 +18,47 @@ export const program: ProgramRule = {
   isHeadless: (args) => hasFlag(args, /^(-p|--print)$/),
 };
 
-interface StatusFile extends Status {
-  pid: number;
-  sessionId: string;
-  cwd?: string;
-  version?: string;
-  startedAt: number;
-  /** The kernel's tick count at its start on Linux, and what `ps -o lstart` prints in UTC on macOS. */
-  procStart: string;
-  pidDomain: string;
-  /** Run by a script or a daemon, with no person's view of it. */
-  unattended: boolean;
-}
-
-export async function claims(context: LivenessContext<ClaudeState>): Promise<Claims<Status>> {
+export async function claims(context: LivenessContext<ClaudeState>): Promise<Claims<Json>> {
   const { processes, sessions, transcripts } = context;
   const files = await readStatusFiles(context);
-  const written: Claim<Status>[] = [];
+  const held: Claim<Json>[] = [];
   const known = [];
   for (const file of files ?? []) {
-    const { sessionId: id, cwd, version, unattended } = file;
+    const [id = '', cwd, version, entrypoint] = [file.sessionId, file.cwd, file.version, file.entrypoint].map(asText);
     const writer = processes && writerOf(file, processes);
     if (writer) {
-      const [agent, holder] = [await context.agentOf(writer), unattended ? 'background' : 'terminal'] as const;
-      const facts = transcripts.has(id) ? {} : { version };
-      written.push({ id, agent, holder, because: 'its status file names a running process', cwd, facts, mark: file });
+      // A script or a daemon runs the other kinds, with no person's view of them.
+      const isAttended = (file.kind ?? 'interactive') === 'interactive' && !entrypoint?.startsWith('sdk');
+      const [agent, holder] = [await context.agentOf(writer), isAttended ? 'terminal' : 'background'] as const;
+      const facts = transcripts.has(id) ? { cwd } : { cwd, version };
+      held.push({ id, agent, holder, because: 'its status file names a running process', facts, mark: file });
     } else if (!processes || (await isFromElsewhere(file, context))) known.push(...uncheckedStatus(id, file, context));
   }
-  // Two terminals can open one session. The one that is not at rest speaks for it.
-  const isAtRest = ({ mark }: Claim<Status>): number => Number(mark?.status === 'idle');
-  const held = new Map(written.toSorted((a, b) => isAtRest(b) - isAtRest(a)).map((claim) => [claim.id, claim]));
-
+  // Two terminals can open one session. The one that is not at rest speaks for it, so it goes last.
+  held.sort((a, b) => Number(b.mark?.status === 'idle') - Number(a.mark?.status === 'idle'));
   // Older versions write no status file.
-  for (const agent of unclaimed(context.agents, written)) {
-    const free = [...sessions.values()].filter(({ id, state }) => !state.isSubagent && !held.has(id));
+  for (const agent of unclaimed(context.agents, held)) {
+    const free = [...sessions.values()].filter(({ id }) => held.every((claim) => claim.id !== id));
     const id = likelySession(agent, free);
-    if (id !== undefined) held.set(id, { id, agent, because: 'a process runs in its folder' });
+    if (id !== undefined) held.push({ id, agent, because: 'a process runs in its folder' });
   }
   const others = files ? nobody('no running process has it open') : unknown('its home has no status files');
-  return { claims: [...held.values()], accountedFor: written.map(({ agent }) => agent), known, others };
+  return { claims: held, known, others };
 }
 
 /** The latest news last; `undefined` where there is no such folder. The `.key` file beside each is a secret, and is not read. */
-async function readStatusFiles({ home, files }: LivenessContext): Promise<StatusFile[] | undefined> {
+async function readStatusFiles({ home, files }: LivenessContext): Promise<Json[] | undefined> {
   const inside = files.inside(`${home}/sessions`)?.filter(({ path }) => /\/\d+\.json$/.test(path));
-  const found = inside?.map(async ({ path, modifiedAt }) => parseStatus(await files.json(path), modifiedAt) ?? []);
-  const timeOf = (file: StatusFile): number => file.changedAt ?? file.startedAt;
-  return found && (await Promise.all(found)).flat().sort((a, b) => timeOf(a) - timeOf(b));
-}
-
-function parseStatus(value: unknown, modifiedAt: number): StatusFile | undefined {
-  const file = asObject(value);
-  const [pid, sessionId] = [asNumber(file.pid), asText(file.sessionId)];
-  if (pid === undefined || !sessionId) return undefined;
-  const [cwd, version, status, waitingFor] = [file.cwd, file.version, file.status, file.waitingFor].map(asText);
-  const [procStart = '', pidDomain = '', entry = ''] = [file.procStart, file.pidDomain, file.entrypoint].map(asText);
-  const [changedAt, startedAt = modifiedAt] = [file.statusUpdatedAt ?? file.updatedAt, file.startedAt].map(asNumber);
-  const unattended = (file.kind ?? 'interactive') !== 'interactive' || entry.startsWith('sdk');
-  return { pid, sessionId, cwd, version, status, waitingFor, changedAt, startedAt, procStart, pidDomain, unattended };
+  const read = inside?.map(async (file) => ({ startedAt: file.modifiedAt, ...asObject(await files.json(file.path)) }));
+  const timeOf = (file: Json): number => statusTime(file) ?? asNumber(file.startedAt) ?? 0;
+  const found: Json[] | undefined = read && (await Promise.all(read));
+  return found?.filter(({ pid, sessionId }) => pid && asText(sessionId)).sort((a, b) => timeOf(a) - timeOf(b));
 }
 
 /** A kill leaves the file behind, and its pid may since have gone to another process, so the start must match too. */
-function writerOf({ pid, procStart, startedAt }: StatusFile, processes: readonly Process[]): Process | undefined {
+function writerOf({ pid, ...file }: Json, processes: readonly Process[]): Process | undefined {
+  // `procStart` is the kernel's tick count on Linux, and what `ps -o lstart` prints in UTC on macOS.
+  const [procStart, startedAt] = [asText(file.procStart) ?? '', asNumber(file.startedAt) ?? 0];
   const said = procStart.includes(':') ? Date.parse(`${procStart} UTC`) : NaN;
   const startedAsSaid = (process: Process): boolean => {
     if (/^\d+$/.test(procStart) && process.startTicks !== undefined) return procStart === process.startTicks;
@@ -87,14 +66,13 @@ function writerOf({ pid, procStart, startedAt }: StatusFile, processes: readonly
     return Math.abs(process.startedAt - said) <= START_SLACK_MS;
   };
   // A container's process has another pid out here, but the same start.
-  const isContained = ({ startTicks, argv }: Process): unknown =>
-    startTicks === procStart && argumentsTo(program, argv);
+  const isContained = (other: Process): unknown => other.startTicks === procStart && argumentsTo(program, other.argv);
   return processes.find((process) => process.pid === pid && startedAsSaid(process)) ?? processes.find(isContained);
 }
 
 /** Whether its pid belongs to another machine or container, so that it proves nothing to find no such process. */
-async function isFromElsewhere({ pidDomain }: StatusFile, { machine, inspector }: LivenessContext): Promise<boolean> {
-  const [, machineId, pidNamespace] = /^linux:([^:]*):(.+)$/.exec(pidDomain) ?? [];
+async function isFromElsewhere({ pidDomain }: Json, { machine, inspector }: LivenessContext): Promise<boolean> {
+  const [, machineId, pidNamespace] = /^linux:([^:]*):(.+)$/.exec(asText(pidDomain) ?? '') ?? [];
   if (pidNamespace === undefined) return false;
   if (machine.platform !== 'linux') return true;
   const here = await inspector.processTableId();

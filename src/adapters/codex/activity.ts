@@ -1,16 +1,9 @@
 // One terminal speaks for a thread and all its subagents. Its title decides; processes and hooks say which call is meant.
-import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
-import {
-  blocked,
-  type LivenessFinding,
-  type Held,
-  isInTurn,
-  type LivenessContext,
-  working,
-} from '../liveness/index.ts';
+import type { Activity, Held, Signal } from '../liveness/index.ts';
+import { blocked, isInTurn, working } from '../liveness/index.ts';
 import { readScreen } from './dialogs.ts';
-import { HOOK_SAW_REQUEST, sawBegin } from './hooks.ts';
+import { type CodexContext, HOOK_SAW_REQUEST, hooksOf } from './hooks.ts';
 import { commandsOf, type Progress, progressOf, runsCommands } from './progress.ts';
 import { asksPeople } from './records/approvals.ts';
 import type { Rollout } from './records/state.ts';
@@ -24,12 +17,13 @@ const SILENCE_MS = { expected: 600, unexpected: 1000, ruled: 5000, traceless: 10
 const CHANGES_USER = /(^|[\s;&|(])(sudo|doas|su|pkexec|run0)\s/;
 const RULE_PROGRAM = /prefix_rule\(\s*pattern\s*=\s*\[\s*(?:"([^"]+)"|'([^']+)')?/g;
 
-export async function activity(held: Held<Rollout>, context: LivenessContext): Promise<LivenessFinding> {
+export async function activity(held: Held<Rollout>, context: CodexContext): Promise<Activity> {
   const { id, agent, runner = agent, family, since } = held;
   const busy = family.filter((each) => isInTurn(each) && (each.session.turn?.activeAt ?? Infinity) >= since);
   if (busy.length === 0) return afterPlan(held, context.now);
   const commands = busy.some(({ session }) => session.openCalls.length > 0) ? await commandsOf(runner, context) : [];
-  const threads = await Promise.all(busy.map((thread) => progressOf(thread, id, commands, context)));
+  const threads: Progress[] = [];
+  for (const each of busy) threads.push(progressOf(each, commands, await hooksOf(each, id, context), context));
 
   const { pane } = agent;
   // After a question that blocks nothing, the title asks for action all the same.
@@ -52,7 +46,7 @@ export async function activity(held: Held<Rollout>, context: LivenessContext): P
 }
 
 /** A plan ends its turn, and only the screen tells whether the terminal still asks to implement it. */
-async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<LivenessFinding> {
+async function afterPlan({ main, agent }: Held<Rollout>, now: number): Promise<Activity> {
   const { phase, at = 0 } = main?.session.turn ?? {};
   // A terminal that opens the thread later does not ask again.
   if (agent.headless || !main?.state.turn.proposed || phase !== 'completed' || at <= agent.process.startedAt) return {};
@@ -71,14 +65,14 @@ function couldAsk({ state, unstarted, running }: Progress): boolean {
   return unstarted.length > 0 || mayAskMidway || hidesCalls;
 }
 
-function atWork(threads: readonly Progress[], because: string): LivenessFinding {
+function atWork(threads: readonly Progress[], because: string): Activity {
   // A question is written before the title can show it.
   const unasked = threads.filter(({ unstarted }) => unstarted[0]?.action.type !== 'question');
   const signalOf = ({ running }: Progress): Signal => working(because, { callId: [...running.keys()].at(-1)?.id });
   return { bySession: new Map(unasked.map((each) => [each.id, signalOf(each)])), unsettled: threads.some(couldAsk) };
 }
 
-function asking(threads: readonly Progress[], because: string, now: number): LivenessFinding {
+function asking(threads: readonly Progress[], because: string, now: number): Activity {
   const isFresh = ({ session, running }: Progress): boolean =>
     now - Math.max(session.turn?.activeAt ?? 0, ...[...running.values()].map(({ startedAt }) => startedAt)) < REDRAW_MS;
   const likelihood = ({ asked, unstarted: [call] }: Progress): number =>
@@ -106,13 +100,13 @@ function requestOf({ state, unstarted: [call], asked }: Progress): Partial<Signa
 }
 
 /** With no help from the terminal: a call that was let through starts, or ends, at once, so silence suggests a request. */
-async function findPending(thread: Progress, context: LivenessContext): Promise<LivenessFinding> {
-  const { session, state, unstarted, asked, queued, hooks } = thread;
+async function findPending(thread: Progress, context: CodexContext): Promise<Activity> {
+  const { session, state, unstarted, asked, queued, hasBegun } = thread;
   const [call] = unstarted;
   if (!call || call.action.type === 'question' || !asksPeople(state.settings)) return {};
   const { action, asks } = call;
   const silence = context.now - Math.max(session.turn?.activeAt ?? 0, asked?.at ?? 0);
-  const after = (likelyMs: number, because: string, surelyMs = Infinity): LivenessFinding => ({
+  const after = (likelyMs: number, because: string, surelyMs = Infinity): Activity => ({
     signal: silence < likelyMs ? undefined : blocked(because, { doubtful: silence < surelyMs, ...requestOf(thread) }),
     unsettled: silence < (surelyMs < Infinity ? surelyMs : likelyMs),
   });
@@ -124,7 +118,7 @@ async function findPending(thread: Progress, context: LivenessContext): Promise<
   if (asked) return after(expected, HOOK_SAW_REQUEST);
   if (queued || !leavesTrace) {
     const likelyMs = asks === 'likely' && !queued ? unexpected : traceless;
-    return asks && !sawBegin(call, hooks) ? after(likelyMs, 'a call that can need approval has stayed open') : {};
+    return asks && !hasBegun ? after(likelyMs, 'a call that can need approval has stayed open') : {};
   }
   const because = action.type === 'edit' ? 'a patch has not been applied' : 'a command has not started';
   if (asks !== 'likely') return asks || action.type === 'shell' ? after(unexpected, because) : {};
@@ -133,7 +127,7 @@ async function findPending(thread: Progress, context: LivenessContext): Promise<
 }
 
 /** Whether a saved rule could allow this command. Only a rule's first word is compared, as one that applies soon shows as a process. */
-async function hasRuleFor(command: string, { files, home }: LivenessContext): Promise<boolean> {
+async function hasRuleFor(command: string, { files, home }: CodexContext): Promise<boolean> {
   const ruleFiles = files.inside(`${home}/${RULES}`)?.filter(({ path }) => path.endsWith('.rules')) ?? [];
   const rules = (await Promise.all(ruleFiles.map(({ path }) => files.text(path)))).join('\n');
   const words = new Set([undefined, ...command.split(/[\s;&|()]+/)]);

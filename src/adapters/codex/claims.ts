@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Agent, Claim, Claims } from '../liveness/index.ts';
 import { isInTurn, likelySession, nobody, unclaimed, unknown, UNSEEN } from '../liveness/index.ts';
-import { readScreen, titleHolds } from './dialogs.ts';
+import { startupDialogIn, titleHolds } from './dialogs.ts';
 import { readThreadNames } from './facts.ts';
 import { type CodexContext, type CodexSession, observeUnseen } from './hooks.ts';
 import { invocationOf } from './program.ts';
@@ -15,7 +15,7 @@ const FIRST_LOCK_MS = 3000;
 /** The automatic reviewer's thread is loaded within this time of the thread that it serves. */
 const REVIEWER_LAG_MS = 1000;
 /** A file's time can be this much earlier than the start of the process that wrote it. */
-const FILE_TIME_SLACK_MS = 50;
+const FILE_LAG_MS = 50;
 
 interface Thread {
   id: string;
@@ -32,6 +32,9 @@ interface Thread {
 /** `outOfSight`: locked by a process that is not in view. `allLock`: this home's threads all take locks, which can be seen. */
 type Loaded = { threads: Map<string, Thread>; outOfSight: string[]; allLock: boolean };
 
+const cameAfter = ({ loadedAt }: Thread, { process }: Agent): boolean => loadedAt >= process.startedAt - FILE_LAG_MS;
+const isInFolder = ({ followed, agent }: Thread, terminal: Agent): boolean =>
+  agent === terminal || followed?.session.meta.cwd === folderOf(terminal);
 const roleOf = ({ args }: Agent): string => invocationOf(args).role;
 const folderOf = ({ cwd, args }: Agent): string | undefined =>
   cwd && posix.resolve(cwd, invocationOf(args).folder ?? '');
@@ -50,17 +53,13 @@ export async function claims(context: CodexContext): Promise<Claims> {
     const terminal = terminals.find((agent) => shown.get(agent) === thread);
     return terminal || !thread.blank ? [claimOn(thread, terminal)] : [];
   });
-  for (const agent of allLock ? [] : terminals.filter((terminal) => !shown.has(terminal))) {
-    const id = agent.paneOptions[SESSION_OPTION] ?? '';
-    if (context.transcripts.has(id) && !threads.has(id)) all.push({ id, agent, because: 'its pane names it' });
-  }
   const unmarked = context.processes ? unknown('its home has no locks to show whether it is open') : UNSEEN;
   const others = allLock ? nobody('no process holds its lock') : unmarked;
   return { claims: all, others, known: await observeUnseen(outOfSight, others, context), sessionless };
 }
 
 function sessionless(agent: Agent): Partial<Claim> {
-  return { id: `codex-${agent.process.pid}`, because: 'a terminal runs Codex', cwd: folderOf(agent) };
+  return { id: `codex-${agent.process.pid}`, because: 'a terminal runs Codex', facts: { cwd: folderOf(agent) } };
 }
 
 function claimOn({ id, agent: runner, loadedAt, proof, followed }: Thread, terminal: Agent | undefined): Claim {
@@ -77,7 +76,7 @@ function claimOn({ id, agent: runner, loadedAt, proof, followed }: Thread, termi
     holder: terminal || role === 'editor' ? 'terminal' : 'background',
     because: role === 'daemon' ? `the daemon ${proof} for ${terminal ? 'a' : 'no'} terminal` : `a process ${proof}`,
     since: isTakenOver && terminal ? Math.max(loadedAt, terminal.process.startedAt) : loadedAt,
-    cwd: folderOf(terminal ?? runner),
+    facts: { cwd: folderOf(terminal ?? runner) },
   };
 }
 
@@ -106,10 +105,10 @@ async function findLoaded(context: CodexContext): Promise<Loaded> {
       if (transcripts.has(id)) add(id, agent, 'has its transcript open');
     }
   for (const agent of loaded.allLock ? [] : unclaimed(agents, loaded.threads.values())) {
-    const free = [...sessions.values()].filter(({ id, session }) => !loaded.threads.has(id) && !session.meta.parent);
+    const free = [...sessions.values()].filter(({ id }) => !loaded.threads.has(id));
     const alike = free.filter(({ session }) => !!session.meta.headless === (roleOf(agent) === 'script'));
-    const id = likelySession({ ...agent, cwd: folderOf(agent) }, alike);
-    if (id !== undefined) add(id, agent, 'runs in its folder');
+    const id = agent.paneOptions[SESSION_OPTION] || likelySession({ ...agent, cwd: folderOf(agent) }, alike);
+    if (id && transcripts.has(id)) add(id, agent, 'runs in its folder');
   }
   return loaded;
 }
@@ -139,7 +138,7 @@ async function matchTerminals(terminals: Agent[], roots: Thread[], context: Code
   const guessed: Agent[] = [];
   for (const terminal of terminals.filter((each) => !shown.has(each))) {
     const text = terminal.pane?.titleSays ? undefined : await terminal.pane?.text();
-    if (!/trust|login|hooks/.test(readScreen(text ?? ''))) guessed.push(terminal);
+    if (!startupDialogIn(text ?? '')) guessed.push(terminal);
   }
   const resuming = guessed.filter(({ args }) => invocationOf(args).reopens && !args.includes('fork'));
   match(resuming, ({ args }, free) => free.find(({ id }) => args.includes(id)));
@@ -163,14 +162,6 @@ async function matchTerminals(terminals: Agent[], roots: Thread[], context: Code
 function firstLoaded(terminal: Agent, free: readonly Thread[]): Thread | undefined {
   const { reopens } = invocationOf(terminal.args);
   return free.find((thread) => cameAfter(thread, terminal) && (thread.blank ? !reopens : isInFolder(thread, terminal)));
-}
-
-function cameAfter({ loadedAt }: Thread, { process }: Agent): boolean {
-  return loadedAt >= process.startedAt - FILE_TIME_SLACK_MS;
-}
-
-function isInFolder({ followed, agent }: Thread, terminal: Agent): boolean {
-  return agent === terminal || followed?.session.meta.cwd === folderOf(terminal);
 }
 
 /** The followed thread at the top of this one's line of parents. */

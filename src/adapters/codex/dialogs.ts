@@ -1,39 +1,34 @@
 // What Codex shows in its pane. It loads a thread at launch, unless a start-up dialog holds it up.
-import type { DialogRules, Held, Patterns, Suspicion } from '../liveness/index.ts';
+import type { DialogRules, Held, Patterns } from '../liveness/index.ts';
 import { invocationOf } from './program.ts';
 
-/** `menu` is a dialog that a person opened, or one of no known kind. */
-type Screen = 'plan' | 'trust' | 'login' | 'hooks' | 'request' | 'menu' | 'working' | 'plain';
+/** A dialog is named by what it asks. `menu` is one that a person opened, or of no known kind. */
+type Screen = (typeof STARTUP)[number] | 'plan' | 'request' | 'menu' | 'working' | 'plain';
 
+const STARTUP = ['trust this folder', 'sign in', 'review its hooks'] as const;
 /** Every dialog ends in a line that names its keys. The prompt box never does. */
 const DIALOG_KEYS = /(press )?enter (to )?(confirm|submit|continue|select)\b/i;
 const HEADINGS: Patterns<Screen> = [
   [/^\s*Implement this plan\?/gm, 'plan'],
-  [/^\s*(Trust this folder\?|Do you trust the contents)/gm, 'trust'],
-  [/^\W*\d\. Sign in with ChatGPT/gm, 'login'],
-  [/^\s*Hooks need review/gm, 'hooks'],
+  [/^\s*(Trust this folder\?|Do you trust the contents)/gm, 'trust this folder'],
+  [/^\W*\d\. Sign in with ChatGPT/gm, 'sign in'],
+  [/^\s*Hooks need review/gm, 'review its hooks'],
   [/^\s*(Would you like to |Do you want to approve |Allow .* to run tool|(Question|Field) \d+\/\d+)/gm, 'request'],
 ];
 const ANY_STARTUP_DIALOG = 'answer a start-up prompt';
-const STARTUP: Partial<Record<Screen, string>> = {
-  trust: 'trust this folder',
-  login: 'sign in',
-  hooks: 'review its hooks',
-  menu: ANY_STARTUP_DIALOG,
-};
 
 export const dialogs: DialogRules = {
   titles: [
     [/\[ [!.] \] Action Required/, 'asking'],
     [/[\u2801-\u28ff]/, 'working'],
   ],
-  startup: (screen) => STARTUP[readScreen(screen)],
-  because: 'its pane shows a start-up prompt',
+  startup: (text) => (readScreen(text) === 'menu' ? ANY_STARTUP_DIALOG : startupDialogIn(text)),
 };
 
-export function suspectDialog({ agent }: Pick<Held, 'agent'>): Suspicion {
-  if (invocationOf(agent.args).reopens) return undefined;
-  return { because: 'it has loaded no thread, as at a start-up prompt', message: ANY_STARTUP_DIALOG, afterMs: 3000 };
+export const startupDialogIn = (text: string): string | undefined => STARTUP.find((name) => name === readScreen(text));
+
+export function suspectDialog({ agent }: Pick<Held, 'agent'>): string | undefined {
+  return invocationOf(agent.args).reopens ? undefined : ANY_STARTUP_DIALOG;
 }
 
 /** Whether one of the title's parts is this text, whole or cut short. */

@@ -3,9 +3,8 @@ import { DEFAULT_TIMEOUTS } from '../../session/decide.ts';
 import type { Action } from '../../session/events.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
-import type { OpenCall } from '../../session/session.ts';
 import { asObject, asText, type Json } from '../../store/json.ts';
-import type { FollowedSession, LivenessContext, SessionObservation } from '../liveness/index.ts';
+import type { FollowedSession, LivenessContext, OpenCall, SessionObservation } from '../liveness/index.ts';
 import { blocked, familyOf, nobody, resting, UNSEEN, working } from '../liveness/index.ts';
 import { hookEntries } from '../shared/hook-store.ts';
 import { birthOf } from './store.ts';
@@ -31,11 +30,7 @@ type Known = Map<string, SessionObservation>;
 export type CodexContext = LivenessContext<Rollout>;
 export type CodexSession = FollowedSession<Rollout>;
 
-export interface Hook {
-  event: string;
-  at: number;
-  payload: Json;
-}
+export type Hook = { event: string; at: number; payload: Json };
 
 export interface Asked {
   at: number;
@@ -73,11 +68,6 @@ export function askedOf(thread: CodexSession, hooks: readonly Hook[]): Asked | u
     : later.length > 0 || (thread.session.turn?.activeAt ?? 0) > hook.at;
   const reason = asText(asObject(hook.payload.tool_input).description);
   return answered ? undefined : { at: hook.at, action, reason, call };
-}
-
-/** Whether a hook saw this call begin. Had it then asked, another would have said so. */
-export function sawBegin(call: OpenCall, hooks: readonly Hook[]): boolean {
-  return hooks.some(({ event, at }) => event === 'PreToolUse' && at >= (call.at ?? 0));
 }
 
 function hookedAction({ payload }: Hook): Action {

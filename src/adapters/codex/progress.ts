@@ -1,9 +1,8 @@
 // How far each of a thread's open calls has got. The transcript is the same before and after an approval, so processes tell.
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
-import type { OpenCall } from '../../session/session.ts';
-import { type Agent, descendants, type LivenessContext } from '../liveness/index.ts';
-import { type Asked, askedOf, type CodexSession, type Hook, hooksOf } from './hooks.ts';
+import { type Agent, descendants, type OpenCall } from '../liveness/index.ts';
+import { type Asked, askedOf, type CodexContext, type CodexSession, type Hook } from './hooks.ts';
 import { findCall } from './records/tracking.ts';
 
 /** By default a command holds up its cell this long, and the cell's next call may then take `NEXT_CALL_MS` to start. */
@@ -22,6 +21,7 @@ interface RunningCommand {
   proxied: boolean;
 }
 
+type Commands = RunningCommand[];
 type Running = Map<OpenCall, RunningCommand>;
 
 export interface Progress extends CodexSession {
@@ -30,15 +30,16 @@ export interface Progress extends CodexSession {
   running: Running;
   /** The first of `unstarted` may only be waiting its turn. */
   queued: boolean;
+  /** A hook saw the first of `unstarted` begin. Had it then asked, another would have said so. */
+  hasBegun: boolean;
   /** What a hook saw it ask, unless that has started since. */
   asked: Asked | undefined;
-  hooks: readonly Hook[];
 }
 
 /** A command's process ends before its result is written, and must not then look as if it had never begun. */
 const seenRunning = new WeakMap<Action, RunningCommand>();
 
-export async function commandsOf(runner: Agent, { inspector, processes }: LivenessContext): Promise<RunningCommand[]> {
+export async function commandsOf(runner: Agent, { inspector, processes }: CodexContext): Promise<Commands> {
   const below = descendants(runner.process, processes);
   const details = await inspector.details(below);
   const commands = new Map<string | number, RunningCommand>();
@@ -55,13 +56,7 @@ export async function commandsOf(runner: Agent, { inspector, processes }: Livene
   return [...commands.values()];
 }
 
-export async function progressOf(
-  thread: CodexSession,
-  topId: string,
-  commands: RunningCommand[],
-  context: LivenessContext,
-): Promise<Progress> {
-  const hooks = await hooksOf(thread, topId, context);
+export function progressOf(thread: CodexSession, commands: Commands, hooks: Hook[], context: CodexContext): Progress {
   const { state } = thread;
   const calls = currentCalls(thread.session);
   // macOS gives start times in whole seconds.
@@ -85,11 +80,12 @@ export async function progressOf(
   };
   const ahead = unstarted[0] ? awaited.slice(0, awaited.indexOf(unstarted[0])) : [];
   const queued = ahead.some(holdsUpCell) || findCall(state, unstarted[0]?.id)?.delayed === true;
-  return { ...thread, unstarted, running, queued, asked, hooks };
+  const hasBegun = hooks.some(({ event, at }) => event === 'PreToolUse' && at >= (unstarted[0]?.at ?? 0));
+  return { ...thread, unstarted, running, queued, hasBegun, asked };
 }
 
 /** A cell's commands run under ids that the transcript learns only when they end, so they are matched by words and times. */
-function matchCommands(thread: string, calls: OpenCall[], commands: RunningCommand[], slackMs: number): Running {
+function matchCommands(thread: string, calls: OpenCall[], commands: Commands, slackMs: number): Running {
   const matched: Running = new Map();
   const free = new Set(commands.filter((command) => (command.thread ?? thread) === thread));
   const match = (fits: (call: OpenCall, command: RunningCommand) => boolean): void => {

@@ -1,8 +1,7 @@
-import { type DialogRules, meaningOf } from '../liveness/index.ts';
+import type { DialogRules } from '../liveness/index.ts';
 
 export const dialogs: DialogRules = {
   startup: (screen) =>
-    meaningOf(screen, [[/Do you trust the files in this folder\?[^]*to navigate/, 'trust this folder']]),
-  because: 'its pane asks whether to trust the folder',
+    /trust the files in this folder\?[^]*to navigate/.test(screen) ? 'trust this folder' : undefined,
   followClaim: true,
 };

@@ -2,12 +2,11 @@
 import { posix } from 'node:path';
 import type { Process } from '../../machine/processes/inspector.ts';
 import { DEFAULT_TIMEOUTS } from '../../session/decide.ts';
-import type { Signal } from '../../session/presence.ts';
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
-import type { OpenCall } from '../../session/session.ts';
-import type { Agent, LivenessFinding, FollowedSession, Held, LivenessContext, OwnPane } from '../liveness/index.ts';
-import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, working } from '../liveness/index.ts';
+import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, spread } from '../liveness/index.ts';
+import type { Activity, Agent, FollowedSession, Held, LivenessContext } from '../liveness/index.ts';
+import { type OpenCall, type OwnPane, type Signal, working } from '../liveness/index.ts';
 import { dialogs, requestIn, RUNNING_COMMAND } from './dialogs.ts';
 import type { GeminiState } from './records/state.ts';
 
@@ -19,6 +18,7 @@ const BOOKKEEPING_TOOL = /^(update_topic|write_todos|tracker_\w+)$/;
 
 /** A command's process ends before its result is written: long before, in a batch. */
 const seenRunning = new WeakSet<Action>();
+const couldAsk = (call: OpenCall): boolean => call.asks !== undefined || putsQuestion(call);
 
 /** What one process has in hand, by its transcripts and its children. */
 interface Work {
@@ -35,10 +35,7 @@ interface Work {
   lastWriteAt: number;
 }
 
-export async function activity(
-  held: Held<GeminiState>,
-  { processes = [], now }: LivenessContext,
-): Promise<LivenessFinding> {
+export async function activity(held: Held<GeminiState>, { processes = [], now }: LivenessContext): Promise<Activity> {
   const { agent, main, family, since } = held;
   if (!main || !hasTurnSince(main, since)) return {};
   const members = family.filter((member) => member === main || worksFor(member, main));
@@ -52,8 +49,18 @@ export async function activity(
     .filter(({ action }) => action.type !== 'delegate' || members.length === 1);
   const lastWriteAt = Math.max(...members.map(({ session }) => session.lastEventAt ?? 0));
   const work = { agent, members, isAnswered: phase === 'completed', running, undecided, children, lastWriteAt };
-  const { signal, unsettled = signal !== undefined } = await find(work, now - lastWriteAt);
-  return { bySession: new Map(members.map((member) => [member.id, signalFor(member, work, signal)])), unsettled };
+  const quietMs = now - lastWriteAt;
+  let signal: Signal | undefined;
+  if (quietMs < WRITE_SETTLE_MS && running.length === 0) signal = working('it has just written to its transcript');
+  else if (agent.pane) signal = await findInPane(work, agent.pane, quietMs);
+  else if (!agent.headless) signal = findWithoutPane(work, quietMs);
+  const bySession = spread(main.id, members, signal);
+  for (const { id, session } of members) {
+    const callId = running.find((call) => session.openCalls.includes(call))?.id;
+    if (callId !== undefined) bySession.set(id, working('its command is running', { callId }));
+  }
+  // A dialog opens, and one in a pane is answered, with no record written.
+  return { bySession, unsettled: signal?.activity === 'working' || (signal?.activity === 'blocked' && !!agent.pane) };
 }
 
 /** A parent writes nothing while it waits, and a subagent that is cut short never says so. */
@@ -65,75 +72,49 @@ export function allowsEverything({ args }: Agent): boolean {
   return /(^| )(-y|--yolo|--approval-mode[= ]yolo)( |$)/.test(args.join(' '));
 }
 
-/** What a signal about the whole process means for one of its sessions. */
-function signalFor(member: FollowedSession, work: Work, signal: Signal | undefined): Signal | undefined {
-  const { openCalls } = member.session;
-  const running = work.running.find((call) => openCalls.includes(call));
-  if (running) return working('its command is running', { callId: running.id });
-  if (signal?.activity !== 'blocked') return signal;
-  const asks = signal.callId ? openCalls.some(({ id }) => id === signal.callId) : member === work.members[0];
-  return asks ? signal : working('its turn is under way');
-}
-
-async function find(work: Work, quietMs: number): Promise<LivenessFinding> {
-  const { agent, running, undecided } = work;
-  if (quietMs < WRITE_SETTLE_MS && running.length === 0)
-    return { signal: working('it has just written to its transcript') };
-  if (agent.headless) return {};
-  if (!agent.pane) return findWithoutPane(work, quietMs);
-  return running.length > 0 && undecided.length === 0 ? {} : findInPane(work, agent.pane, quietMs);
-}
-
-async function findInPane({ isAnswered, undecided }: Work, pane: OwnPane, quietMs: number): Promise<LivenessFinding> {
+async function findInPane(work: Work, pane: OwnPane, quietMs: number): Promise<Signal | undefined> {
+  const { isAnswered, running, undecided } = work;
   const title = pane.titleSays;
-  if (isAnswered && title === 'ready') return {};
+  if ((isAnswered && title === 'ready') || (running.length > 0 && undecided.length === 0)) return undefined;
   if (title === 'working' && (isAnswered || undecided.length > 0))
-    return { signal: working("its pane's title says that it is working") };
+    return working("its pane's title says that it is working");
 
   const screen = (await pane.text()) ?? '';
   const message = dialogs.startup(screen);
-  if (message) return { signal: blocked('its pane shows a dialog', { message }) };
+  if (message) return blocked('its pane shows a dialog', { message });
   const { isRequest, call = undecided.find(couldAsk), heading } = requestIn(screen, undecided);
   if (isRequest ? (title ?? 'asking') === 'asking' : title === 'asking' && !RUNNING_COMMAND.test(screen)) {
     const because = title ? "its pane's title asks for action" : 'its pane shows a request';
-    return { signal: blocked(because, call ? { callId: call.id } : { message: heading }) };
+    return blocked(because, call ? { callId: call.id } : { message: heading });
   }
-  if (isAnswered && title === undefined) return {};
-  if (title === 'ready' && quietMs > REACTION_MS)
-    return { signal: resting("its pane's title says that it is ready"), unsettled: false };
-  return { signal: working('its turn is under way, and its pane asks nothing') };
+  if (isAnswered && title === undefined) return undefined;
+  if (title === 'ready' && quietMs > REACTION_MS) return resting("its pane's title says that it is ready");
+  return working('its turn is under way, and its pane asks nothing');
 }
 
 /** A command that is in no process has not been allowed yet. Of any other call, only its silence is known. */
-function findWithoutPane(work: Work, quietMs: number): LivenessFinding {
+function findWithoutPane(work: Work, quietMs: number): Signal | undefined {
   const { agent, members, running, undecided, children, lastWriteAt } = work;
   for (const call of running) seenRunning.add(call.action);
   const needsApprovals = !allowsEverything(agent);
   const untried = undecided.filter(({ action }) => !seenRunning.has(action));
   const call = untried.find(needsApprovals ? couldAsk : putsQuestion);
-  if (!call && !(needsApprovals && !work.isAnswered && members.at(-1)?.state.hidesCalls)) return {};
+  if (!call && !(needsApprovals && !work.isAnswered && members.at(-1)?.state.hidesCalls)) return undefined;
   // A call in a batch may be over, and waiting for the rest.
   const isAlone = members
     .map(({ session }) => currentCalls(session))
     .find((batch) => call && batch.includes(call))
     ?.every((other) => other === call || (other.action.type === 'other' && BOOKKEEPING_TOOL.test(other.action.name)));
-  const asking = (because: string, doubtful: boolean): LivenessFinding => ({
-    signal: blocked(because, { callId: call?.id, doubtful }),
-    unsettled: false,
-  });
+  const asking = (because: string, doubtful: boolean): Signal => blocked(because, { callId: call?.id, doubtful });
   if (call && putsQuestion(call)) return asking('its transcript ends in an unanswered request', !isAlone);
 
   const type = call?.action.type;
   // A new child may be a hook, or the command of a call that is not written yet.
   const hasNewChild = running.length === 0 && children.some(({ startedAt }) => startedAt >= lastWriteAt);
   if (hasNewChild || quietMs < (type === 'shell' || type === 'edit' ? REACTION_MS : DEFAULT_TIMEOUTS.doubtAfter))
-    return { signal: working('its transcript has a call under way') };
+    return working('its transcript has a call under way');
   // In a sandbox, the commands are the container's children.
   const isSandboxed = children.some(({ argv }) => /^(docker|podman)$/.test(posix.basename(argv[0] ?? '')));
   if (type === 'shell' && isAlone && !isSandboxed) return asking('its command has not started', false);
   return asking('a call that can need approval has stayed open, and it has no pane', true);
-}
-
-function couldAsk(call: OpenCall): boolean {
-  return call.asks !== undefined || putsQuestion(call);
 }

@@ -3,9 +3,8 @@ import { posix } from 'node:path';
 import { asObjects, asText, asTime } from '../../store/json.ts';
 import type { Reducer } from '../../store/side-files.ts';
 import { digest } from '../../text/digest.ts';
-import type { Agent, Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
+import type { Agent, Claim, Claims, LivenessContext, ProgramRule, SessionObservation } from '../liveness/index.ts';
 import { hasFlag, nobody, unknown } from '../liveness/index.ts';
-import type { SessionObservation } from '../observation.ts';
 import { allowsEverything, worksFor } from './activity.ts';
 import { noteOpening, type Opening } from './records/opening.ts';
 import { type GeminiState, projectFolderOf, rootFileOf } from './records/state.ts';
@@ -27,6 +26,9 @@ export const program: ProgramRule = {
   isTool: (args) => /^(mcp|extensions?|skills?|hooks?|gemma)$/.test(args[0] ?? '') || hasFlag(args, PRINTS_AND_EXITS),
   isHeadless: (args) => hasFlag(args, /^(-p|--prompt)(=|$)/) || hasFlag(args, SERVES_EDITOR),
 };
+
+/** Without the kernel's tick count, a start is known only to the second. */
+const startOf = ({ process }: Agent): number => process.startedAt - (process.startTicks === undefined ? 1000 : 0);
 
 /** A session that some process may have open. */
 interface Candidate {
@@ -93,11 +95,6 @@ async function heldIn(cwd: string, agents: readonly Agent[], context: LivenessCo
     if (taker) Object.assign(taker, { current: next, ids: [...taker.ids, next.id] });
   }
   return trails;
-}
-
-/** Without the kernel's tick count, a start is known only to the second. */
-function startOf({ process }: Agent): number {
-  return process.startedAt - (process.startTicks === undefined ? 1000 : 0);
 }
 
 function firstSession(agent: Agent, free: readonly Candidate[]): Candidate | undefined {

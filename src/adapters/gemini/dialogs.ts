@@ -1,8 +1,7 @@
 // What Gemini shows in its pane, and which dialog its settings call for where there is no pane to read.
 import { posix } from 'node:path';
-import type { OpenCall } from '../../session/session.ts';
 import { asObject, type Json } from '../../store/json.ts';
-import type { DialogRules, Held, LivenessContext, Patterns, Suspicion } from '../liveness/index.ts';
+import type { DialogRules, Held, LivenessContext, OpenCall, Patterns } from '../liveness/index.ts';
 import { callShownIn, meaningOf } from '../liveness/index.ts';
 
 /** After 30 quiet seconds of any command the title asks for action, in case it waits for input. The screen then has this. */
@@ -49,7 +48,7 @@ export function requestIn(screen: string, calls: OpenCall[]): ShownRequest {
 }
 
 /** It is only a suspicion, since an editor or the system's settings may spare the user the dialog. */
-export async function suspectDialog({ agent, main }: Held, context: LivenessContext): Promise<Suspicion> {
+export async function suspectDialog({ agent, main }: Held, context: LivenessContext): Promise<string | undefined> {
   if (main?.session.turn) return undefined;
   const settings = await readSettings('settings.json', context);
   const { folderTrust, auth } = asObject(settings.security);
@@ -60,9 +59,8 @@ export async function suspectDialog({ agent, main }: Held, context: LivenessCont
     Object.entries(await readSettings('trustedFolders.json', context)).some(([path, rule]) =>
       `${agent.cwd}/`.startsWith(posix.join(rule === 'TRUST_PARENT' ? posix.dirname(path) : path, '/')),
     );
-  if (isTrusted && (asObject(auth).selectedType ?? settings.selectedAuthType)) return undefined;
-  const because = 'it has no pane, and its settings call for a dialog at launch';
-  return { because, message: isTrusted ? 'sign in' : 'trust this folder', afterMs: 0 };
+  if (!isTrusted) return 'trust this folder';
+  return (asObject(auth).selectedType ?? settings.selectedAuthType) ? undefined : 'sign in';
 }
 
 /** These files may have comments. */

@@ -1,10 +1,9 @@
 // The event log says whether Grok asks. Its title keeps a spinner after a turn has failed, so that only confirms a request.
 import { posix } from 'node:path';
-import type { Signal } from '../../session/presence.ts';
 import { currentCalls } from '../../session/request.ts';
 import { parseToml } from '../../store/formats.ts';
 import { asObject } from '../../store/json.ts';
-import type { Agent, LivenessFinding, FollowedSession, Held, LivenessContext } from '../liveness/index.ts';
+import type { Activity, Agent, Held, LivenessContext, Signal } from '../liveness/index.ts';
 import { blocked, putsQuestion, resting, working } from '../liveness/index.ts';
 import { CHOICES } from './dialogs.ts';
 import { readEventLog, TAKE_BACKS } from './event-log.ts';
@@ -16,29 +15,15 @@ const AUTOMATIC_GRANT_MS = 300;
 const REVIEW_MS = 31_000;
 /** A turn can end before its subagent has written anything, and the next begins only after the subagent's has ended. */
 const SUBAGENT_HANDOVER_MS = 2000;
-const AUTO_MODE = /--permission-mode[= ]auto\b/;
 /** These tools are granted like any other, and then wait for a person. */
 const QUESTION_TOOL = /^(ask_user_question|exit_plan_mode)$/;
 
-type GrokSession = FollowedSession<GrokState>;
+type GrokContext = LivenessContext<GrokState>;
 /** `agent` is absent where the process cannot be seen. */
-type Holder = { agent?: Agent; since: number; canAsk: boolean };
+type GrokHeld = Pick<Held<GrokState>, 'main' | 'since'> & { agent?: Agent };
 
-export async function activity(
-  { main, agent, since }: Held<GrokState>,
-  context: LivenessContext,
-): Promise<LivenessFinding> {
-  // An editor runs `grok agent`, and shows its requests.
-  const canAsk = !agent.headless || agent.args[0] === 'agent';
-  return main ? readActivity(main, { agent, since, canAsk }, context) : {};
-}
-
-export async function readActivity(
-  main: GrokSession,
-  holder: Holder,
-  context: LivenessContext,
-): Promise<LivenessFinding> {
-  const { agent, since, canAsk } = holder;
+export async function activity({ main, agent, since }: GrokHeld, context: GrokContext): Promise<Activity> {
+  if (!main) return {};
   const { id, session, state, file } = main;
   const { files, home, now } = context;
   const log = await readEventLog(main, context);
@@ -59,6 +44,8 @@ export async function readActivity(
   const calls = unfinished.filter(({ at = 0 }) => at >= (asking?.startedAt ?? 0));
   const what = log.calls.length > 0 ? { callId: calls[0]?.id } : { thinking: true };
   const atWork = working('its event log has a turn under way', what);
+  // An editor runs `grok agent`, and shows its requests.
+  const canAsk = agent ? !agent.headless || agent.args[0] === 'agent' : !session.meta.headless;
   if (!asking || !canAsk) return { signal: atWork };
 
   const waited = now - asking.changedAt;
@@ -78,5 +65,5 @@ async function mayBeInReview({ pane, args }: Agent, { files, home }: LivenessCon
   // The title blinks while the terminal is out of focus, so the text is read too.
   if (pane) return pane.titleSays !== 'asking' && !CHOICES.test((await pane.text()) ?? '');
   const config = parseToml(await files.text(`${home}/config.toml`));
-  return AUTO_MODE.test(args.join(' ')) || asObject(config.ui).permission_mode === 'auto';
+  return /--permission-mode[= ]auto\b/.test(args.join(' ')) || asObject(config.ui).permission_mode === 'auto';
 }

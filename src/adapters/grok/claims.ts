@@ -1,9 +1,9 @@
 // A terminal lists the session that it shows in `active_sessions.json`. Whatever runs a session keeps its event log open.
 import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
-import { hasFlag, type ProgramRule } from '../liveness/agents.ts';
 import { agentThatWrote, COPIED, isInTurn, likelySession, nobody, unclaimed, UNSEEN } from '../liveness/evidence.ts';
-import type { Claim, Claims, LivenessContext } from '../liveness/liveness.ts';
-import { readActivity } from './activity.ts';
+import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
+import { hasFlag } from '../liveness/index.ts';
+import { activity } from './activity.ts';
 import { readEventLog } from './event-log.ts';
 import { isCopied, relatedFacts } from './facts.ts';
 import type { GrokState } from './records/state.ts';
@@ -36,18 +36,18 @@ export async function claims(context: LivenessContext<GrokState>): Promise<Claim
     for (const claim of [own, ...subagents.map((child) => ({ ...own, id: child, holder: 'background' as const }))]) {
       const log = await readEventLog(sessions.get(claim.id), context);
       const presence = nobody('its terminal has moved on to another session');
+      const facts = { ...claim.facts, approvalMode: log.allowsEverything ? 'always-approve' : undefined };
       if (own.wasLeft && !log.isInTurn) known.set(claim.id, { ...known.get(claim.id), presence });
-      else all.push({ ...claim, facts: log.allowsEverything ? { approvalMode: 'always-approve' } : {} });
+      else all.push({ ...claim, facts });
     }
   }
   // Where the process of an open turn is out of sight, its event log still says whether it asks.
   for (const followed of [...sessions.values()].filter(isInTurn)) {
     if (held.has(followed.id) || (processes && !(await isCopied(followed, context)))) continue;
-    const { signal } = await readActivity(followed, { since: 0, canAsk: !followed.session.meta.headless }, context);
+    const { signal } = await activity({ main: followed, since: 0 }, context);
     known.set(followed.id, { ...known.get(followed.id), presence: { ...(processes ? COPIED : UNSEEN), signal } });
   }
-  const sessionless = (): Partial<Claim> => ({ because: 'a grok process is running with no session yet' });
-  return { claims: all, known, sessionless, others: nobody('no grok process has it open') };
+  return { claims: all, known, others: nobody('no grok process has it open') };
 }
 
 /** `wasLeft`: its terminal shows another session now, and keeps this one's log open. */
@@ -56,7 +56,7 @@ async function findHeld(context: LivenessContext): Promise<Map<string, Claim & {
   const listed = asObjects(await context.files.json(`${context.home}/active_sessions.json`)).flatMap((entry) => {
     const [id, cwd] = [asText(entry.session_id), asText(entry.cwd)];
     const agent = agentThatWrote(agents, asNumber(entry.pid), asTime(entry.opened_at) ?? 0);
-    return id !== undefined && agent ? [{ id, agent, cwd }] : [];
+    return id !== undefined && agent ? [{ id, agent, facts: { cwd } }] : [];
   });
   const openFiles = await context.inspector.openFiles(agents.map(({ process }) => process));
   const held = new Map<string, Claim & { wasLeft?: boolean }>();

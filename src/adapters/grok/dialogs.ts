@@ -1,5 +1,5 @@
 // What Grok shows in its pane. It opens a session at launch, unless one of these dialogs holds it up.
-import { type DialogRules, meaningOf, type Patterns, type Suspicion } from '../liveness/index.ts';
+import { type DialogRules, meaningOf, type Patterns } from '../liveness/index.ts';
 
 export const CHOICES = /^\s*┃ +\d \([●○]\) /m;
 
@@ -13,7 +13,4 @@ export const dialogs: DialogRules = {
   startup: (screen) => meaningOf(screen, STARTUP),
 };
 
-export function suspectDialog(): Suspicion {
-  const because = 'it has no pane, and has opened no session';
-  return { because, message: 'trust this folder or sign in', afterMs: 5000 };
-}
+export const suspectDialog = (): string => 'trust this folder or sign in';

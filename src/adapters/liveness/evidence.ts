@@ -15,6 +15,8 @@ export const START_SLACK_MS = 2000;
 
 export const nobody = (because: string): Presence => ({ holder: 'nobody', because });
 export const unknown = (because: string): Presence => ({ holder: 'unknown', because });
+export const isInTurn = ({ session }: FollowedSession): boolean => session.turn?.phase === 'started';
+export const putsQuestion = ({ action }: OpenCall): boolean => action.type === 'question' || action.type === 'proposal';
 export const working = (because: string, more?: Partial<Signal>): Signal => ({ activity: 'working', because, ...more });
 export const blocked = (because: string, more?: Partial<Signal>): Signal => ({ activity: 'blocked', because, ...more });
 export const resting = (because: string, more?: Partial<Signal>): Signal => ({ activity: 'resting', because, ...more });
@@ -34,6 +36,7 @@ export function unclaimed(agents: readonly Agent[], claims: Iterable<{ agent: Ag
 /** For an agent that leaves no mark: the latest session written in its folder since it started, else one that it names. */
 export function likelySession({ process, cwd, args }: Agent, free: readonly FollowedSession[]): string | undefined {
   const [latest] = free
+    .filter(({ session }) => session.meta.parent === undefined)
     .filter(({ session }) => session.meta.cwd === cwd && (session.lastEventAt ?? 0) >= process.startedAt)
     .sort((a, b) => b.file.modifiedAt - a.file.modifiedAt);
   return (latest ?? free.find(({ id }) => args.some((word) => word.endsWith(id))))?.id;
@@ -50,14 +53,6 @@ export function familyOf<State>(id: string, context: Relatives<State>): Followed
 export function hasTurnSince(followed: FollowedSession | undefined, at: number): boolean {
   const turn = followed?.session.turn;
   return turn !== undefined && (turn.activeAt ?? turn.at ?? 0) >= at;
-}
-
-export function isInTurn({ session }: FollowedSession): boolean {
-  return session.turn?.phase === 'started';
-}
-
-export function putsQuestion({ action }: OpenCall): boolean {
-  return action.type === 'question' || action.type === 'proposal';
 }
 
 /** What a signal about a whole process says of each of its sessions: that a subagent asks, or that its open turn is over. */

@@ -11,13 +11,13 @@ export interface Liveness<State = unknown, Mark = undefined> {
   /** Which process has which session open, by the vendor's own proof: locks, status files, open files. */
   claims(context: LivenessContext<State>): Claims<Mark> | Promise<Claims<Mark>>;
   /** What a held session is doing, where its transcript does not say. */
-  activity?(held: Held<State, Mark>, context: LivenessContext<State>): LivenessFinding | Promise<LivenessFinding>;
+  activity?(held: Held<State, Mark>, context: LivenessContext<State>): Activity | Promise<Activity>;
   dialogs: DialogRules;
-  /** With no pane to read: why a start-up dialog is likely to be up, once the agent is `afterMs` old. */
+  /** With no pane to read: the start-up dialog that is likely to be up, if any. */
   suspectDialog?(this: void, held: Held<State, Mark>, context: LivenessContext<State>): Suspicion | Promise<Suspicion>;
 }
 
-export type Suspicion = { because: string; message: string; afterMs: number } | undefined;
+type Suspicion = string | undefined;
 
 export interface LivenessContext<State = unknown> extends Omit<ObserveContext<State>, 'inspector'>, RunningAgents {
   /** No panes here: a vendor gets only `Agent.pane`, which is known to show that agent. */
@@ -25,13 +25,12 @@ export interface LivenessContext<State = unknown> extends Omit<ObserveContext<St
 }
 
 export interface Claims<Mark = undefined> {
+  /** Of several on one session, the last counts. */
   claims: Claim<Mark>[];
   /** Of a session with no claim: `nobody` holds it if every open session leaves a mark, else its holder is `unknown`. */
   others: Presence;
   /** Exceptions to `others`, and facts that take several sessions to work out. A claim overrules their presence. */
   known?: Iterable<readonly [string, SessionObservation]>;
-  /** Agents that need no row though no claim names them, such as a second terminal on one session. */
-  accountedFor?: Agent[];
   /** The row of an agent that no claim names. By default its id is `pid-N`. */
   sessionless?(this: void, agent: Agent): Partial<Claim<Mark>>;
 }
@@ -48,8 +47,7 @@ export interface Claim<Mark = undefined> {
   holder?: 'terminal' | 'background';
   /** When the session was opened. By default, when the agent started. */
   since?: number;
-  /** The session's folder until its transcript names one. By default, the agent's. */
-  cwd?: string;
+  /** Their `cwd`, by default the agent's, stands only until the transcript names one. */
   facts?: SideFacts;
   mark?: Mark;
 }
@@ -63,7 +61,7 @@ export interface Held<State = unknown, Mark = undefined> extends Claim<Mark> {
   family: FollowedSession<State>[];
 }
 
-export interface LivenessFinding {
+export interface Activity {
   /** About the whole process. If its `callId` is a subagent's, that subagent is the one that asks. */
   signal?: Signal;
   /** In place of `signal`, from a vendor that can tell the family's sessions apart. */

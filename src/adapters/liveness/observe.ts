@@ -2,10 +2,12 @@
 import type { Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { findAgents } from './agents.ts';
 import { blocked, familyOf, hasTurnSince, spread, unclaimed, UNSEEN } from './evidence.ts';
-import type { Claim, LivenessFinding, Held, Liveness, LivenessContext } from './liveness.ts';
+import type { Claim, Activity, Held, Liveness, LivenessContext } from './liveness.ts';
 
 /** Until an agent is this old, it may yet draw a dialog or open a session, and no watched file changes when it does. */
 const STARTUP_MS = 30_000;
+/** With no dialog in the way, an agent has opened its session within this time. */
+const LAUNCH_MS = 4000;
 
 type Observe<State> = (context: ObserveContext<State>) => Promise<Observation>;
 type AnyLiveness = Liveness<unknown, unknown>;
@@ -16,11 +18,11 @@ export function observeWith<State, Mark>(liveness: Liveness<State, Mark>): Obser
 }
 
 async function observe(liveness: AnyLiveness, context: LivenessContext): Promise<Observation> {
-  const { claims, others, known, accountedFor, sessionless } = await liveness.claims(context);
+  const { claims, others, known, sessionless } = await liveness.claims(context);
   // A missing claim suggests a dialog only in a home where every open session leaves a mark.
   const suspectDialog = others.holder === 'nobody' ? liveness.suspectDialog : undefined;
-  const claimed = new Set(claims.map(({ id }) => id));
-  const bare = unclaimed(context.agents, claims).filter((agent) => !accountedFor?.includes(agent));
+  const claimed = new Map(claims.map((claim) => [claim.id, claim]));
+  const bare = unclaimed(context.agents, claims);
   const placeholders = bare.flatMap((agent): Claim<unknown>[] => {
     const usual = { id: `pid-${agent.process.pid}`, agent, because: 'a process runs in its folder' };
     return agent.headless ? [] : [{ ...usual, ...sessionless?.(agent) }];
@@ -44,28 +46,26 @@ async function observe(liveness: AnyLiveness, context: LivenessContext): Promise
 
     const signals = finding.bySession ?? spread(id, held.family, finding.signal);
     const presence = { holder, because, heldSince: since, pid: agent.process.pid, pane: agent.paneLink };
-    const all = { ...sessions.get(id)?.facts, cwd: held.main?.session.meta.cwd ?? claim.cwd ?? agent.cwd, ...facts };
+    const all = { ...sessions.get(id)?.facts, ...facts, cwd: held.main?.session.meta.cwd ?? facts?.cwd ?? agent.cwd };
     sessions.set(id, { presence: { ...presence, signal: signals.get(id) }, facts: all, hidden: false });
     for (const [child, signal] of [...signals].filter(([member]) => member !== id && !claimed.has(member)))
       sessions.set(child, { ...sessions.get(child), presence: { ...presence, holder: 'background', signal } });
   };
-  await Promise.all([...claims, ...placeholders].map(observeHeld));
+  await Promise.all([...claimed.values(), ...placeholders].map(observeHeld));
   return { sessions, others: context.processes ? others : UNSEEN, unsettled };
 }
 
-async function findStartupDialog(
-  liveness: AnyLiveness,
-  held: AnyHeld,
-  context: LivenessContext,
-): Promise<LivenessFinding> {
+async function findStartupDialog(liveness: AnyLiveness, held: AnyHeld, context: LivenessContext): Promise<Activity> {
   const { pane, process } = held.agent;
   const age = context.now - process.startedAt;
   if (pane) {
     const message = liveness.dialogs.startup((await pane.text()) ?? '');
-    const signal = message ? blocked(liveness.dialogs.because ?? 'its pane shows a dialog', { message }) : undefined;
+    const signal = message ? blocked('its pane shows a dialog', { message }) : undefined;
     return { signal, unsettled: signal !== undefined || age < STARTUP_MS };
   }
-  const suspicion = await liveness.suspectDialog?.(held, context);
-  if (!suspicion || age < suspicion.afterMs) return { unsettled: suspicion !== undefined };
-  return { signal: blocked(suspicion.because, { message: suspicion.message, doubtful: true }) };
+  const message = await liveness.suspectDialog?.(held, context);
+  if (!message || (!held.main && age < LAUNCH_MS)) return { unsettled: message !== undefined };
+  return {
+    signal: blocked('it has no pane, and seems to be held up by a start-up dialog', { message, doubtful: true }),
+  };
 }

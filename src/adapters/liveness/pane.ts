@@ -15,38 +15,29 @@ export interface DialogRules {
   titles?: Patterns<TitleState>;
   /** What the start-up dialog on this screen asks for, if there is one: "trust this folder". */
   startup(screen: string): string | undefined;
-  /** The evidence to give for such a dialog, in place of "its pane shows a dialog". */
-  because?: string;
   /** The vendor opens its session before these dialogs are answered, so they can be up until the first prompt. */
   followClaim?: boolean;
 }
 
 export interface AgentPanes {
   /** Where a person goes to find the agent. It may show an editor, with the agent in a terminal inside. */
-  paneLink: PaneLink | undefined;
+  paneLink?: PaneLink;
   /** The options that the user has set on that pane. */
   paneOptions: Pane['options'];
-  pane: OwnPane | undefined;
+  pane?: OwnPane;
 }
 
-/** A pane whose title and text are the agent's own. Only its type is exported, so only `panesOf` can make one. */
-class OwnPane {
-  readonly title: string;
+declare const OWN: unique symbol;
+
+/** A pane whose title and text are the agent's own. No other file can name its brand, so only `panesOf` makes one. */
+export interface OwnPane {
+  readonly [OWN]: true;
+  title: string;
   /** `undefined` proves nothing: a user can turn the changing title off. */
-  readonly titleSays: TitleState | undefined;
+  titleSays: TitleState | undefined;
   /** It starts a process, so ask only when in doubt. */
-  readonly text: () => Promise<string | undefined>;
-  /** A private member makes the type nominal: no object literal can stand in for it. */
-  readonly #pane: Pane;
-
-  constructor(pane: Pane, { titles = [] }: DialogRules, inspector: Inspector) {
-    this.title = pane.title;
-    this.titleSays = meaningOf(pane.title, titles);
-    this.#pane = pane;
-    this.text = () => inspector.paneText(this.#pane);
-  }
+  text(): Promise<string | undefined>;
 }
-export type { OwnPane };
 
 /** An editor or `script` gives the agent a terminal of its own, so the pane may be on an ancestor's terminal. */
 export async function panesOf(process: Process, rules: DialogRules, inspector: Inspector): Promise<AgentPanes> {
@@ -56,11 +47,11 @@ export async function panesOf(process: Process, rules: DialogRules, inspector: I
   const ttys = [...lineage].flatMap(({ tty }) => tty ?? []);
   const panes = ttys.length > 0 ? await inspector.panes() : [];
   const [pane] = ttys.flatMap((tty) => panes.filter((each) => each.tty === tty));
-  return {
-    paneLink: pane && { socket: pane.socket, id: pane.id, address: pane.address, windowName: pane.windowName },
-    paneOptions: pane?.options ?? {},
-    pane: pane && pane.tty === process.tty ? new OwnPane(pane, rules, inspector) : undefined,
-  };
+  if (!pane) return { paneOptions: {} };
+  const { socket, id, address, windowName, title, tty, options: paneOptions } = pane;
+  const titleSays = meaningOf(title, rules.titles ?? []);
+  const own = { title, titleSays, text: () => inspector.paneText(pane) } as OwnPane;
+  return { paneLink: { socket, id, address, windowName }, paneOptions, pane: tty === process.tty ? own : undefined };
 }
 
 export function meaningOf<Meaning>(text: string, patterns: Patterns<Meaning>): Meaning | undefined {
