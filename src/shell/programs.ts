@@ -1,11 +1,10 @@
-import { awk } from './awk.ts';
 import { WHOLE_FILE } from './command.ts';
 import { applyPatch, copy, edit, formatter, interpreter, perl, git } from './editors.ts';
 import { namedExtent } from './extent.ts';
 import { splitArguments, type Word } from './words.ts';
 import { bat, head, pager, rtkRead, tail } from './readers.ts';
 import { CURRENT_FOLDER, UNNAMED_FILES, type Behaviour } from './behaviour.ts';
-import { sed } from './sed.ts';
+import { awk, sed } from './sed-and-awk.ts';
 
 /** `input` is the text of a here-document. */
 type ProgramModel = (words: Word[], input: string | undefined, name: string) => Behaviour;
