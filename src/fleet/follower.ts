@@ -2,7 +2,7 @@ import { reportFault } from '../machine/log.ts';
 import { Unreachable } from '../machine/source/source.ts';
 import type { Session } from '../session/session.ts';
 import type { Checkpoints } from '../session/transcript/checkpoints.ts';
-import type { CopiedPrefix, ReadContext } from '../session/transcript/events.ts';
+import { basesHold, type CopiedPrefix, type ReadContext } from '../session/transcript/events.ts';
 import {
   type FoldedTranscript,
   foldEnds,
@@ -11,19 +11,23 @@ import {
   foldWithoutCopied,
   isCurrent,
 } from '../session/transcript/folded.ts';
-import { type Transcript, Unreadable } from '../store/store.ts';
+import { isSameVersion, type Transcript, Unreadable } from '../store/store.ts';
 import type { HistoryQueue } from './history-queue.ts';
 
 /** More new bytes than this would hold up the other rows, so they are read in the background. */
 const MAX_LIVE_BYTES = 512 * 1024;
 /** A file that is rewritten in place is empty or torn for a moment, which is no reason to blank its row. */
 const REWRITE_GRACE_MS = 2000;
+/** Checking for edits at each append would cost the file's size, so it is done this long after: the larger, the later. */
+const VERIFY_AFTER_MS = { least: 3000, most: 32_000 };
 
 export interface FollowOptions {
   checkpoints: Checkpoints | undefined;
   /** Absent for a single look, which reads everything whole at once. */
   historyQueue: HistoryQueue | undefined;
   rowsOnly: boolean | undefined;
+  /** The size beyond which a check for edits costs no more. */
+  checkedBytes: number;
 }
 
 /** Keeps one session's fold up with its transcript. */
@@ -32,15 +36,18 @@ export class Follower {
   /** In `preview`, the transcript's two ends are shown while the whole is read in the background. */
   phase: 'unread' | 'preview' | 'complete' = 'unread';
   folded: FoldedTranscript | undefined;
-  /** Why the last read failed. What was folded before stays. */
+  /** Why the last read failed. Nothing is then shown of the session, as after a fresh start. */
   failure: { message: string; mayPass: boolean } | undefined;
   readonly #context: ReadContext;
   readonly #options: FollowOptions;
   readonly #onChange: () => void;
   /** In `preview`, the fold from the start, as far as it has come. */
   #history: FoldedTranscript | undefined;
+  /** During a `failure`, the fold from before it. */
+  #hidden: FoldedTranscript | undefined;
   #reading: Promise<void> | undefined;
   #tornSince: number | undefined;
+  #verifyAt: number | undefined;
   #isSaved = true;
   #isStopped = false;
 
@@ -51,15 +58,21 @@ export class Follower {
     this.#onChange = onChange;
   }
 
-  /** Whether reading the same version again could give another result: a change of permissions is not announced. */
+  /** Whether it must be read again though no change to its own file is announced. */
   get needsRetry(): boolean {
-    return this.#tornSince !== undefined || this.failure?.mayPass === true;
+    if (this.#tornSince !== undefined || this.failure?.mayPass || this.#isVerifyDue()) return true;
+    return this.folded !== undefined && !basesHold(this.#context, this.folded);
+  }
+
+  get hasEnds(): boolean {
+    return this.#context.store.ends?.(this.transcript) !== undefined;
   }
 
   /** Folds what is new. Calls must not overlap, with each other or with `excludeCopiedPrefix`. */
   async catchUp(): Promise<void> {
     if (this.#isStopped) return;
-    if (!this.folded || !isCurrent(this.folded, this.transcript)) await this.#readLive(this.#advance());
+    const version = this.folded?.version;
+    if (!version || !isSameVersion(version, this.transcript) || this.needsRetry) await this.#readLive(this.#advance());
     if (this.phase === 'preview') this.#options.historyQueue?.add(this, (turn) => this.#guard(this.#readHistory(turn)));
   }
 
@@ -84,13 +97,14 @@ export class Follower {
 
   async #advance(): Promise<void> {
     const [context, { transcript }, { checkpoints, historyQueue, rowsOnly }] = [this.#context, this, this.#options];
-    const earlier = this.folded ?? checkpoints?.load(transcript, rowsOnly);
-    this.#isSaved &&= earlier !== undefined && isCurrent(earlier, transcript);
+    const earlier = this.folded ?? this.#hidden ?? checkpoints?.load(transcript, rowsOnly);
+    this.#isSaved &&= earlier !== undefined && isCurrent(earlier, transcript) && basesHold(context, earlier);
     if (!historyQueue) return this.#show(await foldWhole(context, transcript, earlier), 'complete');
 
     const before = earlier?.version?.file;
     const hasGrownMuch = before?.inode === transcript.file.inode && transcript.file.size - before.size > MAX_LIVE_BYTES;
-    if (before && !hasGrownMuch && (await foldNew(context, transcript, earlier)))
+    const trustsCursor = this.folded !== undefined && !this.#isVerifyDue();
+    if (before && !hasGrownMuch && (await foldNew({ ...context, trustsCursor }, transcript, earlier)))
       return this.#show(earlier, this.phase === 'preview' ? 'preview' : 'complete');
 
     const { folded, isWhole } = await foldEnds(context, transcript);
@@ -108,14 +122,25 @@ export class Follower {
       if (this.#isStopped) throw new Error('the session is no longer followed');
     };
     await pause();
-    let whole = this.#history;
-    do {
-      whole = await foldWhole({ ...this.#context, pause }, this.transcript, whole);
-      await this.#reading;
-    } while (!isCurrent(whole, this.transcript));
+    let { transcript } = this;
+    let whole = await foldWhole({ ...this.#context, pause, trustsCursor: !!this.#history }, transcript, this.#history);
+    // It takes the preview's place only once it has caught up, or the row would step back.
+    for (await this.#reading; transcript !== this.transcript; await this.#reading) {
+      transcript = this.transcript;
+      whole = await foldWhole({ ...this.#context, pause, trustsCursor: true }, transcript, whole);
+    }
     this.#show(whole, 'complete');
     this.#isSaved = false;
     this.save();
+  }
+
+  #isVerifyDue(): boolean {
+    return this.#verifyAt !== undefined && performance.now() >= this.#verifyAt;
+  }
+
+  #verifyDelayMs(): number {
+    const share = Math.min(1, this.transcript.file.size / this.#options.checkedBytes);
+    return Math.max(VERIFY_AFTER_MS.least, share * VERIFY_AFTER_MS.most);
   }
 
   #isInMidRewrite({ entryCount, badLines }: Session): boolean {
@@ -125,7 +150,9 @@ export class Follower {
   }
 
   #show(folded: FoldedTranscript | undefined, phase: 'preview' | 'complete'): void {
-    [this.folded, this.phase, this.#tornSince] = [folded, phase, undefined];
+    [this.folded, this.phase] = [folded, phase];
+    this.#tornSince = this.#hidden = undefined;
+    this.#verifyAt = folded?.isUnverified ? (this.#verifyAt ?? performance.now() + this.#verifyDelayMs()) : undefined;
     if (phase === 'complete') this.#history = undefined;
   }
 
@@ -146,8 +173,10 @@ export class Follower {
         mayPass,
         message: mayPass ? error.message : reportFault('reading it', error, { path: this.transcript.file.path }),
       };
-      // An exception may have left the fold half changed.
-      if (!mayPass || this.phase === 'unread') this.#show(undefined, 'complete');
+      // An exception may have left the fold half changed, but after a failed read it can be gone on from.
+      const whole = mayPass && this.phase === 'complete' ? (this.folded ?? this.#hidden) : undefined;
+      this.#show(undefined, 'complete');
+      this.#hidden = whole;
     }
     if (!this.#isStopped) this.#onChange();
   }

@@ -3,6 +3,7 @@ import type { FollowedSession } from '../adapters/observation.ts';
 import type { FileChange } from '../machine/source/source.ts';
 import { findCopies } from '../session/transcript/copies.ts';
 import type { ReadContext } from '../session/transcript/events.ts';
+import { openHome } from '../session/transcript/folded.ts';
 import type { SessionStore, StoreContext, Transcript } from '../store/store.ts';
 import { Follower, type FollowOptions } from './follower.ts';
 import { HomeObserver, isOpen } from './observer.ts';
@@ -41,8 +42,8 @@ export class AgentHome {
   constructor(adapter: Adapter, storeContext: StoreContext, options: FollowOptions) {
     this.adapter = adapter;
     this.path = storeContext.home;
-    this.store = adapter.store(storeContext);
-    this.context = { source: storeContext.source, store: this.store, reader: adapter };
+    this.context = openHome(adapter, storeContext);
+    this.store = this.context.store;
     this.#options = options;
     const view = {
       home: this.path,

@@ -9,7 +9,9 @@ import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 import { Checkpoints } from '../session/transcript/checkpoints.ts';
 import { Cache } from '../store/cache.ts';
+import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
+import { withoutDuplicates } from './duplicates.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
@@ -19,6 +21,8 @@ import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
 /** Sessions are opened newest first, about a screenful in each scan, so that rows show early and appends are not held up. */
 const OPENED_PER_SCAN = 50;
 const OPENED_IN_FIRST_LOCAL_SCAN = 8;
+/** A reader may hold its whole file as one line, so without this, memory would add up over the files read at once. */
+const MAX_BYTES_READ_TOGETHER = 16 * 2 ** 20;
 /** Folding a longer chunk would hold up a key. */
 const MAX_LIVE_READ_BYTES = 256 * 1024;
 
@@ -52,9 +56,15 @@ export class HostScanner {
     this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
     const checkpoints = this.#cache && new Checkpoints(this.#cache, transport?.id ?? '');
     const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
-    const following = { checkpoints, historyQueue, rowsOnly: options.rowsOnly };
+    const isRemote = transport !== undefined;
+    const following = {
+      checkpoints,
+      historyQueue,
+      rowsOnly: options.rowsOnly,
+      checkedBytes: checkedBytes({ isRemote }),
+    };
     this.homes = homesOn(host, machine, options.adapters).map(
-      ({ adapter, path }) => new AgentHome(adapter, { home: path, source, readSize }, following),
+      ({ adapter, path }) => new AgentHome(adapter, { home: path, source, readSize, isRemote }, following),
     );
     this.#builders = this.homes.map((home) => new SessionStateBuilder(host.name, home));
     this.#hooksFolder = hooksFolderOn(host, machine);
@@ -163,7 +173,7 @@ export class HostScanner {
     if (this.#builders.filter((builder) => builder.build(context)).length > 0) {
       const byHome = this.#builders.map(({ shown }) => [...shown.values()]);
       const shownCounts = byHome.map((states) => withSubagents(states).filter(({ transcript }) => transcript).length);
-      this.#built = { sessions: byHome.flat(), shownCounts };
+      this.#built = { sessions: withoutDuplicates(byHome.flat()), shownCounts };
     }
     const homes = this.homes.map(({ adapter: { vendor, folders }, path, store, observer }, at): HomeState => {
       const [folder, transcripts] = [`${path}/${folders[0]}`, store.transcripts.size];
@@ -196,7 +206,7 @@ export class HostScanner {
     const [isRemote, isFirst] = [this.#host.transport !== undefined, this.#isFirstScan];
     this.#isFirstScan = false;
     const some = this.#unopened.splice(0, isFirst && !isRemote ? OPENED_IN_FIRST_LOCAL_SCAN : OPENED_PER_SCAN);
-    if (isRemote) await Promise.all(some.map((follower) => follower.catchUp()));
+    if (isRemote) await catchUpTogether(some, this.#isWatching);
     else
       for (const follower of some) {
         await follower.catchUp();
@@ -222,6 +232,21 @@ export class HostScanner {
   #filter(): SessionFilter {
     return { from: this.#hostNow() - this.#options.since, pinned: this.#options.pinned };
   }
+}
+
+/** While watching, only the ends of a long file are read at first, whatever its size. */
+async function catchUpTogether(followers: readonly Follower[], readsOnlyEnds: boolean): Promise<void> {
+  const reads: Promise<void>[] = [];
+  let bytes = 0;
+  for (const follower of followers) {
+    const size = readsOnlyEnds && follower.hasEnds ? 0 : follower.transcript.file.size;
+    if ((bytes += size) > MAX_BYTES_READ_TOGETHER) {
+      await Promise.all(reads.splice(0));
+      bytes = size;
+    }
+    reads.push(follower.catchUp());
+  }
+  await Promise.all(reads);
 }
 
 function newestFirst(a: Follower, b: Follower): number {

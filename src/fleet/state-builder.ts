@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SideFacts } from '../adapters/observation.ts';
 import { log } from '../machine/log.ts';
 import type { Projects } from '../machine/projects.ts';
+import type { FileInfo } from '../machine/source/source.ts';
 import { decideState, type SilenceTimeouts } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
+import { timeCorrection, withPlausibleSignal, withPlausibleTimes } from '../session/plausible-times.ts';
 import type { Presence } from '../session/presence.ts';
 import type { Session } from '../session/session.ts';
 import { snapshot } from '../session/snapshot.ts';
@@ -12,6 +14,9 @@ import type { Verdict } from '../session/verdict.ts';
 import type { Follower } from './follower.ts';
 import { type AgentHome, isPinned, type SessionFilter } from './home.ts';
 import { isOpen } from './observer.ts';
+
+/** Rows nest as their sessions do, and the code that draws, prints or parses them recurses. */
+const MAX_SUBAGENT_DEPTH = 32;
 
 export interface BuildContext extends SessionFilter {
   host: string;
@@ -29,8 +34,9 @@ interface BuiltState {
   state: SessionState;
   /** All that it was made from, the clock aside. */
   inputs: readonly unknown[];
-  /** The only time that a session with no records has. */
-  firstSeenAt: number;
+  /** When this version of its transcript was first seen: the only time known of one with no true times of its own. */
+  seenAt: number;
+  file: FileInfo | undefined;
 }
 
 /** Keeps one home's `SessionState`s. Only the families in which something has changed are built again. */
@@ -82,13 +88,14 @@ export class SessionStateBuilder {
     return follower ? follower.phase !== 'unread' : isOpen(observed) && !store.transcripts.has(id);
   }
 
-  /** The session that it is shown under. One whose parent is missing, or is its own descendant, stands alone. */
+  /** The session that it is shown under. One whose parent is missing, or is its own descendant, or lies too deep, stands alone. */
   #placeOf(id: string): string | undefined {
     const parent = this.home.parentOf(id);
     if (parent === undefined || !this.#isListed(parent)) return undefined;
     const ancestors = new Set([parent]);
-    for (const ancestor of ancestors) ancestors.add(this.home.parentOf(ancestor) ?? ancestor);
-    return ancestors.has(id) ? undefined : parent;
+    for (const ancestor of ancestors)
+      if (ancestors.size <= MAX_SUBAGENT_DEPTH) ancestors.add(this.home.parentOf(ancestor) ?? ancestor);
+    return ancestors.has(id) || ancestors.size > MAX_SUBAGENT_DEPTH ? undefined : parent;
   }
 
   #buildFamily(id: string, parents: Presence | undefined, context: BuildContext): SessionState {
@@ -125,12 +132,19 @@ export class SessionStateBuilder {
     const isSame = before?.inputs.length === inputs.length && before.inputs.every((input, at) => input === inputs[at]);
     if (isSame && presence.holder !== 'unknown') return before;
 
-    const firstSeenAt = before?.firstSeenAt ?? context.now;
-    const session = withFacts(folded ?? emptySession(), observed?.facts, fault);
-    const lastActivity =
-      session.lastEventAt ?? follower?.transcript.file.modifiedAt ?? presence.heldSince ?? firstSeenAt;
+    const file = follower?.transcript.file;
+    const seenAt = before && before.file === file ? before.seenAt : context.now;
+    const correct = timeCorrection(context.now, file, seenAt);
+    const session = withPlausibleTimes(withFacts(folded ?? emptySession(), observed?.facts, fault), correct);
+    const lastActivity = correct(session.lastEventAt ?? file?.modifiedAt ?? presence.heldSince ?? seenAt);
     const onHostClock = subagents.map(({ verdict }) => shifted(verdict, clockOffset));
-    const evidence = { session, presence, subagents: onHostClock, lastActivity, unreadable };
+    const evidence = {
+      session,
+      presence: withPlausibleSignal(presence, correct),
+      subagents: onHostClock,
+      lastActivity,
+      unreadable,
+    };
     const verdict = shifted(decideState(evidence, context.now, context.timeouts), -clockOffset);
     if (fault) verdict.certain = false;
     if (isSame && isDeepStrictEqual(verdict, before.state.verdict)) return before;
@@ -151,7 +165,7 @@ export class SessionStateBuilder {
       host: context.host,
       home,
       project,
-      transcript: follower?.transcript.file.path,
+      transcript: file?.path,
       session,
       clockOffset,
       presence,
@@ -161,7 +175,7 @@ export class SessionStateBuilder {
       complete: follower?.phase !== 'preview',
       stale: false,
     };
-    return { state, inputs, firstSeenAt };
+    return { state, inputs, seenAt, file };
   }
 }
 

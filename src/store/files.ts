@@ -1,5 +1,5 @@
 // The store of a vendor that keeps each session in a file of its own.
-import type { FileChange } from '../machine/source/source.ts';
+import { type FileChange, Unreachable } from '../machine/source/source.ts';
 import { jsonl } from './jsonl.ts';
 import type {
   FileFormat,
@@ -22,7 +22,7 @@ export interface TranscriptName extends Pick<Transcript, 'id' | 'parent'> {
   format?: FileFormat;
 }
 
-export type TranscriptFile = Transcript & TranscriptName;
+export type TranscriptFile = Transcript & TranscriptName & { activeAt?: number };
 
 /** Names the transcript at a path relative to the home; `undefined` for any other file. */
 type Identify = (path: string) => TranscriptName | undefined;
@@ -37,6 +37,7 @@ class FileStore implements SessionStore {
   readonly #context: StoreContext;
   /** For the few sessions that have more than one file, such as an archived copy: all of them, the best first. */
   readonly #copies = new Map<string, TranscriptFile[]>();
+  readonly #idsByName = new Map<string, string>();
 
   constructor(identify: Identify, context: StoreContext) {
     this.#identify = identify;
@@ -52,11 +53,13 @@ class FileStore implements SessionStore {
       // A spread takes several times as long, and the first call brings thousands of files.
       const { id, name, rank, parent, format } = named;
       const changed = file && { id, name, rank, parent, format, file };
-      const best = this.transcripts.has(id) ? this.#replaceCopy(id, path, changed) : changed;
-      if (best) this.transcripts.set(id, best);
-      else this.transcripts.delete(id);
+      if (this.transcripts.has(id)) this.#replaceCopy(id, path, changed);
+      else if (changed) this.transcripts.set(id, changed);
+      if (name !== undefined && changed) this.#idsByName.set(name, id);
+      else if (name !== undefined && !this.transcripts.has(id)) this.#idsByName.delete(name);
       ids.push(id);
     }
+    for (const id of ids) if (this.#copies.has(id)) await this.#chooseCopy(id);
     return ids;
   }
 
@@ -74,17 +77,30 @@ class FileStore implements SessionStore {
 
   find(wanted: string): Transcript | undefined {
     const isWanted = ({ id, name = id, file }: TranscriptFile): boolean => name === wanted || file.path === wanted;
-    const everyCopy = (): TranscriptFile[] => [...this.transcripts.keys()].flatMap((id) => this.#copiesOf(id));
-    return this.#copiesOf(wanted).find(isWanted) ?? everyCopy().find(isWanted);
+    const { home } = this.#context;
+    const id = wanted.startsWith(`${home}/`)
+      ? this.#identify(wanted.slice(home.length + 1))?.id
+      : this.#idsByName.get(wanted);
+    return this.#copiesOf(id ?? wanted).find(isWanted);
   }
 
-  /** Puts `changed` in the place of the session's file at `path`, and returns its best file. */
-  #replaceCopy(id: string, path: string, changed: TranscriptFile | undefined): TranscriptFile | undefined {
+  /** Puts `changed` in the place of the session's file at `path`. */
+  #replaceCopy(id: string, path: string, changed: TranscriptFile | undefined): void {
     const copies = this.#copiesOf(id).filter((copy) => copy.file.path !== path);
     if (changed) copies.push(changed);
-    if (copies.length > 1) this.#copies.set(id, copies.sort(bestFirst));
+    if (copies.length > 1) this.#copies.set(id, copies);
     else this.#copies.delete(id);
-    return copies[0];
+    if (copies[0]) this.transcripts.set(id, copies[0]);
+    else this.transcripts.delete(id);
+  }
+
+  /** A file's own time says little: a stale copy or a stub may be the newest. So those of one rank go by their records. */
+  async #chooseCopy(id: string): Promise<void> {
+    const copies = this.#copiesOf(id);
+    for (const copy of copies)
+      if (copies.some((other) => other !== copy && other.rank === copy.rank))
+        copy.activeAt ??= await this.#context.lastActivityOf?.(copy).catch(asNeverActive);
+    this.transcripts.set(id, copies.sort(bestFirst)[0]!);
   }
 
   #copiesOf(id: string): TranscriptFile[] {
@@ -99,5 +115,13 @@ function formatOf({ format }: TranscriptFile): FileFormat {
 
 function bestFirst(a: TranscriptFile, b: TranscriptFile): number {
   const [rankA, rankB] = [a.rank ?? '', b.rank ?? ''];
-  return rankA === rankB ? b.file.modifiedAt - a.file.modifiedAt : rankA < rankB ? 1 : -1;
+  if (rankA !== rankB) return rankA < rankB ? 1 : -1;
+  if (a.activeAt !== b.activeAt) return (a.activeAt ?? 0) < (b.activeAt ?? 0) ? 1 : -1;
+  return b.file.size - a.file.size || (a.file.path < b.file.path ? -1 : 1);
+}
+
+/** A copy that cannot be read loses to one that can. */
+function asNeverActive(error: unknown): number {
+  if (error instanceof Unreachable) throw error;
+  return -Infinity;
 }

@@ -2,6 +2,7 @@
 import { isAscii } from 'node:buffer';
 import type { FileInfo } from '../machine/source/source.ts';
 import { isCompressed, readAfter } from './bytes.ts';
+import { emptyChecksum, extendChecksum, type RangeChecksum, verifyChecksum } from './checksum.ts';
 import { isObject, type Json, parseJson } from './json.ts';
 import { cursorAt, type LineCursor, LineSplitter, MAX_LINE_BYTES, type RawLine } from './lines.ts';
 import { type FileFormat, isSameFile, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
@@ -10,8 +11,6 @@ const HEAD_BYTES = 48 * 1024;
 const TAIL_BYTES = 96 * 1024;
 /** A record may need one shortly before it, as a result needs its call. */
 const LEAD_IN_BYTES = 256 * 1024;
-/** A file that was written but has not grown may have been edited. Up to this size, it is simply read again. */
-const CHEAP_TO_REREAD_BYTES = 4 * 2 ** 20;
 const OPENING_BYTES = 256;
 const CLOSING_BRACE = 0x7d;
 const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
@@ -19,14 +18,17 @@ const MAX_SALVAGE_TRIES = 16;
 
 type Skips = ReadRange['skips'];
 
-/** `file` is the version in which the cursor was last moved. */
-type JsonlCursor = LineCursor & { file?: FileInfo };
+/** `file` is the version in which the cursor was last moved. One that began in mid-file has no `checksum`. */
+type JsonlCursor = LineCursor & { file?: FileInfo; checksum?: RangeChecksum };
 
 export const jsonl: FileFormat<JsonlCursor> = {
-  async *read(bytes, { file }, { after, until, skips }) {
-    if (after?.file && !mayOnlyHaveGrown(after.file, file)) throw new Rewritten();
-    const cursor = { ...(after ?? cursorAt(0)), file };
-    for await (const records of readRecords(readAfter(bytes, file, cursor, until), cursor, skips))
+  async *read(bytes, { file }, { after, until, verify, skips }) {
+    if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
+    const cursor: JsonlCursor = { ...(after ?? cursorAt(0)), file };
+    // Only a fold of the whole is gone on from, and any change to an archive has it read anew.
+    if (!after && until === undefined && !isCompressed(file.path)) cursor.checksum = emptyChecksum(bytes, file.size);
+    else if (verify && cursor.checksum) cursor.checksum = await verifyChecksum(bytes, file, cursor.checksum);
+    for await (const records of readRecords(summed(readAfter(bytes, file, cursor, until), cursor), cursor, skips))
       yield { records, cursor: { ...cursor } };
   },
 
@@ -45,10 +47,20 @@ export const jsonl: FileFormat<JsonlCursor> = {
   },
 };
 
-function mayOnlyHaveGrown(before: FileInfo, file: FileInfo): boolean {
+function mayBeAppendedTo(before: FileInfo, file: FileInfo, checksum: RangeChecksum | undefined): boolean {
   if (isSameFile(before, file)) return true;
   if (isCompressed(file.path) || before.path !== file.path || before.inode !== file.inode) return false;
-  return file.size > before.size || (file.size === before.size && file.size > CHEAP_TO_REREAD_BYTES);
+  // One that changed without growing was touched or edited, and only a checksum of all of it can tell which.
+  return file.size > before.size || (file.size === before.size && checksum?.from === 0);
+}
+
+async function* summed(chunks: AsyncIterable<Buffer>, cursor: JsonlCursor): AsyncGenerator<Buffer> {
+  let { offset } = cursor;
+  for await (const chunk of chunks) {
+    cursor.checksum &&= extendChecksum(cursor.checksum, chunk, offset);
+    offset += chunk.length;
+    yield chunk;
+  }
 }
 
 /** The records of JSON lines, a chunk's worth at a time. A last line with no LF counts once it parses. */

@@ -36,6 +36,8 @@ export class LineSplitter {
     let start = 0;
     let last: Buffer | undefined;
     for (let end = chunk.indexOf(LF); end >= 0; start = end + 1, end = chunk.indexOf(LF, start)) {
+      // A run of blank lines is taken as one, so that millions of them cost no more than their bytes.
+      if (end === start && this.#pendingLength === 0) while (chunk[end + 1] === LF) end++;
       const { offset, midLine } = this.#cursor;
       last = this.#take(chunk.subarray(start, end + 1));
       if (!midLine) lines.push({ offset, bytes: last.length > MAX_LINE_BYTES ? undefined : last });

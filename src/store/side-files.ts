@@ -6,7 +6,7 @@ import { collect, readAfter, readBytes } from './bytes.ts';
 import { type Json, parseJson } from './json.ts';
 import { readRecords } from './jsonl.ts';
 import { cursorAt, type LineCursor } from './lines.ts';
-import { type ByteReader, isSameFile, Rewritten } from './store.ts';
+import { type ByteReader, isSameFile, Rewritten, Unreadable } from './store.ts';
 
 const MAX_WHOLE_FILE_BYTES = 16 * 2 ** 20;
 
@@ -50,6 +50,8 @@ export class SideFileCache implements SideFiles {
   /** Nothing announces a change to a file outside the watched folders, so these are polled. */
   readonly #unwatched = new Map<string, Promise<FileInfo | undefined>>();
   readonly #answers = new Map<string, CachedAnswers>();
+  /** A read can fail with no change to the file, as when no descriptor is free, so these are read again after a poll. */
+  readonly #failed = new Set<string>();
   readonly #asked = new Set<string>();
 
   constructor(source: Source, readSize: number, watched: WatchedFolders) {
@@ -92,14 +94,17 @@ export class SideFileCache implements SideFiles {
     return [...this.#answers.keys()];
   }
 
-  /** Looks at the unwatched files again, and resolves to the paths of those that have changed. */
+  /** Looks at the unwatched files again, and resolves to the paths of those that must be read again. */
   async poll(): Promise<string[]> {
     const changes = [...this.#unwatched].map(async ([path, known]) => {
       const [before, now] = await Promise.all([known, this.#stat(path)]);
       this.#unwatched.set(path, Promise.resolve(now));
       return (before && now ? isSameFile(before, now) : before === now) ? [] : [path];
     });
-    return (await Promise.all(changes)).flat();
+    const failed = [...this.#failed];
+    this.#failed.clear();
+    for (const path of failed) this.#answers.delete(path);
+    return [...failed, ...(await Promise.all(changes)).flat()];
   }
 
   /** Forgets the files that nobody has asked for since the last call. */
@@ -124,6 +129,7 @@ export class SideFileCache implements SideFiles {
       .then((before) => read(file, before))
       .catch((error: unknown) => {
         if (error instanceof Unreachable) throw error;
+        if (error instanceof Unreadable) this.#failed.add(path);
         return undefined;
       });
     this.#answers.set(path, { ...answers, [form]: { file, value } });

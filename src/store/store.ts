@@ -9,12 +9,16 @@ export type OpenStore = (context: StoreContext) => SessionStore;
 export interface StoreContext extends ByteReader {
   home: string;
   source: Source;
+  /** When a transcript's own records say that it was last active; `-Infinity` if it holds no conversation. */
+  lastActivityOf?: (transcript: Transcript) => Promise<number>;
 }
 
 export interface ByteReader {
   source: Pick<Source, 'read'>;
   /** The most bytes to ask for in one read. */
   readSize: number;
+  /** The bytes cross a link, so few should be asked for. */
+  isRemote?: boolean;
 }
 
 /** The sessions of one agent home. A `Cursor` says how far one was read: plain JSON data, since checkpoints hold it. */
@@ -62,6 +66,8 @@ export interface ReadRange<Cursor = unknown> {
   after?: Cursor;
   /** Records at this offset and beyond are not needed. */
   until?: number;
+  /** Also check, as far as is affordable, that the records before the cursor are unchanged. */
+  verify?: boolean;
   /** Whether a record whose JSON opens so need not be parsed. A store may ignore it. */
   skips?: (opening: string) => boolean;
 }
@@ -105,6 +111,7 @@ export function isSameFile(one: FileInfo, other: FileInfo): boolean {
     one.path === other.path &&
     one.inode === other.inode &&
     one.size === other.size &&
-    one.modifiedAt === other.modifiedAt
+    one.modifiedAt === other.modifiedAt &&
+    one.changedAt === other.changedAt
   );
 }

@@ -5,6 +5,8 @@ const MAX_DECOMPRESSED_BYTES = 16 * 2 ** 30;
 /** Transcripts shrink some tenfold. Anything is let through up to `ALWAYS_ALLOWED_BYTES`. */
 const MAX_EXPANSION_RATIO = 1000;
 const ALWAYS_ALLOWED_BYTES = 256 * 2 ** 20;
+/** A line takes time however short it is, so each counts as this many more bytes. */
+const LINE_COST_BYTES = 256;
 /** The zstd program's own default limit. */
 const MAX_WINDOW_BYTES = 128 * 2 ** 20;
 /** Four bytes can stand for a block of 128 KiB, so input goes in by small steps. */
@@ -22,12 +24,14 @@ export async function* decompress(chunks: AsyncIterable<Buffer>): AsyncGenerator
   const decoder: Decompress = new Decompress((block) => {
     if (((decoder as unknown as Decoder).s?.w?.length ?? 0) > MAX_WINDOW_BYTES)
       throw new CutShort('its zstd window is over 128 MiB');
-    given += block.length;
+    const bytes = Buffer.from(block.buffer, block.byteOffset, block.length);
+    given += bytes.length;
+    for (let at = bytes.indexOf(0x0a); at >= 0; at = bytes.indexOf(0x0a, at + 1)) given += LINE_COST_BYTES;
     if (given > MAX_DECOMPRESSED_BYTES || given > Math.max(ALWAYS_ALLOWED_BYTES, taken * MAX_EXPANSION_RATIO))
       throw new CutShort(
         `it decompresses to over 16 GiB or ${MAX_EXPANSION_RATIO} times its size, and the rest was left out`,
       );
-    if (block.length > 0) blocks.push(Buffer.from(block.buffer, block.byteOffset, block.length));
+    if (block.length > 0) blocks.push(bytes);
   });
 
   function* feed(bytes: Uint8Array, isLast: boolean): Generator<Buffer> {

@@ -29,13 +29,46 @@ async function warmed() {
 beforeEach(() => void (cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'))));
 afterEach(() => rmSync(cacheFolder, { recursive: true }));
 
-test('a second run reads only new bytes', async () => {
+test('a second run folds only new records', async () => {
   const source = await warmed();
   source.append(PATH, jsonLines([{ kind: 'prompt', text: 'Second' }]));
+  const read = vi.fn(plainAgent().read);
+  const rows = await rowsOn(source, { adapters: [plainAgent({ read })], cacheFolder });
+  expect(rows).toMatchObject([{ last_user: 'Second', last_agent: 'One' }]);
+  expect(read).toHaveBeenCalledOnce();
+});
+
+test('a second run reads nothing of a file that is unchanged, and over a link only the end of one that grew', async () => {
+  const source = sourceWith({ '.plain/sessions/a.jsonl': jsonLines(filler(2000)) });
   const read = vi.spyOn(source, 'read');
-  expect(await cached(source)).toMatchObject([{ last_user: 'Second', last_agent: 'One' }]);
-  const asked = read.mock.calls.flat(2).filter(({ path }) => path === PATH);
-  expect(asked.reduce((sum, { length }) => sum + length, 0)).toBeLessThan(300);
+  async function bytesRead() {
+    read.mockClear();
+    await rowsOn(source, {
+      hosts: [{ name: 'devbox', source, transport: { id: 'devbox' } }],
+      adapters: [plainAgent()],
+      cacheFolder,
+    });
+    return read.mock.calls.flat(2).reduce((sum, { path, length }) => sum + (path === PATH ? length : 0), 0);
+  }
+  await bytesRead();
+  expect(await bytesRead()).toBe(0);
+  source.append(PATH, jsonLines([{ kind: 'prompt', text: 'Second' }]));
+  expect(await bytesRead()).toBeLessThan(256 * 1024 + 300);
+});
+
+test.each([
+  ['only partly there', (past) => past.slice(0, 10)],
+  ['since edited', (past) => past.replace('Before', 'Secret')],
+  ['missing', () => undefined],
+])("a fork's past that was %s is not kept", async (_name, asItWas) => {
+  const past = jsonLines([{ kind: 'prompt', text: 'Before', at: 1 }]);
+  const source = sourceWith({
+    '.plain/sessions/fork.jsonl': jsonLines([{ kind: 'base', name: 'a', bytes: past.length, own: false }]),
+  });
+  if (asItWas(past)) source.write(PATH, asItWas(past));
+  await cached(source);
+  source.write(PATH, past);
+  expect((await cached(source)).map((row) => row.last_user)).toEqual(['Before', 'Before']);
 });
 
 test('a restart from the cache at any point gives the same row', async () => {
@@ -56,6 +89,14 @@ test.each([
   ['replaced by one of the same size and time', (source) => source.replace(PATH, text('Two'), 1000)],
   ['rewritten in place at the same size', (source) => source.write(PATH, text('One').replace('First', 'Other'), 2000)],
   ['rewritten in place and longer', (source) => source.write(PATH, text('Two').replace('First', 'Other') + '\n', 2000)],
+  [
+    'edited in place, with its time put back',
+    (source) => source.write(PATH, text('One').replace('First', 'Other'), 1000),
+  ],
+  [
+    'edited in place, and appended to',
+    (source) => source.write(PATH, `${text('One').replace('First', 'Other')}\n`, 2000),
+  ],
   ['truncated', (source) => source.write(PATH, jsonLines([{ kind: 'prompt', text: 'Short', at: 1 }]), 2000)],
 ])('a file %s gives no stale answer', async (_name, change) => {
   const source = await warmed();

@@ -55,6 +55,11 @@ describe('files', () => {
     expect(row).toMatchObject({ last_user: 'Kept', warning: expect.stringMatching(warning) });
   });
 
+  test('a .zst is cut after a million empty lines, which cost far more than their bytes', async () => {
+    const [row] = await rowsOf({ 'sessions/a.jsonl.zst': Buffer.concat([storedFrame(said('Kept')), repeatedFrame(20, 17, '\n')]) });
+    expect(row).toMatchObject({ last_user: 'Kept', warning: expect.stringMatching(/1000 times its size/) });
+  });
+
   test('a record that makes its adapter throw costs only itself', async () => {
     const read = (record) => (record.text === 'Deep' ? read(record) : [record]);
     const rows = await rowsOf(
@@ -80,6 +85,16 @@ describe('lineage', () => {
     expect(rows).toMatchObject([
       { session_id: 'a', subagents: [{ session_id: 'b', subagents: [{ session_id: 'c' }] }] },
     ]);
+  });
+
+  test('a chain of subagents nests 32 deep, and the rest stand alone', async () => {
+    const chain = Array.from({ length: 200 }, (_, at) => [
+      `sessions/s${at}.jsonl`,
+      child(at ? `s${at - 1}` : undefined),
+    ]);
+    const depthOf = (rows) => Math.max(0, ...rows.map((row) => 1 + depthOf(row.subagents)));
+    const rows = await rowsOf(Object.fromEntries(chain));
+    expect([depthOf(rows), rows.length]).toEqual([33, 168]);
   });
 
   test('a missing parent or a cycle hides nothing', async () => {

@@ -100,7 +100,7 @@ test("the selected session's history is read before the others'", async () => {
   const source = sourceWith(files);
   const read = vi.spyOn(source, 'read');
   const fleet = watching(source);
-  fleet.subscribe(() => fleet.focus(fleet.state().sessions.find(({ id }) => id === 'e')?.key));
+  fleet.subscribe(() => fleet.focus(fleet.state().sessions.find(({ id }) => id === 'e')?.key ?? ''));
   await fleet.settled();
   const middles = read.mock.calls.flat(2).filter(({ offset }) => offset > 100_000 && offset < 900_000);
   const turns = middles.map(({ path }) => path.at(-7)).join('');
@@ -200,7 +200,7 @@ test('moving the selection to and fro while histories load stalls none of them',
   const source = sourceWith(files);
   const read = source.read.bind(source);
   let reads = 0;
-  source.read = (ranges) => (fleet.focus(fleet.state().sessions[(reads++ >> 1) % 2]?.key), read(ranges));
+  source.read = (ranges) => (fleet.focus(fleet.state().sessions[(reads++ >> 1) % 2]?.key ?? ''), read(ranges));
   const fleet = watching(source);
   await fleet.settled();
   expect(fleet.state().sessions.map(({ complete }) => complete)).toEqual([true, true, true]);
@@ -266,4 +266,22 @@ test('a watch is told which transcripts and side files the open sessions use', a
   await watching(source, { adapters: [plainAgent({ observe })] }).settled();
   const [[, , , inUse]] = watch.mock.calls;
   expect(inUse()).toEqual([PATH, '/home/user/.plain/sessions/status.txt']);
+});
+
+test('an edit in place is found, though an append follows it', async () => {
+  const before = said('Secret') + jsonLines(filler(5));
+  const source = starting(before);
+  const fleet = watching(source);
+  await fleet.settled();
+  source.write(PATH, before.replace('Secret', 'XXXXXX') + jsonLines(filler(1)));
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['XXXXXX']);
+});
+
+test("a fork's past shows once its parent has arrived", async () => {
+  const past = said('Before');
+  const source = starting(jsonLines([{ kind: 'base', name: 'parent', bytes: past.length, own: false }]));
+  const fleet = watching(source);
+  await fleet.settled();
+  source.write(PATH.replace('a.jsonl', 'parent.jsonl'), past);
+  await expect.poll(prompts(fleet), PATIENT).toEqual(['Before', 'Before']);
 });

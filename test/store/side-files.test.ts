@@ -40,3 +40,9 @@ test('a fold can begin near the end', async () => {
   const { files } = sideFiles(jsonLines([{ n: 1 }, { n: 2 }, { n: 4 }]));
   expect(await files.fold(PATH, { ...sum, lastBytes: 12 })).toEqual({ total: 4 });
 });
+
+test('a read that failed is tried again, though the file has not changed', async () => {
+  const { source, files } = sideFiles('waiting');
+  vi.spyOn(source, 'read').mockResolvedValueOnce([new Error('too many open files')]);
+  expect([await files.text(PATH), await files.poll(), await files.text(PATH)]).toEqual([undefined, [PATH], 'waiting']);
+});

@@ -14,8 +14,8 @@ export function storedFrame(...texts) {
 }
 
 /** A frame of `count` blocks, each four bytes that stand for 128 KiB of one letter. */
-export function repeatedFrame(count, windowLog = 17) {
-  const block = (isLast) => [blockHeader(2 ** 17, 1, isLast), Buffer.from('x')];
+export function repeatedFrame(count, windowLog = 17, letter = 'x') {
+  const block = (isLast) => [blockHeader(2 ** 17, 1, isLast), Buffer.from(letter)];
   const body = Array.from({ length: count }, (_, at) => block(at === count - 1)).flat();
   return Buffer.concat([Buffer.from([...MAGIC, 0, (windowLog - 10) << 3]), ...body]);
 }

@@ -1,6 +1,6 @@
 // Some forks copy their parent's records and leave no other sign of it, so the shared past would be counted twice. They
 // are found by opening with the same record, and compared to see whose that past is.
-import { Unreachable } from '../../machine/source/source.ts';
+import { type FileInfo, Unreachable } from '../../machine/source/source.ts';
 import type { Transcript } from '../../store/store.ts';
 import type { Meta } from '../events.ts';
 import type { CopiedPrefix, ReadContext, ReadProgress } from './events.ts';
@@ -27,7 +27,7 @@ export async function findCopies<Member extends CopyCandidate>(
     const { firstRecord, session } = member.folded;
     // A fork that says so has already marked its copied records.
     const key = session.meta.forkedFrom === undefined ? (firstRecord ?? member) : member;
-    families.set(key, [...(families.get(key) ?? []), member]);
+    if (!families.get(key)?.push(member)) families.set(key, [member]);
   }
   const changes: [Member, CopiedPrefix | undefined][] = [];
   for (const family of families.values()) {
@@ -46,9 +46,9 @@ async function compare<Member extends CopyCandidate>(members: readonly Member[])
     copied?.family === family && transcript.file.size <= (copied.untilSize ?? Infinity);
   if (members.every(isUpToDate)) return [];
 
-  const marked = await Promise.all(
-    members.map(async (member) => ({ member, ...member.transcript.file, marks: await marksOf(member) })),
-  );
+  const marked: (FileInfo & { member: Member; marks: RecordMark[] })[] = [];
+  // One at a time, since each may hold a very long line.
+  for (const member of members) marked.push({ member, ...member.transcript.file, marks: await marksOf(member) });
   marked.sort((a, b) => originalFirst(a.marks, b.marks) || a.modifiedAt - b.modifiedAt);
   const owned = new Set<string>();
   return marked.map(({ member, size, marks }) => {

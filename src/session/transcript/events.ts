@@ -1,7 +1,16 @@
 // From a store's records to events, by way of one vendor's record reader.
-import type { Source } from '../../machine/source/source.ts';
+import type { FileInfo, Source } from '../../machine/source/source.ts';
+import { isCompressed } from '../../store/bytes.ts';
 import type { Json } from '../../store/json.ts';
-import { CutShort, type SessionStore, type StoredRecord, type Transcript, Unreadable } from '../../store/store.ts';
+import {
+  CutShort,
+  isSameFile,
+  type ReadRange,
+  type SessionStore,
+  type StoredRecord,
+  type Transcript,
+  Unreadable,
+} from '../../store/store.ts';
 import type { Place, SessionEvent } from '../events.ts';
 
 const MAX_BASE_DEPTH = 64;
@@ -35,8 +44,10 @@ export interface ReadProgress {
   cursor?: unknown;
   /** The record reader's. */
   state: unknown;
-  /** Its past lies in another transcript, which was not read. */
+  /** Its past lies in another transcript, which was not read, or not as far as it is needed. */
   lacksBase?: boolean;
+  /** The transcripts that its past was looked for in, as they were then. */
+  bases?: { name: string; bytes: number; file?: FileInfo }[];
   /** The id of its first marked record. Transcripts that share it are copies of one another, up to some point. */
   firstRecord?: string;
   copied?: CopiedPrefix;
@@ -72,7 +83,7 @@ export async function eventsAt(context: ReadContext, own: Transcript, place: Pla
   const { after, until } = context.store.rangeAround?.(transcript, place) ?? {};
   const progress = { ...(await startProgress(context, transcript)), cursor: after };
   const found: SessionEvent[] = [];
-  for await (const events of readEvents({ ...context, skipsBases: true }, transcript, progress, until))
+  for await (const events of readEvents({ ...context, skipsBases: true }, transcript, progress, { until }))
     for (const event of events) if (event.place?.offset === place.offset) found.push(event);
   return found;
 }
@@ -85,7 +96,7 @@ export async function* readEvents(
   context: ReadContext,
   transcript: Transcript,
   progress: ReadProgress,
-  until?: number,
+  range: Pick<ReadRange, 'until' | 'verify'> = {},
   descendantPaths: readonly string[] = [],
 ): AsyncGenerator<SessionEvent[]> {
   const { store, reader } = context;
@@ -93,7 +104,7 @@ export async function* readEvents(
   try {
     for await (const { records, cursor } of store.read(transcript, {
       after: progress.cursor,
-      until,
+      ...range,
       skips: reader.skips,
     })) {
       progress.cursor = cursor;
@@ -117,17 +128,30 @@ async function* readBase(
 ): AsyncGenerator<SessionEvent[]> {
   descendant.lacksBase = true;
   const base = context.skipsBases ? undefined : context.store.find?.(name);
+  if (!context.skipsBases) descendant.bases = [{ name, bytes, file: base?.file }];
   if (!base || descendantPaths.includes(base.file.path) || descendantPaths.length > MAX_BASE_DEPTH) return;
   const progress = await startProgress(context, base);
   try {
-    for await (const events of readEvents(context, base, progress, bytes, descendantPaths)) {
+    for await (const events of readEvents(context, base, progress, { until: bytes }, descendantPaths)) {
       if (!own) for (const event of events) event.inherited = true;
       yield events;
     }
-    descendant.lacksBase = progress.lacksBase;
+    // A copy or a sync may still be bringing the rest.
+    descendant.lacksBase = progress.lacksBase || (!isCompressed(base.file.path) && base.file.size < bytes);
+    descendant.bases?.push(...(progress.bases ?? []));
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
   }
+}
+
+/** Whether the past that was read from other transcripts is still what they hold. They may go on growing. */
+export function basesHold({ store }: ReadContext, { bases = [] }: ReadProgress): boolean {
+  return bases.every(({ name, bytes, file: before }) => {
+    const file = store.find?.(name)?.file;
+    if (!file || !before) return !file && !before;
+    const hasOnlyGrown = file.path === before.path && file.inode === before.inode && file.size > before.size;
+    return isSameFile(file, before) || (hasOnlyGrown && before.size >= bytes && !isCompressed(file.path));
+  });
 }
 
 function markCopiedEvents(
