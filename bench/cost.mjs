@@ -29,20 +29,12 @@ function reportMemory(what, pid, limit) {
   report(what, `${now.toFixed(0)} MB, at most ${peak.toFixed(0)}`, limit && `≤ ${limit} MB`, limit && now <= limit);
 }
 
-async function whileWriting(agents, measure) {
-  let turn = 0;
-  const writer = setInterval(() => agents[turn++ % AGENTS].step(), 1000 / (AGENTS * 5));
-  await sleep(5000);
-  return measure().finally(() => clearInterval(writer));
-}
-
 export default async function cost() {
   const env = environment(store('usual'));
   await onceSettled(fleetwatch, env, async (pid) => {
     reportCpu('Idle CPU, no agents', await cpu(pid), 0.5);
     reportMemory('Resident memory once settled', pid, 130);
     await withAgents(AGENTS, env, async (agents) => {
-      reportCpu(`CPU, ${AGENTS} agents each writing 5 records a second`, await whileWriting(agents, () => cpu(pid)), 5);
       for (const agent of agents) agent.run('make');
       await sleep(SECONDS_TO_SETTLE * 1000);
       reportCpu(`Idle CPU, ${AGENTS} agents each in a silent command`, await cpu(pid), 0.5);

@@ -85,7 +85,7 @@ function live() {
 /** Twenty hosts share this machine's cores, so each has a tenth of the usual sessions and less history. */
 function smallStore() {
   const home = scratch();
-  const size = ['--sessions=200', '--recent=5', '--megabytes=10'];
+  const size = ['--sessions=200', '--recent=200', '--megabytes=10'];
   execFileSync(process.execPath, [join(import.meta.dirname, 'make-store.mjs'), home, ...size]);
   return home;
 }
@@ -141,7 +141,7 @@ export default async function remote() {
   const withTail = (times) => `${spread(times, ' ms')}, p99 ${quantile(times, 0.99).toFixed(0)}`;
   report('A key, with no remote host', withTail(alone));
   report(
-    'A key, with 20 hosts, one of them hung',
+    'A key, with 20 hosts that each list 200 sessions, one of them hung',
     withTail(crowded),
     '≤ 15 ms more',
     median(crowded) - median(alone) <= 15,

@@ -26,7 +26,7 @@ async function runAgain(what, limit, command) {
 export default async function start() {
   for (const [what, size, limit] of [
     ['First rows, no cache', 'usual', 10],
-    ['The same, large store', 'large', 15],
+    ['The same, large store', 'large', 8],
     ['The same, with one transcript of 2 GB', 'huge', 10],
   ]) {
     store(size);

@@ -66,6 +66,7 @@ const claude = {
         startedAt: now,
         entrypoint: 'cli',
         status,
+        waitingFor: status === 'waiting' ? 'permission prompt' : undefined,
         statusUpdatedAt: now,
       }),
     );
@@ -85,6 +86,7 @@ function startAgent(vendor, env, name) {
     appendFileSync(file, records.map((record) => `${JSON.stringify({ timestamp: new Date(), ...record })}\n`).join(''));
   const self = { id, pid, cwd, retitle: (title) => writeFileSync(`/proc/${pid}/fd/1`, `\x1b]2;${title}\x07`) };
   let steps = 0;
+  let asked;
   // The stand-in is a shell that takes its orders from a pipe.
   const order = (line) => appendFileSync(join(cwd, 'orders'), `${line}\n`);
   write(vendor.opening(id, cwd));
@@ -100,13 +102,20 @@ function startAgent(vendor, env, name) {
       write(vendor.call(call, text));
       order(`kill $! 2>&-; CODEX_THREAD_ID=${id} CODEX_TOOL_CALL_ID=${call} sleep 900 &`);
     },
+    /** Asks leave to run a command, as Claude Code does: the call, then its status. */
+    ask(text) {
+      write(vendor.call((asked = randomUUID()), text));
+      vendor.status(mark, self, 'waiting');
+    },
+    allow() {
+      vendor.status(mark, self, 'busy');
+      write(vendor.result(asked));
+    },
     /** Writes one record: a call, or its result. */
     step() {
       const call = `call_${steps >> 1}`;
       write(
-        steps++ % 2
-          ? vendor.result(call)
-          : vendor.call(call, `sed -n '${steps % 970},${(steps % 970) + 99}p' src/${steps % 97}.ts`),
+        steps++ % 2 ? vendor.result(call) : vendor.call(call, `sed -n '${steps},${steps + 99}p' src/${steps % 97}.ts`),
       );
     },
     finish() {
