@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import type { Adapter } from '../../src/adapters/adapter.ts';
 import { Cache } from '../../src/store/cache.ts';
 import { Checkpoints } from '../../src/session/transcript/checkpoints.ts';
 import { jsonLines, rowsOn, sourceWith, statesOn } from '../support/fleet.ts';
@@ -32,7 +33,7 @@ afterEach(() => rmSync(cacheFolder, { recursive: true }));
 test('a second run folds only new records', async () => {
   const source = await warmed();
   source.append(PATH, jsonLines([{ kind: 'prompt', text: 'Second' }]));
-  const read = vi.fn(plainAgent().read);
+  const read = vi.fn<Adapter['read']>(plainAgent().read);
   const rows = await rowsOn(source, { adapters: [plainAgent({ read })], cacheFolder });
   expect(rows).toMatchObject([{ last_user: 'Second', last_agent: 'One' }]);
   expect(read).toHaveBeenCalledOnce();

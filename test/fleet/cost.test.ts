@@ -1,5 +1,6 @@
 // Work is counted here, not timed.
 import { expect, test, vi } from 'vitest';
+import type { Adapter } from '../../src/adapters/adapter.ts';
 import { decideState } from '../../src/session/decide.ts';
 import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
 import { plainAgent, watching } from '../support/plain-agent.ts';
@@ -22,7 +23,9 @@ const stateOf = (fleet, id) => fleet.state().sessions.find((state) => state.id =
 
 test('an append, or a side file, costs only its own session', async () => {
   const source = listing(300);
-  const sideFacts = vi.fn(async ({ id }, { files }) => ({ facts: { title: await files.text(`${pathOf(id)}.title`) } }));
+  const sideFacts = vi.fn<NonNullable<Adapter['sideFacts']>>(async ({ id }, { files }) => ({
+    facts: { title: await files.text(`${pathOf(id)}.title`) },
+  }));
   const fleet = watching(source, { adapters: [plainAgent({ observe, sideFacts })], ...NO_POLLS });
   await fleet.settled();
   vi.clearAllMocks();
@@ -35,7 +38,7 @@ test('an append, or a side file, costs only its own session', async () => {
 
 test("a noisy session's row waits, but neither its change of state nor a quiet session's append does", async () => {
   const source = listing(2);
-  const read = vi.fn(plainAgent().read);
+  const read = vi.fn<Adapter['read']>(plainAgent().read);
   const fleet = watching(source, { adapters: [plainAgent({ observe, read })], ...NO_POLLS });
   await fleet.settled();
   const rows = new Set();

@@ -56,7 +56,9 @@ describe('files', () => {
   });
 
   test('a .zst is cut after a million empty lines, which cost far more than their bytes', async () => {
-    const [row] = await rowsOf({ 'sessions/a.jsonl.zst': Buffer.concat([storedFrame(said('Kept')), repeatedFrame(20, 17, '\n')]) });
+    const [row] = await rowsOf({
+      'sessions/a.jsonl.zst': Buffer.concat([storedFrame(said('Kept')), repeatedFrame(20, 17, '\n')]),
+    });
     expect(row).toMatchObject({ last_user: 'Kept', warning: expect.stringMatching(/1000 times its size/) });
   });
 

@@ -2,6 +2,8 @@ export interface FileInfo {
   path: string;
   size: number;
   modifiedAt: number;
+  /** Its ctime, which no program can set: it also moves with a `chmod`, and with an edit that keeps `modifiedAt`. */
+  changedAt?: number;
   /** Changes when another file takes the path. */
   inode: string;
 }

@@ -1,6 +1,7 @@
 // Which files a scan reads.
 import type { Adapter } from '../../../adapters/adapter.ts';
 import type { FileInfo, Source } from '../../../machine/source/source.ts';
+import { openHome } from '../../../session/transcript/folded.ts';
 import { type SessionStore, Unreadable } from '../../../store/store.ts';
 import { type OpenTranscript, openNamedFile } from '../../../adapters/named-file.ts';
 
@@ -9,6 +10,7 @@ export interface Inventory {
   homes: { vendor: string; path: string; files: FileInfo[] }[];
   from: number;
   readSize: number;
+  isRemote?: boolean;
 }
 
 export async function listHome(source: Source, adapter: Adapter, path: string): Promise<Inventory['homes'][number]> {
@@ -18,7 +20,7 @@ export async function listHome(source: Source, adapter: Adapter, path: string): 
 
 /** The largest first, so that no thread is left alone with a long one at the end. */
 export async function filesIn(
-  { homes, from, readSize }: Inventory,
+  { homes, from, readSize, isRemote }: Inventory,
   source: Source,
   adapters: readonly Adapter[],
   onProblem?: (path: string, problem: string) => void,
@@ -27,13 +29,23 @@ export async function filesIn(
   for (const { vendor, path, files } of homes) {
     const reader = adapters.find((adapter) => adapter.vendor === vendor);
     if (!reader) continue;
-    const context = { source, reader, store: reader.store({ home: path, source, readSize }) };
+    const context = openHome(reader, { home: path, source, readSize, isRemote });
     await context.store.update(files.map((file) => ({ path: file.path, file })));
     if (context.store.warning) onProblem?.(path, context.store.warning);
     for (const transcript of context.store.transcripts.values())
       if (transcript.file.modifiedAt >= from) found.push({ vendor, context, transcript });
   }
-  return found.sort((a, b) => b.transcript.file.size - a.transcript.file.size);
+  return withoutCopies(found.sort((a, b) => b.transcript.file.size - a.transcript.file.size));
+}
+
+/** Two homes may share history by a link or a copy. The first, and so the largest, stands for its session. */
+function withoutCopies(files: readonly OpenTranscript[]): OpenTranscript[] {
+  const seen = new Set<string>();
+  return files.filter(({ vendor, transcript: { id, revision = '' } }) => {
+    // A database's ids may be only a date and a count, so there the revision must agree too.
+    const key = `${vendor} ${id} ${revision}`;
+    return !seen.has(key) && seen.add(key);
+  });
 }
 
 export function keyOf({ transcript: { id, file } }: OpenTranscript): string {
