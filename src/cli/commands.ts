@@ -51,7 +51,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     load: async () => (await import('./commands/status.ts')).status,
   },
   wait: {
-    summary: 'block while a session is active; exit 0 (finished), 10 (waiting), 11 (error) or 124 (timed out)',
+    summary: 'block while a session is active; exit 0 (finished), 10 (waiting), 11 (error, crash) or 124 (timed out)',
     operands: [sessionId()],
     options: [timeout('give up after this long'), new Option('--json', 'print its row at the end'), ...fleetFlags()],
     load: async () => (await import('./commands/wait.ts')).wait,

@@ -48,6 +48,7 @@ const agent = table({ home: folder, extra_homes: z.array(folder, 'Expected a lis
 
 const configSchema = table({
   since: parsed(z.string('Expected a length of time in quotes, such as "3d".'), parseSince),
+  stalled_after: parsed(z.string('Expected a length of time in quotes, such as "10m".'), parseSince),
   vendors: parsed(names, (list) => parseVendors(list.join(','))),
   hosts: parsed(names, (list) => parseHosts(list.join(','))),
   local: yesOrNo,

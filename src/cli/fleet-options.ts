@@ -8,12 +8,13 @@ import type { ProcessIo } from './process-io.ts';
 import type { OwnFolders, Settings } from './settings.ts';
 
 export async function fleetOptions(settings: Settings, folders: OwnFolders, io: ProcessIo): Promise<FleetOptions> {
-  const { since, timeouts, refreshEvery, vendors, cache, demo } = settings;
+  const { since, timeouts, stalledAfter, refreshEvery, vendors, cache, demo } = settings;
   return {
     hosts: demo ? await demoHosts(io) : [...localHost(settings, io), ...(await remoteHosts(settings, io))],
     adapters: adapters.filter(({ vendor }) => vendors.includes(vendor)),
     since,
     timeouts,
+    stalledAfter,
     refreshEvery,
     cacheFolder: cache && !demo ? folders.cache : undefined,
     ignoreFolder: summaryFolder(settings, folders),

@@ -20,7 +20,7 @@ import {
 export type OwnFolders = Record<'config' | 'cache' | 'state', string>;
 
 /** A flag wins over the environment, and the environment over the config file. */
-export interface Settings extends Pick<FleetOptions, 'since' | 'timeouts' | 'refreshEvery'> {
+export interface Settings extends Pick<FleetOptions, 'since' | 'timeouts' | 'stalledAfter' | 'refreshEvery'> {
   vendors: readonly string[];
   hosts: readonly RemoteHost[];
   local: boolean;
@@ -71,6 +71,7 @@ export function resolveSettings(
     homes: agentHomes(file, { env, home }),
     hooksFolder: file.hooks_folder && expand(file.hooks_folder, home),
     timeouts: { doubtAfter: variable('ACTIVE_WINDOW', parseSeconds), doneAfter: variable('DONE_AFTER', parseSeconds) },
+    stalledAfter: variable('STALLED_AFTER', parseSeconds) ?? file.stalled_after,
     refreshEvery: variable('REFRESH', parseSeconds),
     notify: (flags.notify ?? file.notify?.enabled) ? notices : undefined,
     summary: summaryCommand

@@ -16,6 +16,8 @@ export interface FleetOptions {
   /** For a single look that shows no more than rows do: timelines and the like may be left out. */
   rowsOnly?: boolean;
   timeouts?: Partial<SilenceTimeouts>;
+  /** The silence, in ms, after which an active session that runs no command is stalled. */
+  stalledAfter?: number;
   /** How often processes are looked at, in ms. */
   refreshEvery?: number;
   /** Leaves out the sessions that ran in this folder. */

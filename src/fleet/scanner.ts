@@ -5,6 +5,7 @@ import type { Inspector } from '../machine/processes/inspector.ts';
 import { Projects } from '../machine/projects.ts';
 import { FileList, isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
+import { DEFAULT_STALLED_AFTER_MS } from '../session/concerns.ts';
 import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 import { Checkpoints } from '../session/transcript/checkpoints.ts';
@@ -12,6 +13,7 @@ import { Cache } from '../store/cache.ts';
 import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
 import { withoutDuplicates } from './duplicates.ts';
+import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
@@ -43,6 +45,7 @@ export class HostScanner {
   readonly #builders: readonly SessionStateBuilder[];
   readonly #hooksFolder: string;
   readonly #isWatching: boolean;
+  readonly #concerns = new ConcernTracker();
   #unopened: Follower[] = [];
   #isFirstScan = true;
   #built: { sessions: readonly SessionState[]; shownCounts: number[] } = { sessions: [], shownCounts: [] };
@@ -130,7 +133,7 @@ export class HostScanner {
   /** Has the next build decide anew the states that time alone could change, and returns whether there are any. */
   checkClock(): boolean {
     for (const { home, clockBound } of this.#builders) for (const id of clockBound) home.changedIds.add(id);
-    return this.#builders.some(({ clockBound }) => clockBound.size > 0);
+    return this.#isConcernDue() || this.#builders.some(({ clockBound }) => clockBound.size > 0);
   }
 
   /** Reads what has changed, opens some more sessions, and observes. Resolves to the followers that had news. */
@@ -156,7 +159,7 @@ export class HostScanner {
 
   /** `sessions` is the same list until one of them changes. */
   build(mayWait: BuildContext['mayWait'] = () => false): { sessions: readonly SessionState[]; homes: HomeState[] } {
-    const { timeouts, ignoreFolder, now } = this.#options;
+    const { timeouts, ignoreFolder, now, stalledAfter = DEFAULT_STALLED_AFTER_MS } = this.#options;
     const { doubtAfter = DEFAULT_TIMEOUTS.doubtAfter, doneAfter = DEFAULT_TIMEOUTS.doneAfter } = timeouts ?? {};
     const { clockOffset } = this.#machine;
     const [host, projects] = [this.#host.name, this.#projects];
@@ -170,10 +173,13 @@ export class HostScanner {
       ignoreFolder,
       mayWait,
     };
-    if (this.#builders.filter((builder) => builder.build(context)).length > 0) {
+    if (this.#builders.filter((builder) => builder.build(context)).length > 0 || this.#isConcernDue()) {
       const byHome = this.#builders.map(({ shown }) => [...shown.values()]);
       const shownCounts = byHome.map((states) => withSubagents(states).filter(({ transcript }) => transcript).length);
-      this.#built = { sessions: withoutDuplicates(byHome.flat()), shownCounts };
+      this.#built = {
+        sessions: this.#concerns.apply(withoutDuplicates(byHome.flat()), now(), stalledAfter),
+        shownCounts,
+      };
     }
     const homes = this.homes.map(({ adapter: { vendor, folders }, path, store, observer }, at): HomeState => {
       const [folder, transcripts] = [`${path}/${folders[0]}`, store.transcripts.size];
@@ -227,6 +233,10 @@ export class HostScanner {
 
   #hostNow(): number {
     return this.#options.now() + this.#machine.clockOffset;
+  }
+
+  #isConcernDue(): boolean {
+    return this.#options.now() >= this.#concerns.nextChangeAt;
   }
 
   #filter(): SessionFilter {

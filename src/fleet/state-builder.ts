@@ -170,6 +170,7 @@ export class SessionStateBuilder {
       clockOffset,
       presence,
       verdict,
+      concerns: [],
       lastActivity: subagents.reduce((at, child) => Math.max(at, child.lastActivity), lastActivity - clockOffset),
       subagents,
       complete: follower?.phase !== 'preview',

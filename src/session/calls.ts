@@ -4,6 +4,7 @@ import { clip } from '../text/clean.ts';
 import { addToTimeline, MAX_ENTRY_CHARS, updateTable } from './bounded.ts';
 import { subjectOf } from './describe.ts';
 import type { Action, EventOf, FileEdit } from './events.ts';
+import { noteFinishedCall } from './progress.ts';
 import { recordCall } from './reads/ledger.ts';
 import type { OpenCall, Session } from './session.ts';
 
@@ -51,6 +52,7 @@ export function closeCall(session: Session, result: EventOf<'result'>): void {
   if (!call) return;
   const { outcome, at, output } = result;
   if (outcome !== 'declined') recordChanges(session, call.action, result);
+  noteFinishedCall(session, call, result);
 
   const entry = session.timeline.findLast((candidate) => candidate.call?.id === call.id)?.call;
   if (!entry) return;

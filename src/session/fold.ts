@@ -2,6 +2,7 @@ import { clip } from '../text/clean.ts';
 import { addToTimeline, updateTable } from './bounded.ts';
 import { closeCall, findOpenCall, openCall, settleCall, trackCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
+import { noteWords } from './progress.ts';
 import { emptyLedger, recordCompaction } from './reads/ledger.ts';
 import type { Session } from './session.ts';
 import { addUsage } from './usage.ts';
@@ -22,6 +23,7 @@ export function emptySession(): Session {
     timeline: [],
     entryCount: 0,
     reads: emptyLedger(),
+    progress: { attempts: [], calls: 0, edits: [] },
     usage: { byModel: {} },
     changedFiles: {},
     commits: [],
@@ -38,6 +40,7 @@ export function applyEvent(session: Session, event: SessionEvent): void {
   if (event.inherited) return;
   noteTime(session, event);
   continueTurn(session, event);
+  noteWords(session, event);
   applyOwnEvent(session, event);
 }
 

@@ -13,6 +13,7 @@ export interface Presence {
   heldSince?: number;
   pid?: number;
   pane?: PaneLink;
+  /** With `nobody`, a `resting` one says that the agent left its open turn on purpose, and did not crash. */
   signal?: Signal;
 }
 

@@ -17,6 +17,14 @@ const fields = z.object({
   needs: text.describe('What it asks for, or what went wrong; null unless it is waiting or in error.'),
   summary: z.string().describe('One sentence, made from the row unless summaries are turned on.'),
   error: text.describe('Why its last turn failed, or why its transcript cannot be read.'),
+  concerns: z
+    .array(
+      z.object({
+        kind: z.enum(['crashed', 'looping', 'stalled', 'overlap', 'context', 'failing', 'question']),
+        text: z.string(),
+      }),
+    )
+    .describe("What is going wrong, whatever its state, most serious first. A subagent's are its parent's."),
   todos: z.array(z.object({ text: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) })),
   last_user: z.string().describe('What the person last typed, never injected context; empty if nothing yet.'),
   last_agent: z.string().describe('What the agent last said; empty if nothing yet.'),

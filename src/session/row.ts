@@ -29,6 +29,7 @@ export function toRow(state: SessionState): Row {
     needs: cleanOrNull(needs(verdict, meta.cwd)),
     summary: summarySentence(state),
     error: cleanOrNull(verdict.error),
+    concerns: state.concerns.map(({ kind, text }) => ({ kind, text: clean(text) })),
     todos: session.todos.map((todo) => ({ text: clean(todo.text), status: todo.status })),
     last_user: clean(session.lastPrompt ?? ''),
     last_agent: clean(session.lastReply ?? ''),

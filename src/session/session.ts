@@ -17,6 +17,7 @@ export interface Session {
   timeline: TimelineEntry[];
   entryCount: number;
   reads: ReadLedger;
+  progress: WorkProgress;
   usage: Usage;
   /** By absolute path. */
   changedFiles: Record<string, ChangedFile>;
@@ -52,6 +53,34 @@ export interface OpenCall {
   stage?: 'asked' | 'started';
   /** Output returned by polls so far. */
   outputBytes: number;
+}
+
+/** What concerns are decided from. */
+export interface WorkProgress {
+  /** The turn's latest distinct failures and reads, the most recent last. */
+  attempts: Attempt[];
+  /** How many calls have finished. */
+  calls: number;
+  /** The latest run of tests or of a build. `turn` is the number of the turn that made it. */
+  lastCheck?: { command: string; passed: boolean; at?: number; turn: number };
+  /** The files changed most recently, by edit tools or by commands, the latest last. */
+  edits: { path: string; at: number }[];
+  /** The question with which the latest reply ends, until anything else is said or done. */
+  question?: string;
+}
+
+/** One call, however often it has been made. */
+interface Attempt {
+  key: string;
+  subject: string;
+  failed: boolean;
+  /** Digests of the latest different results. Two or three may take turns, as when an edit is made and undone. */
+  results: string[];
+  /** How many times in a row it has given a result that it had given before, and when the first of those was. */
+  repeats: number;
+  repeatingSince?: number;
+  /** The value of `calls` when it was last made. */
+  lastCall: number;
 }
 
 /** One line of the timeline. Its text is clipped, and `place` says where the whole record can be read. */

@@ -22,6 +22,8 @@ export interface SessionState {
   presence: Presence;
   /** `since` is on our clock. */
   verdict: Verdict;
+  /** Most serious first. A subagent's count as its parent's, and it has none of its own. */
+  concerns: readonly Concern[];
   /** On our clock. */
   lastActivity: number;
   subagents: readonly SessionState[];
@@ -29,6 +31,14 @@ export interface SessionState {
   complete: boolean;
   /** Its host is out of reach, and this is how it was last seen. */
   stale: boolean;
+}
+
+export interface Concern {
+  kind: 'crashed' | 'looping' | 'stalled' | 'overlap' | 'context' | 'failing' | 'question';
+  /** A short phrase, or the question itself. It may quote the transcript. */
+  text: string;
+  /** When it arose, on our clock. */
+  since: number;
 }
 
 export interface FleetState {

@@ -18,6 +18,7 @@ export function classify(command: string, cwd: string | undefined): Classificati
     category: categoryOf(printed, sideEffects),
     effects: effectsOf(printed, sideEffects),
     edits: sideEffects.edits,
+    checks: sideEffects.checks,
     unclear: printed.some((piece) => piece.kind === 'file' && piece.path === undefined),
   };
 }

@@ -36,6 +36,8 @@ export interface Classification {
   effects: readonly Effect[];
   /** It sets out to change files, as opposed to saving its output in one. */
   edits: boolean;
+  /** It runs tests or a build. */
+  checks?: true;
   /** It shows a file whose name cannot be known. */
   unclear: boolean;
 }

@@ -20,6 +20,7 @@ export interface SideEffects {
   /** `undefined` stands for any file. */
   changes: (string | undefined)[];
   edits: boolean;
+  checks?: true;
   /** The work whose output went to a file or to another program. */
   redirectedWork: Set<Category>;
 }

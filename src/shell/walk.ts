@@ -1,4 +1,5 @@
 import type { Command, SyntaxNode } from 'unbash';
+import { isCheck } from './checks.ts';
 import { pathOf, type OutputPiece, type ShellScope } from './flow.ts';
 import { MAX_NESTING, parseScript } from './parse.ts';
 import { splitArguments, programName, toWord, type Word } from './words.ts';
@@ -95,6 +96,8 @@ function walkProgram(words: Word[], input: Input, inlineInput: string | undefine
     return [];
   }
 
+  const texts = args.map(({ text }) => text);
+  if (isCheck(name, texts)) scope.sideEffects.checks = true;
   const script = name.endsWith('sh') ? words[scriptIndex(words.map(({ text }) => text)) ?? -1] : undefined;
   if (!script) return applyBehaviour(behaviourOf(name, args, inlineInput), input, scope);
   // What the outer shell fills in stays an expansion for the inner one, unless quotes or `xargs` hide it.

@@ -17,6 +17,12 @@ const CHECKS = {
       got?.map(({ text, status }) => ({ text, status })),
       want,
     ),
+  concerns: (got, want) =>
+    equal(
+      got?.map(({ kind }) => kind),
+      want,
+    ),
+  project: equal,
   subagents: (got, want) => (got?.length ?? 0) === want,
   hotspots: (got, want) => equal(Object.fromEntries((got ?? []).map(({ path, reads }) => [path, reads])), want),
 };

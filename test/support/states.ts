@@ -25,7 +25,7 @@ function stateOf(project, events, { activity, holder = 'terminal', pane, meta, .
     NOW,
   );
   const place = { vendor: 'codex', host: 'local', home: '/home/me/.codex', clockOffset: 0 };
-  const rest = { subagents: [], complete: true, stale: false };
+  const rest = { subagents: [], concerns: [], complete: true, stale: false };
   return { key: id, id, project, session, presence, verdict, lastActivity, ...place, ...rest, ...more };
 }
 

@@ -1,7 +1,9 @@
 // Each running Claude Code writes `sessions/<pid>.json`, which names its session and says what it is doing.
 import type { Process } from '../../machine/processes/inspector.ts';
+import type { Presence } from '../../session/presence.ts';
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
-import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
+import type { Claim, Claims, LivenessContext, ProgramRule, SessionObservation } from '../liveness/index.ts';
+import { resting } from '../liveness/evidence.ts';
 import { argumentsTo, hasFlag, likelySession, nobody, START_SLACK_MS, unclaimed, unknown } from '../liveness/index.ts';
 import { statusTime, uncheckedStatus } from './activity.ts';
 import type { ClaudeState } from './records/state.ts';
@@ -17,6 +19,8 @@ export const program: ProgramRule = {
   isTool: ([first = '']) => TOOL.test(first),
   isHeadless: (args) => hasFlag(args, /^(-p|--print)$/),
 };
+
+type ClaudeSessions = LivenessContext<ClaudeState>['sessions'];
 
 export async function claims(context: LivenessContext<ClaudeState>): Promise<Claims<Json>> {
   const { processes, sessions, transcripts } = context;
@@ -43,7 +47,27 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
     if (id !== undefined) held.push({ id, agent, because: 'a process runs in its folder' });
   }
   const others = files ? nobody('no running process has it open') : unknown('its home has no status files');
-  return { claims: held, known, others };
+  return {
+    claims: held,
+    known: [...(files && processes ? leftAtRest(files, others, sessions) : []), ...known],
+    others,
+  };
+}
+
+/** Esc before the first token leaves a turn open with no record. Only a kill leaves a status file to say otherwise. */
+function* leftAtRest(
+  files: Json[],
+  closed: Presence,
+  sessions: ClaudeSessions,
+): Iterable<[string, SessionObservation]> {
+  for (const { id, session, state } of sessions.values()) {
+    if (state.isSubagent || session.turn?.phase !== 'started') continue;
+    const left = files.findLast(({ sessionId }) => sessionId === id);
+    const wasAtRest = left
+      ? left.status === 'idle' || left.status === 'shell'
+      : session.timeline.at(-1)?.kind === 'prompt';
+    if (wasAtRest) yield [id, { presence: { ...closed, signal: resting('its prompt was taken back') } }];
+  }
 }
 
 /** The latest news last; `undefined` where there is no such folder. The `.key` file beside each is a secret, and is not read. */

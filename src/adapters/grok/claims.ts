@@ -1,6 +1,7 @@
 // A terminal lists the session that it shows in `active_sessions.json`. Whatever runs a session keeps its event log open.
 import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
 import { agentThatWrote, COPIED, isInTurn, likelySession, nobody, unclaimed, UNSEEN } from '../liveness/evidence.ts';
+import { resting } from '../liveness/evidence.ts';
 import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
 import { hasFlag } from '../liveness/index.ts';
 import { activity } from './activity.ts';
@@ -35,19 +36,20 @@ export async function claims(context: LivenessContext<GrokState>): Promise<Claim
     const subagents = [...new Set(children)].filter((child) => sessions.has(child));
     for (const claim of [own, ...subagents.map((child) => ({ ...own, id: child, holder: 'background' as const }))]) {
       const log = await readEventLog(sessions.get(claim.id), context);
-      const presence = nobody('its terminal has moved on to another session');
+      const presence = { ...nobody('its terminal has moved on to another session'), signal: resting('it was left') };
       const facts = { ...claim.facts, approvalMode: log.allowsEverything ? 'always-approve' : undefined };
       if (own.wasLeft && !log.isInTurn) known.set(claim.id, { ...known.get(claim.id), presence });
       else all.push({ ...claim, facts });
     }
   }
-  // Where the process of an open turn is out of sight, its event log still says whether it asks.
-  for (const followed of [...sessions.values()].filter(isInTurn)) {
-    if (held.has(followed.id) || (processes && !(await isCopied(followed, context)))) continue;
+  // The event log says whether a turn whose process is out of sight asks, and whether a closed one was taken back.
+  const others = nobody('no grok process has it open');
+  for (const followed of [...sessions.values()].filter((each) => isInTurn(each) && !held.has(each.id))) {
+    const presence = !processes ? UNSEEN : (await isCopied(followed, context)) ? COPIED : others;
     const { signal } = await activity({ main: followed, since: 0 }, context);
-    known.set(followed.id, { ...known.get(followed.id), presence: { ...(processes ? COPIED : UNSEEN), signal } });
+    known.set(followed.id, { ...known.get(followed.id), presence: { ...presence, signal } });
   }
-  return { claims: all, known, others: nobody('no grok process has it open') };
+  return { claims: all, known, others };
 }
 
 /** `wasLeft`: its terminal shows another session now, and keeps this one's log open. */

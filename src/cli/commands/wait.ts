@@ -21,7 +21,8 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
     const row = toRow(state);
     await context.print(`${json ? JSON.stringify(row, null, 2) : `${row.certain ? '' : 'Maybe: '}${row.summary}`}\n`);
     if (row.state === 'waiting') return EXIT.waiting;
-    return row.state === 'error' || row.error !== null ? EXIT.error : EXIT.ok;
+    const hasCrashed = row.concerns.some(({ kind }) => kind === 'crashed');
+    return row.state === 'error' || row.error !== null || hasCrashed ? EXIT.error : EXIT.ok;
   } finally {
     fleet.close();
   }

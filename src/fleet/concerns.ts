@@ -1,0 +1,46 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type ConcernContext, decideConcerns, nextConcernChange } from '../session/concerns.ts';
+import type { Concern, SessionState } from '../session/state.ts';
+
+/** Gives one host's sessions their concerns. It comes after the states are built, since an overlap takes two sessions. */
+export class ConcernTracker {
+  /** When time alone could next change a concern. */
+  nextChangeAt = Infinity;
+  /** By the state as it was built, the same with its concerns. */
+  readonly #decided = new WeakMap<SessionState, SessionState>();
+  /** By key, the open sessions as they were last time. */
+  #previous = new Map<string, SessionState>();
+  readonly #answeredAt = new Map<string, number>();
+
+  apply(sessions: readonly SessionState[], now: number, stalledAfterMs: number): SessionState[] {
+    const open = sessions.filter(({ verdict }) => verdict.state !== 'done');
+    for (const { key, verdict } of open) {
+      if (verdict.state !== 'active') this.#answeredAt.delete(key);
+      else if (this.#previous.get(key)?.verdict.state === 'waiting') this.#answeredAt.set(key, now);
+    }
+    const context = { now, stalledAfterMs, open, answeredAt: this.#answeredAt };
+    const states = sessions.map((state) => this.#withConcerns(state, context));
+    this.#previous = new Map(open.map((state) => [state.key, this.#decided.get(state) ?? state]));
+    this.nextChangeAt = open.reduce((soonest, state) => Math.min(soonest, nextConcernChange(state, context)), Infinity);
+    return states;
+  }
+
+  #withConcerns(state: SessionState, context: ConcernContext): SessionState {
+    const before = this.#decided.get(state);
+    // A closed session's concerns depend on neither the clock nor its neighbours.
+    if (before && state.verdict.state === 'done') return before;
+    const earlier = this.#previous.get(state.key)?.concerns ?? [];
+    const concerns = decideConcerns(state, context).map((concern) => withFirstTime(concern, earlier));
+    const current = before ?? state;
+    const after = isDeepStrictEqual(concerns, current.concerns) ? current : { ...state, concerns };
+    this.#decided.set(state, after);
+    return after;
+  }
+}
+
+/** Each further edit or request renews these two. They keep their first time, so that they are announced only once. */
+function withFirstTime(concern: Concern, earlier: readonly Concern[]): Concern {
+  const isRenewed = concern.kind === 'overlap' || concern.kind === 'context';
+  const first = isRenewed ? earlier.find(({ kind }) => kind === concern.kind) : undefined;
+  return first ? { ...concern, since: first.since } : concern;
+}

@@ -1,0 +1,259 @@
+import { describe, expect, test } from 'vitest';
+import { ConcernTracker } from '../../src/fleet/concerns.ts';
+import { decideConcerns, DEFAULT_STALLED_AFTER_MS } from '../../src/session/concerns.ts';
+import { closingQuestion } from '../../src/session/question.ts';
+import { classify } from '../../src/shell/classify.ts';
+import { loadMoment, momentNames, replay } from '../support/replay.ts';
+import { active, ago, finished, NOW, ran, shell, waiting } from '../support/states.ts';
+
+const concernsOf = (state, ...others) =>
+  decideConcerns(state, { now: NOW, stalledAfterMs: DEFAULT_STALLED_AFTER_MS, open: [state, ...others] });
+const kindsOf = (...states) => concernsOf(...states).map(({ kind }) => kind);
+const edit = (path) => ({ type: 'edit', changes: [{ change: 'update', path, diff: '-a\n+b' }] });
+const fails = (command, output) => ran('run', shell(command), ago(1), { outcome: 'failed', exitCode: 1, output });
+const passes = (command, output = '') => ran('run', shell(command), ago(1), { output });
+const times = (count, events) => Array.from({ length: count }, (_, at) => events(at)).flat();
+const working = (before) => active('shop', undefined, 2, { before });
+
+describe('crashed', () => {
+  test('names what it was doing', () => {
+    expect(concernsOf(active('shop', edit('cart.js'), 5, { holder: 'nobody' }))).toEqual([
+      { kind: 'crashed', text: 'stopped in mid-turn, editing cart.js', since: ago(5) },
+    ]);
+  });
+
+  test.for(momentNames().filter((name) => /killed|quit|exited|gone|clear/.test(name)))('at %s', async (name) => {
+    const crashes = (await replay(name)).filter(({ concerns }) => concerns.some(({ kind }) => kind === 'crashed'));
+    // An agent that is asked to stop says so in its transcript. These were all stopped by SIGKILL.
+    expect(crashes).toHaveLength(/\/(newer-)?killed$/.test(name) ? 1 : 0);
+  });
+
+  test.for(momentNames().filter((name) => /\/(taken-back|interrupted|denied)$/.test(name)))(
+    'is not raised by quitting after %s',
+    async (name) => {
+      const rows = await replay(name, (moment) => {
+        Object.assign(moment, { processes: [], locks: {} });
+        moment.files = moment.files.filter(({ path }) => !/\.claude\/sessions\//.test(path));
+      });
+      expect(rows.map(({ concerns }) => concerns)).toEqual(loadMoment(name).truths.map(() => []));
+    },
+  );
+});
+
+describe('looping', () => {
+  const flip = (output) => (at) => [...ran('edit', edit('a.js'), ago(1)), ...fails('npm test', output(at))];
+
+  test('is the same failure with edits between, whatever each run took', () => {
+    const before = times(
+      8,
+      flip((at) => `1 failed in ${at * 37}ms at 10:00:0${at}`),
+    );
+    expect(concernsOf(working(before))).toMatchObject([{ text: 'npm test has failed the same way 8 times' }]);
+  });
+
+  test.for([
+    [
+      'two failures in turn',
+      times(
+        8,
+        flip((at) => `got ${at % 2}`),
+      ),
+      true,
+    ],
+    ['a failure behind a pipe', times(5, () => passes('npm test | tail', '2 failed')), true],
+    ['an edit that is refused each time', times(5, () => ran('e', edit('a.js'), ago(1), { outcome: 'failed' })), true],
+    ['the same reads', times(5, () => [...passes('cat a.js', 'a'), ...ran('e', edit('b.js'), ago(1))]), true],
+    [
+      'four of the same failure',
+      times(
+        4,
+        flip(() => 'no'),
+      ),
+      false,
+    ],
+    [
+      'failures that change',
+      times(
+        9,
+        flip((at) => `${9 - at} failed`),
+      ),
+      false,
+    ],
+    ['reads of a file that changes', times(9, (at) => passes('cat a.js', `v${at}`)), false],
+    [
+      'a loop that ends in a pass',
+      [
+        ...times(
+          8,
+          flip(() => 'no'),
+        ),
+        ...passes('npm test'),
+      ],
+      false,
+    ],
+    [
+      'a loop that it has left',
+      [
+        ...times(
+          8,
+          flip(() => 'no'),
+        ),
+        ...times(12, (at) => passes(`touch ${at}`)),
+      ],
+      false,
+    ],
+    [
+      'a loop before the last prompt',
+      [
+        ...times(
+          8,
+          flip(() => 'no'),
+        ),
+        { kind: 'prompt', text: 'Hint' },
+      ],
+      false,
+    ],
+    ['polling', times(9, () => fails('sleep 30; gh pr checks', 'pending')), false],
+  ])('%s', ([, before, isLoop]) => expect(kindsOf(working(before))).toEqual(isLoop ? ['looping'] : []));
+
+  test("a subagent's loop is its parent's", () => {
+    const subagents = [
+      working(
+        times(
+          5,
+          flip(() => 'no'),
+        ),
+      ),
+    ];
+    expect(kindsOf(active('parent', undefined, 2, { subagents }))).toEqual(['looping']);
+  });
+});
+
+describe('stalled', () => {
+  test('is ten silent minutes with no command running', () => {
+    expect(kindsOf(active('shop', undefined, 10))).toEqual(['stalled']);
+    expect(kindsOf(active('shop', undefined, 9))).toEqual([]);
+    expect(kindsOf(active('shop', shell('make'), 90))).toEqual([]);
+    expect(kindsOf(waiting('shop', shell('make'), 90))).toEqual([]);
+  });
+
+  test('does not count the time that an approval took, and says when it is next due', () => {
+    const call = { type: 'mcp', server: 'crm', tool: 'sync', input: {} };
+    const tracker = new ConcernTracker();
+    tracker.apply([waiting('shop', call, 40)], NOW, 60_000);
+    const approved = active('shop', call, 40);
+    expect(tracker.apply([approved], NOW, 60_000)[0]).toBe(approved);
+    expect(tracker.nextChangeAt).toBe(NOW + 60_000);
+    expect(tracker.apply([approved], NOW + 60_000, 60_000)[0].concerns).toMatchObject([{ kind: 'stalled' }]);
+  });
+});
+
+describe('overlap', () => {
+  const editor = (id, action, minutes, { cwd = '/home/me/shop', ...more } = {}) =>
+    finished('shop', 'Done.', minutes, { id, meta: { cwd }, before: ran('e', action, ago(minutes)), ...more });
+  const first = editor('first', edit('src/auth.js'), 3);
+
+  test('is one file that two open sessions have changed, by any means', () => {
+    const second = editor('second', shell("sed -i 's/a/b/' auth.js"), 1, { cwd: '/home/me/shop/src' });
+    expect(concernsOf(first, second)).toEqual([
+      { kind: 'overlap', text: 'editing src/auth.js, and so is shop:codex', since: ago(1) },
+    ]);
+    expect(kindsOf(second, first)).toEqual(['overlap']);
+  });
+
+  test.for([
+    ['another file', editor('second', edit('src/cart.js'), 1)],
+    ['another worktree', editor('second', edit('src/auth.js'), 1, { cwd: '/home/me/shop/.trees/a' })],
+    ['an edit of long ago', editor('second', edit('src/auth.js'), 31)],
+    ['a read', editor('second', shell('cat src/auth.js'), 1)],
+  ])('is not %s', ([, second]) => expect(kindsOf(first, second)).toEqual([]));
+
+  test('is not a temporary file, nor a formatter run by both', () => {
+    for (const action of [edit('/tmp/notes.md'), shell('npm run format')])
+      expect(kindsOf(editor('a', action, 1), editor('b', action, 1))).toEqual([]);
+  });
+
+  test('ends when either session closes, and keeps its time while it lasts', () => {
+    const tracker = new ConcernTracker();
+    const look = (second) => tracker.apply([first, second], NOW, Infinity).map(({ concerns }) => concerns[0]?.since);
+    expect(look(editor('second', edit('src/auth.js'), 2))).toEqual([ago(2), ago(2)]);
+    expect(look(editor('second', edit('src/auth.js'), 1))).toEqual([ago(2), ago(2)]);
+    expect(look(editor('second', edit('src/auth.js'), 1, { holder: 'nobody' }))).toEqual([undefined, undefined]);
+  });
+});
+
+test.for([
+  [85, 'terminal', ['context']],
+  [84, 'terminal', []],
+  [99, 'nobody', []],
+])('context at %i%%, held by %s', ([percent, holder, kinds]) => {
+  const before = [{ kind: 'usage', tokens: {}, request: { contextTokens: percent } }];
+  expect(kindsOf(finished('shop', 'Done.', 1, { before, holder, meta: { contextWindow: 100 } }))).toEqual(kinds);
+});
+
+describe('failing', () => {
+  test.for([
+    ['a failed run', fails('npm test', ''), true],
+    ['a failed run, then other work', [...fails('pytest -q', ''), ...passes('git status')], true],
+    ['a failure that a pipe hides', passes('cargo test 2>&1 | tail', 'test result: FAILED. 1 passed'), true],
+    ['a pass behind a pipe', passes('npm test | tail', '12 passed, 0 failed'), false],
+    ['a pass, then a search that finds nothing', fails('npm test | grep FAIL', ''), false],
+    ['a failure that was mended', [...fails('npm test', ''), ...passes('npm test')], false],
+    ['another command that failed', fails('grep -r coupon .', ''), false],
+    ['a run that was declined', ran('run', shell('npm test'), ago(1), { outcome: 'declined' }), false],
+    [
+      'an earlier turn',
+      [...fails('make', ''), { kind: 'turn', phase: 'completed' }, { kind: 'prompt', text: 'Why' }],
+      false,
+    ],
+  ])('after %s', ([, before, isFailing]) => {
+    expect(kindsOf(finished('shop', 'All tests pass.', 1, { before }))).toEqual(isFailing ? ['failing'] : []);
+  });
+
+  test('is not raised while the turn goes on', () => expect(kindsOf(working(fails('npm test', '')))).toEqual([]));
+
+  test.for([
+    'npm run test:unit',
+    'cd api && uv run pytest',
+    'python3 -m unittest',
+    'CI=1 npx vitest run',
+    './gradlew build',
+    'sh test.sh',
+    'node --test',
+    'make -j8',
+    'timeout 60 go test ./...',
+  ])('%s is a run', (command) => expect(classify(command, '/').checks).toBe(true));
+
+  test.for([
+    'npm install test',
+    'test -f a',
+    'cat test.sh',
+    'git commit -m "npm test"',
+    'npx eslint .',
+    'make clean',
+    'pytest --version',
+    'go run .',
+  ])('%s is no run', (command) => expect(classify(command, '/').checks).toBeUndefined());
+});
+
+describe('question', () => {
+  test.for([
+    ['I added the table.\n\nIt is ready. Should coupons stack?', 'Should coupons stack?'],
+    ['**Which do you prefer?**\r\n\r\n1. Postgres\r\n2. SQLite\r\n', 'Which do you prefer?'],
+    ['Want me to open the PR? Just say so.', 'Want me to open the PR?'],
+    ['Shall I pin it, e.g. to `v1.2`? 🙂', 'Shall I pin it, e.g. to `v1.2`?'],
+    ['できました。続けますか？', '続けますか？'],
+    [`${'A long report. '.repeat(2000)}Go on?`, 'Go on?'],
+    ['Why did it fail? The cache was stale.', undefined],
+    ['Done. Is there anything else you need?', undefined],
+    ['Use this:\n```js\nconst a = b ?\n```', undefined],
+    ['## Which should you use?\nPostgres.', undefined],
+    ['It prints "Are you sure?"', undefined],
+    [`Do you need it? ${'Probably not, and here is why. '.repeat(9)}`, undefined],
+  ])('in reply %#', ([reply, question]) => expect(closingQuestion(reply)).toBe(question));
+
+  test('is the concern of a finished turn only', () => {
+    expect(concernsOf(finished('shop', 'Ready. Ship it?', 1))).toMatchObject([{ kind: 'question', text: 'Ship it?' }]);
+    expect(kindsOf(working([{ kind: 'reply', text: 'Ship it?' }]))).toEqual([]);
+  });
+});
