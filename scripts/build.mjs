@@ -1,6 +1,6 @@
 // Bundles the command into dist/, or into the folder given as the first argument.
 import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -8,6 +8,7 @@ import { build } from 'esbuild';
 import { lazyLibraries } from './lazy-libraries.mjs';
 import { precomputed } from './precomputed.mjs';
 
+const SQLITE = '@sqlite.org/sqlite-wasm';
 const root = join(import.meta.dirname, '..');
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
 /** As long as a real id, so that setting it moves no column of the source map. */
@@ -34,6 +35,10 @@ const common = {
   platform: 'node',
   target: 'node20.19',
   logLevel: 'warning',
+  plugins: [lazyLibraries, precomputed(/pricing\/price-list\.ts$/)],
+  // SQLite is a file of its own, so that a run with no database does not even read it.
+  alias: { [SQLITE]: './sqlite.js' },
+  external: ['./sqlite.js'],
 };
 
 const {
@@ -47,7 +52,6 @@ const {
   sourcemap: 'external',
   sourcesContent: false,
   lineLimit: 200,
-  plugins: [lazyLibraries, precomputed(/pricing\/price-list\.ts$/)],
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
   supported: { 'dynamic-import': false },
   // src/cli/launch.ts compiles this as one function, and calls it.
@@ -72,5 +76,15 @@ await build({
   outdir,
   define: { BUILD_ID: `"${buildId}"` },
 });
+await build({
+  ...common,
+  alias: {},
+  stdin: { contents: `module.exports = require('${SQLITE}').default`, resolveDir: root },
+  outfile: join(outdir, 'sqlite.js'),
+  // It finds its WebAssembly beside itself.
+  define: { 'import.meta.url': 'ownUrl' },
+  banner: { js: "const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
+});
+copyFileSync(join(root, 'node_modules', SQLITE, 'dist/sqlite3.wasm'), join(outdir, 'sqlite3.wasm'));
 chmodSync(join(outdir, 'cli.js'), 0o755);
 if (process.argv[2] === undefined) await (await import('./contract.mjs')).writeContract(outdir);

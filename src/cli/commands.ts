@@ -99,6 +99,13 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     operands: [new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status'])],
     load: async () => (await import('./commands/hooks.ts')).hooks,
   },
+  prices: {
+    summary: 'fetch the current list of model prices; nothing else ever does',
+    operands: [new Argument('<action>', 'what to do').choices(['update'])],
+    options: [new Option('--url <address>', 'fetch it from a mirror')],
+    ignoresConfig: true,
+    load: async () => (await import('./commands/prices.ts')).prices,
+  },
   doctor: {
     summary: 'say where fleetwatch looked, what it found and what is missing',
     options: fleetFlags(),

@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
-import * as z from 'zod/mini';
 import { PROTOCOLS } from '../features/notify/protocols.ts';
+import { asObject, isObject } from '../store/json.ts';
 import { clip } from '../text/clean.ts';
 import { EXIT, Failure } from './failure.ts';
 import { parseHosts, parseSince, parseVendors, VENDORS } from './values.ts';
+import * as z from 'zod/mini';
 
 const MAX_BYTES = 1024 * 1024;
 
@@ -46,6 +47,26 @@ const folder = parsed(text, absolute);
 const command = z.string('Expected a shell command in quotes.').check(z.regex(/\S/, 'Expected a shell command.'));
 const agent = table({ home: folder, extra_homes: z.array(folder, 'Expected a list of folders such as ["~/a"].') });
 
+const DOLLARS = 'Expected dollars for a million tokens, such as 2.5, with no quotes.';
+const rate = z.number(DOLLARS).check(z.nonnegative(DOLLARS));
+const rates = z.required(
+  table({ input: rate, output: rate, cached: rate, cache_write: rate, cache_write_1h: rate, fast_multiplier: rate }),
+  { input: true, output: true },
+);
+
+/** To TOML, `[prices.gpt-5.5]` is a table `5` inside a table `gpt-5`. What is meant is plain, so the name is joined again. */
+function joinDottedNames(models: unknown, prefix = ''): unknown {
+  if (!isObject(models)) return models;
+  const entries = Object.entries(models).flatMap(([name, value]): [string, unknown][] => {
+    if (!isObject(value)) return [[prefix + name, value]];
+    const inner = Object.entries(value).filter(([, field]) => isObject(field));
+    const own = Object.entries(value).filter(([, field]) => !isObject(field));
+    const below = Object.entries(asObject(joinDottedNames(Object.fromEntries(inner), `${prefix}${name}.`)));
+    return own.length === 0 && below.length > 0 ? below : [[prefix + name, Object.fromEntries(own)], ...below];
+  });
+  return Object.fromEntries(entries);
+}
+
 const configSchema = table({
   since: parsed(z.string('Expected a length of time in quotes, such as "3d".'), parseSince),
   stalled_after: parsed(z.string('Expected a length of time in quotes, such as "10m".'), parseSince),
@@ -55,6 +76,10 @@ const configSchema = table({
   hooks_folder: folder,
   agents: table(Object.fromEntries(VENDORS.map((vendor) => [vendor, agent]))),
   notify: table({ enabled: yesOrNo, command, via: z.enum(PROTOCOLS, `Expected one of ${PROTOCOLS.join(', ')}.`) }),
+  prices: z.pipe(
+    z.transform((models) => joinDottedNames(models)),
+    z.record(z.string(), rates, 'Expected a table for each model, such as [prices."my-model"].'),
+  ),
   summary: table({ command, all: yesOrNo }),
 });
 

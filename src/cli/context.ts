@@ -2,15 +2,18 @@ import type { Argument, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { FleetOptions } from '../fleet/options.ts';
+import { type PriceSettings, usePrices } from '../session/pricing/prices.ts';
 import { describeFailure } from './failure.ts';
 import type { Flags } from './flags.ts';
 import type { ProcessIo } from './process-io.ts';
-import { type OwnFolders, resolveSettings, type Settings } from './settings.ts';
+import { type OwnFolders, ownPrices, resolveSettings, type Settings } from './settings.ts';
 
 export interface Context extends ProcessIo {
   flags: Flags;
   settings: Settings;
   folders: OwnFolders;
+  /** Already in use in this thread. A worker thread must pass them to `usePrices`. */
+  prices: Required<PriceSettings>;
   /** Makes new sources each time. `overrides` is for a dashboard that switches to the demo. */
   fleetOptions: (overrides?: Partial<Settings>) => Promise<FleetOptions>;
   /** Writes to stdout, and resolves once the text has been taken. */
@@ -47,7 +50,10 @@ export async function createContext(io: ProcessIo, flags: Flags, ignoreConfig = 
   const configFile = join(folders.config, 'config.toml');
   const config = !ignoreConfig && existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
   const settings = resolveSettings(flags, io, config, configFile);
+  const prices = { own: ownPrices(config), listFile: join(folders.state, 'prices.json') };
+  usePrices(prices);
   return Object.assign(io, {
+    prices,
     flags,
     settings,
     folders,

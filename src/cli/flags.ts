@@ -25,6 +25,7 @@ export interface Flags {
   timeout?: number;
   tmux?: boolean;
   port?: number;
+  url?: string;
 }
 
 /** The flags of every command that reads sessions. */

@@ -1,18 +1,20 @@
 import { join, resolve } from 'node:path';
 import { adapters } from '../adapters/index.ts';
-import type { FleetOptions } from '../fleet/options.ts';
 import type { Protocol } from '../features/notify/protocols.ts';
+import type { FleetOptions } from '../fleet/options.ts';
+import type { PriceSettings } from '../session/pricing/prices.ts';
+import type { Rates } from '../session/pricing/rates.ts';
 import type { Config } from './config.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { Flags } from './flags.ts';
 import type { ProcessIo } from './process-io.ts';
 import {
+  DEFAULT_SINCE,
   parseHosts,
   parseSeconds,
   parseSince,
   parseVendors,
   type RemoteHost,
-  DEFAULT_SINCE,
   VENDORS,
 } from './values.ts';
 
@@ -95,4 +97,19 @@ function agentHomes({ agents = {} }: Config, user: Pick<ProcessIo, 'env' | 'home
 
 function expand(path: string, home: string): string {
   return resolve(path.startsWith('~') ? join(home, path.slice(1)) : path);
+}
+
+export function ownPrices({ prices = {} }: Config): PriceSettings['own'] {
+  const entries = Object.entries(prices).map(([model, given]): [string, Rates] => {
+    const {
+      input,
+      output,
+      cached,
+      cache_write: cacheWrite,
+      cache_write_1h: cacheWrite1h,
+      fast_multiplier: fast,
+    } = given;
+    return [model.trim().toLowerCase(), { input, output, cached, cacheWrite, cacheWrite1h, fast }];
+  });
+  return Object.fromEntries(entries);
 }

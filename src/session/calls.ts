@@ -6,9 +6,12 @@ import { subjectOf } from './describe.ts';
 import type { Action, EventOf, FileEdit } from './events.ts';
 import { noteFinishedCall } from './progress.ts';
 import { recordCall } from './reads/ledger.ts';
-import type { OpenCall, Session } from './session.ts';
+import type { EarlyResult, OpenCall, Session } from './session.ts';
 
 const MAX_OPEN_CALLS = 256;
+export const MAX_EARLY_RESULTS = 32;
+const MAX_EARLY_OUTPUT_CHARS = 2000;
+const EARLY_RESULT_SLACK_MS = 2000;
 /** A person approves a call from its full text, so this limit is far above anything that one would read. */
 const MAX_ACTION_CHARS = 200_000;
 const ERROR_LINE = /^.*\b(error|fail(ed|ure)?|fatal|exception|panic(ked)?|denied|not found|no such)\b.*$/im;
@@ -22,22 +25,61 @@ export function findOpenCall(session: Session, id: string): OpenCall | undefined
   return session.openCalls.findLast((call) => call.id === id);
 }
 
-/** Adds a call to the open ones but not to the timeline, which an audit does not need. */
-export function trackCall(session: Session, event: EventOf<'call'>): Action {
-  const { id, at, asks, reason } = event;
+/** An audit needs only the ledger of reads, so this leaves out the timeline and the changed files. */
+export function auditCall(session: Session, event: EventOf<'call' | 'result'>): void {
+  if (event.kind === 'call') trackCall(session, event);
+  const result = event.kind === 'call' ? takeEarlyResult(session, event) : event;
+  if (result) settleCall(session, result);
+}
+
+/**
+ * Whether a result that was read before `call` is that call's. A quick tool's can be written first. But some models use
+ * an id again in a later turn, and a result that is older than the call was another's.
+ */
+export function isEarlyResultOf(call: EventOf<'call'>, result: EventOf<'result'>): boolean {
+  return result.id === call.id && (result.at ?? Infinity) > (call.at ?? 0) - EARLY_RESULT_SLACK_MS;
+}
+
+function takeEarlyResult({ earlyResults }: Session, call: EventOf<'call'>): EarlyResult | undefined {
+  const index = earlyResults.findLastIndex((result) => isEarlyResultOf(call, result));
+  return index < 0 ? undefined : earlyResults.splice(index, 1)[0];
+}
+
+function trackCall(session: Session, event: EventOf<'call'>): Action {
+  const { id, at, asks, reason, isPlanUpdate } = event;
   const action = (event.place?.length ?? 0) > MAX_ACTION_CHARS ? clipAction(event.action) : event.action;
-  session.openCalls.push({ id, action, at, asks, reason, turn: session.turn?.number ?? 0, outputBytes: 0 });
+  session.openCalls.push({
+    id,
+    action,
+    at,
+    asks,
+    reason,
+    isPlanUpdate,
+    turn: session.turn?.number ?? 0,
+    outputBytes: 0,
+  });
   if (session.openCalls.length > MAX_OPEN_CALLS) session.openCalls.shift();
   return action;
 }
 
-/** Moves a finished call from the open ones to the ledger of reads. The timeline is left to `closeCall`. */
-export function settleCall(session: Session, { id, outcome, output }: EventOf<'result'>): OpenCall | undefined {
+/** Moves a finished call from the open ones to the ledger of reads. A result with no call is kept until that comes. */
+function settleCall(session: Session, result: EventOf<'result'> | EarlyResult): OpenCall | undefined {
+  const { id, outcome, output } = result;
+  const ownBytes = 'outputBytes' in result ? result.outputBytes : Buffer.byteLength(output);
   const call = findOpenCall(session, id);
-  if (!call) return undefined;
+  if (!call) {
+    const early = {
+      ...result,
+      output: structuredClone(output.slice(0, MAX_EARLY_OUTPUT_CHARS)),
+      outputBytes: ownBytes,
+    };
+    if (id !== '' && session.earlyResults.push(early) > MAX_EARLY_RESULTS) session.earlyResults.shift();
+    return undefined;
+  }
   session.openCalls.splice(session.openCalls.indexOf(call), 1);
-  const outputBytes = call.outputBytes + Buffer.byteLength(output);
-  recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes });
+  const outputBytes = call.outputBytes + ownBytes;
+  if (!call.isPlanUpdate)
+    recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes });
   return call;
 }
 
@@ -45,6 +87,8 @@ export function openCall(session: Session, event: EventOf<'call'>): void {
   const action = trackCall(session, event);
   const lines = action.type === 'edit' ? countChangedLines(action.changes) : undefined;
   addToTimeline(session, action.type, subjectOf(action, session.meta.cwd), event, { id: event.id, ...lines });
+  const result = takeEarlyResult(session, event);
+  if (result) closeCall(session, result);
 }
 
 export function closeCall(session: Session, result: EventOf<'result'>): void {

@@ -15,7 +15,8 @@ type EventBody =
   /** This transcript continues the first `bytes` of the one called `name`: the session's `own`, or else a parent's. */
   | { kind: 'base'; name: string; bytes: number; own: boolean }
   | { kind: 'prompt' | 'reply'; text: string }
-  | { kind: 'call'; id: string; action: Action; asks?: Asks; reason?: string }
+  /** A call that only changes the plan says so, since an audit leaves those out. */
+  | { kind: 'call'; id: string; action: Action; asks?: Asks; reason?: string; isPlanUpdate?: boolean }
   /** The call was approved, or needed no approval, and is running. */
   | { kind: 'started'; id: string }
   /** Output of a call that is still running, as a poll returns it. The result carries only the rest. */
@@ -23,10 +24,13 @@ type EventBody =
   | { kind: 'result'; id: string; outcome: Outcome; exitCode?: number; output: string }
   /** For agents that log their approval prompts. */
   | { kind: 'approval'; id: string; phase: 'asked' | 'resolved' }
-  | { kind: 'compaction' }
+  /** `contextTokens` is what is left, where the agent says. */
+  | { kind: 'compaction'; contextTokens?: number }
+  /** The size of the context, given apart from any request. */
+  | { kind: 'context'; tokens: number }
   | { kind: 'plan'; todos: Todo[] }
   /** Tokens not reported before. `request` marks the first report of a model request, and gives its whole input. */
-  | { kind: 'usage'; tokens: Tokens; model?: string; request?: { contextTokens: number } }
+  | { kind: 'usage'; tokens: Tokens; model?: string; request?: { contextTokens: number }; billing?: Billing }
   | { kind: 'limits'; limits: RateLimit[] }
   /** The agent's own figure for the whole session so far. */
   | { kind: 'cost'; usd: number }
@@ -111,6 +115,20 @@ export interface Tokens {
   cacheWrite?: number;
   output?: number;
   reasoning?: number;
+}
+
+/** What sets the price of a `usage` event, besides its model, its tokens and its time. */
+export interface Billing {
+  /** The agent's own figure for these tokens. */
+  usd?: number;
+  /** The input of one request, which picks a long-context rate. By default, `request.contextTokens`. */
+  promptTokens?: number;
+  /** The part of `cacheWrite` that is kept for an hour, and not for five minutes. */
+  cacheWrite1h?: number;
+  /** `fast` is also called priority, and `flex` batch. */
+  speed?: 'fast' | 'flex';
+  usOnly?: boolean;
+  webSearches?: number;
 }
 
 export interface RateLimit {

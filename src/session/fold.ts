@@ -1,6 +1,6 @@
 import { clip } from '../text/clean.ts';
 import { addToTimeline, updateTable } from './bounded.ts';
-import { closeCall, findOpenCall, openCall, settleCall, trackCall } from './calls.ts';
+import { auditCall, closeCall, findOpenCall, openCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
 import { noteWords } from './progress.ts';
 import { emptyLedger, recordCompaction } from './reads/ledger.ts';
@@ -20,6 +20,7 @@ export function emptySession(): Session {
     meta: {},
     todos: [],
     openCalls: [],
+    earlyResults: [],
     timeline: [],
     entryCount: 0,
     reads: emptyLedger(),
@@ -48,8 +49,7 @@ export function applyEvent(session: Session, event: SessionEvent): void {
 export function applyForAudit(session: Session, event: SessionEvent): void {
   if (event.inherited) return;
   noteTime(session, event);
-  if (event.kind === 'call') trackCall(session, event);
-  else if (event.kind === 'result') settleCall(session, event);
+  if (event.kind === 'call' || event.kind === 'result') auditCall(session, event);
   else if (AUDITED_KINDS.has(event.kind)) applyOwnEvent(session, event);
 }
 
@@ -86,9 +86,11 @@ function applyOwnEvent(session: Session, event: SessionEvent): void {
       return closeCall(session, event);
     case 'compaction':
       session.compactions++;
+      session.usage.contextTokens = event.contextTokens;
       recordCompaction(session.reads, event.at);
       return addToTimeline(session, 'compaction', '', event);
     case 'usage':
+    case 'context':
     case 'limits':
     case 'cost':
       return addUsage(session, event);

@@ -1,4 +1,4 @@
-import type { Action, Asks, Meta, Outcome, Place, RateLimit, Todo, Tokens, TurnPhase } from './events.ts';
+import type { Action, Asks, EventOf, Meta, Outcome, Place, RateLimit, Todo, Tokens, TurnPhase } from './events.ts';
 import type { ReadLedger } from './reads/ledger.ts';
 
 /** All that is kept of one transcript: plain JSON data of bounded size. Times are on the host's clock. */
@@ -13,6 +13,8 @@ export interface Session {
   todos: Todo[];
   /** Calls with no result yet, oldest first. One may outlive its turn. */
   openCalls: OpenCall[];
+  /** Results that were written before their calls. */
+  earlyResults: EarlyResult[];
   /** The latest entries, oldest first, of `entryCount` in all. */
   timeline: TimelineEntry[];
   entryCount: number;
@@ -49,6 +51,7 @@ export interface OpenCall {
   turn: number;
   asks?: Asks;
   reason?: string;
+  isPlanUpdate?: boolean;
   /** What the transcript itself says: the agent is asking for approval, or the call is running. */
   stage?: 'asked' | 'started';
   /** Output returned by polls so far. */
@@ -82,6 +85,8 @@ interface Attempt {
   /** The value of `calls` when it was last made. */
   lastCall: number;
 }
+/** `output` is clipped, and `outputBytes` is the size of the whole. */
+export type EarlyResult = EventOf<'result'> & { outputBytes: number };
 
 /** One line of the timeline. Its text is clipped, and `place` says where the whole record can be read. */
 export interface TimelineEntry {
@@ -106,12 +111,26 @@ export interface CallEntry {
 }
 
 export interface Usage {
-  byModel: Record<string, { tokens: Tokens; requests: number }>;
-  /** The input of the latest request. */
+  byModel: Record<string, ModelUsage>;
+  /** The input of the latest request, or what a compaction has left since. */
   contextTokens?: number;
   limits?: { windows: RateLimit[]; at?: number };
   /** The agent's own figure, dropped once later usage outdates it. */
   costUsd?: number;
+}
+
+export interface ModelUsage {
+  tokens: Tokens;
+  /** The sum of its requests' costs, each at its own rates. */
+  cost?: Cost;
+  /** Some of the tokens have no price. */
+  isUnpriced?: boolean;
+}
+
+export interface Cost {
+  usd: number;
+  /** From a price list, not from the agent. */
+  estimated: boolean;
 }
 
 interface ChangedFile {

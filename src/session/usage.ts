@@ -1,22 +1,39 @@
 import { updateTable } from './bounded.ts';
 import type { EventOf, Tokens } from './events.ts';
+import { addCost, priceOf } from './pricing/cost.ts';
 import type { Session, Usage } from './session.ts';
 
 const TOKEN_KINDS = ['input', 'cached', 'cacheWrite', 'output', 'reasoning'] as const;
 const MAX_MODELS = 100;
 
-export function addUsage({ usage, meta }: Session, event: EventOf<'usage' | 'limits' | 'cost'>): void {
+export function addUsage({ usage, meta }: Session, event: EventOf<'usage' | 'context' | 'limits' | 'cost'>): void {
   if (event.kind === 'limits') usage.limits = { windows: event.limits, at: event.at };
   else if (event.kind === 'cost') usage.costUsd = event.usd;
+  else if (event.kind === 'context') usage.contextTokens = event.tokens;
   else {
-    updateTable(usage.byModel, event.model ?? meta.model ?? '', MAX_MODELS, (used = { tokens: {}, requests: 0 }) => {
-      addTokens(used.tokens, event.tokens);
-      if (event.request) used.requests++;
-      return used;
-    });
+    const model = event.model ?? meta.model ?? '';
+    if (model) nameModel(usage, model, event.at);
+    addToModel(usage, model, event);
     usage.contextTokens = event.request?.contextTokens ?? usage.contextTokens;
     usage.costUsd = undefined;
   }
+}
+
+/** Some agents count tokens before they name a model. Those tokens go to the first model that is named. */
+export function nameModel(usage: Usage, model: string, at?: number): void {
+  const unnamed = usage.byModel[''];
+  if (!unnamed?.isUnpriced) return;
+  delete usage.byModel[''];
+  addToModel(usage, model, { kind: 'usage', tokens: unnamed.tokens, at });
+}
+
+function addToModel(usage: Usage, model: string, event: EventOf<'usage'>): void {
+  updateTable(usage.byModel, model, MAX_MODELS, (used = { tokens: {} }) => {
+    addTokens(used.tokens, event.tokens);
+    if (!event.tokens.input && !event.tokens.output && !event.billing?.usd) return used;
+    const cost = priceOf(event, model);
+    return cost ? { ...used, cost: addCost(used.cost, cost) } : { ...used, isUnpriced: true };
+  });
 }
 
 function addTokens(total: Tokens, more: Tokens): void {

@@ -1,4 +1,5 @@
-import { type Cost, costOf } from '../session/pricing/cost.ts';
+import { costOf, unpricedModels } from '../session/pricing/cost.ts';
+import type { Cost } from '../session/session.ts';
 import type { SessionState } from '../session/state.ts';
 import type { Tokens } from '../session/events.ts';
 import { contextPercent, totalTokens } from '../session/usage.ts';
@@ -27,6 +28,7 @@ function factsOf(state: SessionState, clock: Clock): string[] {
   const { session, presence, clockOffset } = state;
   const { meta, usage, startedAt } = session;
   const some = (count: number, noun: string): string | false => count > 0 && counted(count, noun);
+  const unpriced = unpricedModels(usage);
   const percent = contextPercent(session);
   return [
     presence.pane && `tmux ${presence.pane.address}`,
@@ -38,6 +40,8 @@ function factsOf(state: SessionState, clock: Clock): string[] {
     some(session.interruptions, 'interruption'),
     tokensText(totalTokens(usage) ?? {}),
     cost && costText(cost),
+    unpriced.length > 0 &&
+      `no price for ${unpriced.join(', ')}: run fleetwatch prices update, or set it under [prices]`,
     meta.model,
     meta.version && `version ${meta.version}`,
     meta.approvalMode && `approvals ${meta.approvalMode}`,

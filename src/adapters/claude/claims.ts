@@ -8,6 +8,7 @@ import { argumentsTo, hasFlag, likelySession, nobody, START_SLACK_MS, unclaimed,
 import { statusTime, uncheckedStatus } from './activity.ts';
 import type { ClaudeState } from './records/state.ts';
 import { home } from './store.ts';
+import { configuredWindow } from './window.ts';
 
 const TOOL =
   /^(agents|attach|auth|auto-mode|config|daemon|doctor|install|logs|mcp|migrate-installer|plugins?|remote-control|setup-token|update|upgrade|-h|--help|-v|--version|--ripgrep|--(bg|daemon|chrome-native|claude-in-chrome|computer-use)-[\w-]+)$/;
@@ -34,7 +35,9 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
       // A script or a daemon runs the other kinds, with no person's view of them.
       const isAttended = (file.kind ?? 'interactive') === 'interactive' && !entrypoint?.startsWith('sdk');
       const [agent, holder] = [await context.agentOf(writer), isAttended ? 'terminal' : 'background'] as const;
-      const facts = transcripts.has(id) ? { cwd } : { cwd, version };
+      const followed = sessions.get(id);
+      const contextWindow = followed && (await configuredWindow(followed, context, agent));
+      const facts = transcripts.has(id) ? { cwd, contextWindow } : { cwd, version };
       held.push({ id, agent, holder, because: 'its status file names a running process', facts, mark: file });
     } else if (!processes || (await isFromElsewhere(file, context))) known.push(...uncheckedStatus(id, file, context));
   }

@@ -1,10 +1,11 @@
 // What the files beside a transcript add to it.
-import type { Todo } from '../../session/events.ts';
 import type { FileInfo } from '../../machine/source/source.ts';
+import type { Todo } from '../../session/events.ts';
 import { asObject, asText } from '../../store/json.ts';
-import type { SideFacts, FollowedSession, SideContext, SessionObservation } from '../observation.ts';
+import type { FollowedSession, SessionObservation, SideContext, SideFacts } from '../observation.ts';
 import { todosFrom } from '../shared/actions.ts';
 import type { ClaudeState } from './records/state.ts';
+import { configuredWindow } from './window.ts';
 
 const TASK_FILE = /\/(\d+)\.json$/;
 /** Before 2.1, each launch briefed a few subagents with this word, to fill the API's cache. */
@@ -21,7 +22,9 @@ export async function sideFacts(
   if (session.meta.cwd === undefined && session.entryCount + session.badLines === 0) return { hidden: true };
   const taskFiles = context.files.inside(`${context.home}/tasks/${id}`);
   const todos = taskFiles ? await currentTasks(context, taskFiles) : [];
-  return todos.length > 0 ? { facts: { todos } } : undefined;
+  const contextWindow = await configuredWindow(followed, context);
+  if (todos.length === 0 && contextWindow === undefined) return undefined;
+  return { facts: { todos: todos.length > 0 ? todos : undefined, contextWindow } };
 }
 
 async function subagentFacts({ files }: SideContext, transcript: string): Promise<SideFacts> {

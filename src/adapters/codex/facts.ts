@@ -38,6 +38,6 @@ export async function sideFacts(
   const title = (await readThreadNames(context))?.get(state.id) || undefined;
   const lacksPrompt = session.lastPrompt === undefined && !session.meta.parent;
   const prompts = lacksPrompt ? await context.files.fold(`${context.home}/history.jsonl`, lastTyped) : undefined;
-  const [lastPrompt, contextTokens] = [prompts?.get(state.id), state.usage.compactedTo];
-  return (title ?? lastPrompt ?? contextTokens) ? { facts: { title, lastPrompt, contextTokens } } : undefined;
+  const lastPrompt = prompts?.get(state.id);
+  return (title ?? lastPrompt) ? { facts: { title, lastPrompt } } : undefined;
 }

@@ -1,7 +1,7 @@
 // What a session's rewritten files and its relatives add to its transcript.
 import { posix } from 'node:path';
 import type { Tokens } from '../../session/events.ts';
-import type { Usage } from '../../session/session.ts';
+import type { ModelUsage, Usage } from '../../session/session.ts';
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import { COPIED } from '../liveness/evidence.ts';
 import type { FollowedSession, SessionObservation, SideContext } from '../observation.ts';
@@ -51,12 +51,13 @@ export function relatedFacts(sessions: Sessions): Map<string, SessionObservation
 function ownUsage({ session, state }: FollowedSession<GrokState>, sessions: Sessions): Usage['byModel'] {
   const own = new Map(Object.entries(structuredClone(session.usage.byModel)));
   for (const child of new Set(state.absorbed))
-    for (const [model, { tokens }] of Object.entries(sessions.get(child)?.session.usage.byModel ?? {}))
-      subtract(own.get(model)?.tokens ?? {}, tokens);
+    for (const [model, used] of Object.entries(sessions.get(child)?.session.usage.byModel ?? {}))
+      subtract(own.get(model) ?? { tokens: {} }, used);
   return Object.fromEntries(own);
 }
 
-function subtract(total: Tokens, part: Tokens): void {
+function subtract({ tokens: total, cost }: ModelUsage, { tokens: part, cost: partCost }: ModelUsage): void {
+  if (cost) cost.usd = Math.max(0, cost.usd - (partCost?.usd ?? 0));
   for (const kind of Object.keys(total) as (keyof Tokens)[])
     total[kind] = Math.max(0, (total[kind] ?? 0) - (part[kind] ?? 0));
 }

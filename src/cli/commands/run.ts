@@ -8,6 +8,7 @@ import { openWriter, type ExportWriter } from '../../features/export/writer.ts';
 import { findSession } from '../../fleet/find.ts';
 import { eventsOfStream } from '../../adapters/named-file.ts';
 import type { Session } from '../../session/session.ts';
+import { nameModel } from '../../session/usage.ts';
 import { localSource } from '../../machine/source/local.ts';
 import type { Context } from '../context.ts';
 import { warnOfDamage } from '../warnings.ts';
@@ -103,7 +104,7 @@ async function nameUnknownModel(context: Context, { meta, usage }: Session, vend
   const { fleet, matches } = await findSession(await context.fleetOptions(only), meta.id);
   fleet.close();
   const model = matches[0]?.session.meta.model;
-  if (model) usage.byModel = { [model]: unnamed };
+  if (model) nameModel(usage, model);
 }
 
 function exitOf(

@@ -1,6 +1,7 @@
+import { unpricedModels } from '../../session/pricing/cost.ts';
 import type { SessionState } from '../../session/state.ts';
 import { counted, mostFirst } from '../../text/counts.ts';
-import { type Finding, asName } from './report.ts';
+import { asName, type Finding } from './report.ts';
 
 const MAX_LISTED = 6;
 
@@ -15,6 +16,7 @@ export function sessionFindings(rows: readonly SessionState[], all: readonly Ses
     ...evidence(rows),
     ...doubts(rows),
     ...unknownRecords(all),
+    ...unpriced(all),
     ...damage(all),
   ];
 }
@@ -50,6 +52,20 @@ function unknownRecords(all: readonly SessionState[]): Finding[] {
       topic: 'unknown',
       text: `records that were skipped: ${listed(kinds.map(([kind, count]) => `${kind} (${count})`))}`,
       advice: 'The agent may be newer than fleetwatch. If a row looks wrong, update fleetwatch or report these names.',
+    },
+  ];
+}
+
+function unpriced(all: readonly SessionState[]): Finding[] {
+  const models = mostFirst(
+    all.flatMap(({ session }) => unpricedModels(session.usage).map((model) => [model, 1] as const)),
+  );
+  if (models.length === 0) return [];
+  return [
+    {
+      topic: 'no price',
+      text: listed(models.map(([model, count]) => `${asName(model)} (${counted(count, 'session')})`)),
+      advice: 'Run fleetwatch prices update, or give its input and output rates under [prices] in config.toml.',
     },
   ];
 }

@@ -1,7 +1,8 @@
+import { isEarlyResultOf, MAX_EARLY_RESULTS } from '../../session/calls.ts';
 import type { Action, EventOf, Meta, Outcome, SessionEvent, Todo, Tokens } from '../../session/events.ts';
 import { applyEvent, emptySession, mergeMeta } from '../../session/fold.ts';
-import type { Session } from '../../session/session.ts';
-import { costOf, type Cost } from '../../session/pricing/cost.ts';
+import { costOf } from '../../session/pricing/cost.ts';
+import type { Cost, Session } from '../../session/session.ts';
 import { totalTokens } from '../../session/usage.ts';
 
 /** One item of an export, whatever its format: `start` comes first, and each result is whole and names its call. */
@@ -31,6 +32,8 @@ export class StepBuilder {
   /** Whole, unlike the session's. */
   lastReply = '';
   readonly #open = new Map<string, { action: Action; polled: string }>();
+  /** Results that were written before their calls. The session's copies are clipped. */
+  #earlyResults: EventOf<'result'>[] = [];
   #started = false;
 
   /** `known` holds until the events say otherwise. */
@@ -40,9 +43,14 @@ export class StepBuilder {
 
   /** What a fork inherited is its parent's record, and is left out. */
   take(event: SessionEvent): Step[] {
-    applyEvent(this.session, event);
+    // A compaction's step gives the size of the context before it, so the step is made first.
     const step = event.inherited ? undefined : this.#stepOf(event);
-    return step ? [...this.start(), { ...step, at: event.at }] : [];
+    applyEvent(this.session, event);
+    if (!step) return [];
+    const early = event.kind === 'call' ? this.#earlyResults.findLast((one) => isEarlyResultOf(event, one)) : undefined;
+    this.#earlyResults = this.#earlyResults.filter((one) => one !== early);
+    const result = early && this.#result(early);
+    return [...this.start(), { ...step, at: event.at }, ...(result ? [{ ...result, at: early.at }] : [])];
   }
 
   /** The `start` step, unless it has been given. It waits for the first other step, as a session's facts take several records. */
@@ -90,8 +98,10 @@ export class StepBuilder {
     return { kind: 'call', id, action, model: this.session.meta.model };
   }
 
-  #result({ id, outcome, exitCode, output }: EventOf<'result'>): Step | undefined {
+  #result(result: EventOf<'result'>): Step | undefined {
+    const { id, outcome, exitCode, output } = result;
     const call = this.#open.get(id);
+    if (!call) this.#earlyResults = [...this.#earlyResults, result].slice(-MAX_EARLY_RESULTS);
     this.#open.delete(id);
     return call && { kind: 'result', id, action: call.action, outcome, exitCode, output: call.polled + output };
   }

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../../../session/events.ts';
+import type { EventOf, SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../../store/json.ts';
 import { textOf, textsOf } from '../../shared/content.ts';
 import type { ClaudeState } from './state.ts';
@@ -12,6 +12,7 @@ const FINAL_STOPS = new Set<unknown>(['end_turn', 'stop_sequence', 'refusal']);
 const PLACEHOLDER_REPLY = 'No response requested.';
 /** Older versions end a usage limit's message with its reset time, in epoch seconds. */
 const RESET_SUFFIX = /\|(\d{10})$/;
+const PLAN_TOOL = /^(TodoWrite|Task(Create|Update))$/;
 const WINDOW_MINUTES = [
   ['five_hour', 5 * 60],
   ['seven_day', 7 * 24 * 60],
@@ -23,7 +24,7 @@ export function readAssistant(record: Json, state: ClaudeState): SessionEvent[] 
   if (message.model === SYNTHETIC_MODEL)
     return textsOf(message.content).flatMap((text) => (text === PLACEHOLDER_REPLY ? [] : reply(text)));
 
-  const events = [...ensureTurn(state), ...readUsage(message, state, 'own')];
+  const events = [...ensureTurn(state), ...readUsage(record, state, 'own')];
   let last: unknown;
   for (const block of blocksOf(message.content)) {
     if (block.type === 'text') events.push(...reply(asText(block.text) ?? ''));
@@ -49,9 +50,10 @@ function readCall(block: Json, state: ClaudeState): SessionEvent[] {
   const input = asObject(block.input);
   const action = actionOf(name, input, state.shellCwd);
   const reason = action.type === 'shell' ? asText(input.description) : undefined;
-  const call: SessionEvent = { kind: 'call', id, action, asks: asksOf(action, state.meta.approvalMode), reason };
+  const call: EventOf<'call'> = { kind: 'call', id, action, asks: asksOf(action, state.meta.approvalMode), reason };
   const started: SessionEvent[] = state.started.includes(id) ? [{ kind: 'started', id }] : [];
-  return [call, ...started, ...readTodoCall(id, name, input, state)];
+  const plan = readTodoCall(id, name, input, state);
+  return [{ ...call, isPlanUpdate: PLAN_TOOL.test(name) || undefined }, ...started, ...plan];
 }
 
 function readFailure(record: Json, text: string, state: ClaudeState): SessionEvent[] {

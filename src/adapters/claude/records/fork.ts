@@ -18,10 +18,8 @@ export function readSnapshot(record: Json, state: ClaudeState): SessionEvent[] {
 export function noteOrigin(record: Json, state: ClaudeState): string | undefined {
   const parent = originOf(record, state);
   state.hasConversation = true;
-  if (parent === undefined && !state.firstOwnPrompt && !state.copying && state.copiedUntil === undefined)
-    return undefined;
-
-  const at = asTime(record.timestamp) ?? Infinity;
+  const mayBeCopy = parent !== undefined || state.firstOwnPrompt || state.copying || state.copiedUntil !== undefined;
+  const at = (mayBeCopy ? asTime(record.timestamp) : undefined) ?? Infinity;
   if (state.firstOwnPrompt && (record.uuid === state.firstOwnPrompt.uuid || at >= state.firstOwnPrompt.at))
     state.firstOwnPrompt = undefined;
   if (parent !== undefined && at < Infinity) state.copiedUntil = at;
@@ -32,6 +30,7 @@ export function noteOrigin(record: Json, state: ClaudeState): string | undefined
     state.firstOwnPrompt !== undefined ||
     isRepeat ||
     (state.copying === true && dependsOnPrevious(record));
+  state.hasOwnReply ||= !state.copying && record.type === 'assistant';
   state.forked ||= state.copying && record.type === 'assistant';
   return parent;
 }
@@ -41,7 +40,8 @@ export function noteOrigin(record: Json, state: ClaudeState): string | undefined
  * `session_id` is no such mark: it also names the earlier session after `/clear`.
  */
 function originOf(record: Json, state: ClaudeState): string | undefined {
-  const named = SESSION_ID.test(state.id) ? asText(record.sessionId) : undefined;
+  // Copies come first, so another id after the session's own output marks no copy.
+  const named = SESSION_ID.test(state.id) && !state.hasOwnReply ? asText(record.sessionId) : undefined;
   const origin = asText(asObject(record.forkedFrom).sessionId) ?? asText(record.requestSessionId) ?? named;
   return origin === state.id || (state.isSubagent && origin === record.sessionId) ? undefined : origin;
 }

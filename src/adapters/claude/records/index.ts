@@ -1,12 +1,13 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, asTime, type Json } from '../../../store/json.ts';
+import { keepLatest } from '../../shared/latest.ts';
+import { isRepeat } from '../../shared/repeats.ts';
+import { endTurn } from '../../shared/turn.ts';
 import { readAssistant } from './assistant.ts';
 import { asInherited, noteOrigin, readSnapshot } from './fork.ts';
 import { changedMeta, readEnvelope } from './meta.ts';
-import { keepLatest } from '../../shared/latest.ts';
 import type { ClaudeState } from './state.ts';
-import { endTurn } from '../../shared/turn.ts';
-import { readUsage } from './usage.ts';
+import { readCost, readGrownUsage, readUsage } from './usage.ts';
 import { readQueued, readUser } from './user.ts';
 
 type ClaudeReader = (record: Json, state: ClaudeState) => SessionEvent[];
@@ -26,6 +27,7 @@ const OTHER_READERS = new Map<unknown, ClaudeReader>([
   ['cost-state', readCost],
   ['file-history-snapshot', readSnapshot],
   ['permission-mode', (record, state) => changedMeta(state, { approvalMode: asText(record.permissionMode) })],
+  ['relocated', (record, state) => changedMeta(state, { cwd: asText(record.relocatedCwd) })],
   ['custom-title', readCustomTitle],
   ['ai-title', readGeneratedTitle],
 ]);
@@ -80,6 +82,9 @@ export function read(record: Json, state: ClaudeState): SessionEvent[] {
 function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
   const type = record.attachment === undefined ? record.type : 'attachment';
   const reader = CONVERSATION_READERS.get(type);
+  // A streamed reply can be written again under its id with higher counts, so a repeat's usage is still read.
+  if (reader && isRepeat(state.seen, asText(record.uuid), asTime(record.timestamp)))
+    return state.copying ? [] : readGrownUsage(record, state);
   if (reader) return readConversation(reader, record, state);
   if (!isKnownType(type)) return [{ kind: 'unknown', type: asText(type) ?? '' }];
   const events = OTHER_READERS.get(type)?.(record, state) ?? [];
@@ -88,14 +93,15 @@ function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
 
 function readConversation(reader: ClaudeReader, record: Json, state: ClaudeState): SessionEvent[] {
   // Version 1 wrote a subagent's records into its parent's file.
-  if (record.isSidechain === true && !state.isSubagent) return readUsage(asObject(record.message), state, 'aside');
+  if (record.isSidechain === true && !state.isSubagent) return readUsage(record, state, 'aside');
   const envelope = readEnvelope(record, state, noteOrigin(record, state));
   const events = reader(record, state);
   return [...envelope, ...(state.copying ? asInherited(events) : events)];
 }
 
 function readSystem(record: Json, state: ClaudeState): SessionEvent[] {
-  if (record.subtype === 'compact_boundary') return [{ kind: 'compaction' }];
+  if (record.subtype === 'compact_boundary')
+    return [{ kind: 'compaction', contextTokens: asNumber(asObject(record.compactMetadata).postTokens) }];
   return record.subtype === 'turn_duration' && state.inTurn !== false ? [endTurn(state, 'completed')] : [];
 }
 
@@ -103,7 +109,8 @@ function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {
   const attachment = asObject(record.attachment);
   if (attachment.type === 'model')
     state.wideWindowModel = /^(.*)\[1m\]$/i.exec(asText(asObject(attachment.identity).modelId) ?? '')?.[1];
-  return attachment.type === 'queued_command' ? readQueued(attachment, state) : [];
+  const isNew = attachment.type === 'queued_command' && !isRepeat(state.seen, asText(record.uuid), undefined);
+  return isNew ? readQueued(attachment, state) : [];
 }
 
 function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {
@@ -111,12 +118,6 @@ function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {
   if (id === undefined) return [];
   keepLatest(state.started, id, MAX_STARTED_CALLS);
   return [{ kind: 'started', id }];
-}
-
-/** A fork's figure includes what its parent had spent. */
-function readCost(record: Json, state: ClaudeState): SessionEvent[] {
-  const usd = asNumber(record.totalCostUSD);
-  return usd && !state.forked && record.hasUnknownModelCost !== true ? [{ kind: 'cost', usd }] : [];
 }
 
 function readCustomTitle(record: Json, state: ClaudeState): SessionEvent[] {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Meta, Todo, Tokens } from '../../../session/events.ts';
+import type { SeenRecords } from '../../shared/repeats.ts';
 import type { TurnState } from '../../shared/turn.ts';
 
 export interface ClaudeState extends TurnState {
@@ -19,6 +20,7 @@ export interface ClaudeState extends TurnState {
   hasConversation?: boolean;
   /** In a fork, the first prompt that is not a copy. It is cleared once that prompt is read. */
   firstOwnPrompt?: { uuid: string; at: number };
+  hasOwnReply?: boolean;
   /** Some of the model's replies were a fork's copies. */
   forked?: boolean;
   /** The latest records are a fork's copies of its parent's. */
@@ -26,11 +28,32 @@ export interface ClaudeState extends TurnState {
   /** The time of the latest such copy. */
   copiedUntil?: number;
   /** The tokens counted so far for each of the latest messages. */
-  counted: { id: string; tokens: Tokens }[];
+  counted: CountedMessage[];
+  seen: SeenRecords;
+  /** All the output counted so far, and Claude Code's latest figure for the cost. */
+  outputTokens: number;
+  costUsd?: number;
   /** The latest calls that began. The record that says so can come before the call's own. */
   started: string[];
   tasks: (Todo & { id: string })[];
   taskCalls: TaskCall[];
+  /** The latest results about tasks whose calls have not been read. */
+  taskResults: TaskResult[];
+}
+
+export interface CountedMessage {
+  key: string | undefined;
+  tokens: Tokens;
+  extraSteps: number;
+  webSearches?: number;
+}
+
+export interface TaskResult {
+  callId: string | undefined;
+  failed: boolean;
+  /** The id and subject of the task that the call made. */
+  taskId?: string;
+  subject?: string;
 }
 
 /** A call, as yet unanswered, that changes the task `taskId` or else makes one. */
@@ -49,8 +72,11 @@ export function startState({ id, path }: { id: string; path: string }): ClaudeSt
     isSubagent,
     meta: {},
     counted: [],
+    seen: { hashes: [] },
+    outputTokens: 0,
     started: [],
     tasks: [],
     taskCalls: [],
+    taskResults: [],
   };
 }

@@ -1,27 +1,27 @@
 // Tells what a person typed from the rest of what Claude Code files as the user's.
+import { typedWords } from '../../shared/typed.ts';
 
-const INJECTED_TAGS = [
-  'bash-(input|stdout|stderr)',
-  'command-name',
-  'local-command-\\w+',
-  '(task|agent|bash)-notification',
-  '(teammate|cross-session)-message',
-  'user-(memory-input|prompt-submit-hook)',
-  'session-start-hook',
-  'tick',
-];
+/** Whole messages that Claude Code writes. Older versions do not mark them `isMeta`, and some go on after their tag. */
 const INJECTED = new RegExp(
-  `^(<(${INJECTED_TAGS.join('|')})[\\s>]|Caveat: The messages below were generated|This session is being continued from a previous)`,
+  `^(${[
+    String.raw`<(command-name|local-command-\w+|bash-(input|stdout|stderr)|(task|agent|bash)-notification)[\s>]`,
+    String.raw`<(teammate|cross-session|agent)-message[\s>]|<(fork-boilerplate|scheduled-task|channel)[\s>]`,
+    'Caveat: The messages below were generated',
+    'This session is being continued from a previous',
+    String.raw`(Stop|SubagentStop|TeammateIdle|TaskCompleted) hook feedback:`,
+    'Base directory for this skill: ',
+    'Another Claude session sent a message',
+    'Unknown (skill|slash command): ',
+    String.raw`\[Image: (source|original)[^\n]*\]$`,
+  ].join('|')})`,
 );
-/** Context that is put before the words, in the same message. */
-const PREAMBLE = /^(\s*<(system-reminder|ide_\w+)>[^]*?<\/\2>)+/;
 /** A command that prompts the model opens with its message; one that runs locally, with its name. `/goal` does both. */
 const PROMPTING_COMMAND = /^<command-message>|^<command-name>\/goal<[^]*<command-args>(?!clear<|<)/;
 const PASTE_MARK = /<\/?pasted_content[^<>]*>\n?/g;
 
 /** `undefined` where none of it was typed. */
 export function typedText(texts: readonly string[]): string | undefined {
-  const parts = texts.map((text) => text.replace(PREAMBLE, '').trim()).filter(Boolean);
+  const parts = texts.map((text) => (INJECTED.test(text) ? text : typedWords(text))).filter(Boolean);
   const command = parts.find((part) => PROMPTING_COMMAND.test(part));
   if (command) return `${inTag('command-name', command)} ${inTag('command-args', command)}`.trim() || undefined;
   const words = parts.filter((part) => !INJECTED.test(part)).join('\n');

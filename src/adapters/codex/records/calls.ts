@@ -1,7 +1,7 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asText, type Json, parseJson } from '../../../store/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
-import { idOf } from '../../shared/content.ts';
+import { idOf, textOf, textsOf } from '../../shared/content.ts';
 import { drop, keepLatest } from '../../shared/latest.ts';
 import { approvalOf } from './approvals.ts';
 import { answerCell, openCell } from './cells.ts';
@@ -11,9 +11,23 @@ import { actionOf, fullName } from './tools.ts';
 import { applyAnswer, findCall, findProcess, track } from './tracking.ts';
 
 const MAX_POLLS = 64;
+const MAX_EARLY_OUTPUTS = 8;
+/** Codex cuts what it sends to the model well below this. */
+const MAX_EARLY_OUTPUT_CHARS = 100_000;
 
+/** A quick call's item or output can be written before the call itself. */
 export function readCall(call: Json, rollout: Rollout): SessionEvent[] {
   const id = asText(call.call_id ?? call.id) ?? '';
+  const known = findCall(rollout, id);
+  const events = known?.isUnrequested ? [] : readRequest(id, call, rollout);
+  if (known) known.isUnrequested = undefined;
+  const early = rollout.earlyOutputs.find((output) => output.call_id === id);
+  if (!early) return events;
+  drop(rollout.earlyOutputs, early);
+  return [...events, ...readCallOutput(early, rollout)];
+}
+
+function readRequest(id: string, call: Json, rollout: Rollout): SessionEvent[] {
   const name = call.type === 'local_shell_call' ? 'shell' : fullName(asText(call.name) ?? '', asText(call.namespace));
   const input = call.input ?? call.action ?? parseJson(asText(call.arguments)) ?? call.arguments;
   const args = asObject(input);
@@ -52,7 +66,11 @@ export function readCallOutput(answer: Json, rollout: Rollout): SessionEvent[] {
   if (poll) return answerPoll(poll, answer.output, rollout);
 
   const call = findCall(rollout, id) ?? (rollout.opened ? undefined : { id, type: 'other' as const });
-  return call ? applyAnswer(call, parseAnswer(answer.output)) : [];
+  if (call) return applyAnswer(call, parseAnswer(answer.output));
+  const output = typeof answer.output === 'string' ? answer.output : textsOf(answer.output).map((text) => ({ text }));
+  if (textOf(output).length <= MAX_EARLY_OUTPUT_CHARS)
+    keepLatest(rollout.earlyOutputs, { call_id: id, output }, MAX_EARLY_OUTPUTS);
+  return [];
 }
 
 /** A poll that itself fails says nothing of what it polled. */

@@ -1,5 +1,7 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asText, asTime, isObject, type Json } from '../../../store/json.ts';
+import { idOf } from '../../shared/content.ts';
+import { isRepeat } from '../../shared/repeats.ts';
 import { readCall, readCallOutput } from './calls.ts';
 import { commandEnded, dynamicCallEnded, mcpCallEnded, patchEnded, searchCalled, searchEnded } from './items.ts';
 import { isInherited } from './lineage.ts';
@@ -54,7 +56,9 @@ const readEvent = readerByType(
     mcp_tool_call_end: mcpCallEnded,
     dynamic_tool_call_response: dynamicCallEnded,
     web_search_end: searchEnded,
-    thread_settings_applied: (event, rollout) => readSettings(asObject(event.thread_settings), rollout),
+    // These are all of the settings, so a tier that is left out is the default one.
+    thread_settings_applied: (event, rollout) =>
+      readSettings({ service_tier: 'default', ...asObject(event.thread_settings) }, rollout),
     thread_name_updated: (event) => [{ kind: 'meta', title: asText(event.thread_name) }],
   },
   `agent_reasoning agent_reasoning_raw_content context_compacted entered_review_mode exited_review_mode undo_completed
@@ -108,6 +112,7 @@ function isBareHeader(record: Json): boolean {
 
 export function read(record: Json, rollout: Rollout): SessionEvent[] {
   const at = asTime(record.timestamp);
+  if (isRepeat(rollout.seen, identityOf(record), at)) return [];
   const inherited = isInherited(record, rollout, at);
   const events = (isObject(record.payload) ? readEnvelope : readBare)(record, rollout, at);
   // A subagent is handed its parent's conversation as context, and has said none of it.
@@ -117,6 +122,20 @@ export function read(record: Json, rollout: Rollout): SessionEvent[] {
     if (inherited) event.inherited = true;
   }
   return events;
+}
+
+/** A record has no id of its own, so it is known by its time and by whatever tells it from others of that instant. */
+function identityOf(record: Json): string | undefined {
+  const { type, call_id, response_id, turn_id, message, info, item } = asObject(record.payload);
+  const mark =
+    record.ordinal ??
+    call_id ??
+    response_id ??
+    (item === undefined ? turn_id : asObject(item).id) ??
+    asText(message)?.slice(0, 100) ??
+    asObject(asObject(info).total_token_usage).total_tokens;
+  const time = asText(record.timestamp);
+  return time && mark !== undefined ? `${time} ${asText(type) ?? asText(record.type)} ${idOf(mark)}` : undefined;
 }
 
 export function opensRollout(record: Json): boolean {

@@ -86,7 +86,9 @@ function ended(item: Json, action: Action, ending: CallEnding, rollout: Rollout)
   const id = asText(item.call_id ?? item.id) ?? `item-${(rollout.itemsWithoutId = (rollout.itemsWithoutId ?? 0) + 1)}`;
   const byUser = item.source === 'user_shell';
   const known = findCall(rollout, id) ?? (byUser ? undefined : findInCells(action, asText(item.process_id), rollout));
-  const call = known ?? track(rollout, { id, type: action.type, cell: byUser ? undefined : rollout.cells.at(-1)?.id });
+  const call =
+    known ??
+    track(rollout, { id, type: action.type, isUnrequested: true, cell: byUser ? undefined : rollout.cells.at(-1)?.id });
   const events: SessionEvent[] = known ? [] : [{ kind: 'call', id, action }];
   const rest = ending.output.slice(call.shown);
   call.hasItem = true;

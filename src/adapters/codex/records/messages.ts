@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asList, asObjects, asText, type Json } from '../../../store/json.ts';
 import { textOf, textsOf } from '../../shared/content.ts';
+import { typedWords } from '../../shared/typed.ts';
 import { readSettings } from './meta.ts';
 import type { Rollout } from './state.ts';
 import { unlessEncrypted } from './tools.ts';
@@ -10,9 +11,7 @@ import { fingerprint } from './tracking.ts';
 const INJECTED =
   /^\s*(# AGENTS\.md instructions|<\/?image\b[^>]*>\s*$|<([a-z]{1,30}[_ ][\w ]{1,40}|skill)\b[^>]{0,500}>[^]*<\/\2>\s*$)/;
 /** The first versions to write events wrote them for these too. */
-const INJECTED_EVENT = /^\s*<(environment_context|user_instructions)>/;
-/** An editor puts its open files and selection first. */
-const EDITOR_CONTEXT = /^\s*# (Context from my IDE setup|Files mentioned by the user)[^]*?## My request for Codex:\s*/;
+const INJECTED_EVENT = /^\s*(<(environment_context|user_instructions)>|# AGENTS\.md instructions)/;
 
 export function readPrompt(event: Json, rollout: Rollout): SessionEvent[] {
   const text = asText(event.message) ?? textOf(event.content);
@@ -33,7 +32,8 @@ function isDuplicate(of: 'prompt' | 'reply', text: string, rollout: Rollout): bo
 function prompt(text: string, rollout: Rollout): SessionEvent[] {
   if (text.trim() === '' || rollout.isReviewer) return [];
   rollout.turn.ended = false;
-  return [{ kind: 'prompt', text: text.replace(EDITOR_CONTEXT, '') }];
+  const words = typedWords(text);
+  return words === '' ? [] : [{ kind: 'prompt', text: words }];
 }
 
 export function readReply(event: Json, rollout: Rollout): SessionEvent[] {

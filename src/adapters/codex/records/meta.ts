@@ -47,6 +47,7 @@ export function readSettings(context: Json, { settings }: Rollout): SessionEvent
   settings.policy =
     asText(context.approval_policy) ?? Object.keys(asObject(context.approval_policy))[0] ?? settings.policy;
   settings.sandbox = asText(sandbox.type) ?? asText(sandbox.mode) ?? settings.sandbox;
+  if ('service_tier' in context) settings.serviceTier = asText(context.service_tier);
   settings.reviewer = asText(context.approvals_reviewer) ?? settings.reviewer;
   return [{ kind: 'meta', cwd: settings.cwd, model: asText(context.model), approvalMode: settings.policy }];
 }

@@ -1,4 +1,6 @@
 import type { Action, Todo, Tokens } from '../../../session/events.ts';
+import type { Json } from '../../../store/json.ts';
+import type { SeenRecords } from '../../shared/repeats.ts';
 import { isReverted } from '../store.ts';
 import type { CallEnding } from './outputs.ts';
 
@@ -27,6 +29,9 @@ export interface Rollout {
   calls: TrackedCall[];
   cells: Cell[];
   polls: Poll[];
+  seen: SeenRecords;
+  /** The latest outputs that were written before their calls. */
+  earlyOutputs: Json[];
   /** Numbers the items that have no id. */
   itemsWithoutId?: number;
   /** The last message or web search, which a record of another kind may be about to repeat. */
@@ -51,6 +56,8 @@ export interface ThreadSettings {
   /** Who answers approvals: `user`, or the automatic reviewer. */
   reviewer?: string;
   headless?: boolean;
+  /** `priority` or `fast` in fast mode, `flex`, or `default`. */
+  serviceTier?: string;
   /** It began in a process of its own, not in the daemon. */
   bornAlone?: boolean;
   dynamicTools?: string[];
@@ -74,8 +81,6 @@ interface UsageProgress {
   reported?: boolean;
   /** The model has answered in this file. */
   answered?: boolean;
-  /** What is left in the context after a compaction, until the next request. */
-  compactedTo?: number;
   /** When the window that is used up resets. */
   exhaustedUntil?: number;
 }
@@ -105,6 +110,8 @@ export interface TrackedCall {
   /** The ending that its item gave, used if the turn ends before the output is sent to the model. */
   unanswered?: CallEnding;
   hasItem?: boolean;
+  /** Its item came first, and the model's request may still follow. */
+  isUnrequested?: boolean;
   settled?: boolean;
   threw?: boolean;
 }
@@ -132,5 +139,16 @@ export interface Poll {
 }
 
 export function openRollout({ id, path }: { id: string; path: string }): Rollout {
-  return { id, reverted: isReverted(path), settings: {}, turn: {}, usage: {}, calls: [], cells: [], polls: [] };
+  return {
+    id,
+    reverted: isReverted(path),
+    settings: {},
+    turn: {},
+    usage: {},
+    calls: [],
+    cells: [],
+    polls: [],
+    seen: { hashes: [] },
+    earlyOutputs: [],
+  };
 }

@@ -10,6 +10,7 @@ export function startTurn(event: Json, rollout: Rollout): SessionEvent[] {
   rollout.recordsTurnEnds = true;
   rollout.turn = { id: asText(event.turn_id), previousId: rollout.turn.id };
   rollout.polls = [];
+  rollout.earlyOutputs = [];
   return [
     { kind: 'meta', contextWindow: asNumber(event.model_context_window) },
     { kind: 'turn', phase: 'started' },

@@ -1,11 +1,17 @@
-import type { RateLimit, SessionEvent, Tokens } from '../../../session/events.ts';
+import type { Billing, RateLimit, SessionEvent, Tokens } from '../../../session/events.ts';
 import { asNumber, asObject, asText, isObject, type Json } from '../../../store/json.ts';
 import type { Rollout } from './state.ts';
+
+const SPEEDS = new Map<unknown, Billing['speed']>([
+  ['priority', 'fast'],
+  ['fast', 'fast'],
+  ['flex', 'flex'],
+]);
 
 export function tokensOf(usage: Json): Tokens {
   return {
     input: asNumber(usage.input_tokens),
-    cached: asNumber(usage.cached_input_tokens),
+    cached: asNumber(usage.cached_input_tokens ?? usage.cache_read_input_tokens),
     cacheWrite: asNumber(usage.cache_write_input_tokens),
     output: asNumber(usage.output_tokens),
     reasoning: asNumber(usage.reasoning_output_tokens),
@@ -33,10 +39,13 @@ function sum({ input = 0, output = 0 }: Tokens): number {
 /** Written as soon as the model has answered, where the count waits for the calls to end. */
 export function readUsageRecord(record: Json, rollout: Rollout): SessionEvent[] {
   rollout.usage.reported = true;
+  rollout.settings.serviceTier = asText(record.service_tier) ?? rollout.settings.serviceTier;
   return request(tokensOf(asObject(record.usage)), rollout, asText(record.model));
 }
 
 export function readTokenCount(event: Json, rollout: Rollout, at: number | undefined): SessionEvent[] {
+  rollout.settings.serviceTier =
+    asText(event.service_tier ?? asObject(event.info).service_tier) ?? rollout.settings.serviceTier;
   const events = isObject(event.info) ? readCount(event.info, rollout) : [];
   return isObject(event.rate_limits) ? [...events, ...readLimits(event.rate_limits, rollout, at)] : events;
 }
@@ -50,8 +59,8 @@ function readCount(info: Json, rollout: Rollout): SessionEvent[] {
 
   // A count is repeated when only the rate limits changed, and after a compaction, with the context's new size.
   if (total && before && sum(total) === sum(before)) {
-    if (last && sum(tokensOf(last)) === 0) usage.compactedTo = asNumber(last.total_tokens);
-    return [];
+    const tokens = last && sum(tokensOf(last)) === 0 ? asNumber(last.total_tokens) : undefined;
+    return tokens ? [{ kind: 'context', tokens }] : [];
   }
   // A fork starts from its parent's total, and may repeat that.
   const repeated = usage.reported || (history?.isInOtherFile && !usage.answered);
@@ -63,10 +72,10 @@ function readCount(info: Json, rollout: Rollout): SessionEvent[] {
   return events;
 }
 
-function request(tokens: Tokens, { usage }: Rollout, model?: string): SessionEvent[] {
+function request(tokens: Tokens, { settings }: Rollout, model?: string): SessionEvent[] {
   if (sum(tokens) === 0) return [];
-  usage.compactedTo = undefined;
-  return [{ kind: 'usage', tokens, model, request: { contextTokens: tokens.input ?? 0 } }];
+  const speed = SPEEDS.get(settings.serviceTier);
+  return [{ kind: 'usage', tokens, model, request: { contextTokens: tokens.input ?? 0 }, billing: { speed } }];
 }
 
 function readLimits(snapshot: Json, { usage }: Rollout, at: number | undefined): SessionEvent[] {

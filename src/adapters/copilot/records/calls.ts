@@ -1,6 +1,6 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
-import { keepLatest } from '../../shared/latest.ts';
+import { drop, keepLatest } from '../../shared/latest.ts';
 import type { PendingCall, CopilotState } from './state.ts';
 import { applySql } from './todos.ts';
 import { actionOf, requestedAction } from './tools.ts';
@@ -28,15 +28,20 @@ export function readCallStart(data: Json, state: CopilotState, agentId: string |
   const polls = data.toolName === 'read_bash' ? shellCall(state, input.shellId)?.id : undefined;
   const query = data.toolName === 'sql' ? asText(input.query) : undefined;
   const action = actionOf(data);
-  noteCall(state, { id, agentId, isShell: action.type === 'shell' || polls !== undefined, polls, query });
+  if (state.endedEarly.includes(id)) drop(state.endedEarly, id);
+  else noteCall(state, { id, agentId, isShell: action.type === 'shell' || polls !== undefined, polls, query });
   if (polls !== undefined) return [];
-  return [{ kind: 'call', id, action, reason: action.type === 'shell' ? asText(input.description) : undefined }];
+  const isPlanUpdate = /\btodos\b/i.test(query ?? '') || undefined;
+  state.hasTodoCalls ||= isPlanUpdate;
+  const reason = action.type === 'shell' ? asText(input.description) : undefined;
+  return [{ kind: 'call', id, action, reason, isPlanUpdate }];
 }
 
 export function readCallEnd(data: Json, state: CopilotState): SessionEvent[] {
   const call = takeCall(state, asText(data.toolCallId));
   if (data.isUserRequested === true) return [];
   const id = call?.polls ?? asText(data.toolCallId) ?? '';
+  if (!call) keepLatest(state.endedEarly, id, MAX_CALLS);
   if (data.success === false) {
     const error = asObject(data.error);
     const output = asText(error.message) ?? '';
@@ -47,7 +52,7 @@ export function readCallEnd(data: Json, state: CopilotState): SessionEvent[] {
 
   const output = asText(asObject(data.result).content) ?? '';
   const ending = output.slice(-MAX_NOTE_CHARS);
-  const [note = '', code] = (call?.isShell ? EXITED.exec(ending) : undefined) ?? [];
+  const [note = '', code] = (call?.isShell !== false ? EXITED.exec(ending) : undefined) ?? [];
   const exitCode = asNumber(asObject(data.shellExecution).exitCode) ?? (code === undefined ? undefined : Number(code));
   const shellId = exitCode === undefined && call?.isShell ? STILL_RUNNING.exec(ending)?.[1] : undefined;
   if (call && shellId !== undefined) {

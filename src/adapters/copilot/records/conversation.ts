@@ -3,6 +3,7 @@ import type { SessionEvent } from '../../../session/events.ts';
 import { asList, asText, type Json } from '../../../store/json.ts';
 import { keepLatest } from '../../shared/latest.ts';
 import { endTurn, ensureTurn } from '../../shared/turn.ts';
+import { typedWords } from '../../shared/typed.ts';
 import type { Actor, CopilotState, Subagent } from './state.ts';
 import { readOutputTokens } from './usage.ts';
 
@@ -12,7 +13,7 @@ const INJECTED = /^\s*<(system[_-](notification|reminder)|skill-context)\b/;
 
 export function readUserMessage(data: Json, state: CopilotState, agentId: string | undefined): SessionEvent[] {
   if (agentId !== undefined) return [];
-  const text = asText(data.content)?.trim() ?? '';
+  const text = typedWords(asText(data.content) ?? '');
   const isTyped = PERSONAL_SOURCE.test(asText(data.source) ?? 'user') && data.isAutopilotContinuation !== true;
   if (!isTyped || text === '' || INJECTED.test(text)) return [];
   state.main.answered = false;

@@ -1,8 +1,9 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asText, asTime, type Json } from '../../../store/json.ts';
+import { isRepeat } from '../../shared/repeats.ts';
 import { readCallEnd, readCallStart, readNotification, readPermissionAnswer, readPermissionRequest } from './calls.ts';
 import type { CopilotState } from './state.ts';
-import { readRequestUsage, readTotals } from './usage.ts';
+import { readCompaction, readCredits, readExit, readRequestUsage, readTruncation } from './usage.ts';
 import * as conversation from './conversation.ts';
 
 /** `agentId` names the subagent that a record is from. */
@@ -18,9 +19,11 @@ const READERS = new Map<string, CopilotReader>([
   ['session.model_change', (data) => readModel(data.newModel)],
   ['session.auto_mode_resolved', (data) => readModel(data.chosenModel)],
   ['session.permissions_changed', (data) => [{ kind: 'meta', approvalMode: approvalMode(data) }]],
-  ['session.compaction_complete', (data) => (data.success === false ? [] : [{ kind: 'compaction' }])],
+  ['session.compaction_complete', readCompaction],
+  ['session.truncation', readTruncation],
+  ['session.usage_checkpoint', readCredits],
   ['session.usage_record', readRequestUsage],
-  ['session.shutdown', (data, state) => [...readTotals(data, state), ...conversation.changeProcess(state, 'exited')]],
+  ['session.shutdown', (data, state) => [...readExit(data, state), ...conversation.changeProcess(state, 'exited')]],
   ['session.info', readInfo],
   ['session.error', conversation.readError],
   ['session.task_complete', conversation.readTaskComplete],
@@ -54,12 +57,14 @@ export function read(record: Json, state: CopilotState): SessionEvent[] {
   const type = asText(record.type) ?? '';
   const reader = READERS.get(type);
   if (!reader) return KNOWN_FAMILIES.test(type) ? [] : [{ kind: 'unknown', type }];
+  const at = asTime(record.timestamp);
+  if (isRepeat(state.seen, asText(record.id), at)) return [];
   const data = asObject(record.data);
   // Older versions know a subagent only by the call that started it.
   const startedBy = type.startsWith('subagent.') ? data.toolCallId : data.parentToolCallId;
   const events = reader(data, state, asText(record.agentId) ?? asText(startedBy));
-  const at = asTime(record.timestamp);
   const isCopy = type !== 'session.start' && at !== undefined && at < (state.startedAt ?? 0);
+  if (isCopy) state.hasPartialBill = true;
   for (const event of events) {
     event.at = at;
     if (isCopy && event.kind !== 'meta') event.inherited = true;

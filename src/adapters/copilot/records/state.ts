@@ -1,4 +1,5 @@
 import type { Tokens } from '../../../session/events.ts';
+import type { SeenRecords } from '../../shared/repeats.ts';
 import type { TurnState } from '../../shared/turn.ts';
 
 export interface CopilotState extends TurnState {
@@ -12,10 +13,25 @@ export interface CopilotState extends TurnState {
   calls: PendingCall[];
   /** The rows of the `todos` table. */
   todos: TodoRow[];
-  /** The tokens reported so far, by model. */
-  counted: { model: string; tokens: Tokens }[];
+  hasTodoCalls?: boolean;
+  seen: SeenRecords;
+  /** The latest calls whose ends were written before their starts. */
+  endedEarly: string[];
+  /** What the latest exit gave. */
+  totals: ModelTotals[];
+  /** What the messages since that exit add up to. */
+  run: { output: number; requests: number };
+  /** Copilot's latest figure for the cost, and whether that has ceased to cover just this whole session. */
+  costUsd?: number;
+  hasPartialBill?: boolean;
   /** Each request has a record of its own usage, as in newer versions. */
   hasUsageRecords?: boolean;
+}
+
+export interface ModelTotals {
+  model: string;
+  tokens: Tokens;
+  requests: number;
 }
 
 export interface Actor {
@@ -48,5 +64,14 @@ export interface PendingCall {
 export type TodoRow = Partial<Record<'id' | 'title' | 'status', string>>;
 
 export function startState(): CopilotState {
-  return { main: {}, subagents: [], calls: [], todos: [], counted: [] };
+  return {
+    main: {},
+    subagents: [],
+    calls: [],
+    todos: [],
+    seen: { hashes: [] },
+    endedEarly: [],
+    totals: [],
+    run: { output: 0, requests: 0 },
+  };
 }

@@ -6,6 +6,7 @@ import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAct
 type CallResult = Pick<EventOf<'result'>, 'outcome' | 'exitCode' | 'output'>;
 
 const MCP_TOOL = /^mcp_([^_]+)_(.+)$/;
+const PLAN_TOOL = /^(write_todos|tracker_(create|update)_task)$/;
 const REFUSAL = /User denied|User did not allow/;
 const WRAPPED = /^<untrusted_context>\n([^]*)\n<\/untrusted_context>/;
 /** What Gemini adds below a command's output. */
@@ -22,6 +23,7 @@ export function callEvent(id: string, call: Json): SessionEvent {
     action,
     asks: asksOf(action),
     reason: action.type === 'shell' ? asText(args.description) : undefined,
+    isPlanUpdate: PLAN_TOOL.test(asText(call.name) ?? '') || undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asObject, asObjects, asText, asTime, isObject, type Json, parseJson } from '../../../store/json.ts';
+import { isRepeat } from '../../shared/repeats.ts';
 import { noteOpening } from './opening.ts';
 import { readReply } from './replies.ts';
 import type { GeminiState } from './state.ts';
@@ -53,6 +54,9 @@ function readChanges(changes: Json, state: GeminiState): SessionEvent[] {
 
 function readMessage(message: Json, state: GeminiState): SessionEvent[] {
   const at = asTime(message.timestamp);
+  const id = asText(message.id);
+  // One of the latest replies is written again as it grows. Any other message that comes again holds nothing new.
+  if (!state.replies.some((reply) => reply.id === id) && isRepeat(state.seen, id && `${id} ${at}`, at)) return [];
   return eventsOf(message, state).map((event) => ({ ...event, at: event.at ?? at }));
 }
 

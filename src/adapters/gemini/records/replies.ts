@@ -26,7 +26,7 @@ export function readReply(message: Json, state: GeminiState): SessionEvent[] {
   reply.hasTokens ||= isObject(message.tokens);
   // No record ends a turn. If a later copy of this reply has calls, they open it again.
   if (!known && hasText && calls.length === 0 && !state.isSubagent) events.push({ kind: 'turn', phase: 'completed' });
-  state.hidesCalls = !hasText && calls.length === 0;
+  if (reply === state.replies.at(-1)) state.hidesCalls = !hasText && calls.length === 0;
   return [...events, ...readCalls(calls, reply, asTime(message.timestamp), state.isSubagent)];
 }
 

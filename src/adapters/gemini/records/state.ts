@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Source } from '../../../machine/source/source.ts';
+import type { SeenRecords } from '../../shared/repeats.ts';
 import { readSmallFile } from '../../shared/small-file.ts';
 import type { Opening } from './opening.ts';
 
@@ -13,6 +14,7 @@ export interface GeminiState {
   opening: Opening;
   /** The latest replies, since each is written several times as it grows. */
   replies: SeenReply[];
+  seen: SeenRecords;
   /** The last reply was empty. Older versions write it so, and add its calls only once they are over. */
   hidesCalls: boolean;
   /** A compression is writing again the messages that it keeps. */
@@ -48,6 +50,7 @@ export async function openTranscript({ path }: { path: string }, source: Source)
     isSubagent: parent !== undefined,
     opening: {},
     replies: [],
+    seen: { hashes: [] },
     hidesCalls: false,
     isReplaying: false,
   };

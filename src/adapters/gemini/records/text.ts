@@ -1,5 +1,6 @@
 // Gemini records as the user's message everything that it sends in the user's name.
 import { asObjects, asText, type Json } from '../../../store/json.ts';
+import { typedWords } from '../../shared/typed.ts';
 
 const INJECTED =
   /^(<session_context>|<system_note>|\[System: |\[Function Response: |(System: )?Please continue\.$|I ran the following shell command:\n|Here is (a summary of changes in )?the user's editor context)/;
@@ -25,6 +26,7 @@ export function typedIn(message: Json): { text: string; isHint: boolean } | unde
   const [text = ''] = texts
     .map((part) => part.trimStart().replace(HOOK_CONTEXT, ''))
     .filter((part) => !INJECTED.test(part) && !isSummary(part))
+    .map(typedWords)
     .join('\n')
     .split(REFERENCED_FILES, 1)
     .map((typed) => typed.trim());

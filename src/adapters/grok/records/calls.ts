@@ -11,7 +11,8 @@ export function readCall(update: Json): SessionEvent[] {
   const input = asObject(update.rawInput);
   const action = actionOf(name, input);
   const reason = action.type === 'shell' ? asText(input.description) : undefined;
-  return [{ kind: 'call', id: asText(update.toolCallId) ?? '', action, reason }, ...readResult(update)];
+  const isPlanUpdate = name === 'todo_write' || undefined;
+  return [{ kind: 'call', id: asText(update.toolCallId) ?? '', action, reason, isPlanUpdate }, ...readResult(update)];
 }
 
 export function readResult(update: Json): SessionEvent[] {

@@ -1,9 +1,10 @@
 import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import { todosFrom } from '../../shared/actions.ts';
+import { isRepeat } from '../../shared/repeats.ts';
 import { readCall, readResult } from './calls.ts';
 import type { GrokState } from './state.ts';
-import { readPrompt, readTurnEnd, MAX_SUBAGENTS } from './turns.ts';
+import { MAX_SUBAGENTS, readPrompt, readTurnEnd } from './turns.ts';
 
 /** The kinds of record that say nothing of use here. */
 const IGNORED_KIND =
@@ -25,6 +26,9 @@ export function read(record: Json, state: GrokState): SessionEvent[] {
   const meta = asObject(asObject(record.params)._meta);
   const seconds = asNumber(record.timestamp);
   const at = asNumber(meta.agentTimestampMs) ?? (seconds === undefined ? undefined : seconds * 1000);
+  // Each process numbers its events from the start, so an id is unique only together with its time.
+  const eventId = asText(meta.eventId);
+  if (isRepeat(state.seen, eventId && `${eventId} ${at}`, at)) return [];
   const pendingMeta: SessionEvent[] = state.pendingMeta ? [{ kind: 'meta', ...state.pendingMeta }] : [];
   state.pendingMeta = undefined;
   state.contextTokens = asNumber(meta.totalTokens) || state.contextTokens;
@@ -54,7 +58,7 @@ function eventsOf(kind: string, update: Json, state: GrokState, at: number | und
       return readTurnEnd(update, state);
     case 'auto_compact_completed':
       state.contextTokens = asNumber(update.tokens_after);
-      return [{ kind: 'compaction' }];
+      return [{ kind: 'compaction', contextTokens: state.contextTokens }];
     case 'current_mode_update':
       return [{ kind: 'meta', approvalMode: asText(update.currentModeId) }];
     case 'retry_state':

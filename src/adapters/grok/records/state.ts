@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import type { Meta } from '../../../session/events.ts';
 import type { Source } from '../../../machine/source/source.ts';
+import type { Meta } from '../../../session/events.ts';
 import { asObject, asText, asTime, type Json, parseJson } from '../../../store/json.ts';
+import type { SeenRecords } from '../../shared/repeats.ts';
 import { readSmallFile } from '../../shared/small-file.ts';
 
 export interface GrokState {
@@ -15,6 +16,7 @@ export interface GrokState {
   /** Why the last retry failed. A rate limit gives its reason nowhere else. */
   failure?: string;
   contextTokens?: number;
+  seen: SeenRecords;
   /** The cost of all turns so far; `null` once one's is unknown or not its own. */
   costUsd: number | null;
   /** The latest subagents. */
@@ -40,6 +42,7 @@ export async function openTranscript({ id, path }: { id: string; path: string },
   return {
     pendingMeta,
     forkedAt: asTime(summary.forked_at),
+    seen: { hashes: [] },
     costUsd: 0,
     spawned: [],
     atWork: [],

@@ -1,5 +1,6 @@
 import type { SessionEvent, Tokens, TurnPhase } from '../../../session/events.ts';
 import { asNumber, asObject, asText, isObject, type Json } from '../../../store/json.ts';
+import { typedWords } from '../../shared/typed.ts';
 import type { GrokState } from './state.ts';
 
 const TICKS_PER_USD = 1e10;
@@ -26,8 +27,7 @@ function typedIn(content: Json, isInTurn: boolean): string | undefined {
   const { displayText, bash_command: command } = asObject(content._meta);
   if (typeof command === 'string') return `!${command}`;
   const text = asText(displayText) ?? asText(content.text) ?? '';
-  if (text.trimStart().startsWith('<system-reminder>')) return undefined;
-  return (isInTurn ? TYPED_IN_TURN.exec(text)?.[1] : undefined) ?? text;
+  return typedWords((isInTurn ? TYPED_IN_TURN.exec(text)?.[1] : undefined) ?? text);
 }
 
 export function readTurnEnd(update: Json, state: GrokState): SessionEvent[] {
@@ -49,6 +49,7 @@ function readUsage(usage: Json, state: GrokState): SessionEvent[] {
     model,
     tokens: tokensIn(asObject(counts)),
     request,
+    billing: { promptTokens: averageInput(asObject(counts)) ?? request?.contextTokens },
   }));
   // `numTurns` counts the session's own requests, and `modelCalls` also those of the subagents that finished in time.
   const absorbs =
@@ -57,6 +58,11 @@ function readUsage(usage: Json, state: GrokState): SessionEvent[] {
   const ticks = absorbs || usage.usageIsIncomplete || usage.costIsPartial ? undefined : asNumber(usage.costUsdTicks);
   state.costUsd = state.costUsd === null || ticks === undefined ? null : state.costUsd + ticks / TICKS_PER_USD;
   return state.costUsd === null ? events : [...events, { kind: 'cost', usd: state.costUsd }];
+}
+
+/** A turn's usage is the sum of its requests, so the average one sets the rate. */
+function averageInput({ inputTokens, modelCalls }: Json): number | undefined {
+  return asNumber(Number(inputTokens) / Number(modelCalls));
 }
 
 function tokensIn(counts: Json): Tokens {

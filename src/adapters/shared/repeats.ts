@@ -1,0 +1,43 @@
+// Agents append earlier records again after a compaction or a resume, with the ids and times that they first had.
+
+/** The records read so far. Only hashes are kept, since checkpoints hold this. */
+export interface SeenRecords {
+  hashes: number[];
+  /** Once hashes have been dropped, the time of the latest record among them. */
+  droppedUntil?: number;
+  /** The time of the latest record that the next drop will remove. */
+  nextDropUntil?: number;
+}
+
+/** Hashes are dropped this many at a time, when there are twice as many. */
+const HASHES_PER_DROP = 2048;
+
+/**
+ * Notes a record, and says whether it was read before. One that is older than thousands of records before it must be
+ * a repeat too, so a session of any length is covered.
+ */
+export function isRepeat(seen: SeenRecords, id: string | undefined, at: number | undefined): boolean {
+  if (!id) return false;
+  const hash = hashOf(id);
+  if (seen.hashes.includes(hash) || (at ?? Infinity) <= (seen.droppedUntil ?? -1)) return true;
+  const count = seen.hashes.push(hash);
+  if (count === 2 * HASHES_PER_DROP) {
+    seen.hashes.splice(0, HASHES_PER_DROP);
+    // If time has not moved on since, the clock was set back, and times prove nothing.
+    seen.droppedUntil = (seen.nextDropUntil ?? Infinity) < (at ?? 0) ? seen.nextDropUntil : undefined;
+  }
+  if (count % HASHES_PER_DROP === 0) seen.nextDropUntil = at;
+  return false;
+}
+
+/** 52 bits, from two multiplicative hashes. It runs for every record, where a digest would be several times slower. */
+function hashOf(text: string): number {
+  let high = 0x811c9dc5;
+  let low = text.length;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    high = Math.imul(high ^ code, 0x01000193);
+    low = Math.imul(low ^ (low >>> 15) ^ code, 0x9e3779b1);
+  }
+  return (high >>> 12) * 2 ** 32 + (low >>> 0);
+}

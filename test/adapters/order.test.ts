@@ -1,0 +1,93 @@
+// Agents write a result before its call, write a record twice, and append their history again.
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { isRepeat } from '../../src/adapters/shared/repeats.ts';
+import { claude, codex, copilot, gemini, grok, sessionOf } from '../support/records.ts';
+
+const turn = fc.record({
+  calls: fc.nat({ max: 3 }),
+  /** Sort keys for the turn's calls and results. */
+  order: fc.array(fc.nat(), { minLength: 6, maxLength: 6 }),
+  compacts: fc.boolean(),
+  /** A run of the records so far that is appended again, as fractions of their number. */
+  replay: fc.option(fc.tuple(fc.nat({ max: 100 }), fc.nat({ max: 100 }))),
+  doubles: fc.boolean(),
+});
+
+function summary({ row, session }) {
+  const { tokens, cost_usd, last_user, last_agent, hotspots, context_percent, state } = row;
+  const calls = session.timeline.flatMap(({ call }) => (call ? `${call.id} ${call.outcome}` : [])).sort();
+  const { entryCount, compactions, openCalls, turn: latest } = session;
+  return {
+    tokens,
+    cost_usd,
+    last_user,
+    last_agent,
+    hotspots,
+    context_percent,
+    state,
+    calls,
+    entryCount,
+    compactions,
+    openCalls,
+    latest: latest.number,
+  };
+}
+
+describe.for(Object.entries({ claude, codex, copilot, gemini, grok }))('%s', ([, vendor]) => {
+  test('shuffled and repeated records give the session that the plain ones do', async () => {
+    const property = fc.asyncProperty(fc.array(turn, { minLength: 1, maxLength: 8 }), async (turns) => {
+      const plain = vendor.start();
+      const messy = [...plain];
+      for (const [number, { calls, order, compacts, replay, doubles }] of turns.entries()) {
+        const prompt = vendor.prompt(`Question ${number}`);
+        // Gemini writes a call and its result in one record.
+        const ids = Array.from({ length: 'call' in vendor ? calls : 0 }, (_, at) => `c${number}-${at}`);
+        const work = ids.flatMap((id) => [vendor.call(id, `cat ${id}.txt`), vendor.result(id, `text of ${id}`)]);
+        const ending = [...vendor.reply(`Answer ${number}`), ...(compacts ? vendor.compaction() : [])];
+        const shuffled = work.toSorted((a, b) => order[work.indexOf(a)] - order[work.indexOf(b)]);
+        plain.push(...prompt, ...work, ...ending);
+        messy.push(...[...prompt, ...shuffled, ...ending].flatMap((record) => (doubles ? [record, record] : [record])));
+        if (replay) messy.push(...plain.slice(...replay.map((percent) => (plain.length * percent) / 100)));
+      }
+      const expected = summary(await sessionOf(vendor, plain));
+      expect(expected).toMatchObject({ last_user: `Question ${turns.length - 1}`, openCalls: [] });
+      expect(summary(await sessionOf(vendor, messy))).toEqual(expected);
+    });
+    await fc.assert(property, { numRuns: 30, seed: 15 });
+  });
+});
+
+test('a stray result does not close a later call that uses its id again', async () => {
+  const stray = claude.result('call_0', 'old');
+  const later = { ...claude.call('call_0', 'sh publish.sh'), timestamp: '2026-12-02T10:00:00Z' };
+  const { session } = await sessionOf(claude, [claude.prompt('Go'), stray, later]);
+  expect(session.openCalls).toHaveLength(1);
+});
+
+test('a task whose result comes before its call is on the list', async () => {
+  const [call, result] = [claude.call('t', { subject: 'Ship' }, 'TaskCreate'), claude.result('t', 'Task #1 created')];
+  const { row, session } = await sessionOf(claude, [claude.prompt('Go'), result, call]);
+  expect(row.todos).toEqual([{ text: 'Ship', status: 'pending' }]);
+  expect(session.reads.calls).toEqual({});
+});
+
+test("a Codex item that comes before its call's record makes no second call", async () => {
+  const item = codex.event('exec_command_end', { call_id: 'c', command: ['ls'], exit_code: 0 });
+  const { session } = await sessionOf(codex, [
+    codex.start(),
+    codex.prompt('Go'),
+    item,
+    codex.call('c', 'ls'),
+    codex.result('c', ''),
+  ]);
+  expect(session.timeline.filter(({ call }) => call)).toMatchObject([{ call: { outcome: 'ok' } }]);
+});
+
+test('repeats are known in a session of any length, in bounded space', () => {
+  const seen = { hashes: [] };
+  const times = Array.from({ length: 12_000 }, (_, at) => at + 1);
+  expect(times.filter((at) => isRepeat(seen, `id-${at}`, at))).toEqual([]);
+  expect(times.filter((at) => !isRepeat(seen, `id-${at}`, at))).toEqual([]);
+  expect(seen.hashes.length).toBeLessThan(4097);
+});
