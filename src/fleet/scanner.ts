@@ -7,11 +7,13 @@ import { FileList, isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import { DEFAULT_STALLED_AFTER_MS } from '../session/concerns.ts';
 import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
+import { pricesFingerprint } from '../session/pricing/prices.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 import { Checkpoints } from '../session/transcript/checkpoints.ts';
 import { Cache } from '../store/cache.ts';
 import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
+import type { HostCache } from '../store/store.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
@@ -42,6 +44,7 @@ export class HostScanner {
   readonly #host: HostSpec;
   readonly #options: FleetOptions;
   readonly #cache: Cache | undefined;
+  readonly #hostCache: HostCache | undefined;
   readonly #builders: readonly SessionStateBuilder[];
   readonly #hooksFolder: string;
   readonly #isWatching: boolean;
@@ -57,7 +60,8 @@ export class HostScanner {
     this.#options = options;
     this.#isWatching = historyQueue !== undefined;
     this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
-    const checkpoints = this.#cache && new Checkpoints(this.#cache, transport?.id ?? '');
+    this.#hostCache = this.#cache?.within(transport?.id ?? '');
+    const checkpoints = this.#cache && new Checkpoints(this.#cache, `${transport?.id ?? ''}\n${pricesFingerprint()}`);
     const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
     const isRemote = transport !== undefined;
     const following = {
@@ -67,7 +71,8 @@ export class HostScanner {
       checkedBytes: checkedBytes({ isRemote }),
     };
     this.homes = homesOn(host, machine, options.adapters).map(
-      ({ adapter, path }) => new AgentHome(adapter, { home: path, source, readSize, isRemote }, following),
+      ({ adapter, path }) =>
+        new AgentHome(adapter, { home: path, source, readSize, isRemote, cache: this.#hostCache }, following),
     );
     this.#builders = this.homes.map((home) => new SessionStateBuilder(host.name, home));
     this.#hooksFolder = hooksFolderOn(host, machine);
@@ -88,7 +93,12 @@ export class HostScanner {
     this.#machine = machine;
     const paneOptions = adapters.flatMap((adapter) => adapter.paneOptions ?? []);
     this.inspector = createInspector(source, machine, paneOptions, now);
-    this.#sideFiles = new SideFileCache(source, machine.readSize, { exists: this.roots, files: this.files });
+    this.#sideFiles = new SideFileCache(
+      source,
+      machine.readSize,
+      { exists: this.roots, files: this.files },
+      this.#hostCache,
+    );
     this.#projects = new Projects(source, machine.home);
     for (const home of this.homes) home.retry(({ phase }) => phase !== 'unread');
     this.checkAll();

@@ -41,6 +41,14 @@ export class Cache {
       }) ?? false;
   }
 
+  /** The same cache, with `prefix` before every key. */
+  within(prefix: string): Pick<Cache, 'read' | 'write'> {
+    return {
+      read: (key) => this.read(`${prefix}\n${key}`),
+      write: (key, text) => this.write(`${prefix}\n${key}`, text),
+    };
+  }
+
   /** Once a day, deletes the oldest files that do not fit. */
   prune(now: number, mostBytes = MAX_BYTES): void {
     attempt(() => {

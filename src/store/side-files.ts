@@ -5,8 +5,11 @@ import { type ByteRange, type FileInfo, type Source, Unreachable } from '../mach
 import { collect, readAfter, readBytes } from './bytes.ts';
 import { type Json, parseJson } from './json.ts';
 import { readRecords } from './jsonl.ts';
-import { cursorAt, type LineCursor } from './lines.ts';
-import { type ByteReader, isSameFile, Rewritten, Unreadable } from './store.ts';
+import { cursorAt, type LineCursor, LineSplitter } from './lines.ts';
+import { Database } from './sqlite/database.ts';
+import { remembered } from './sqlite/remembered.ts';
+import { databaseFiles } from './sqlite/store.ts';
+import { type ByteReader, type HostCache, isSameFile, Rewritten, Unreadable } from './store.ts';
 
 const MAX_WHOLE_FILE_BYTES = 16 * 2 ** 20;
 
@@ -19,10 +22,14 @@ export interface SideFiles {
   json(path: string): Promise<unknown>;
   /** Folds an appended file of JSON lines, reading only new bytes. */
   fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined>;
+  /** The rows of a table in an SQLite database, of these columns; `undefined` if they cannot be read. */
+  table(path: string, table: string, columns: string): Promise<Json[] | undefined>;
 }
 
 export interface Reducer<Value> {
   start(): Value;
+  /** For a log whose lines are not JSON. */
+  parse?(line: string): Json | undefined;
   step(value: Value, record: Json): void;
   /** Begin this near the end of a long file. */
   lastBytes?: number;
@@ -34,7 +41,7 @@ export interface WatchedFolders {
   files: FileList;
 }
 
-type AnswerForm = 'text' | 'json' | 'fold';
+type AnswerForm = 'text' | 'json' | 'fold' | 'table';
 type CachedAnswers = Partial<Record<AnswerForm, { file: FileInfo; value: Promise<unknown> }>>;
 
 interface FoldedLog<Value> {
@@ -44,6 +51,8 @@ interface FoldedLog<Value> {
 }
 
 export class SideFileCache implements SideFiles {
+  readonly #source: Source;
+  readonly #cache: HostCache | undefined;
   readonly #bytes: ByteReader;
   readonly #watched: WatchedFolders;
   readonly #stat: (path: string) => Promise<FileInfo | undefined>;
@@ -54,7 +63,9 @@ export class SideFileCache implements SideFiles {
   readonly #failed = new Set<string>();
   readonly #asked = new Set<string>();
 
-  constructor(source: Source, readSize: number, watched: WatchedFolders) {
+  constructor(source: Source, readSize: number, watched: WatchedFolders, cache?: HostCache) {
+    this.#source = source;
+    this.#cache = cache;
     const read = batched((ranges: ByteRange[]) => source.read(ranges));
     this.#bytes = { source: { read: (ranges) => Promise.all(ranges.map(read)) }, readSize };
     this.#watched = watched;
@@ -87,7 +98,20 @@ export class SideFileCache implements SideFiles {
       text: (path) => this.text(noted(path)),
       json: (path) => this.json(noted(path)),
       fold: (path, reducer) => this.fold(noted(path), reducer),
+      table: (path, table, columns) => (databaseFiles({ path }).forEach(noted), this.table(path, table, columns)),
     };
+  }
+
+  async table(path: string, table: string, columns: string): Promise<Json[] | undefined> {
+    const files = await Promise.all(databaseFiles({ path }).map((each) => this.#find(each)));
+    const query = async (): Promise<Json[]> => {
+      const database = new Database(this.#source, path);
+      return database.read((sql) => sql.scan(table, columns)).finally(() => database.close());
+    };
+    // A write changes the log if there is one, and otherwise the main file.
+    return this.#answer(files[1]?.size ? files[1].path : path, 'table', () =>
+      remembered(this.#cache, path, files, query),
+    );
   }
 
   pathsInUse(): string[] {
@@ -119,8 +143,7 @@ export class SideFileCache implements SideFiles {
     form: AnswerForm,
     read: (file: FileInfo, before: Value | undefined) => Promise<Value | undefined>,
   ): Promise<Value | undefined> {
-    this.#asked.add(path);
-    const file = this.#watched.files.get(path) ?? (await this.#statUnwatched(path));
+    const file = await this.#find(path);
     if (!file) return undefined;
     const answers = this.#answers.get(path);
     const known = answers?.[form];
@@ -134,6 +157,11 @@ export class SideFileCache implements SideFiles {
       });
     this.#answers.set(path, { ...answers, [form]: { file, value } });
     return value;
+  }
+
+  async #find(path: string): Promise<FileInfo | undefined> {
+    this.#asked.add(path);
+    return this.#watched.files.get(path) ?? this.#statUnwatched(path);
   }
 
   #statUnwatched(path: string): Promise<FileInfo | undefined> | undefined {
@@ -153,12 +181,23 @@ export class SideFileCache implements SideFiles {
     const resumes = before?.inode === file.inode && before.cursor.offset >= offset;
     const log = resumes ? before : { inode: file.inode, cursor: cursorAt(offset), value: reducer.start() };
     try {
-      for await (const batch of readRecords(readAfter(this.#bytes, file, log.cursor), log.cursor))
-        for (const { record } of batch) if (record) reducer.step(log.value, record);
+      const chunks = readAfter(this.#bytes, file, log.cursor);
+      const batches = reducer.parse ? parseLines(chunks, log.cursor, reducer) : readRecords(chunks, log.cursor);
+      for await (const batch of batches) for (const { record } of batch) if (record) reducer.step(log.value, record);
       return log;
     } catch (error) {
       if (error instanceof Rewritten) return this.#fold(file, reducer);
       throw error;
     }
   }
+}
+
+async function* parseLines<Value>(
+  chunks: AsyncIterable<Buffer>,
+  cursor: LineCursor,
+  reducer: Reducer<Value>,
+): AsyncGenerator<{ record: Json | undefined }[]> {
+  const splitter = new LineSplitter(cursor);
+  for await (const chunk of chunks)
+    yield splitter.push(chunk).map(({ bytes }) => ({ record: bytes && reducer.parse?.(bytes.toString()) }));
 }

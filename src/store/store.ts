@@ -1,6 +1,7 @@
 // The seam between a vendor's storage and everything that reads it. Above this, nothing knows whether a session is a
 // file of JSON lines, a document that is rewritten whole, or rows in a database that many sessions share.
 import type { FileChange, FileInfo, Source } from '../machine/source/source.ts';
+import type { Cache } from './cache.ts';
 import type { Json } from './json.ts';
 
 /** Makes the store of one agent home. It must cost nothing until `update` is given a file. */
@@ -11,7 +12,12 @@ export interface StoreContext extends ByteReader {
   source: Source;
   /** When a transcript's own records say that it was last active; `-Infinity` if it holds no conversation. */
   lastActivityOf?: (transcript: Transcript) => Promise<number>;
+  /** For a store that is slow to list. */
+  cache?: HostCache;
 }
+
+/** Text kept between runs, under keys that are one host's own. */
+export type HostCache = Pick<Cache, 'read' | 'write'>;
 
 export interface ByteReader {
   source: Pick<Source, 'read'>;

@@ -6,6 +6,7 @@ import { toRows } from '../../src/session/row.ts';
 import { simulate, type SimulatedPane, type SimulatedProcess } from '../../src/machine/processes/simulate.ts';
 import { MemorySource } from '../../src/machine/source/memory.ts';
 import { unpack } from '../live/snapshot/pack.mjs';
+import { contentOf } from './sqlite.ts';
 
 const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');
 const THREE_DAYS = 3 * 24 * 60 * 60 * 1000;
@@ -47,7 +48,7 @@ export function loadMoment(name: string): Moment {
 async function sourceAt(moment: Moment): Promise<MemorySource> {
   const source = new MemorySource({ home: moment.env.HOME, env: moment.env, uid: 0, now: () => moment.now });
   for (const folder of moment.folders) source.makeFolder(folder);
-  for (const { path, content, modifiedAt } of moment.files) source.write(path, content, modifiedAt);
+  for (const file of moment.files) source.write(file.path, await contentOf(file), file.modifiedAt);
   await simulate(source, moment);
   return source;
 }

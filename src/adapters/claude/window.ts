@@ -18,7 +18,9 @@ export async function configuredWindow(
   const variable = (name: string): unknown =>
     layers.map(({ env }) => asObject(env)[name]).findLast((value) => value !== undefined) ?? running?.env[name];
 
-  const isNarrow = /^(1|true|yes|on)$/i.test(JSON.stringify(variable('CLAUDE_CODE_DISABLE_1M_CONTEXT') ?? '').replace(/[" ]/g, ''));
+  const isNarrow = /^(1|true|yes|on)$/i.test(
+    JSON.stringify(variable('CLAUDE_CODE_DISABLE_1M_CONTEXT') ?? '').replace(/[" ]/g, ''),
+  );
   const limits = [
     tokenCount(variable('CLAUDE_CODE_MAX_CONTEXT_TOKENS')) ?? meta.contextWindow,
     isNarrow ? USUAL_WINDOW_TOKENS : undefined,
@@ -33,5 +35,5 @@ export async function configuredWindow(
 /** `200000`, `"200000"`, `"200k"` or `"1m"`. */
 function tokenCount(value: unknown): number | undefined {
   const [, digits, unit = ''] = /^\s*([\d.]+)([km]?)\s*$/i.exec(asText(value) ?? '') ?? [];
-  return asNumber(value) ?? asNumber(Number(digits) * 1000 ** (' km'.indexOf(unit.toLowerCase() || ' ')));
+  return asNumber(value) ?? asNumber(Number(digits) * 1000 ** ' km'.indexOf(unit.toLowerCase() || ' '));
 }

@@ -73,6 +73,14 @@ test.for([
     "insert into todos(title, id, description) values ('C; (c)', 'c', 'it''s, -- fine')",
     'A:pending B:pending C; (c):pending',
   ],
+  [
+    "UPDATE todos SET status='done'; INSERT INTO todos (id, title, status) VALUES ('a', 'Z', 'pending') ON CONFLICT DO NOTHING",
+    'A:completed B:completed',
+  ],
+  [
+    "INSERT INTO todos (id, title, status) VALUES ('a', 'Z', 'done') ON CONFLICT(id) DO UPDATE SET status = excluded.status",
+    'A:completed B:pending',
+  ],
   ["INSERT OR IGNORE INTO todos (id, title) VALUES ('a', 'Z')", 'A:pending B:pending'],
   ["INSERT OR REPLACE INTO todos (id, title, status) VALUES ('a', 'Z', 'done')", 'Z:completed B:pending'],
   ["-- it's done\nUPDATE todos\nSET status='done', updated_at=datetime('now') WHERE id='b';", 'A:pending B:completed'],

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { dump, isDatabase } from './database.mjs';
 
 const SECRET = /KEY|TOKEN|SECRET|PASSWORD/;
 const text = (path) => readFileSync(path, 'utf8');
@@ -25,7 +26,7 @@ function files(roots) {
   return survivors([...new Set(paths)], (path) => {
     const stats = statSync(path);
     if (!stats.isFile() || path.endsWith('.key')) return [];
-    const content = text(path);
+    const content = isDatabase(path) ? dump(path) : text(path);
     return content.includes('\0') ? [] : { path, inode: stats.ino, modifiedAt: Math.floor(stats.mtimeMs), content };
   });
 }

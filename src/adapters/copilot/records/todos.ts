@@ -1,5 +1,5 @@
-// Copilot keeps its todo list in an SQLite table, which the model changes with plain statements. This follows the
-// simple ones, on literal values, and leaves the list alone for any other.
+// Copilot keeps its todo list in an SQLite table, which `sideFacts` reads. For a transcript with no database beside it,
+// this follows the model's simple statements on literal values, and leaves the list alone for any other. None is run.
 import type { SessionEvent } from '../../../session/events.ts';
 import { todoStatus } from '../../shared/actions.ts';
 import { keepLatest } from '../../shared/latest.ts';
@@ -9,7 +9,8 @@ const MAX_TODOS = 200;
 const LITERAL_OR_COMMENT = /'[^']*(?:''[^']*)*'|"[^"]*"|--.*/g;
 const FUNCTION_CALL = /\b(?:date|datetime|strftime)\([^()]*\)/g;
 // These match a statement in lower case, in which each literal has become `$` and its number.
-const INSERT = /^(?:insert(?: or (\w+))?|replace) into todos ?\(([^()]*)\) ?values(.*?)(?: on conflict.*)?$/;
+const INSERT =
+  /^(?:insert(?: or (\w+))?|replace) into todos ?\(([^()]*)\) ?values(.*?)(?: on conflict.*? do (nothing|update set .*))?$/;
 const UPDATE = /^update todos set (.*?)(?: where (.*))?$/;
 const DELETE = /^delete from todos(?: where (.*))?$/;
 const CONDITION = /^(id|title|status) ?(=|!=|<>|in|not in) ?\(?([$\d, ]+)\)?$/;
@@ -35,7 +36,7 @@ export function applySql(query: string, rows: TodoRow[]): SessionEvent[] {
 }
 
 function apply(statement: string, rows: TodoRow[], literal: Literal): boolean {
-  const [, onConflict, columns, tuples] = INSERT.exec(statement) ?? [];
+  const [, onConflict, columns, tuples, upsert] = INSERT.exec(statement) ?? [];
   if (columns !== undefined && tuples !== undefined) {
     for (const [, tuple = ''] of tuples.matchAll(/\(([^()]*)\)/g)) {
       const values = tuple.split(',');
@@ -45,7 +46,8 @@ function apply(statement: string, rows: TodoRow[], literal: Literal): boolean {
       );
       const existing = rows.find(({ id }) => id === row.id);
       if (!existing) keepLatest(rows, row, MAX_TODOS);
-      else if (onConflict !== 'ignore') Object.assign(existing, row);
+      else if (upsert?.startsWith('update')) Object.assign(existing, upserted(upsert, row, literal));
+      else if (onConflict === 'replace' || statement.startsWith('replace')) rows[rows.indexOf(existing)] = row;
     }
     return true;
   }
@@ -63,6 +65,19 @@ function apply(statement: string, rows: TodoRow[], literal: Literal): boolean {
     else rows.splice(rows.indexOf(row), 1);
   }
   return chosen.length > 0;
+}
+
+/** The columns that `ON CONFLICT DO UPDATE SET` changes. `excluded` is the row that was to be inserted. */
+function upserted(clause: string, excluded: TodoRow, literal: Literal): TodoRow {
+  const assignments = clause.slice('update set '.length).split(',');
+  const valueOf: Literal = (word = '') => {
+    const column = /^ ?excluded\.(\w+)/.exec(word)?.[1];
+    return column === undefined ? literal(word) : excluded[column as keyof TodoRow];
+  };
+  return rowOf(
+    assignments.map((assignment) => assignment.split('=')),
+    valueOf,
+  );
 }
 
 function rowOf(pairs: readonly (string | undefined)[][], literal: Literal): TodoRow {

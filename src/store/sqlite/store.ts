@@ -1,0 +1,130 @@
+// The store of a vendor that keeps all its sessions in one SQLite database.
+import type { FileChange, FileInfo } from '../../machine/source/source.ts';
+import { isObject, type Json, parseJson } from '../json.ts';
+import {
+  type OpenStore,
+  type ReadRange,
+  type RecordBatch,
+  type RecordPlace,
+  type SessionStore,
+  type StoreContext,
+  type StoredRecord,
+  type Transcript,
+  Unreadable,
+} from '../store.ts';
+import { Database, type Queries } from './database.ts';
+import { remembered } from './remembered.ts';
+
+/** A session's share of the file is not known without reading it, and a size serves only to order work. */
+const ASSUMED_SESSION_BYTES = 64 * 1024;
+
+/** How a vendor's tables hold its sessions. Each function is a transaction, and may be run several times. */
+export interface DatabaseLayout<Cursor> {
+  /** Relative to the home. */
+  path: string;
+  sessions(sql: Queries): ListedSession[];
+  /** The next records of a session. It throws `Rewritten` if those before the cursor have been removed. */
+  read(sql: Queries, id: string, after: Cursor | undefined): RecordBatch<Cursor> & { hasMore: boolean };
+  /** A cursor from which `read` gives the record at this offset, and just enough besides to make sense of it. */
+  cursorAt?(offset: number): Cursor;
+}
+
+export interface ListedSession extends Pick<Transcript, 'id' | 'parent'> {
+  modifiedAt: number;
+  /** Differs whenever its records do. */
+  revision: string;
+}
+
+/** The files to watch. Its `-shm` is written through a mapping, which raises no notification. */
+export function databaseFiles({ path }: Pick<DatabaseLayout<never>, 'path'>): string[] {
+  return [path, `${path}-wal`];
+}
+
+export function databaseStore<Cursor>(layout: DatabaseLayout<Cursor>): OpenStore {
+  return (context) => new DatabaseStore(layout, context);
+}
+
+/** A row whose JSON column is parsed into `data`. One that is not JSON counts as a bad line. */
+export function storedRow(offset: number, json: unknown, fields: Json): StoredRecord {
+  const text = typeof json === 'string' ? json : '';
+  const data = parseJson(text);
+  const isWhole = isObject(data) || Array.isArray(data);
+  return { offset, length: text.length, ...(isWhole ? { record: { ...fields, data } } : { damage: {} }) };
+}
+
+class DatabaseStore<Cursor> implements SessionStore<Cursor> {
+  readonly transcripts = new Map<string, Transcript>();
+  warning: string | undefined;
+  readonly #layout: DatabaseLayout<Cursor>;
+  readonly #context: StoreContext;
+  readonly #path: string;
+  readonly #database: Database;
+  readonly #files = new Map<string, FileInfo | undefined>();
+  #hasListed = false;
+
+  constructor(layout: DatabaseLayout<Cursor>, context: StoreContext) {
+    this.#layout = layout;
+    this.#context = context;
+    this.#path = `${context.home}/${layout.path}`;
+    this.#database = new Database(context.source, this.#path);
+  }
+
+  async update(changes: readonly FileChange[]): Promise<string[]> {
+    const paths = databaseFiles({ path: this.#path });
+    const own = changes.filter(({ path }) => paths.includes(path));
+    if (own.length === 0) return [];
+    for (const { path, file } of own) this.#files.set(path, file);
+    const file = this.#files.get(this.#path);
+    try {
+      const sessions = file ? await this.#list(paths.map((path) => this.#files.get(path))) : [];
+      this.warning = undefined;
+      return this.#replaceTranscripts(sessions, file?.inode ?? '');
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      // The sessions that were listed before stay as they were.
+      this.warning = `${this.#path} cannot be read: ${error.message}`;
+      return [];
+    }
+  }
+
+  async *read({ id }: Transcript, { after }: ReadRange<Cursor>): AsyncGenerator<RecordBatch<Cursor>> {
+    for (let cursor = after, hasMore = true; hasMore;) {
+      const from = cursor;
+      const batch = await this.#database.read((sql) => this.#layout.read(sql, id, from));
+      ({ cursor, hasMore } = batch);
+      yield { records: batch.records, cursor: batch.cursor };
+    }
+  }
+
+  rangeAround(_transcript: Transcript, { offset }: RecordPlace): ReadRange<Cursor> {
+    return { after: this.#layout.cursorAt?.(offset) };
+  }
+
+  async #list(files: readonly (FileInfo | undefined)[]): Promise<ListedSession[]> {
+    const list = async (): Promise<ListedSession[]> => {
+      await this.#database.refresh();
+      // An agent makes the file before it makes any table.
+      return this.#database.read((sql) =>
+        sql.all('SELECT 1 FROM sqlite_schema LIMIT 1').length > 0 ? this.#layout.sessions(sql) : [],
+      );
+    };
+    const cache = this.#hasListed ? undefined : this.#context.cache;
+    this.#hasListed = true;
+    return remembered(cache, this.#path, files, list);
+  }
+
+  #replaceTranscripts(sessions: readonly ListedSession[], inode: string): string[] {
+    const gone = new Set(this.transcripts.keys());
+    const changed: string[] = [];
+    for (const { id, parent, modifiedAt, revision } of sessions) {
+      const before = this.transcripts.get(id);
+      gone.delete(id);
+      if (before?.revision === revision && before.file.inode === inode && before.parent === parent) continue;
+      const file = { path: this.#path, inode, size: ASSUMED_SESSION_BYTES, modifiedAt };
+      this.transcripts.set(id, { id, parent, revision, file });
+      changed.push(id);
+    }
+    for (const id of gone) this.transcripts.delete(id);
+    return [...changed, ...gone];
+  }
+}
