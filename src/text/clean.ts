@@ -4,7 +4,9 @@ import { stripVTControlCharacters } from 'node:util';
 const UNSAFE = /[^\P{Cc}\t\n]|[\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Untrusted text with nothing in it that a terminal would act on. Tabs and newlines stay. */
-export function clean(text: string): string {
+export function clean(untrusted: string): string {
+  // Half of a surrogate pair has no UTF-8 form, and as a JSON escape it makes jq reject the whole document.
+  const text = untrusted.toWellFormed();
   if (text.search(UNSAFE) < 0) return text;
   return stripVTControlCharacters(text).replace(UNSAFE, (mark) => (mark === '\u2028' || mark === '\u2029' ? '\n' : ''));
 }

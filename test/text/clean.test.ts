@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clean, clip, oneLine } from '../../src/text/clean.ts';
+import { inertJson } from '../../src/text/inert-json.ts';
 
 test.each([
   ['colour', '\x1b[31mred\x1b[0m', 'red'],
@@ -22,4 +23,15 @@ test('no control character survives on one line', () => {
 
 test('clipping never splits a character', () => {
   expect(clip('a😀😀', 3)).toBe('a…');
+});
+
+test('half of a surrogate pair reaches no output, as text or as JSON', () => {
+  const pieces = fc.array(fc.constantFrom('\ud83c', '\udf89', '\\', 'ud83c', 'a', '\x1b[1m'));
+  fc.assert(
+    fc.property(pieces, (parts) => {
+      const text = parts.join('');
+      expect(clean(text).isWellFormed()).toBe(true);
+      expect(JSON.parse(inertJson({ [text]: text }))).toEqual({ [text.toWellFormed()]: text.toWellFormed() });
+    }),
+  );
 });
