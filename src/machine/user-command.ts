@@ -13,9 +13,25 @@ export interface UserCommand {
 
 /** How much of each output stream is kept. */
 const MAX_OUTPUT = 16 * 1024;
+/** Each holds three descriptors, and a hundred turns can end at once. */
+const MAX_RUNNING = 16;
+
+/** How many are running or waiting for their turn. */
+let unfinished = 0;
+const waiting: (() => void)[] = [];
 
 /** Gives the command `input` on stdin, and resolves to its stdout. It rejects with one line that says what went wrong. */
-export function runUserCommand({ line, env, cwd, timeout }: UserCommand, input: string): Promise<string> {
+export async function runUserCommand(command: UserCommand, input: string): Promise<string> {
+  if (++unfinished > MAX_RUNNING) await new Promise<void>((resolve) => waiting.push(resolve));
+  try {
+    return await start(command, input);
+  } finally {
+    unfinished--;
+    waiting.shift()?.();
+  }
+}
+
+function start({ line, env, cwd, timeout }: UserCommand, input: string): Promise<string> {
   return new Promise((resolve, reject) => {
     // In a session of its own, it cannot draw over the dashboard, and all that it starts can be ended with it.
     const child = spawn('/bin/sh', ['-c', line], { env, cwd, detached: true });
@@ -37,6 +53,9 @@ export function runUserCommand({ line, env, cwd, timeout }: UserCommand, input: 
       else reject(new Error(clip(oneLine(problem), 200)));
     }
 
+    child.on('error', (error) => finish(`could not start: ${error.message}`));
+    // With no descriptors left, it has no streams either.
+    if (child.pid === undefined) return;
     for (const name of ['stdout', 'stderr'] as const) {
       child[name].setEncoding('utf8').on('data', (text: string) => {
         if (output[name].length < MAX_OUTPUT) output[name] += text;
@@ -44,7 +63,6 @@ export function runUserCommand({ line, env, cwd, timeout }: UserCommand, input: 
     }
     // It need not read its input.
     child.stdin.on('error', () => {}).end(input);
-    child.on('error', (error) => finish(`could not start: ${error.message}`));
     child.on('close', (status, signal) => {
       finish(
         status === 0 ? undefined : `ended with ${signal ?? `status ${status}`}${output.stderr && `: ${output.stderr}`}`,
