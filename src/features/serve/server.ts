@@ -1,7 +1,7 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import { matchSessions } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
@@ -25,6 +25,8 @@ export interface RunningServer {
 
 export const MAX_STREAMS = 64;
 const MAX_CONNECTIONS = 256;
+/** Anyone on this machine can connect. Past this many that have shown no token, the oldest makes room. */
+const MAX_ANONYMOUS_CONNECTIONS = 128;
 const DEFAULT_TIMES: StreamTimes = { heartbeatMs: 10_000, dropAfterMs: 60_000 };
 const ADDRESS = '127.0.0.1';
 
@@ -39,6 +41,7 @@ const refusal = (status: number, error: string, headers?: HttpReply[2]): HttpRep
 export async function startServer({ fleet, feed, port, times = DEFAULT_TIMES }: ServeOptions): Promise<RunningServer> {
   const token = randomBytes(24).toString('hex');
   const ready = fleet.settled();
+  const anonymous = new Set<Socket>();
   let streams = 0;
 
   function oneRow(id: string): HttpReply {
@@ -56,6 +59,7 @@ export async function startServer({ fleet, feed, port, times = DEFAULT_TIMES }: 
     if (!url) return refusal(400, 'the path is malformed');
     if (!hasToken(request, url, token))
       return refusal(401, 'the token is missing or wrong', { 'WWW-Authenticate': 'Bearer' });
+    anonymous.delete(request.socket);
     if (request.method !== 'GET') return refusal(405, 'only GET is allowed', { Allow: 'GET' });
 
     await ready;
@@ -88,6 +92,11 @@ export async function startServer({ fleet, feed, port, times = DEFAULT_TIMES }: 
 
   const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()));
   server.maxConnections = MAX_CONNECTIONS;
+  server.on('connection', (socket) => {
+    anonymous.add(socket.on('close', () => anonymous.delete(socket)));
+    const [oldest] = anonymous;
+    if (oldest && anonymous.size > MAX_ANONYMOUS_CONNECTIONS) anonymous.delete(oldest.destroy());
+  });
   await once(server.listen(port, ADDRESS), 'listening');
   return {
     url: `http://${ADDRESS}:${(server.address() as AddressInfo).port}/api/sessions?token=${token}`,

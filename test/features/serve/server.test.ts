@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { get } from 'node:http';
+import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { toRow } from '../../../src/session/row.ts';
@@ -27,7 +28,7 @@ async function serve(sessions, times?) {
     const response = await open(path, options);
     return [response.statusCode, JSON.parse(await text(response))];
   }
-  return { fleet, token, open, ask };
+  return { fleet, token, open, ask, port: Number(new URL(origin).port) };
 }
 
 function collect(response) {
@@ -130,4 +131,14 @@ test('streams past the limit are refused until one leaves', async () => {
   expect([(await ask('/api/events'))[0], (await ask('/api/sessions'))[0]]).toEqual([503, 200]);
   streams[0].destroy();
   await expect.poll(async () => (await open('/api/events')).statusCode, SOON).toBe(200);
+});
+
+test('connections that send nothing do not keep out the holder of the token', async () => {
+  const { ask, port } = await serve([]);
+  for (let count = 0; count < 300; count++) {
+    const socket = connect(port, '127.0.0.1').on('error', () => {});
+    onTestFinished(() => void socket.destroy());
+    await once(socket, 'connect');
+  }
+  expect(await ask('/api/sessions')).toEqual([200, []]);
 });
