@@ -5,17 +5,18 @@ import type { SessionState } from '../../session/state.ts';
 import { quoteArgv } from '../../shell/quote.ts';
 import { clean } from '../../text/clean.ts';
 
-/** What to paste into a shell on this machine to reopen a session; `undefined` if its agent has no such command. */
+/** What to paste into a shell on this machine to reopen a session; `undefined` if there is no safe command. */
 export function resumeCommand(
   { id, home, session }: SessionState,
   adapter: Adapter,
   userHome: string,
   transport: Transport | undefined,
 ): string | undefined {
-  const words = adapter.resume?.(id);
+  // The id comes from a file, and the agent would take one that starts so for a flag.
+  const words = id.startsWith('-') ? undefined : adapter.resume?.(id);
   if (!words) return undefined;
   const { cwd } = session.meta;
-  const enter = cwd === undefined ? '' : `${quoteArgv(['cd', cwd], 'any')} && `;
+  const enter = cwd === undefined ? '' : `${quoteArgv(['cd', cwd.replace(/^-/, './-')], 'any')} && `;
   const command = `${enter}${homeSetting(adapter, home, userHome)}${quoteArgv(words, 'any')}`;
   const onOneLine = clean(command).replace(/[\t\n]/g, ' ');
   return transport ? quoteArgv(transport.interactive(onOneLine), 'any') : onOneLine;

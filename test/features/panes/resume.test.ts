@@ -67,3 +67,8 @@ test('there is nowhere to go outside tmux, on a host that is down, or in the dem
   expect((await goTo(active('a', { ...inPane, stale: true }))).message).toBe('local is out of reach.');
   expect((await goTo(active('a', inPane), { demo: true })).message).toContain('demo');
 });
+
+test('neither an id nor a folder becomes a flag', async () => {
+  expect(await goTo(exited('/a', { id: '--dangerously-bypass-approvals-and-sandbox' }))).not.toHaveProperty('command');
+  expect((await goTo(exited('-P'))).command).toBe('cd ./-P && codex resume id1');
+});
