@@ -35,6 +35,7 @@ const shell = (command, timeout = 60_000) =>
   promisify(execFile)('bash', ['-c', command], { env: PROBE_ENV, timeout, maxBuffer: 2 ** 28 });
 const kept = new Set(['.local/state/fleetwatch/hooks']);
 const moments = [];
+let catchUp;
 
 mkdirSync(HOME, { recursive: true });
 mkdirSync(ENV.TMPDIR);
@@ -73,6 +74,7 @@ async function faultsOf(way, look, truths) {
 
 /** Declares the whole fleet's true rows now, then records the moment and judges the probe on it. */
 async function moment(name, truths) {
+  await catchUp?.(truths);
   await sleep(Number(job.settle) * 1000);
   // The watcher comes first, so that it gains no time from the recording or the fresh run.
   const watched = watcher ? await faultsOf('watched', watcher.rows, truths) : '';
@@ -94,6 +96,8 @@ const stage = {
   moment,
   /** Names home-relative files or folders that `--record` keeps. */
   keep: (...paths) => paths.forEach((path) => kept.add(path)),
+  /** Sets a function of a moment's truths that resolves once the agent's files have caught up with its screen. */
+  beforeMoments: (wait) => void (catchUp = wait),
   /** Runs `--before`; a driver calls it after writing its agent's settings. */
   async prepare() {
     if (job.before) await shell(job.before);

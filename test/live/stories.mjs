@@ -3,7 +3,8 @@ import { cwd, literal, slowScript } from './driver.mjs';
 import { hang, setScript } from './models/script.mjs';
 
 /** For an agent that draws nothing of a command, the running process is the evidence. */
-const untilRunning = (stage, command) => stage.shell(`until pgrep -xf '${command}'; do sleep 0.2; done`, 120_000);
+export const untilRunning = (stage, command) =>
+  stage.shell(`until pgrep -xf '${command}'; do sleep 0.2; done`, 120_000);
 
 /** Each is given the stage, the driver, and options for its first launch. It may return its agent, for a sequel. */
 const STORIES = {

@@ -1,7 +1,10 @@
 // Takes the vendors' own prompts and tool manuals out of a record, and leaves the marks by which it is recognised.
 
 /** Below these keys lie only manuals and instructions. */
-const MANUALS = /^(tools|shape|rendered|systemPrompt|addedLines|(base|developer)_instructions|prompt_body)$/;
+const MANUALS =
+  /^(tools|toolsAdded|sections|system_prompt|shape|rendered|systemPrompt|addedLines|(base|developer)_instructions|prompt_body)$/;
+/** Qwen Code's pid file holds the token to its socket. */
+const SECRETS = /^(ipcToken|apiKey)$/;
 const SENTENCE = /(?:[A-Za-z][A-Za-z'’-]*[,.:;]? ){9}/;
 const STRUCTURE = /^\s*(<\/?[\w-]+>([^<]{0,120}<\/[\w-]+>)?|[\w ]{1,20}: \S+)$/;
 const OPENING = 80;
@@ -28,6 +31,7 @@ function cutManual(value) {
 export function cut(json, ours) {
   let changed = false;
   const revive = (key, value) => {
+    if (SECRETS.test(key)) return ((changed = true), CUT);
     const isText = typeof value === 'string';
     const kept = MANUALS.test(key) ? cutManual(value) : isText ? cutText(value, ours) : value;
     changed ||= kept !== value && JSON.stringify(kept) !== JSON.stringify(value);
