@@ -13,6 +13,8 @@ interface ProgramName {
 }
 
 export interface ProgramRule extends ProgramName {
+  /** It overwrites its command line with its name. A copy below it then looks the same, but is only its helper. */
+  hidesArguments?: boolean;
   /** The agent home of a process with this `HOME` and environment. */
   home(user: Pick<Machine, 'home' | 'env'>): string;
   /** Whether these arguments make it a tool that opens no session, as `--version` or `mcp list` do. */
@@ -39,9 +41,9 @@ type Vendor = { program: ProgramRule; dialogs: DialogRules };
 
 const INTERPRETER = /^(node(js|\d+)?|bun|deno)$/;
 const OPTION_WITH_VALUE = /^(-r|--require|--import|--loader|--experimental-loader|-C|--conditions)$/;
-/** What a download may add to a command's name: `-1.2.3`, `-x86_64-apple-darwin`, `-linux-x64`, `.js`. */
+/** What a download or a process title may add to a command's name: `-code`, `-1.2.3`, `-x86_64-apple-darwin`, `-linux-x64`, `.js`. */
 const RELEASE_SUFFIX =
-  /^(-v?\d[\w.-]*|-(x86_64|aarch64)-[\w-]+|-(linux|darwin|macos)-(x64|x86_64|arm64|aarch64))?(\.[cm]?js|\.exe)?$/;
+  /^(-code|-v?\d[\w.-]*|-(x86_64|aarch64)-[\w-]+|-(linux|darwin|macos)-(x64|x86_64|arm64|aarch64))?(\.[cm]?js|\.exe)?$/;
 /** Between fork and exec a child has its parent's arguments, so one this young may be any command. */
 const FORK_TO_EXEC_MS = 3000;
 
@@ -81,12 +83,12 @@ function findLaunches(processes: readonly Process[], program: ProgramRule, now: 
   for (const process of processes) {
     const args = argumentsTo(program, process.argv);
     if (!args) continue;
-    const alike = launches.filter((launch) => launch.args.join(' ') === args.join(' '));
+    const alike = launches.filter((launch) => program.hidesArguments || launch.args.join(' ') === args.join(' '));
     const launcher = alike.find(({ chain }) => chain.some(({ pid }) => pid === process.parentPid));
     const isBareFork =
       now - process.startedAt < FORK_TO_EXEC_MS && process.argv.join(' ') === launcher?.process.argv.join(' ');
     if (!launcher) launches.push({ process, chain: [process], args });
-    else if (launcher.process.pid === process.parentPid && !isBareFork) {
+    else if (launcher.process.pid === process.parentPid && !isBareFork && !program.hidesArguments) {
       launcher.chain.push(process);
       launcher.process = process;
     }
@@ -100,7 +102,8 @@ export function argumentsTo({ command, npmPackage }: ProgramName, argv: readonly
   let at = interpreted ? 1 : 0;
   while (interpreted && argv[at]?.startsWith('-')) at += OPTION_WITH_VALUE.test(argv[at] ?? '') ? 2 : 1;
   const path = argv[at] ?? '';
-  const name = posix.basename(path);
+  // An npm wrapper may keep the binary beside itself, under a hidden name.
+  const name = posix.basename(path).replace(/^\./, '');
   const isNamed = name.startsWith(command)
     ? RELEASE_SUFFIX.test(name.slice(command.length))
     : /^v?\d+\.\d+/.test(name) && path.includes(`${command}/versions/`);
