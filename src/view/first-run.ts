@@ -7,6 +7,7 @@ import { located } from './paths.ts';
 import { indented, wrapPassages, wrap, type Passage } from './wrap.ts';
 
 const ADVICE_WIDTH = 31;
+const MIN_LISTED_HOMES = 3;
 const TIME_UNITS = [
   ['day', DAY],
   ['hour', HOUR],
@@ -19,10 +20,13 @@ export const olderSessions = ({ hosts }: FleetState): number =>
 /** Where sessions were looked for, and how to find those that are missing. Blank lines go first when room is short. */
 export function firstRunLines({ fleet, size, since, homeVariables }: Frame, height: number): Line[] {
   const width = size.columns - 2;
-  const homes = fleet.hosts.flatMap((host) =>
+  const everyHome = fleet.hosts.flatMap((host) =>
     host.homes.map((home) => ({ ...home, path: located(home.folder, host) })),
   );
+  const homes = worthListing(everyHome);
   const vendors = [...new Set(homes.map(({ vendor }) => vendor))];
+  const unlisted = new Set(everyHome.map(({ vendor }) => vendor)).size - vendors.length;
+  const starters = unlisted > 0 ? [...vendors.slice(0, MIN_LISTED_HOMES), 'another agent'] : vendors;
   const pathWidth = Math.min(width / 2, Math.max(0, ...homes.map(({ path }) => span(path).width)) + 3);
   const pair = (left: Line, right: Line, at: number): Line[] =>
     isNarrow(size) ? [left, [gap(4), ...right]] : [[...fit(left, at - 1), gap(1), ...right]];
@@ -30,6 +34,7 @@ export function firstRunLines({ fleet, size, since, homeVariables }: Frame, heig
     const place = [gap(2), ...fit([span(home.vendor)], 9), span(home.path)];
     return pair(place, [faint(homeStatus(home, since))], 11 + Math.floor(pathWidth));
   });
+  const others = unlisted > 0 ? [[gap(2), faint(`and found no folder of ${counted(unlisted, 'other agent')}`)]] : [];
   const advice = Object.entries({
     'Agents on another machine': 'fleetwatch --host devbox',
     'Sessions in another folder': `set ${either(homeVariables.slice(0, 2))}`,
@@ -39,13 +44,20 @@ export function firstRunLines({ fleet, size, since, homeVariables }: Frame, heig
     ...fleet.hosts.map((host) =>
       host.outage ? wrapPassages(outagePassages(host, host.outage).slice(0, 2), width) : [],
     ),
-    vendors.length > 0 ? wrap(`Start ${either(vendors)} in any terminal. It will appear here.`, width) : [],
-    looked.length > 0 ? [[span('Looked in', 'strong')], ...looked] : [],
+    vendors.length > 0 ? wrap(`Start ${either(starters)} in any terminal. It will appear here.`, width) : [],
+    looked.length > 0 ? [[span('Looked in', 'strong')], ...looked, ...others] : [],
     advice,
     [[faint('fleetwatch only reads these files.')]],
   ].filter((block) => block.length > 0);
   const spaced = blocks.flatMap((block) => [[], ...block]);
   return indented(spaced.length <= height ? spaced : blocks.flat());
+}
+
+/** Most people have two or three of the agents. Their homes are listed, with a few missing ones to show what is looked for. */
+function worthListing<Home extends HomeState>(homes: readonly Home[]): Home[] {
+  const missing = homes.filter(({ exists }) => !exists);
+  const examples = missing.slice(0, Math.max(0, MIN_LISTED_HOMES - (homes.length - missing.length)));
+  return homes.filter((home) => home.exists || examples.includes(home));
 }
 
 export function outagePassages({ name, transport }: HostState, { message, detail }: Outage): Passage[] {

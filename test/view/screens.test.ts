@@ -44,6 +44,14 @@ test('first run', async () => {
     home('gemini', '.gemini/tmp', { exists: false }),
   ];
   await expect(`${drawn([], [80, 17], { hosts: [{ ...LOCAL, homes }] })}\n`).toMatchFileSnapshot(drawing('first-run'));
+
+  const missing = ['grok', 'copilot', 'pi', 'qwen'].map((vendor) => home(vendor, `.${vendor}`, { exists: false }));
+  const many = drawn([], [80, 18], {
+    hosts: [{ ...LOCAL, homes: [...homes, ...missing, home('kimi', '.kimi-code')] }],
+  });
+  expect(many).toContain('Start codex, claude, kimi or another agent');
+  expect(many).toContain('and found no folder of 5 other agents');
+  expect(many).not.toMatch(/gemini|grok|qwen/);
 });
 
 test('--once', async () => {

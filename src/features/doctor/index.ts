@@ -62,15 +62,33 @@ async function examineHost(
     const machine = await source.connect();
     const host = { spec, state, machine, inspector: createInspector(source, machine, [], options.now) };
     const sections = [section(name, await hostFindings(host))];
+    const absent: Finding[] = [];
     for (const adapter of options.adapters) {
       const rows = sessions.filter((row) => row.host === name && row.vendor === adapter.vendor);
       const findings = await Promise.all([homeFindings, ...checks].map((check) => check(adapter, host)));
       findings.push(sessionFindings(rows, withSubagents(rows)));
-      sections.push(section(`${name} · ${adapter.vendor}`, findings.flat()));
+      const all = findings.flat();
+      const hasHome = state.homes.some(({ vendor, exists }) => vendor === adapter.vendor && exists);
+      if (hasHome || rows.length > 0 || all.some(({ advice }) => advice))
+        sections.push(section(`${name} · ${adapter.vendor}`, all));
+      else
+        absent.push(
+          ...all.filter(({ topic }) => topic === 'looked in').map(({ text }) => ({ topic: adapter.vendor, text })),
+        );
     }
+    if (absent.length > 0)
+      sections.push(section(`${name} · not found`, sections.length > 1 ? namesOnly(absent) : absent));
     return { sections, anyHostDown: false };
   } catch (error) {
     if (!(error instanceof Unreachable)) throw error;
     return down(outageFinding(state, error));
   }
+}
+
+/** Most people have two or three of the agents. Once any is found, the folders of the rest are only clutter. */
+function namesOnly(absent: readonly Finding[]): Finding[] {
+  return [
+    { topic: 'agents', text: [...new Set(absent.map(({ topic }) => topic))].join(', ') },
+    { topic: 'where', text: 'fleetwatch doctor --vendors NAME says where it looked' },
+  ];
 }

@@ -36,9 +36,18 @@ test('a machine with no agents has no gaps, and names each place that was search
   const report = await reportOn(await healthy());
   for (const { vendor, homeVariable } of adapters)
     expect(report).toMatch(
-      new RegExp(`local · ${vendor}\\n  looked in +~/\\.${vendor}/\\S+: no such folder \\(${homeVariable} moves it\\)`),
+      new RegExp(`\\n  ${vendor} +~/\\S*${vendor}\\S*: no such folder \\(${homeVariable} moves it\\)`),
     );
   expect(report).toMatch(/No gaps found\.\n$/);
+});
+
+test('once one agent is found, those that are not installed share a line', async () => {
+  const source = await healthy();
+  source.makeFolder(`${source.machine.home}/.codex/sessions`);
+  const report = await reportOn(source);
+  const others = adapters.map(({ vendor }) => vendor).filter((vendor) => vendor !== 'codex');
+  expect(report.match(/^local · .*/gm)).toEqual(['local · codex', 'local · not found']);
+  expect(report).toContain(others.join(', '));
 });
 
 test('nothing that anyone said or ran in a whole fleet reaches the report', async () => {
