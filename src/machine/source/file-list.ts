@@ -63,21 +63,23 @@ export class FileList {
 
   /** Takes in all that a walk of `top` found, and returns the changes. */
   replace(top: string, files: readonly FileInfo[] = []): FileChange[] {
-    return this.update(this.differences(top, files));
-  }
-
-  differences(top: string, files: readonly FileInfo[] = []): FileChange[] {
     const present = new Set(files.map((file) => file.path));
     const gone = [top, ...this.below(top).map((file) => file.path)].filter((path) => !present.has(path));
-    return [
+    return this.update([
       ...gone.map((path) => ({ path, file: undefined })),
       ...files.map((file) => ({ path: file.path, file })),
-    ].filter((change) => this.#differs(change));
+    ]);
   }
 
   #differs({ path, file }: FileChange): boolean {
     const before = this.get(path);
-    return before?.size !== file?.size || before?.modifiedAt !== file?.modifiedAt || before?.inode !== file?.inode;
+    if (!before || !file) return before !== file;
+    return (
+      before.size !== file.size ||
+      before.modifiedAt !== file.modifiedAt ||
+      before.changedAt !== file.changedAt ||
+      before.inode !== file.inode
+    );
   }
 
   #contents(folder: string): FolderContents {

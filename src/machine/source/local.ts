@@ -1,14 +1,51 @@
 import { userInfo } from 'node:os';
-import { listFolder, readLink, readRange, statFile } from './local/files.ts';
+import { parentOf } from './file-list.ts';
+import { inspectPath, listFolder, readLink, readRange, scanTree } from './local/files.ts';
+import { pathResolver } from './local/mounts.ts';
 import { CommandRunner } from './local/run.ts';
-import { walkFolder } from './local/walk.ts';
-import { LocalWatch } from './local/watch.ts';
+import { LocalWatch, type DiskOpener } from './local/watch.ts';
+import { split } from './mounts.ts';
+import type { FileCalls, ShellFiles } from './remote/shell-files.ts';
 import type { Machine, Source, Watch } from './source.ts';
+import { isFolder, walkFiles } from './walk.ts';
 
-/** This machine. Its file calls are synchronous, which costs a fraction of a trip through Node's thread pool. */
+/**
+ * This machine. Its file calls are synchronous, which costs a fraction of a trip through Node's thread pool. But a call
+ * on a dead mount never returns, and in any thread it would keep the process from exiting. So the paths that lead
+ * into a mount that can stall go to a `sh`, as a remote host's do, and that can be abandoned.
+ */
 export function localSource(env: Machine['env']): Source {
   const watches: Watch[] = [];
   const runner = new CommandRunner(env);
+  let shell: Promise<ShellFiles> | undefined;
+
+  function route<Item, Result>(
+    items: readonly Item[],
+    pathOf: (item: Item) => string,
+    direct: (item: Item) => Result | Promise<Result>,
+    throughShell: (files: FileCalls, items: readonly Item[]) => Promise<Result[]>,
+  ): Promise<Result[]> {
+    const resolve = pathResolver();
+    return split(
+      items,
+      items.map((item) => resolve(pathOf(item)).mount !== undefined),
+      (some) => Promise.all(some.map(direct)),
+      async (some) => throughShell(await (shell ??= openShell(env)), some),
+    );
+  }
+
+  const openDisk: DiskOpener = (beforeListing) => ({
+    inspect: (paths) => route(paths, String, inspectPath, (files, some) => files.inspect(some)),
+    scan: (paths) =>
+      route(
+        paths,
+        String,
+        (path) => scanTree(path, beforeListing),
+        (files, some) => files.scan(some),
+      ),
+  });
+  const disk = openDisk();
+
   return {
     connect: async () => ({
       platform: process.platform,
@@ -18,20 +55,32 @@ export function localSource(env: Machine['env']): Source {
       clockOffset: 0,
       readSize: 1024 * 1024,
     }),
-    walk: (folders) => Promise.all(folders.map((folder) => walkFolder(folder))),
-    list: async (folders) => folders.map(listFolder),
-    stat: async (paths) => paths.map(statFile),
-    read: (ranges) => Promise.all(ranges.map(readRange)),
-    readLinks: async (paths) => paths.map(readLink),
+    walk: (roots, onUnreadable) => walkFiles(disk, roots, onUnreadable),
+    list: (folders) => route(folders, String, listFolder, (files, some) => files.list(some)),
+    stat: async (paths) => (await disk.inspect(paths)).map((info) => (isFolder(info) ? undefined : info)),
+    read: (ranges) =>
+      route(
+        ranges,
+        ({ path }) => path,
+        readRange,
+        (files, some) => files.read(some),
+      ),
+    readLinks: (paths) => route(paths, parentOf, readLink, (files, some) => files.readLinks(some)),
     run: (commands) => Promise.all(commands.map((command) => runner.run(command))),
-    watch(folders, list, onChange, inUse) {
-      const watch = new LocalWatch(folders, list, onChange, inUse);
+    watch(roots, list, onChange, inUse) {
+      const watch = new LocalWatch(openDisk, { roots, list, onChange, inUse });
       watches.push(watch);
       return watch;
     },
     close() {
       for (const watch of watches.splice(0)) watch.stop();
       runner.close();
+      void shell?.then((files) => files.close());
     },
   };
+}
+
+async function openShell(env: Machine['env']): Promise<ShellFiles> {
+  const { localShellFiles } = await import('./remote/shell-files.ts');
+  return localShellFiles(env);
 }

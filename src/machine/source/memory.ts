@@ -42,6 +42,7 @@ export class MemorySource implements Source {
     const file = this.#tree.file(path) ?? this.#create(path);
     file.bytes = Buffer.from(content);
     file.modifiedAt = modifiedAt;
+    file.changedAt = Math.max(this.#now(), file.changedAt + 1);
     this.#changed();
   }
 
@@ -75,6 +76,7 @@ export class MemorySource implements Source {
     const node = this.#tree.find(path);
     if (!node) throw new Error(`${path} does not exist`);
     node.readable = readable;
+    if (node.kind === 'file') node.changedAt++;
     this.#changed();
   }
 
@@ -83,8 +85,11 @@ export class MemorySource implements Source {
     return this.machine;
   }
 
-  walk(folders: readonly string[]): Promise<(FileInfo[] | undefined)[]> {
-    return this.#each(folders, (folder) => this.#tree.walk(folder));
+  walk(
+    folders: readonly string[],
+    onUnreadable?: (folder: string, problem: string) => void,
+  ): Promise<(FileInfo[] | undefined)[]> {
+    return this.#each(folders, (folder) => this.#tree.walk(folder, onUnreadable));
   }
 
   list(folders: readonly string[]): Promise<(string[] | undefined)[]> {
@@ -114,8 +119,15 @@ export class MemorySource implements Source {
   /** Changes made together are reported together, in a microtask. */
   watch(folders: readonly string[], list: FileList, onChange: (changes: FileChange[]) => void): Watch {
     const report = (): void => {
-      const changes = folders.flatMap((folder) => list.replace(folder, this.#tree.walk(folder)));
-      if (changes.length > 0) onChange(changes);
+      const unreadableBefore = [...list.unreadable.keys()].join();
+      list.unreadable.clear();
+      const changes = folders.flatMap((root) =>
+        list.replace(
+          root,
+          this.#tree.walk(root, (...entry) => list.unreadable.set(...entry)),
+        ),
+      );
+      if (changes.length > 0 || unreadableBefore !== [...list.unreadable.keys()].join()) onChange(changes);
     };
     this.#watches.add(report);
     this.#changed();
@@ -133,7 +145,7 @@ export class MemorySource implements Source {
 
   #create(path: string): FileNode {
     const inode = String(++this.#lastInode);
-    const file: FileNode = { kind: 'file', bytes: Buffer.alloc(0), modifiedAt: 0, inode, readable: true };
+    const file: FileNode = { kind: 'file', bytes: Buffer.alloc(0), modifiedAt: 0, changedAt: 0, inode, readable: true };
     this.#tree.put(path, file);
     return file;
   }

@@ -2,28 +2,35 @@ import type { FileChange, FileInfo, FileList } from './file-list.ts';
 
 export type { FileChange, FileInfo };
 
-/** All access to a machine goes through this. Calls take batches, since on a remote host each one is a round trip. */
+/** All access to a machine goes through this. No path can block a call. They take batches, since on a remote host each is a round trip. */
 export interface Source {
   /** Connects if need be. After an `Unreachable`, calling it again reconnects. */
   connect(): Promise<Machine>;
-  /** The regular files at any depth below each folder, through symlinks. A missing folder gives `undefined`. */
-  walk(folders: readonly string[]): Promise<(FileInfo[] | undefined)[]>;
+  /**
+   * The regular files at any depth below each root, which may itself be one. A missing root gives `undefined`. Symlinks
+   * are followed, but each folder is entered only once.
+   */
+  walk(
+    roots: readonly string[],
+    onUnreadable?: (folder: string, problem: string) => void,
+  ): Promise<(FileInfo[] | undefined)[]>;
   /** The names directly inside each folder. A missing or unreadable folder gives `undefined`. */
   list(folders: readonly string[]): Promise<(string[] | undefined)[]>;
   /** Anything but a regular file gives `undefined`. */
   stat(paths: readonly string[]): Promise<(FileInfo | undefined)[]>;
-  /** Each range's bytes, fewer only at the file's end, or why they cannot be read. Never blocks on a FIFO. */
+  /** Each range's bytes, fewer only at the file's end, or why they cannot be read. */
   read(ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]>;
   /** Where each symlink points. */
   readLinks(paths: readonly string[]): Promise<(string | undefined)[]>;
   /** Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. */
   run(commands: readonly (readonly string[])[]): Promise<CommandResult[]>;
   /**
-   * Keeps `list` current with the files at any depth below `folders`, and reports each change. The folders need not exist yet.
+   * Keeps `list` current with the files at any depth below `roots`, and reports each change. The roots need not exist
+   * yet. When only `list.unreadable` has changed, it reports an empty batch.
    * Where it must poll, it checks most often the files that changed last, and those that are `inUse`.
    */
   watch(
-    folders: readonly string[],
+    roots: readonly string[],
     list: FileList,
     onChange: (changes: FileChange[]) => void,
     inUse?: () => readonly string[],
@@ -54,6 +61,7 @@ export const COMMAND_TIMEOUT_SECONDS = 2;
 /** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
 export const MAC_PACKAGE_PATH = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
 /** Exit statuses, as a shell gives them. */
+export const CANNOT_RUN = 126;
 export const MISSING_PROGRAM = 127;
 export const KILLED = 137;
 
@@ -90,6 +98,8 @@ const READ_ERRORS = new Map([
   ['EACCES', 'permission denied'],
   ['EPERM', 'permission denied'],
   ['EISDIR', 'not a regular file'],
+  ['ETIMEDOUT', 'its mount does not answer'],
+  ['EMFILE', 'too many open files'],
 ]);
 
 /** Why a file cannot be read, in the same words on every `Source`. */

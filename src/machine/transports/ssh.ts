@@ -17,6 +17,24 @@ const OPTIONS = [
   'ControlMaster=no',
 ].flatMap((option) => ['-o', option]);
 
+/**
+ * Becomes `ssh "$@"`. For a `ProxyJump`, ssh starts another ssh that inherits none of our options, and so may leave a
+ * master behind. So the jump is made here, as the `ProxyCommand` that ssh would have built, by this same script.
+ * The `ControlPath` is pinned, since its `%C` depends on the jump.
+ */
+const SSH_WITH_OWN_JUMPS = `settings=$({ ssh -G "$@" </dev/null; printf '\\n.\\n'; } 2>/dev/null | while read -r line && [ "$line" != . ]; do printf '%s\\n' "$line"; done)
+jumps= socket=none
+while read -r key value; do
+  case $key in proxyjump) jumps=$value ;; controlpath) socket=$value ;; esac
+done <<END
+$settings
+END
+case $jumps in '') exec ssh "$@" ;; *,*) earlier="-o 'ProxyJump=\${jumps%,*}'" ;; *) earlier= ;; esac
+last=\${jumps##*,}
+again="/bin/sh -c 'eval \\"\\$FLEETWATCH_SSH\\"' sh -o BatchMode=yes -o ControlMaster=no $earlier"
+exec ssh -S "$socket" -o "ProxyCommand=$again -W '[%h]:%p' 'ssh://\${last#ssh://}'" "$@"`;
+const SSH = ['/bin/sh', '-c', 'export FLEETWATCH_SSH="$1"; shift; eval "$FLEETWATCH_SSH"', 'sh', SSH_WITH_OWN_JUMPS];
+
 /** The status with which ssh reports a failure of its own. */
 const SSH_FAILED = 255;
 
@@ -40,7 +58,7 @@ export function sshTransport(destination: string): Transport {
     id: destination,
     description: { program: 'ssh', checkCommand: `ssh ${destination} true` },
     // The account's login shell reads the line, and `exec` means the same in every one, fish and csh included.
-    command: (argv) => ['ssh', ...OPTIONS, '--', destination, `exec ${quoteArgv(argv, 'any')}`],
+    command: (argv) => [...SSH, ...OPTIONS, '--', destination, `exec ${quoteArgv(argv, 'any')}`],
     // ssh refuses a command where its config has one too.
     interactive: (line) => ['ssh', '-t', '-o', 'RemoteCommand=none', '--', destination, line],
     explainExit,

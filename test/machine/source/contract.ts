@@ -58,7 +58,13 @@ export function sourceContract(open, { isReal = true } = {}) {
     const [a, link, ...others] = await source.stat(
       ['a', 'link', 'broken', 'missing', '', 'a/b', 'nul\0'].map((name) => `${home}/${name}`),
     );
-    expect(a).toEqual({ path: `${home}/a`, size: 3, modifiedAt: LONG_AGO, inode: expect.stringMatching(/^\d+$/) });
+    expect(a).toEqual({
+      path: `${home}/a`,
+      size: 3,
+      modifiedAt: LONG_AGO,
+      changedAt: expect.any(Number),
+      inode: expect.stringMatching(/^\d+$/),
+    });
     expect(link).toEqual({ ...a, path: `${home}/link` });
     expect(others).toEqual([undefined, undefined, undefined, undefined, undefined]);
 
@@ -78,7 +84,7 @@ export function sourceContract(open, { isReal = true } = {}) {
       [`${home}/top/x/y/b`],
       [],
       undefined,
-      undefined,
+      [`${home}/top/a`],
     ]);
     expect(found[0]).toContainEqual((await source.stat([`${home}/top/a`]))[0]);
   });
@@ -101,6 +107,19 @@ export function sourceContract(open, { isReal = true } = {}) {
     files.symlink(`${home}/elsewhere/back`, '../real');
     const [found] = await source.walk([`${home}/root`]);
     expect(paths(found)).toEqual(['file', 'folder/b', 'sub/a'].map((name) => `${home}/root/${name}`));
+  });
+
+  test('enters each folder once, however many links lead to it', async () => {
+    const { source, files, home } = await connected();
+    const packages = Array.from({ length: 40 }, (_, index) => `${home}/store/p${index}`);
+    for (const [index, path] of packages.entries()) {
+      files.write(`${path}/index`, '');
+      for (const next of packages.slice(index + 1, index + 3))
+        files.symlink(`${path}/uses-${next.split('/').at(-1)}`, next);
+    }
+    const [inside, linked] = await source.walk([`${home}/store`, packages[0]]);
+    expect(paths(inside)).toEqual(packages.map((path) => `${path}/index`).sort());
+    expect(linked).toHaveLength(40);
   });
 
   test('lists names', async () => {
@@ -163,12 +182,14 @@ export function sourceContract(open, { isReal = true } = {}) {
     const { source, files, home } = await connected();
     for (const name of ['locked/a', 'secret']) files.write(`${home}/${name}`, 'text');
     for (const name of ['locked', 'secret']) files.setReadable(`${home}/${name}`, false);
+    const unreadable = [];
     const answers = await Promise.all([
-      source.walk([home]),
+      source.walk([home], (...problem) => unreadable.push(problem)),
       source.list([`${home}/locked`]),
       source.read([whole(`${home}/secret`)]),
     ]);
     files.setReadable(`${home}/locked`, true);
+    expect(unreadable).toEqual([[`${home}/locked`, 'permission denied']]);
     expect([paths(answers[0][0]), answers[1], texts(answers[2])]).toEqual([
       [`${home}/secret`],
       [undefined],
@@ -246,6 +267,18 @@ export function sourceContract(open, { isReal = true } = {}) {
     await expect.poll(sizes, PATIENTLY).toEqual({ 'agent/sessions/b': 1 });
     files.append(`${home}/agent/sessions/b`, 'b');
     await expect.poll(sizes, PATIENTLY).toEqual({ 'agent/sessions/b': 2 });
+  });
+
+  test('watches a root that is one file', async () => {
+    const { source, files, home } = await connected();
+    files.write(`${home}/beside`, 'x');
+    const { sizes } = await watchSizes(source, home, [`${home}/agent.db`]);
+    for (const text of ['a', 'ab']) {
+      files.write(`${home}/agent.db`, text);
+      await expect.poll(sizes, PATIENTLY).toEqual({ 'agent.db': text.length });
+    }
+    files.remove(`${home}/agent.db`);
+    await expect.poll(sizes, PATIENTLY).toEqual({});
   });
 
   if (!isReal) return;

@@ -1,21 +1,34 @@
-import { mkdirSync, renameSync, rmSync, statfsSync, watch as watchFolder } from 'node:fs';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { EventEmitter } from 'node:events';
+import { mkdirSync, readFileSync, renameSync, rmSync, watch as watchFolder } from 'node:fs';
+import { type } from 'node:os';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { localSource } from '../../../src/machine/source/local.ts';
+import { stallingMounts } from '../../../src/machine/source/local/mounts.ts';
 import { sourceContract } from './contract.ts';
 import { disk, PATIENTLY, temporaryFolder, watchSizes } from './machines.ts';
 
 vi.mock('node:fs', async (original) => {
   const fs = await original<typeof import('node:fs')>();
-  return { ...fs, statfsSync: vi.fn<typeof fs.statfsSync>(fs.statfsSync), watch: vi.fn<typeof fs.watch>(fs.watch) };
+  return {
+    ...fs,
+    readFileSync: vi.fn<typeof fs.readFileSync>(fs.readFileSync),
+    watch: vi.fn<typeof fs.watch>(fs.watch),
+  };
 });
 
+vi.mock('node:os', async (original) => {
+  const os = await original<typeof import('node:os')>();
+  return { ...os, type: vi.fn<typeof os.type>(os.type) };
+});
+
+const realRead = process.getBuiltinModule('node:fs').readFileSync;
 const source = localSource({});
+afterAll(() => source.close());
 
 sourceContract(() => ({ source: localSource({ HOME: temporaryFolder(), PATH: process.env.PATH }) }));
 
 /** Watches a home with one file in it, from the moment when notifications are known to flow. */
-async function liveWatch(prepare = (_home) => {}) {
-  const home = temporaryFolder();
+async function liveWatch(prepare = (_home) => {}, home = temporaryFolder()) {
   disk.write(`${home}/top/day/a`, '');
   prepare(home);
   const watching = await watchSizes(source, `${home}/top`, undefined, () => disk.append(`${home}/top/day/a`, 'x'));
@@ -79,21 +92,40 @@ describe.runIf(process.platform === 'linux')('inotify', () => {
     }
   });
 
-  test('start afresh after the process was stopped for long, since some may have been dropped', async () => {
-    const { home, sizes } = await liveWatch();
-    for (const { value: watcher } of vi.mocked(watchFolder).mock.results) watcher.close();
-    disk.write(`${home}/top/unannounced`, 'x');
-    const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
-    await expect.poll(sizes, PATIENTLY).toHaveProperty('unannounced', 1);
-    clock.mockRestore();
+  test('are not needed: with every one lost, each kind of change is found all the same', async () => {
+    const { home, sizes, files } = await liveWatch((home) => {
+      for (const name of ['goes', 'remade/old', 'edited']) disk.write(`${home}/top/${name}`, 'x', 1000);
+    });
+    const { changedAt } = files.get(`${home}/top/edited`);
+    for (const { value: watcher } of vi.mocked(watchFolder).mock.results) watcher?.close();
+    disk.append(`${home}/top/day/a`, 'x');
+    disk.write(`${home}/top/edited`, 'y', 1000);
+    disk.remove(`${home}/top/goes`);
+    disk.remove(`${home}/top/remade`);
+    for (const name of ['remade/new', 'deep/er/new']) disk.write(`${home}/top/${name}`, 'x');
+    await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 2, edited: 1, 'remade/new': 1, 'deep/er/new': 1 });
+    await expect.poll(() => files.get(`${home}/top/edited`).changedAt, PATIENTLY).not.toBe(changedAt);
+  });
+
+  test('show a linked folder under its other link once the first has gone', async () => {
+    const { home, sizes } = await liveWatch((home) => disk.write(`${home}/far/b`, 'b'));
+    for (const name of ['one', 'two']) disk.symlink(`${home}/top/${name}`, '../far');
+    await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 1, 'one/b': 1 });
+    disk.remove(`${home}/top/one`);
+    await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 1, 'two/b': 1 });
   });
 });
 
 describe('polling takes over, and says why,', () => {
   test('on NFS', async () => {
-    vi.mocked(statfsSync).mockReturnValueOnce({ type: 0x6969 });
-    const { home, watch, sizes } = await liveWatch();
-    expect(watch.pollingBecause).toBe(`${home}/top is on NFS`);
+    const home = temporaryFolder();
+    vi.mocked(readFileSync).mockImplementation((path, ...rest) =>
+      path === '/proc/self/mounts' ? `nas:/x ${home} nfs4 rw 0 0` : realRead(path, ...rest),
+    );
+    onTestFinished(() => void vi.mocked(readFileSync).mockReset());
+    await expect.poll(() => stallingMounts().has(home), PATIENTLY).toBe(true);
+    const { watch, sizes } = await liveWatch(undefined, home);
+    expect(watch.pollingBecause).toBe(`${home}/top is on nfs4`);
     disk.write(`${home}/top/new`, 'x');
     await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 1, new: 1 });
   });
@@ -109,30 +141,20 @@ describe('polling takes over, and says why,', () => {
   });
 });
 
-test('chokidar, which watches on macOS, reports changes and follows no loop', async () => {
-  const platform = Object.getOwnPropertyDescriptor(process, 'platform');
-  // chokidar itself must know the real system.
-  await import('chokidar');
-  Object.defineProperty(process, 'platform', { value: 'darwin' });
-  onTestFinished(() => void Object.defineProperty(process, 'platform', platform));
-  const { home, sizes } = await liveWatch((home) => disk.symlink(`${home}/top/day/loop`, '..'));
-  for (const text of ['x', 'x']) disk.append(`${home}/top/day/a`, text);
-  disk.write(`${home}/top/new/b`, 'x');
-  await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 3, 'new/b': 1 });
-  disk.remove(`${home}/top/day`);
-  await expect.poll(sizes, PATIENTLY).toEqual({ 'new/b': 1 });
-});
-
-test('on macOS, an append that nothing announces is found all the same', async () => {
-  const platform = Object.getOwnPropertyDescriptor(process, 'platform');
-  Object.defineProperty(process, 'platform', { value: 'darwin' });
-  vi.doMock('../../../src/machine/source/local/notifiers.ts', () => ({ chokidar: () => () => {} }));
-  onTestFinished(() => void Object.defineProperty(process, 'platform', platform));
-  vi.resetModules();
-  const deaf = (await import('../../../src/machine/source/local.ts')).localSource({});
-  const home = temporaryFolder();
-  disk.write(`${home}/a`, '');
-  const { sizes } = await watchSizes(deaf, home);
-  disk.append(`${home}/a`, 'xx');
-  await expect.poll(sizes, PATIENTLY).toEqual({ a: 2 });
+test('on macOS, one watch covers a root, and what it does not announce is found all the same', async () => {
+  vi.mocked(type).mockReturnValueOnce('Darwin');
+  const announce = [];
+  vi.mocked(watchFolder)
+    .mockClear()
+    .mockImplementation((_path, _options, listener) => {
+      announce.push(listener);
+      return Object.assign(new EventEmitter(), { close() {} });
+    });
+  onTestFinished(() => void vi.mocked(watchFolder).mockReset());
+  const { home, sizes } = await liveWatch();
+  expect(vi.mocked(watchFolder).mock.calls).toEqual([[`${home}/top`, { recursive: true }, expect.any(Function)]]);
+  disk.write(`${home}/top/new/er/b`, 'x');
+  announce[0]('rename', 'new/er/b');
+  disk.append(`${home}/top/day/a`, 'x');
+  await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 2, 'new/er/b': 1 });
 });

@@ -1,34 +1,110 @@
-import { closeSync, constants, fstatSync, openSync, readdirSync, readlinkSync, readSync, statSync } from 'node:fs';
-import { statfsSync, type Dirent, type Stats } from 'node:fs';
-import { dirname } from 'node:path';
+// These calls block, so they are never given a path on a mount that can stall.
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync } from 'node:fs';
+import { readSync, statSync, type Stats } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readError, type ByteRange, type FileInfo } from '../source.ts';
+import { isFolder, type FolderInfo, type PathInfo, type Tree } from '../walk.ts';
+import { pathResolver, stallingMounts } from './mounts.ts';
 
 /** The kernel sleeps for some 10 ms before it answers, which must not hold up a key. */
 const SLOW_FILE = '/proc/locks';
+/** A long scan pauses this often, to let key presses through. */
+const NAMES_PER_TURN = 500;
+const NO_THROW = { throwIfNoEntry: false } as const;
 
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
-export function statPath(path: string): Stats | undefined {
-  return orUndefined(() => statSync(path, { throwIfNoEntry: false }));
+/** Every call here needs one descriptor for a moment. With one held in reserve, running out never hides a file or a process. */
+let spareDescriptor = orUndefined(() => openSync('/dev/null', 'r'));
+
+function withDescriptor<Result>(call: () => Result): Result {
+  try {
+    return call();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EMFILE' || spareDescriptor === undefined) throw error;
+    closeSync(spareDescriptor);
+    try {
+      return call();
+    } finally {
+      spareDescriptor = orUndefined(() => openSync('/dev/null', 'r'));
+    }
+  }
 }
 
-export function statFile(path: string): FileInfo | undefined {
-  const stats = statPath(path);
-  return stats?.isFile() ? fileInfo(path, stats) : undefined;
+export function inspectPath(path: string): PathInfo | undefined {
+  const stats = orUndefined(() => lstatSync(path, NO_THROW));
+  if (!stats?.isSymbolicLink()) return infoOf(path, stats);
+  const target = infoOf(
+    path,
+    orUndefined(() => statSync(path, NO_THROW)),
+  );
+  return isFolder(target) ? { ...target, isLink: true } : target;
 }
 
-export function fileInfo(path: string, stats: Stats): FileInfo {
+function infoOf(path: string, stats: Stats | undefined): PathInfo | undefined {
+  if (!stats?.isFile() && !stats?.isDirectory()) return undefined;
   // Overlay and network file systems use all 64 bits of an inode number.
-  const inode = Number.isSafeInteger(stats.ino) ? stats.ino : orUndefined(() => statSync(path, { bigint: true }).ino);
-  return { path, size: stats.size, modifiedAt: Math.floor(stats.mtimeMs), inode: String(inode) };
+  const inode = String(
+    Number.isSafeInteger(stats.ino) ? stats.ino : orUndefined(() => statSync(path, { bigint: true }).ino),
+  );
+  const changedAt = Math.floor(stats.ctimeMs);
+  if (stats.isFile()) return { path, size: stats.size, modifiedAt: Math.floor(stats.mtimeMs), changedAt, inode };
+  const id = `${stats.dev}:${inode}`;
+  return { path, id, version: `${id}:${stats.ctimeMs}`, changedAt };
+}
+
+/** `Disk.scan` of one path. A mount that can stall is listed as a link. `beforeListing` is told of each folder. */
+export async function scanTree(top: string, beforeListing?: (folder: FolderInfo) => void): Promise<Tree> {
+  const info = inspectPath(top);
+  if (!isFolder(info)) return { files: info ? [info] : [], folders: [], links: [] };
+  const mounts = stallingMounts();
+  const destination = pathResolver(mounts)(top);
+  const realTop = destination.mount === undefined ? destination.real : top;
+  const [files, folders, links]: [FileInfo[], FolderInfo[], string[]] = [[], [info], []];
+  let names = 0;
+  for (const folder of folders) {
+    beforeListing?.(folder);
+    const prefix = folder.path === '/' ? '/' : `${folder.path}/`;
+    for (const name of namesIn(folder)) {
+      const path = prefix + name;
+      const isMount = mounts.size > 0 && mounts.has(realTop + path.slice(top.length));
+      const stats = isMount ? undefined : lstatIn(folder, path);
+      const found = infoOf(path, stats);
+      if (isMount || stats?.isSymbolicLink()) links.push(path);
+      else if (isFolder(found)) folders.push(found);
+      else if (found) files.push(found);
+      if (++names % NAMES_PER_TURN === 0) await nextTurn();
+    }
+  }
+  return { files, folders, links };
+}
+
+function namesIn(folder: FolderInfo): string[] {
+  try {
+    return withDescriptor(() => readdirSync(folder.path));
+  } catch (error) {
+    noteProblem(folder, error);
+    return [];
+  }
+}
+
+/** A folder with no `x` permission gives its names, and then refuses each. */
+function lstatIn(folder: FolderInfo, path: string): Stats | undefined {
+  try {
+    return lstatSync(path, NO_THROW);
+  } catch (error) {
+    return noteProblem(folder, error);
+  }
+}
+
+function noteProblem(folder: FolderInfo, error: unknown): undefined {
+  const { code } = error as NodeJS.ErrnoException;
+  // It went in mid-scan, which is no problem.
+  if (code !== 'ENOENT' && code !== 'ENOTDIR') folder.problem = readError(code).message;
 }
 
 export function listFolder(folder: string): string[] | undefined {
-  return orUndefined(() => readdirSync(folder));
-}
-
-export function folderEntries(folder: string): Dirent[] {
-  return orUndefined(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return orUndefined(() => withDescriptor(() => readdirSync(folder)));
 }
 
 export function readLink(path: string): string | undefined {
@@ -40,23 +116,26 @@ export async function readRange(range: ByteRange): Promise<Buffer | Error> {
   const { readFile } = await import('node:fs/promises');
   return readFile(range.path).then(
     (bytes) => bytes.subarray(range.offset, range.offset + range.length),
-    (error: NodeJS.ErrnoException) => readError(error.code),
+    () => readAtOnce(range),
   );
 }
 
 function readAtOnce({ path, offset, length }: ByteRange): Buffer | Error {
-  let file: number | undefined;
   try {
-    // Without O_NONBLOCK, opening a FIFO waits for a writer.
-    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
-    const stats = fstatSync(file);
-    if (!stats.isFile()) return readError('EISDIR');
-    if (stats.size === 0) return readUnsized(file, offset, length);
-    return fill(Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset))), file, offset);
+    return withDescriptor(() => {
+      // Without O_NONBLOCK, opening a FIFO waits for a writer.
+      const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
+      try {
+        const stats = fstatSync(file);
+        if (!stats.isFile()) return readError('EISDIR');
+        if (stats.size === 0) return readUnsized(file, offset, length);
+        return fill(Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset))), file, offset);
+      } finally {
+        closeSync(file);
+      }
+    });
   } catch (error) {
     return readError((error as NodeJS.ErrnoException).code);
-  } finally {
-    if (file !== undefined) closeSync(file);
   }
 }
 
@@ -87,20 +166,4 @@ function orUndefined<T>(attempt: () => T): T | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Linux's magic numbers, from statfs(2), for the file systems that announce no write made by another machine. */
-const NETWORK_FILE_SYSTEMS: Record<number, string> = {
-  0x6969: 'NFS',
-  0x517b: 'SMB',
-  0xfe534d42: 'SMB',
-  0xff534d42: 'SMB',
-  0x01021997: '9P',
-};
-
-/** The kind of network file system that a folder is on, or would be on if it existed. */
-export function networkFileSystem(folder: string): string | undefined {
-  const type = orUndefined(() => statfsSync(folder).type);
-  if (type !== undefined) return NETWORK_FILE_SYSTEMS[type];
-  return folder === dirname(folder) ? undefined : networkFileSystem(dirname(folder));
 }

@@ -1,7 +1,14 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { quoteArgv } from '../../../shell/quote.ts';
-import { COMMAND_TIMEOUT_SECONDS, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
+import {
+  CANNOT_RUN,
+  COMMAND_TIMEOUT_SECONDS,
+  KILLED,
+  MISSING_PROGRAM,
+  type CommandResult,
+  type Machine,
+} from '../source.ts';
 
 /**
  * Runs commands one after another through one small `sh`, which ends when this process does. Node starts a child by
@@ -29,8 +36,9 @@ export class CommandRunner {
   }
 
   async #run(command: readonly string[]): Promise<CommandResult> {
-    const shell = command.some((word) => word.includes('\0')) ? undefined : await this.#openShell();
-    if (!shell) return { status: MISSING_PROGRAM, stdout: '' };
+    if (command.some((word) => word.includes('\0'))) return { status: MISSING_PROGRAM, stdout: '' };
+    const shell = await this.#openShell();
+    if (!shell) return { status: CANNOT_RUN, stdout: '' };
     const marker = `\n${Math.random().toString(36).slice(2)}:`;
     let [output, pid] = ['', ''];
     return new Promise((resolve) => {
@@ -65,7 +73,7 @@ export class CommandRunner {
     this.close();
     // Most runs spawn nothing, and need not pay for loading this.
     const { spawn } = await import('node:child_process');
-    const shell = spawn('/bin/sh', [], { env: this.#env }).on('error', () => {});
+    const shell = spawn('/bin/sh', [], { cwd: '/', env: this.#env }).on('error', () => {});
     if (shell.pid === undefined) return undefined;
     shell.unref();
     for (const stream of [shell.stdin, shell.stdout, shell.stderr] as Socket[]) stream.on('error', () => {}).unref();

@@ -1,13 +1,18 @@
-import { resolve } from 'node:path';
+import { readFileSync, watch, type FSWatcher } from 'node:fs';
+import { type } from 'node:os';
+import { basename } from 'node:path';
+import { log } from '../../log.ts';
 import { everyPoll } from '../poll-timer.ts';
-import type { FileList } from '../file-list.ts';
-import { poll, type Poller, type Report } from '../poll.ts';
-import type { FileChange, Watch } from '../source.ts';
-import { networkFileSystem, statFile, statPath } from './files.ts';
-import { chokidar, inotify } from './notifiers.ts';
-import { changedBelow } from './walk.ts';
+import type { Watch } from '../source.ts';
+import type { Disk, FolderInfo } from '../walk.ts';
+import { WatchedTree, type WatchRequest } from '../watched-tree.ts';
+import { pathResolver, stallingMounts } from './mounts.ts';
 
-/** A process that was stopped for this long may have overflowed its queue of notifications. */
+/** A sweep over every path begins this often, whether or not anything was announced, unless the last is still under way. */
+const POLLS_PER_SWEEP = { notified: 8, polled: 5 };
+/** While notifications flow, a poll checks at most this many folders and as many files, which keeps idle CPU flat. */
+const MAX_SWEPT_PER_POLL = 125;
+/** After a sleep or a stop of this long, anything may have happened. */
 const LONG_PAUSE_MS = 10_000;
 
 const LIMITS = new Map([
@@ -15,104 +20,184 @@ const LIMITS = new Map([
   ['EMFILE', 'the limit on inotify instances or open files is reached (fs.inotify.max_user_instances)'],
 ]);
 
-interface WatchedRoot {
-  path: string;
-  /** Which folder is at the path: `undefined` before the first check, and empty while there is none. */
-  identity?: string;
-  stop?: () => void;
-}
+export type DiskOpener = (beforeListing?: (folder: FolderInfo) => void) => Disk;
 
-/** Watches by notifications where it can, and otherwise polls. */
+/**
+ * Notifications only say where to check first. Behind them a sweep checks every path in turn, so the list heals
+ * however they were lost, and the same sweep at full pace is the polling where there are none.
+ */
 export class LocalWatch implements Watch {
-  pollingBecause: string | undefined;
+  readonly #request: WatchRequest;
+  readonly #tree: WatchedTree;
+  /** inotify needs a watch for each folder, where one of FSEvents covers a tree. */
+  readonly #hasInotify = type() === 'Linux';
+  readonly #overflowAt = this.#hasInotify ? inotifyQueueSize() / 2 : Infinity;
+  readonly #watchers = new Map<string, FSWatcher>();
+  readonly #toCheck = new Set<string>();
+  readonly #toWalk = new Set<string>();
+  readonly #sweeps = [
+    new Sweep(() => [...this.#tree.folders(), ...this.#tree.links()]),
+    new Sweep(() => this.#request.list.all().map(({ path }) => path)),
+  ];
+  readonly #stopPolling = everyPoll(() => this.#poll());
+  #phase: 'waiting' | 'working' | 'stopped' = 'waiting';
+  #limitReached: string | undefined;
+  #stallingMount: string | undefined;
+  #notificationsSincePoll = 0;
+  #polls = 0;
+  #polledAt = Date.now();
 
-  readonly #roots: WatchedRoot[];
-  readonly #list: FileList;
-  readonly #onChange: Report;
-  readonly #inUse: (() => readonly string[]) | undefined;
-  readonly #stopChecking = everyPoll(() => this.#checkRoots());
-  readonly #firstCheck = setImmediate(() => this.#checkRoots());
-  /** In a flood, one stat of each file at the end costs far less than one for each notification. */
-  readonly #pending = new Set<string>();
-  #isNotified = true;
-  #checkedAt = Date.now();
-  #stopPolling: (() => void) | undefined;
+  constructor(openDisk: DiskOpener, request: WatchRequest) {
+    this.#request = request;
+    const disk = openDisk(({ path, isLink }) => {
+      if (this.#hasInotify || isLink || this.#tree.roots.includes(path)) this.#subscribe(path);
+    });
+    this.#tree = new WatchedTree(disk, request, Date.now);
+    this.#findStallingMount();
+    this.#schedule(this.#toWalk, this.#tree.roots);
+  }
 
-  constructor(folders: readonly string[], list: FileList, onChange: Report, inUse?: () => readonly string[]) {
-    this.#roots = folders.map((folder) => ({ path: resolve(folder) }));
-    this.#list = list;
-    this.#onChange = onChange;
-    this.#inUse = inUse;
-    for (const folder of folders) {
-      const kind = networkFileSystem(folder);
-      if (kind) this.#pollInstead(`${folder} is on ${kind}`);
-    }
-    // macOS announces an append only once its writer closes the file, which some agents never do.
-    if (process.platform !== 'linux' && !this.pollingBecause) this.#startPolling();
+  get pollingBecause(): string | undefined {
+    return this.#limitReached ?? this.#stallingMount;
   }
 
   stop(): void {
-    clearImmediate(this.#firstCheck);
-    this.#stopChecking();
-    this.#isNotified = false;
-    for (const root of this.#roots) root.stop?.();
-    this.#stopPolling?.();
+    this.#phase = 'stopped';
+    this.#stopPolling();
+    this.#tree.stop();
+    this.#unsubscribe(() => true);
   }
 
-  /** Nothing announces that a folder above a root was moved or relinked, and a stat is cheaper than watching the home. */
-  #checkRoots(): void {
-    const notifier = process.platform === 'linux' ? inotify : chokidar;
-    const listener = { list: this.#list, recheck: this.#recheck.bind(this), onError: this.#failed.bind(this) };
-    const wasPaused = Date.now() - this.#checkedAt > LONG_PAUSE_MS;
-    this.#checkedAt = Date.now();
-    for (const root of this.#roots) {
-      const stats = statPath(root.path);
-      const identity = stats?.isDirectory() ? `${stats.dev}:${stats.ino}` : '';
-      if (identity === root.identity && !wasPaused) continue;
-      root.identity = identity;
-      root.stop?.();
-      root.stop = identity ? notifier(root.path, listener) : undefined;
-      if (!identity) this.#recheck(this.#list.below(root.path).map(({ path }) => path));
-      // It went while the notifier started, and may be back before the next check.
-      else if (!statPath(root.path)) root.identity = '';
+  #subscribe(path: string): void {
+    if (this.#phase === 'stopped' || this.#limitReached) return;
+    // A watch follows an inode, and another may be at the path by now. The old one closes last, so nothing falls between.
+    const old = this.#watchers.get(path);
+    try {
+      const watcher = watch(path, { recursive: !this.#hasInotify }, (event, name) => this.#notified(path, event, name));
+      this.#watchers.set(
+        path,
+        watcher.on('error', () => watcher.close()),
+      );
+    } catch (error) {
+      this.#watchers.delete(path);
+      this.#limitReached = LIMITS.get((error as NodeJS.ErrnoException).code ?? '');
+      if (this.#limitReached) this.#unsubscribe(() => true);
+    }
+    old?.close();
+  }
+
+  #unsubscribe(isUnwanted: (path: string) => boolean): void {
+    for (const [path, watcher] of this.#watchers) {
+      if (!isUnwanted(path)) continue;
+      watcher.close();
+      this.#watchers.delete(path);
     }
   }
 
-  #recheck(paths: readonly string[]): void {
-    if (this.#pending.size === 0) setImmediate(() => this.#reportPending());
-    for (const path of paths) this.#pending.add(path);
+  #notified(watched: string, event: string, name: string | null): void {
+    this.#notificationsSincePoll++;
+    const paths = name === null ? [] : [`${watched}/${name}`];
+    // What happens to the watched path itself comes under its own name, or under none.
+    if (name === null || name === basename(watched) || !this.#tree.hasFolder(watched)) paths.push(watched);
+    // FSEvents may announce only the deepest of several new folders.
+    if (event === 'rename' && name?.includes('/')) paths.push(this.#firstUnknown(watched, name));
+    this.#schedule(this.#toCheck, paths);
   }
 
-  #reportPending(): void {
-    const changes = this.#isNotified ? this.#stat([...this.#pending]) : [];
-    this.#pending.clear();
-    if (changes.length > 0) this.#onChange(changes);
+  #firstUnknown(root: string, relative: string): string {
+    let path = root;
+    for (const name of relative.split('/')) if (this.#tree.hasFolder(path)) path += `/${name}`;
+    return path;
   }
 
-  #stat(paths: readonly string[]): FileChange[] {
-    return this.#list.update(paths.map((path) => ({ path, file: statFile(path) })));
+  #poll(): void {
+    if (this.#phase !== 'waiting' && this.#toCheck.size > MAX_SWEPT_PER_POLL) return;
+    const tree = this.#tree;
+    // Node does not pass on inotify's overflow event. But a queue that overflowed was full, and has just been delivered.
+    if (this.#notificationsSincePoll >= this.#overflowAt || Date.now() - this.#polledAt > LONG_PAUSE_MS) {
+      log('walking every watched folder', { notifications: this.#notificationsSincePoll });
+      this.#schedule(this.#toWalk, tree.roots);
+    }
+    [this.#notificationsSincePoll, this.#polledAt] = [0, Date.now()];
+
+    const isPolled = this.pollingBecause !== undefined;
+    const isNewSweep = this.#polls++ % POLLS_PER_SWEEP[isPolled ? 'polled' : 'notified'] === 0;
+    if (isNewSweep) this.#beginSweep();
+    // macOS announces an append only once its writer closes the file, which some agents never do.
+    if (isNewSweep || isPolled || process.platform === 'darwin') this.#schedule(this.#toCheck, tree.likelyFiles());
+    for (const sweep of this.#sweeps) this.#schedule(this.#toCheck, sweep.next(isPolled));
+    // Nothing announces that a root has appeared, or that a folder above it was moved.
+    this.#schedule(this.#toCheck, tree.roots);
   }
 
-  #failed({ code = '' }: NodeJS.ErrnoException): void {
-    const limit = LIMITS.get(code);
-    // It may come while a notifier is starting, before there is a way to stop it.
-    if (limit) queueMicrotask(() => this.#pollInstead(limit));
+  #beginSweep(): void {
+    const { list } = this.#request;
+    // In mid-walk, folders are subscribed to that the tree does not have yet.
+    if (this.#phase === 'waiting') this.#unsubscribe((path) => !this.#tree.hasFolder(path) && !list.get(path));
+    // No watched folder announces the writes to a file that is a root, or that a symlink leads to.
+    const resolve = pathResolver();
+    for (const path of [...this.#tree.roots, ...this.#tree.links()].filter((each) => list.get(each)).slice(0, MAX_SWEPT_PER_POLL))
+      if (resolve(path).mount === undefined) this.#subscribe(path);
+    this.#findStallingMount();
+    this.#schedule(this.#toWalk, this.#tree.unsettled());
+    for (const sweep of this.#sweeps) sweep.beginIfDone();
   }
 
-  #pollInstead(reason: string): void {
-    if (this.pollingBecause) return;
-    this.stop();
-    this.pollingBecause = reason;
-    this.#startPolling();
+  /** Such a mount announces no write made from elsewhere, and asking it for a watch could block. */
+  #findStallingMount(): void {
+    const mounts = stallingMounts();
+    const resolve = pathResolver(mounts);
+    const paths = mounts.size > 0 ? [...this.#tree.roots, ...this.#tree.links()] : [];
+    const path = paths.find((each) => resolve(each).mount !== undefined && !this.#request.list.unreadable.has(each));
+    this.#stallingMount = path && `${path} is on ${mounts.get(resolve(path).mount ?? '')}`;
   }
 
-  #startPolling(): void {
-    const poller: Poller = {
-      check: async (paths, report) => report(this.#stat(paths)),
-      search: async (report) => {
-        for (const root of this.#roots) report(this.#stat(await changedBelow(root.path, this.#list)));
-      },
-    };
-    this.#stopPolling = poll(this.#list, this.#onChange, poller, this.#inUse);
+  #schedule(queue: Set<string>, paths: readonly string[]): void {
+    for (const path of paths) queue.add(path);
+    if (this.#phase !== 'waiting' || queue.size === 0) return;
+    this.#phase = 'working';
+    // What else is announced in this turn of the event loop joins the same batch.
+    setImmediate(() => void this.#work());
+  }
+
+  async #work(): Promise<void> {
+    while (this.#phase === 'working' && this.#toWalk.size + this.#toCheck.size > 0) {
+      const isWalk = this.#toWalk.size > 0;
+      const queue = isWalk ? this.#toWalk : this.#toCheck;
+      const paths = [...queue];
+      queue.clear();
+      await (isWalk ? this.#tree.walk(paths) : this.#tree.check(paths));
+    }
+    if (this.#phase === 'working') this.#phase = 'waiting';
+  }
+}
+
+/** Hands out paths a few at a time. */
+class Sweep {
+  readonly #listPaths: () => string[];
+  #paths: string[] = [];
+  #at = 0;
+
+  constructor(listPaths: () => string[]) {
+    this.#listPaths = listPaths;
+  }
+
+  beginIfDone(): void {
+    // In order, so that each path's turn comes about as late in every sweep.
+    if (this.#at >= this.#paths.length) [this.#paths, this.#at] = [this.#listPaths().sort(), 0];
+  }
+
+  /** Where there are no notifications, a sweep must end in time however many paths it has. */
+  next(isPolled: boolean): string[] {
+    const count = Math.max(MAX_SWEPT_PER_POLL, isPolled ? Math.ceil(this.#paths.length / POLLS_PER_SWEEP.polled) : 0);
+    return this.#paths.slice(this.#at, (this.#at += count));
+  }
+}
+
+function inotifyQueueSize(): number {
+  try {
+    return Number(readFileSync('/proc/sys/fs/inotify/max_queued_events', 'utf8'));
+  } catch {
+    return 16_384;
   }
 }

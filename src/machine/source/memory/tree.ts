@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path/posix';
-import type { FileInfo } from '../source.ts';
+import { readError, type FileInfo } from '../source.ts';
 
 const MAX_LINKS = 40;
 
@@ -7,6 +7,7 @@ export interface FileNode {
   kind: 'file';
   bytes: Buffer;
   modifiedAt: number;
+  changedAt: number;
   inode: string;
   readable: boolean;
 }
@@ -45,7 +46,15 @@ export class MemoryTree {
 
   stat(path: string): FileInfo | undefined {
     const file = this.file(path);
-    return file && { path, size: file.bytes.length, modifiedAt: file.modifiedAt, inode: file.inode };
+    return (
+      file && {
+        path,
+        size: file.bytes.length,
+        modifiedAt: file.modifiedAt,
+        changedAt: file.changedAt,
+        inode: file.inode,
+      }
+    );
   }
 
   list(path: string): string[] | undefined {
@@ -53,12 +62,20 @@ export class MemoryTree {
     return folder?.readable ? [...folder.entries.keys()] : undefined;
   }
 
-  walk(path: string, ancestors = this.#foldersAbove(path)): FileInfo[] | undefined {
-    const folder = this.#folder(path);
-    if (!folder || ancestors.includes(folder)) return undefined;
-    return (this.list(path) ?? [])
-      .map((name) => join(path, name))
-      .flatMap((child) => this.stat(child) ?? this.walk(child, [...ancestors, folder]) ?? []);
+  /** As on a real disk, each folder is entered once, and by its own name before any link's. */
+  walk(root: string, onUnreadable?: (folder: string, problem: string) => void): FileInfo[] | undefined {
+    if (!this.#folder(root)) return this.file(root) && [this.stat(root) as FileInfo];
+    const entered = new Set(this.#foldersAbove(root));
+    const [files, paths, links]: [FileInfo[], string[], string[]] = [[], [resolve(root)], []];
+    for (let path; (path = paths.shift() ?? links.shift());) {
+      const [file, folder] = [this.stat(path), this.#folder(path)];
+      if (file) files.push(file);
+      if (!folder || entered.has(folder)) continue;
+      entered.add(folder);
+      if (!folder.readable) onUnreadable?.(path, readError('EACCES').message);
+      else for (const [name, { kind }] of folder.entries) (kind === 'link' ? links : paths).push(join(path, name));
+    }
+    return files;
   }
 
   readLink(path: string): string | undefined {

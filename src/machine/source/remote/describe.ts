@@ -5,7 +5,7 @@ import { MAX_SLICE_BYTES } from './slicer.ts';
 /** A smaller difference cannot be told from the link's delay and `date`'s whole seconds. */
 const MIN_CLOCK_OFFSET_MS = 1500;
 
-const TOOLS = ['date', 'env', 'find', 'head', 'id', 'sed', 'sleep', 'stat', 'tail', 'uname'];
+const TOOLS = ['date', 'dd', 'env', 'find', 'head', 'id', 'sed', 'sleep', 'stat', 'tail', 'uname'];
 const MISSING_TOOLS = `for fw_tool in ${TOOLS.join(' ')}; do command -v $fw_tool >/dev/null || echo $fw_tool; done`;
 
 // `env` gives only the names, since a value may hold a line that looks like another variable.
@@ -17,16 +17,20 @@ done`;
 
 /** Learns about the machine in one round trip. */
 export async function describeMachine(link: Link, now: () => number): Promise<Machine> {
-  const text = async (script: string): Promise<string> => (await link.request(script)).body.toString().trim();
-  const [missing, environment, platform, uid, start, clockOffset] = await Promise.all([
-    text(MISSING_TOOLS),
-    text(ENVIRONMENT),
+  const text = async (script: string): Promise<string> =>
+    (await link.request(`fw_out=$(${script})`)).body.toString().trim();
+  // Without `dd` no bytes can be sent, so the answer about tools must not wait for the others.
+  const missing = text(MISSING_TOOLS).then((names) => {
+    if (names) throw new Unreachable('no-shell', `its PATH has no ${names.split('\n').join(', ')}`);
+  });
+  const [, environment, platform, uid, start, clockOffset] = await Promise.all([
+    missing,
+    link.requestBytes(ENVIRONMENT).then(String),
     text('uname -s'),
     text('id -u'),
-    text('pwd'),
+    text('cd && pwd'),
     text('date +%s.%N').then((date) => skew(date, now())),
   ]);
-  if (missing) throw new Unreachable('no-shell', `its PATH has no ${missing.split('\n').join(', ')}`);
 
   const env = parseEnvironment(environment);
   const home = env.HOME || start;

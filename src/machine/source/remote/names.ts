@@ -4,7 +4,7 @@ import { inGroups, isAbsolutePath, record, records } from './arguments.ts';
 
 /** No fork: the shell's own patterns list a folder. One that matches nothing stands for itself, and is dropped. */
 export const LIST_FUNCTIONS = `
-fw_names() { [ -e "$1" ] || [ -L "$1" ] || shift; printf '%s/' "$@"; }
+fw_names() { [ "$1" != '*' ] && [ "$1" != '.*' ] || [ -e "$1" ] || [ -L "$1" ] || shift; IFS=/; fw_out="$fw_out/$*"; unset IFS; }
 fw_list() { [ -r "$1" ] && cd -P "$1" && { fw_names *; fw_names .*; cd /; }; }`;
 
 export async function listFolder(link: Link, folder: string): Promise<string[] | undefined> {
@@ -23,7 +23,9 @@ fw_symlinks() {
 }`;
 
 export async function readLinks(link: Link, paths: readonly string[]): Promise<(string | undefined)[]> {
-  const replies = await Promise.all(inGroups(paths).map((group) => link.request(`fw_symlinks ${quoteArgv(group)}`)));
+  const replies = await Promise.all(
+    inGroups(paths).map((group) => link.request(`fw_out=$(fw_symlinks ${quoteArgv(group)})`)),
+  );
   const lines = replies.flatMap(({ body }) => records(body));
   const targets = new Map<string, string>();
   for (let at = 0; at < lines.length; at += 2) {

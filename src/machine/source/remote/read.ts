@@ -61,12 +61,15 @@ async function readRange(link: Link, { path, offset, length }: ByteRange): Promi
   if (!isAbsolutePath(path)) return readError('ENOENT');
   // BSD's head refuses a count of 0.
   const bytes = length > 0 ? `fw_range ${quoteArgv([path])} ${offset} ${length}` : ':';
-  const { body, status } = await link.request(`fw_check ${quoteArgv([path])} && ${bytes}`);
-  return status === 0 ? body : readError(ERROR_CODES[status]);
+  const body = await link.requestBytes(
+    `fw_check ${quoteArgv([path])}; fw_status=$?; printf $fw_status; [ $fw_status = 0 ] && ${bytes}`,
+  );
+  const status = Number(body.toString('latin1', 0, 1));
+  return status === 0 ? body.subarray(1) : readError(ERROR_CODES[status]);
 }
 
 async function readHeads(link: Link, paths: readonly string[], length: number): Promise<Map<string, Buffer | Error>> {
-  const { body } = await link.request(`fw_heads ${length} ${quoteArgv(paths)}`);
+  const body = await link.requestBytes(`fw_heads ${length} ${quoteArgv(paths)}`);
   const results = new Map<string, Buffer | Error>();
   for (const [index, path] of paths.entries()) {
     const code = ERROR_CODES[Number(body.toString('latin1', index, index + 1))];

@@ -20,11 +20,11 @@ fw_run() {
   } | LC_ALL=C sed '/^${TAG} /q'
 }`;
 
-const OUTPUT = new RegExp(`^(.*)\\n${TAG} (\\d+)\\n$`, 's');
+const OUTPUT = new RegExp(`^(.*)\\n${TAG} (\\d+)$`, 's');
 
 export async function run(link: Link, command: readonly string[]): Promise<CommandResult> {
   const isRunnable = command.length > 0 && !command.some((word) => word.includes('\0'));
-  const reply = isRunnable ? await link.request(`fw_run ${quoteArgv(command)}`) : undefined;
+  const reply = isRunnable ? await link.request(`fw_out=$(fw_run ${quoteArgv(command)})`) : undefined;
   const [, stdout = '', status = MISSING_PROGRAM] = OUTPUT.exec(reply?.body.toString() ?? '') ?? [];
   return { status: Number(status), stdout };
 }

@@ -28,7 +28,7 @@ export class ReadSlicer {
       this.#adjust(part.length, performance.now() - start);
       parts.push(part);
       done += part.length;
-      if (done === length || part.length < asked) return Buffer.concat(parts);
+      if (done >= length || part.length < asked) return Buffer.concat(parts);
     }
   }
 

@@ -128,16 +128,18 @@ describe('an outage', () => {
     const tools = temporaryFolder();
     // Each burst overfills the pipe, so that its end proves that its start was received.
     writeScript(
-      `${tools}/uname`,
-      `for burst in 1 2 3; do head -c 2000000 /dev/zero; : > ${tools}/sent$burst; until [ -e ${tools}/go$burst ]; do sleep 0.01; done; done`,
+      `${tools}/head`,
+      `for burst in 1 2 3; do '${findProgram('head')}' -c 2000000 /dev/zero; : > ${tools}/sent$burst; until [ -e ${tools}/go$burst ]; do sleep 0.01; done; done`,
     );
-    const connecting = sourceFor(shellHost({ home: '/', login: `PATH=${tools}:$PATH` })).connect();
+    const source = sourceFor(shellHost({ home: '/', login: `PATH=${tools}:$PATH` }));
+    await source.connect();
+    const reading = source.read([{ path: `${tools}/head`, offset: 1, length: 1 }]);
     for (const burst of [1, 2, 3]) {
       while (!existsSync(`${tools}/sent${burst}`)) await new Promise((resolve) => setTimeout(resolve, 10));
       vi.advanceTimersByTime(10_000);
       writeFileSync(`${tools}/go${burst}`, '');
     }
-    await expect(connecting).resolves.toMatchObject({ home: '/' });
+    expect((await reading)[0]).toHaveLength(6_000_000);
   });
 
   test('leaves neither a hung ssh nor its proxy behind after kill -9', async () => {
@@ -178,6 +180,23 @@ describe.skipIf(lacks('sshd'))('a real sshd', () => {
     expect(await sourceFor(host).connect()).toMatchObject({ uid: process.getuid() });
   });
 
+  test.each(['one', 'one,two'])('is reached by ProxyJump %s, and leaves no master there', async (jumps) => {
+    const host = await startSshd({ home: temporaryFolder() });
+    const sockets = temporaryFolder();
+    host.configureClient(
+      'ControlMaster auto',
+      `ControlPath ${sockets}/%n`,
+      'ControlPersist 5',
+      'Host devbox',
+      `ProxyJump ${jumps}`,
+    );
+    const source = sourceFor(host);
+    await source.connect();
+    const [{ stdout }] = await source.run([['ps', '-eo', 'args']]);
+    for (const jump of jumps.split(',')) expect(stdout).toMatch(new RegExp(`${host.folder}.* -W .*${jump}$`, 'm'));
+    expect(readdirSync(sockets)).toEqual([]);
+  });
+
   test.each([
     ['key-refused', 'key refused', (host) => writeFileSync(host.file('user_key.pub'), '')],
     ['host-key', 'host key not accepted', (host) => writeFileSync(host.file('known_hosts'), '')],
@@ -205,7 +224,7 @@ describe.skipIf(lacks('sshd'))('a real sshd', () => {
     host.configureClient(`Port ${relay.port}`);
     const source = sourceFor(host);
     await source.connect();
-    const [{ stdout }] = await source.run([['sh', '-c', 'ps -o ppid= -p $PPID']]);
+    const [{ stdout }] = await source.run([['sh', '-c', 'ps -o pgid= -p $$']]);
     expect(isAlive(stdout.trim())).toBe(true);
     relay.stop();
     await expect(source.stat(['/'])).rejects.toMatchObject({ reason: 'lost' });
