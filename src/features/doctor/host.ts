@@ -22,7 +22,15 @@ const REMEDIES: Record<OutageCause, string> = {
   'key-refused': 'Load a key that it accepts with ssh-add, since fleetwatch never asks for a password',
   'host-key': 'Verify its host key, and accept it with ssh itself',
   'no-shell': 'The account needs a POSIX sh and the usual tools',
+  'no-program': 'Install it, or put it on the PATH',
+  'not-allowed': 'Give your user the right to run commands there',
+  stopped: 'Start it',
   lost: 'The connection dropped, so try again',
+};
+
+const REMEDIES_WITHOUT_SSH: Partial<Record<OutageCause, string>> = {
+  'unknown-name': 'Check the name',
+  refused: 'Start it, or check which one your context names',
 };
 
 export function outageFinding(
@@ -33,7 +41,7 @@ export function outageFinding(
   return {
     topic: 'link',
     text: detail ? `${message} (${detail})` : message,
-    advice: `${REMEDIES[reason]}. This must work with no prompt: ${transport?.checkCommand ?? `ssh ${name} true`}`,
+    advice: `${(transport && transport.program !== 'ssh' && REMEDIES_WITHOUT_SSH[reason]) || REMEDIES[reason]}. This must work with no prompt: ${transport?.checkCommand ?? `ssh ${name} true`}`,
   };
 }
 
@@ -51,7 +59,11 @@ function system({ platform, clockOffset }: Machine): Finding {
 }
 
 function changes({ transport, pollingBecause }: HostState): Finding {
-  if (!pollingBecause) return { topic: 'changes', text: transport ? 'polled over SSH' : 'notified at once' };
+  if (!pollingBecause)
+    return {
+      topic: 'changes',
+      text: transport ? `polled over ${transport.program.replace(/^ssh$/, 'SSH')}` : 'notified at once',
+    };
   return {
     topic: 'changes',
     text: `polled, because ${pollingBecause}`,

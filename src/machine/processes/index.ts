@@ -2,9 +2,11 @@ import type { FileInfo, Machine, Source } from '../source/source.ts';
 import { darwin } from './darwin/index.ts';
 import { linux } from './linux/index.ts';
 import { BatchCache } from './batch-cache.ts';
-import type { Inspector, RefreshScope } from './inspector.ts';
+import type { Inspector } from './inspector.ts';
 import type { Pane, Terminal } from '../terminals/terminal.ts';
-import type { OperatingSystem, ProcessTable, Process, ProcessDetails, ProcessTableId } from './system.ts';
+import { withAncestors, type LockQuestion, type OperatingSystem, type Process, type ProcessDetails } from './system.ts';
+import type { ProcessTable, ProcessTableId, RefreshScope } from './system.ts';
+import { AppPaneReader, type PaneView } from '../terminals/app-panes.ts';
 import { tmux } from '../terminals/tmux/index.ts';
 
 /** `now` is our own clock, not the host's. */
@@ -14,9 +16,8 @@ export function createInspector(
   paneOptions: readonly string[],
   now: () => number = Date.now,
 ): Inspector {
-  const system =
-    machine.platform === 'darwin' ? darwin(source, machine) : linux(source, machine, () => now() + machine.clockOffset);
-  return new HostInspector(system, tmux(source, machine, system, paneOptions));
+  const system = (machine.platform === 'darwin' ? darwin : linux)(source, machine, () => now() + machine.clockOffset);
+  return new HostInspector(system, tmux(source, machine, system, paneOptions), new AppPaneReader(source));
 }
 
 interface ProcessSnapshot {
@@ -27,6 +28,8 @@ interface ProcessSnapshot {
 class HostInspector implements Inspector {
   readonly #system: OperatingSystem;
   readonly #terminal: Terminal;
+  readonly #appPanes: AppPaneReader;
+  readonly #expectingProcesses = new Set<string>();
   /** The processes that an adapter has asked about: agents, and what they run. */
   readonly #watched = new Set<Process>();
   readonly #details = new BatchCache<Process, ProcessDetails | undefined>();
@@ -41,13 +44,14 @@ class HostInspector implements Inspector {
   /** Answers were kept though processes came or went, as none was an agent's. One may yet turn out to be an agent. */
   #hasUnrelatedChanges = false;
 
-  constructor(system: OperatingSystem, terminal: Terminal) {
+  constructor(system: OperatingSystem, terminal: Terminal, appPanes: AppPaneReader) {
+    this.#appPanes = appPanes;
     this.#system = system;
     this.#terminal = terminal;
   }
 
   async processes(): Promise<Process[] | undefined> {
-    const snapshot = this.#snapshot ?? (await this.#enqueue(async () => (this.#snapshot ??= await this.#scan())));
+    const snapshot = this.#snapshot ?? (await this.#enqueue(async () => (this.#snapshot ??= await this.#scan('all'))));
     return snapshot.oldestFirst;
   }
 
@@ -56,16 +60,22 @@ class HostInspector implements Inspector {
     return byPid(processes, await this.#details.getAll(processes, itself, (some) => this.#system.details(some)));
   }
 
-  async openFiles(processes: readonly Process[]): Promise<Map<number, string[]>> {
+  async openFiles(processes: readonly Process[], sign = ''): Promise<Map<number, string[]>> {
     this.#watch(processes);
-    return byPid(processes, await this.#openFiles.getAll(processes, itself, (some) => this.#system.openFiles(some)));
+    return byPid(
+      processes,
+      await this.#openFiles.getAll(processes, itself, (some) => this.#system.openFiles(some, sign)),
+    );
   }
 
-  async lockHolders(files: readonly FileInfo[]): Promise<Map<string, number> | undefined> {
+  async lockHolders(
+    files: readonly FileInfo[],
+    question: LockQuestion = { suspects: [], sign: '' },
+  ): Promise<Map<string, number> | undefined> {
     const answers = await this.#locks.getAll(
       files,
       ({ inode, path }) => `${inode} ${path}`,
-      async (some) => (await this.#system.lockHolders(some)) ?? some.map(() => 'hidden'),
+      async (some) => (await this.#system.lockHolders(some, question)) ?? some.map(() => 'hidden'),
     );
     const holders = new Map<string, number>();
     for (const [index, { path }] of files.entries()) {
@@ -87,6 +97,17 @@ class HostInspector implements Inspector {
     return this.#paneTexts.get(`${pane.id} ${pane.socket}`, () => this.#terminal.text(pane));
   }
 
+  async paneOutsideTmux(agent: Process, sign: string): Promise<PaneView | undefined> {
+    const [details, processes = []] = await Promise.all([this.details([agent]), this.processes()]);
+    const own = details.get(agent.pid);
+    return own && this.#appPanes.view(agent, own, processes, sign);
+  }
+
+  expectProcesses(asker: string, isExpected: boolean): void {
+    if (isExpected) this.#expectingProcesses.add(asker);
+    else this.#expectingProcesses.delete(asker);
+  }
+
   processTableId(): Promise<ProcessTableId> {
     return this.#processTableId.get('host', () => this.#system.processTableId());
   }
@@ -94,20 +115,22 @@ class HostInspector implements Inspector {
   refresh(scope: RefreshScope): Promise<boolean> {
     return this.#enqueue(async () => {
       const before = this.#snapshot;
-      this.#snapshot &&= await this.#scan(scope === 'pids');
+      this.#snapshot &&= await this.#scan(scope);
       const { ended, any, relevant } = compare(before?.table, this.#snapshot?.table, this.#watched);
       for (const process of ended) {
         this.#watched.delete(process);
         this.#details.forget(process);
       }
-      if (relevant || scope === 'all') this.#clearAnswers();
+      const hasLateAnswers = this.#system.hasLateAnswers?.() ?? false;
+      if (hasLateAnswers) this.#details.clear();
+      if (relevant || hasLateAnswers || scope === 'all') this.#clearAnswers();
       else this.#hasUnrelatedChanges ||= any;
-      return any;
+      return any || hasLateAnswers;
     });
   }
 
-  async #scan(pidsOnly = false): Promise<ProcessSnapshot> {
-    const table = await this.#system.table(this.#watched, pidsOnly);
+  async #scan(scope: RefreshScope): Promise<ProcessSnapshot> {
+    const table = await this.#system.table(this.#watched, scope, this.#expectingProcesses.size > 0);
     if (this.#snapshot && this.#snapshot.table === table) return this.#snapshot;
     const oldestFirst =
       table && [...table.processes.values()].sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
@@ -166,7 +189,8 @@ function compare(
   ].filter(({ process, table }) => watched.has(process) || !table.helpers.has(process.pid));
   const relevant = changes.some(
     ({ process, table }) =>
-      opensTerminal(process, table) || withAncestors(process, table).some((relative) => watched.has(relative)),
+      opensTerminal(process, table) ||
+      withAncestors(process, table.processes).some((relative) => watched.has(relative)),
   );
   return { ended, any: changes.length > 0, relevant };
 }
@@ -177,11 +201,4 @@ function missingFrom(other: ProcessTable, table: ProcessTable): Process[] {
 
 function opensTerminal({ tty, parentPid }: Process, { processes }: ProcessTable): boolean {
   return tty !== undefined && processes.get(parentPid)?.tty !== tty;
-}
-
-function withAncestors(process: Process, { processes }: ProcessTable): Process[] {
-  // A set, since a reused pid can make a loop of parents.
-  const line = new Set([process]);
-  for (const { parentPid } of line) line.add(processes.get(parentPid) ?? process);
-  return [...line];
 }

@@ -1,6 +1,7 @@
 import type { FileInfo } from '../source/source.ts';
+import type { PaneView } from '../terminals/app-panes.ts';
 import type { Pane } from '../terminals/terminal.ts';
-import type { Process, ProcessDetails, ProcessTableId } from './system.ts';
+import type { LockQuestion, Process, ProcessDetails, ProcessTableId, RefreshScope } from './system.ts';
 
 export type { Process, ProcessDetails };
 
@@ -13,14 +14,18 @@ export interface Inspector {
   processes(): Promise<Process[] | undefined>;
   /** A process that has gone or cannot be inspected is left out. */
   details(processes: readonly Process[]): Promise<Map<number, ProcessDetails>>;
-  /** The paths that each process has open. */
-  openFiles(processes: readonly Process[]): Promise<Map<number, string[]>>;
+  /** The paths that each process has open. `sign` differs whenever they may have opened others. */
+  openFiles(processes: readonly Process[], sign?: string): Promise<Map<number, string[]>>;
   /** The pid that holds each file's lock, by path, found without touching the lock; `undefined` if locks are hidden. */
-  lockHolders(files: readonly FileInfo[]): Promise<Map<string, number> | undefined>;
+  lockHolders(files: readonly FileInfo[], question?: LockQuestion): Promise<Map<string, number> | undefined>;
   /** The panes of all this user's tmux servers. It spawns, so ask only when some agent is alive. */
   panes(): Promise<Pane[]>;
   /** What a pane shows now: the last resort, for a session in doubt. */
   paneText(pane: Pane): Promise<string | undefined>;
+  /** An agent's own pane in another terminal: dearer still. `sign` is whatever else is known of the agent. */
+  paneOutsideTmux(agent: Process, sign: string): Promise<PaneView | undefined>;
+  /** Says whether, for this asker, a process may start at any moment and matter. Where scans are dear, they are then not skipped. */
+  expectProcesses(asker: string, isExpected: boolean): void;
   /** Which process table this is. A pid that a file names means nothing here if it is from another. */
   processTableId(): Promise<ProcessTableId>;
   /**
@@ -30,5 +35,3 @@ export interface Inspector {
    */
   refresh(scope: RefreshScope): Promise<boolean>;
 }
-
-export type RefreshScope = 'pids' | 'processes' | 'all';

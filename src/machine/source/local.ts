@@ -6,7 +6,13 @@ import { CommandRunner } from './local/run.ts';
 import { LocalWatch, type DiskOpener } from './local/watch.ts';
 import { split } from './mounts.ts';
 import type { FileCalls, ShellFiles } from './remote/shell-files.ts';
-import type { Machine, Source, Watch } from './source.ts';
+import {
+  COMMAND_TIMEOUT_SECONDS,
+  SLOW_COMMAND_TIMEOUT_SECONDS,
+  type Machine,
+  type Source,
+  type Watch,
+} from './source.ts';
 import { isFolder, walkFiles } from './walk.ts';
 
 /**
@@ -16,7 +22,8 @@ import { isFolder, walkFiles } from './walk.ts';
  */
 export function localSource(env: Machine['env']): Source {
   const watches: Watch[] = [];
-  const runner = new CommandRunner(env);
+  const runner = new CommandRunner(env, COMMAND_TIMEOUT_SECONDS);
+  const slowRunner = new CommandRunner(env, SLOW_COMMAND_TIMEOUT_SECONDS);
   let shell: Promise<ShellFiles> | undefined;
 
   function route<Item, Result>(
@@ -67,6 +74,8 @@ export function localSource(env: Machine['env']): Source {
       ),
     readLinks: (paths) => route(paths, parentOf, readLink, (files, some) => files.readLinks(some)),
     run: (commands) => Promise.all(commands.map((command) => runner.run(command))),
+    runSlow: (command) => slowRunner.run(command),
+    areAlive: async (pids) => pids.map(isAlive),
     watch(roots, list, onChange, inUse) {
       const watch = new LocalWatch(openDisk, { roots, list, onChange, inUse });
       watches.push(watch);
@@ -75,9 +84,18 @@ export function localSource(env: Machine['env']): Source {
     close() {
       for (const watch of watches.splice(0)) watch.stop();
       runner.close();
+      slowRunner.close();
       void shell?.then((files) => files.close());
     },
   };
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
 }
 
 async function openShell(env: Machine['env']): Promise<ShellFiles> {

@@ -116,6 +116,14 @@ export class MemorySource implements Source {
     return this.#each(commands, (command) => this.answer(command) ?? { status: MISSING_PROGRAM, stdout: '' });
   }
 
+  async runSlow(command: readonly string[]): Promise<CommandResult> {
+    return this.answer(command) ?? { status: MISSING_PROGRAM, stdout: '' };
+  }
+
+  areAlive(pids: readonly number[]): Promise<boolean[]> {
+    return this.#each(pids, (pid) => this.answer(['kill', '-0', String(pid)])?.status === 0);
+  }
+
   /** Changes made together are reported together, in a microtask. */
   watch(folders: readonly string[], list: FileList, onChange: (changes: FileChange[]) => void): Watch {
     const report = (): void => {

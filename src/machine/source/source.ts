@@ -24,6 +24,10 @@ export interface Source {
   readLinks(paths: readonly string[]): Promise<(string | undefined)[]>;
   /** Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. */
   run(commands: readonly (readonly string[])[]): Promise<CommandResult[]>;
+  /** Runs a command that may take up to twelve seconds, without holding up any other call. It never rejects. */
+  runSlow(command: readonly string[]): Promise<CommandResult>;
+  /** Whether each of the user's processes still exists. It starts no process. */
+  areAlive(pids: readonly number[]): Promise<boolean[]>;
   /**
    * Keeps `list` current with the files at any depth below `roots`, and reports each change. The roots need not exist
    * yet. When only `list.unreadable` has changed, it reports an empty batch.
@@ -58,6 +62,7 @@ export interface ByteRange {
 
 /** How long a command may run. */
 export const COMMAND_TIMEOUT_SECONDS = 2;
+export const SLOW_COMMAND_TIMEOUT_SECONDS = 12;
 /** Where tmux is on a Mac. Only an interactive login puts these on the PATH. */
 export const MAC_PACKAGE_PATH = '/opt/homebrew/bin:/usr/local/bin:/opt/local/bin';
 /** Exit statuses, as a shell gives them. */
@@ -76,7 +81,17 @@ export interface Watch {
   stop(): void;
 }
 
-export type OutageCause = 'timeout' | 'unknown-name' | 'refused' | 'key-refused' | 'host-key' | 'no-shell' | 'lost';
+export type OutageCause =
+  | 'timeout'
+  | 'unknown-name'
+  | 'refused'
+  | 'key-refused'
+  | 'host-key'
+  | 'no-shell'
+  | 'no-program'
+  | 'not-allowed'
+  | 'stopped'
+  | 'lost';
 
 /** The only error with which a `Source` call rejects. */
 export class Unreachable extends Error {

@@ -5,6 +5,8 @@ export interface Transport {
   /** Tells this host from every other, whatever the user has named it. It keys the cache. */
   readonly id: string;
   readonly description: TransportDescription;
+  /** The host may have this machine's files mounted, as a container or a local VM does, and so show the same sessions. */
+  readonly mayShareFiles?: boolean;
   /** The local command that runs `argv` there, with its input and output on pipes. It must never prompt. */
   command(argv: readonly string[]): string[];
   /** The local command that runs a shell's command line there, on the user's terminal. */

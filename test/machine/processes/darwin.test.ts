@@ -1,85 +1,140 @@
-// The output here is written in the shape that the manuals of ps(1) and lsof(8) give. It was not recorded on a Mac.
-import { expect, test } from 'vitest';
-import { probeOn } from './support.ts';
+// Against a `ps` and an `lsof` written from Apple's sources. Nothing here was recorded on a Mac.
+import { afterEach, expect, test, vi } from 'vitest';
+import { createInspector } from '../../../src/machine/processes/index.ts';
+import { MemorySource } from '../../../src/machine/source/memory.ts';
+import { answerAsMac } from '../../support/darwin/apple-tools.mjs';
 
-const LISTING = `\
-  398     1   398 Ss   ??       Thu Dec  3 18:00:02 2026     /Applications/Visual Studio Code.app/Contents/MacOS/Electron
-  412   398   412 S+   ttys003  Fri Dec  4 09:05:31 2026     node /opt/homebrew/bin/agent --resume
-  413   412   412 Z+   ttys003  Fri Dec  4 09:05:40 2026     <defunct>
-`;
-const ANSWERS = [
-  [/ -E /, '  412 node /opt/homebrew/bin/agent --resume HOME=/Users/zoë AGENT_HOME=/Users/zoë/My Agents TERM=xterm\n'],
-  [/lsof .*-d cwd/, 'p412\nfcwd\ni90\nn/Users/zoë/my shop\n'],
-  [
-    /lsof .*-p 412/,
-    'p412\nfcwd\ni90\nn/Users/zoë\nftxt\ni7\nn/usr/lib/dyld\nf3\ni91\nn/Users/zoë/events.jsonl\nf4\nn->0xa1\n',
-  ],
-  [/lsof .*-u 501 --/, 'p412\nf9\ni77\nn/private/tmp/a.lock\n'],
-];
+const STARTED = Date.UTC(2026, 11, 4, 9, 5, 31);
+const LOCK = { path: '/tmp/a.lock', inode: '77', modifiedAt: 1 };
 
-async function mac() {
-  const scene = await probeOn({}, { platform: 'darwin', uid: 501 });
-  const machine = { listing: LISTING, psPid: 5000 };
-  scene.source.answer = (command) => {
-    const line = command.slice(command.findIndex((word) => /(ps|lsof)$/.test(word))).join(' ');
-    const itself = ` ${machine.psPid++}  4000  4000 R    ??       Fri Dec  4 10:00:00 2026     ${line}\n`;
-    if (line.includes('lstart')) return { status: 0, stdout: machine.listing + itself };
-    return { status: 1, stdout: ANSWERS.find(([pattern]) => pattern.test(line))?.[1] ?? '' };
+afterEach(() => void vi.useRealTimers());
+
+async function mac(agentAsGiven = {}) {
+  const source = new MemorySource({ platform: 'darwin', uid: 501 });
+  const [clock, started] = [{ now: STARTED + 60_000 }, []];
+  const processes = [
+    { pid: 398, argv: ['/bin/zsh'], startedAt: STARTED, env: { SECRET: 'hidden' }, cwd: '/' },
+    { pid: 413, parentPid: 412, argv: ['make'], startedAt: STARTED, zombie: true },
+    {
+      pid: 412,
+      parentPid: 398,
+      argv: ['node', '/opt/homebrew/bin/agent', '--resume'],
+      startedAt: STARTED + 700,
+      tty: '/dev/ttys003',
+      cwd: '/Users/zoë/my shop',
+      env: { PWD: '/Users/zoë/link', AGENT_HOME: '/Users/zoë/My Agents' },
+      openFiles: [{ path: '/private/tmp/a.lock', inode: '77' }],
+      ...agentAsGiven,
+    },
+  ];
+  source.answer = (command) => {
+    if (command[0] !== 'kill') started.push(command.find((word) => /^ps$|lsof$/.test(word)));
+    return answerAsMac(command, processes);
   };
-  const agent = (await scene.inspector.processes()).find(({ pid }) => pid === 412);
-  return { ...scene, machine, agent };
+  source.write('/Users/me/Application Support/fnm/node', '');
+  source.write('/Users/me/Application Support/fnm/agent', '');
+  const inspector = createInspector(source, source.machine, [], () => clock.now);
+  const [shell, agent, ...others] = await inspector.processes();
+  const holders = (locks = [LOCK], sign = '') => inspector.lockHolders(locks, { suspects: [agent], sign });
+  /** Polls for a minute, as a quiet watcher does, and gives the programs that it started. */
+  async function startedInAMinute(scope = 'pids', meanwhile = async () => {}) {
+    started.length = 0;
+    for (let polls = 0; polls < 66; polls++, clock.now += 900) await inspector.refresh(scope).then(meanwhile);
+    return started;
+  }
+  return { source, inspector, processes, clock, shell, agent, others, holders, startedInAMinute };
 }
 
-test('processes come from ps, without zombies', async () => {
-  const { agent, pids } = await mac();
-  expect(await pids()).toEqual([398, 412, 5000]);
-  expect(agent).toEqual({
-    pid: 412,
-    parentPid: 398,
-    argv: ['node', '/opt/homebrew/bin/agent', '--resume'],
-    startedAt: Date.UTC(2026, 11, 4, 9, 5, 31),
-    tty: '/dev/ttys003',
-  });
+test('processes come from ps, without zombies, and with whole seconds', async () => {
+  const { agent, others } = await mac({ argv: ['agent', 'make\n\ttest\\n'] });
+  expect([agent, others]).toEqual([
+    {
+      pid: 412,
+      parentPid: 398,
+      argv: ['agent', 'make\n\ttest\\n'],
+      isArgvGuessed: true,
+      startedAt: STARTED,
+      tty: '/dev/ttys003',
+    },
+    [],
+  ]);
 });
 
-test('ps itself is no change, and a death is', async () => {
-  const { inspector, machine } = await mac();
-  expect(await inspector.refresh('processes')).toBe(false);
-  machine.listing = LISTING.replace('S+', 'Z+');
-  expect(await inspector.refresh('processes')).toBe(true);
+test('a program and a script whose paths hold a space are one word each', async () => {
+  const argv = [
+    '/Users/me/Application Support/fnm/node',
+    '--no-warnings',
+    '/Users/me/Application Support/fnm/agent',
+    'src/a.ts',
+  ];
+  const { agent, inspector } = await mac({ argv });
+  expect(agent.argv).toEqual(argv);
+  expect(await inspector.refresh('all')).toBe(false);
 });
 
-test('a command of several lines gets its line breaks and tabs back', async () => {
-  const { inspector, machine } = await mac();
-  machine.listing = LISTING.replace('--resume', String.raw`make\012\011test\n`);
-  await inspector.refresh('processes');
-  expect((await inspector.processes()).find(({ pid }) => pid === 412).argv.at(-1)).toBe('make\n\ttest\\n');
-});
-
-test('a folder and a variable may hold spaces', async () => {
-  const { inspector, agent } = await mac();
-  expect((await inspector.details([agent])).get(412)).toEqual({
-    cwd: '/Users/zoë/my shop',
-    env: { HOME: '/Users/zoë', AGENT_HOME: '/Users/zoë/My Agents', TERM: 'xterm' },
-  });
-});
-
-test('open files are those behind descriptors', async () => {
-  const { inspector, agent } = await mac();
-  expect(await inspector.openFiles([agent])).toEqual(new Map([[412, ['/Users/zoë/events.jsonl']]]));
+test("a folder and a variable may hold spaces, and the environment of Apple's own programs is empty", async () => {
+  const { inspector, shell, agent } = await mac();
+  expect([...(await inspector.details([agent, shell])).values()]).toEqual([
+    { cwd: '/Users/zoë/my shop', env: { PWD: '/Users/zoë/link', AGENT_HOME: '/Users/zoë/My Agents' } },
+    { cwd: '/', env: {} },
+  ]);
 });
 
 test('a lock is held by whoever has it open, under any path', async () => {
-  const { inspector } = await mac();
-  const files = [
-    { path: '/tmp/a.lock', inode: '77' },
-    { path: '/tmp/b.lock', inode: '78' },
-  ];
-  expect(await inspector.lockHolders(files)).toEqual(new Map([['/tmp/a.lock', 412]]));
+  const { inspector, agent, holders } = await mac();
+  expect(await holders([LOCK, { path: '/tmp/b.lock', inode: '78' }])).toEqual(new Map([['/tmp/a.lock', 412]]));
+  expect(await inspector.openFiles([agent])).toEqual(new Map([[412, ['/private/tmp/a.lock']]]));
 });
 
-test('without ps and lsof, processes and locks are hidden', async () => {
-  const { inspector } = await probeOn({}, { platform: 'darwin' });
-  expect(await inspector.processes()).toBeUndefined();
-  expect(await inspector.lockHolders([{ path: '/tmp/a.lock', inode: '77' }])).toBeUndefined();
+test('while all is quiet, ps runs at most once in five seconds, yet a death is seen at the next poll', async () => {
+  const { inspector, agent, processes, startedInAMinute } = await mac();
+  await inspector.details([agent]);
+  expect(await startedInAMinute()).toEqual(Array(10).fill('ps'));
+  await inspector.refresh('all');
+  processes.pop();
+  expect(await inspector.refresh('pids')).toBe(true);
+});
+
+test('while a command may start, it is seen at the next poll', async () => {
+  const { inspector, processes } = await mac();
+  inspector.expectProcesses('a home', true);
+  processes.push({ pid: 500, parentPid: 412, argv: ['make'], startedAt: STARTED });
+  expect(await inspector.refresh('pids')).toBe(true);
+});
+
+test('however busy the agents are, lsof runs again only when a lock or the sign changes', async () => {
+  const { holders, startedInAMinute } = await mac();
+  const lsofCalls = async (ask) => (await startedInAMinute('all', ask)).filter((program) => program !== 'ps').length;
+  expect(await lsofCalls(() => holders())).toBe(1);
+  expect(await lsofCalls(() => holders())).toBe(0);
+  expect(await lsofCalls(() => holders([{ ...LOCK, inode: '78' }]))).toBe(1);
+  expect(await lsofCalls(() => holders([{ ...LOCK, inode: '78' }], 'another session'))).toBe(1);
+});
+
+test('a slow lsof is not waited for, and its answers count once they come', async () => {
+  const { source, inspector, agent, holders } = await mac();
+  const waiting = [];
+  source.runSlow = (command) => new Promise((resolve) => waiting.push(() => resolve(source.answer(command))));
+  expect((await inspector.details([agent])).get(412)).toMatchObject({ cwd: '/Users/zoë/link', isCwdGuessed: true });
+  expect(await holders()).toBeUndefined();
+
+  for (const answer of waiting) answer();
+  expect(await inspector.refresh('pids')).toBe(true);
+  expect((await inspector.details([agent])).get(412).cwd).toBe('/Users/zoë/my shop');
+  expect(await holders()).toEqual(new Map([['/tmp/a.lock', 412]]));
+});
+
+test('an lsof that failed is tried again', async () => {
+  const { source, inspector, agent } = await mac();
+  vi.useFakeTimers({ toFake: ['performance'] });
+  vi.spyOn(source, 'runSlow').mockResolvedValueOnce({ status: 137, stdout: '' });
+  expect((await inspector.details([agent])).get(412).isCwdGuessed).toBe(true);
+  vi.advanceTimersByTime(11_000);
+  expect(await inspector.refresh('pids')).toBe(true);
+  expect((await inspector.details([agent])).get(412).cwd).toBe('/Users/zoë/my shop');
+});
+
+test('without ps, processes are hidden', async () => {
+  const source = new MemorySource({ platform: 'darwin' });
+  expect(await createInspector(source, source.machine, []).processes()).toBeUndefined();
 });

@@ -28,7 +28,7 @@ const texts = (results) =>
 const paths = (files) => files?.map((file) => file.path).sort();
 
 /** What every `Source` must do. `open` gives a source whose home is empty, and `files` to change it with. */
-export function sourceContract(open, { isReal = true } = {}) {
+export function sourceContract(open, { isReal = true, seesOurProcesses = true } = {}) {
   const connected = async () => {
     const { source, files = disk } = await open();
     const { home } = await source.connect();
@@ -295,14 +295,17 @@ export function sourceContract(open, { isReal = true } = {}) {
     ]);
   });
 
-  test.runIf(process.platform === 'linux')('reads /proc, whose files claim to be empty', async () => {
-    const { source } = await connected();
-    const [command] = await source.read([whole(`/proc/${process.pid}/cmdline`)]);
-    expect(command.toString().split('\0')[0]).toBe(process.argv0);
-    expect(await source.readLinks([`/proc/${process.pid}/cwd`])).toEqual([process.cwd()]);
-    expect(await source.read([whole('/proc/locks')])).toEqual([expect.any(Buffer)]);
-    expect((await source.list(['/proc']))[0]).toContain(String(process.pid));
-  });
+  test.runIf(process.platform === 'linux' && seesOurProcesses)(
+    'reads /proc, whose files claim to be empty',
+    async () => {
+      const { source } = await connected();
+      const [command] = await source.read([whole(`/proc/${process.pid}/cmdline`)]);
+      expect(command.toString().split('\0')[0]).toBe(process.argv0);
+      expect(await source.readLinks([`/proc/${process.pid}/cwd`])).toEqual([process.cwd()]);
+      expect(await source.read([whole('/proc/locks')])).toEqual([expect.any(Buffer)]);
+      expect((await source.list(['/proc']))[0]).toContain(String(process.pid));
+    },
+  );
 
   test('runs commands with their words untouched and no input', async () => {
     const { source, home } = await connected();
@@ -317,6 +320,19 @@ export function sourceContract(open, { isReal = true } = {}) {
       { status: 0, stdout: '' },
     ]);
     expect(readdirSync(home)).toEqual([]);
+  });
+
+  test('a slow command holds up no other', async () => {
+    const { source, home } = await connected();
+    const slow = source.runSlow(['sh', '-c', `until [ -e ${home}/go ]; do sleep 0.05; done; echo late`]);
+    await source.run([['touch', `${home}/go`]]);
+    expect(await slow).toEqual({ status: 0, stdout: 'late\n' });
+  });
+
+  test('tells a live process from one that has gone', async () => {
+    const { source } = await connected();
+    const [{ stdout }] = await source.run([['sh', '-c', 'sleep 5 >/dev/null & echo $! $$']]);
+    expect(await source.areAlive(stdout.split(' ').map(Number))).toEqual([true, false]);
   });
 
   test('ends a command that hangs, even if its child keeps the output open', async () => {

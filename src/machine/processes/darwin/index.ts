@@ -1,59 +1,109 @@
 import type { CommandResult, Machine, Source } from '../../source/source.ts';
-import type { OperatingSystem, ProcessTable, Process } from '../system.ts';
-import { lsofCommand, parseOpenFiles } from './lsof.ts';
-import { environmentCommand, listCommand, parseEnvironment, parseTable } from './ps.ts';
+import type { OperatingSystem, Process, ProcessTable } from '../system.ts';
+import { Lsof, type OpenFile } from './lsof.ts';
+import { environmentCommand, IN_PLAIN_LOCALE, listCommand, parseEnvironment, parseTable } from './ps.ts';
 
-/** Dates in English and UTC, and paths beyond ASCII left as they are. */
-const PLAIN_OUTPUT = ['env', 'LC_ALL=', 'LC_TIME=C', 'LC_CTYPE=en_US.UTF-8', 'TZ=UTC0'];
+/** One `ps` costs up to a tenth of a second. While nothing is expected to start, and no agent has ended, it runs this seldom. */
+const QUIET_LISTING_MS = 5000;
+/** An agent opens its files just after it starts, with no other sign, so those of a new one are asked for again at this age. */
+const OPENS_FILES_MS = 4000;
 
-/** Asks `ps` and `lsof`. */
-export function darwin(source: Source, { uid }: Machine): OperatingSystem {
+/** What one `lsof` of descriptors found, and the circumstances in which it was asked. */
+interface Descriptors {
+  circumstances: string;
+  /** `undefined` until it has answered. */
+  files?: OpenFile[];
+  asked: Promise<void>;
+}
+
+/** Asks `ps` and `lsof`, as seldom as it can. `now` is the host's clock. */
+export function darwin(source: Source, { uid }: Machine, now: () => number): OperatingSystem {
+  const lsof = new Lsof(source);
+  /** `undefined` while `lsof` has not said. */
+  const folders = new WeakMap<Process, string | undefined>();
+  /** By the first process that was asked about, which tells one vendor's question from another's. */
+  const descriptors = { locks: new WeakMap<Process, Descriptors>(), files: new WeakMap<Process, Descriptors>() };
   let latest: ProcessTable | undefined;
+  let listedAt = -Infinity;
 
-  async function run(command: readonly string[]): Promise<string | undefined> {
-    const [{ status, stdout }] = (await source.run([[...PLAIN_OUTPUT, ...command]])) as [CommandResult];
-    // Both exit with 1 when something that was asked about is missing, and still print the rest.
+  async function ps(command: readonly string[]): Promise<string | undefined> {
+    const [{ status, stdout }] = (await source.run([[...IN_PLAIN_LOCALE, ...command]])) as [CommandResult];
+    // It exits with 1 when a pid that was asked about is missing, and still prints the rest.
     return status <= 1 ? stdout : undefined;
   }
 
+  async function askFolders(processes: readonly Process[]): Promise<void> {
+    const unasked = processes.filter((process) => !folders.has(process));
+    if (unasked.length === 0) return;
+    for (const process of unasked) folders.set(process, undefined);
+    await lsof.ask(['-a', '-d', 'cwd', '-p', pidList(unasked)], (files) => {
+      for (const process of unasked) {
+        if (files) folders.set(process, files.find(({ pid }) => pid === process.pid)?.path ?? '');
+        else folders.delete(process);
+      }
+    });
+  }
+
+  async function openIn(
+    kind: 'locks' | 'files',
+    processes: readonly Process[],
+    sign: string,
+  ): Promise<OpenFile[] | undefined> {
+    const [first] = processes;
+    if (!first) return [];
+    const isNew = processes.some(({ startedAt }) => now() - startedAt < OPENS_FILES_MS);
+    const circumstances = `${pidList(processes)} ${isNew} ${sign}`;
+    let known = descriptors[kind].get(first);
+    if (known?.circumstances !== circumstances) {
+      const fresh: Descriptors = (known = {
+        circumstances,
+        // Apple's `-X` reads descriptors only, and skips the walk over every memory region.
+        asked: lsof.ask(['-X', '-p', pidList(processes)], (files) => {
+          if (files) fresh.files = files.filter(({ fd }) => /^\d/.test(fd));
+          else setTimeout(() => (fresh.circumstances = ''), QUIET_LISTING_MS).unref();
+        }),
+      });
+      descriptors[kind].set(first, fresh);
+    }
+    await known.asked;
+    return known.files;
+  }
+
   return {
-    async table() {
-      const output = await run(listCommand(uid));
-      return (latest = output ? parseTable(output, uid, latest) : undefined);
+    async table(watched, scope, isChangeExpected) {
+      if (scope !== 'all' && !isChangeExpected && Math.abs(now() - listedAt) < QUIET_LISTING_MS) {
+        const alive = await source.areAlive([...watched].map(({ pid }) => pid));
+        if (!alive.includes(false)) return latest;
+      }
+      listedAt = now();
+      const output = await ps(listCommand(uid));
+      return (latest = output ? await parseTable(output, uid, latest, source) : undefined);
     },
 
     async details(processes) {
       if (processes.length === 0) return [];
-      const pids = pidList(processes);
-      const [listing = '', folders = ''] = await Promise.all([
-        run(environmentCommand(pids)),
-        run(lsofCommand('-a', '-d', 'cwd', '-p', pids)),
-      ]);
-      const cwds = new Map(parseOpenFiles(folders).map(({ pid, path }) => [pid, path]));
+      const [listing = ''] = await Promise.all([ps(environmentCommand(pidList(processes))), askFolders(processes)]);
       return processes.map((process) => {
-        const cwd = cwds.get(process.pid);
-        // A program that has renamed itself may show no environment.
-        const env = parseEnvironment(listing, process) ?? (cwd === undefined ? undefined : {});
-        return env && { cwd, env };
+        const [env, cwd] = [parseEnvironment(listing, process), folders.get(process)];
+        // The shell that started it usually says where.
+        return env && (cwd === undefined ? { env, cwd: env.PWD, isCwdGuessed: true } : { env, cwd: cwd || undefined });
       });
     },
 
-    async openFiles(processes) {
-      const files = parseOpenFiles((await run(lsofCommand('-p', pidList(processes)))) ?? '');
-      return processes.map(({ pid }) => {
-        const own = files.filter((file) => file.pid === pid);
-        return own.length > 0 ? own.flatMap(({ fd, path }) => (path && /^\d/.test(fd) ? [path] : [])) : undefined;
-      });
+    async openFiles(processes, sign) {
+      const files = await openIn('files', processes, sign);
+      return processes.map(({ pid }) => files?.flatMap((file) => (file.pid === pid && file.path ? file.path : [])));
     },
 
     // macOS does not say who holds a lock, but a lock file is open only in its holder.
-    async lockHolders(files) {
-      const output = await run(lsofCommand('-a', '-u', String(uid), '--', ...files.map(({ path }) => path)));
-      const open = output === undefined ? undefined : parseOpenFiles(output);
+    async lockHolders(files, { suspects, sign }) {
+      const locks = files.map(({ inode, modifiedAt }) => `${inode}@${modifiedAt}`).sort();
+      const open = await openIn('locks', suspects, `${sign} ${locks.join()}`);
       return open && files.map(({ inode }) => open.find((file) => file.inode === inode)?.pid);
     },
 
     processTableId: async () => ({}),
+    hasLateAnswers: () => lsof.takeNews(),
   };
 }
 

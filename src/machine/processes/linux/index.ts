@@ -11,7 +11,7 @@ export function linux(source: Source, machine: Machine, now: () => number): Oper
   let latest: ProcessTable | undefined;
 
   return {
-    table: async (watched, pidsOnly) => (latest = await scanner.scan(watched, pidsOnly)),
+    table: async (watched, scope) => (latest = await scanner.scan(watched, scope === 'pids')),
 
     async details(processes) {
       if (processes.length === 0) return [];

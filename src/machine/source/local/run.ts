@@ -1,14 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { quoteArgv } from '../../../shell/quote.ts';
-import {
-  CANNOT_RUN,
-  COMMAND_TIMEOUT_SECONDS,
-  KILLED,
-  MISSING_PROGRAM,
-  type CommandResult,
-  type Machine,
-} from '../source.ts';
+import { CANNOT_RUN, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
 
 /**
  * Runs commands one after another through one small `sh`, which ends when this process does. Node starts a child by
@@ -16,10 +9,12 @@ import {
  */
 export class CommandRunner {
   readonly #env: Machine['env'];
+  readonly #timeoutMs: number;
   #shell: ChildProcessWithoutNullStreams | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(env: Machine['env']) {
+  constructor(env: Machine['env'], timeoutSeconds: number) {
+    this.#timeoutMs = timeoutSeconds * 1000;
     this.#env = env;
   }
 
@@ -54,7 +49,7 @@ export class CommandRunner {
         if (this.#shell === shell) this.close();
         finish(KILLED, output);
       };
-      const timer = setTimeout(abandon, COMMAND_TIMEOUT_SECONDS * 1000);
+      const timer = setTimeout(abandon, this.#timeoutMs);
       shell.once('exit', abandon);
       shell.stderr.on('data', (text: string) => (pid ||= text));
       shell.stdout.on('data', (text: string) => {

@@ -33,6 +33,7 @@ export class LocalWatch implements Watch {
   readonly #hasInotify = type() === 'Linux';
   readonly #overflowAt = this.#hasInotify ? inotifyQueueSize() / 2 : Infinity;
   readonly #watchers = new Map<string, FSWatcher>();
+  readonly #subscribedInodes = new Map<string, string>();
   readonly #toCheck = new Set<string>();
   readonly #toWalk = new Set<string>();
   readonly #sweeps = [
@@ -86,6 +87,16 @@ export class LocalWatch implements Watch {
     old?.close();
   }
 
+  /** No watched folder announces the writes to a file that is itself a root, or that a symlink leads to. */
+  #subscribeToFiles(paths: readonly string[]): void {
+    for (const path of paths) {
+      const inode = this.#request.list.get(path)?.inode;
+      if (inode === undefined || (inode === this.#subscribedInodes.get(path) && this.#watchers.has(path))) continue;
+      this.#subscribedInodes.set(path, inode);
+      if (pathResolver()(path).mount === undefined) this.#subscribe(path);
+    }
+  }
+
   #unsubscribe(isUnwanted: (path: string) => boolean): void {
     for (const [path, watcher] of this.#watchers) {
       if (!isUnwanted(path)) continue;
@@ -96,6 +107,8 @@ export class LocalWatch implements Watch {
 
   #notified(watched: string, event: string, name: string | null): void {
     this.#notificationsSincePoll++;
+    // The file has gone, and the next at its path may get the same inode number.
+    if (event === 'rename') this.#subscribedInodes.delete(watched);
     const paths = name === null ? [] : [`${watched}/${name}`];
     // What happens to the watched path itself comes under its own name, or under none.
     if (name === null || name === basename(watched) || !this.#tree.hasFolder(watched)) paths.push(watched);
@@ -134,10 +147,7 @@ export class LocalWatch implements Watch {
     const { list } = this.#request;
     // In mid-walk, folders are subscribed to that the tree does not have yet.
     if (this.#phase === 'waiting') this.#unsubscribe((path) => !this.#tree.hasFolder(path) && !list.get(path));
-    // No watched folder announces the writes to a file that is a root, or that a symlink leads to.
-    const resolve = pathResolver();
-    for (const path of [...this.#tree.roots, ...this.#tree.links()].filter((each) => list.get(each)).slice(0, MAX_SWEPT_PER_POLL))
-      if (resolve(path).mount === undefined) this.#subscribe(path);
+    this.#subscribeToFiles(this.#tree.links().slice(0, MAX_SWEPT_PER_POLL));
     this.#findStallingMount();
     this.#schedule(this.#toWalk, this.#tree.unsettled());
     for (const sweep of this.#sweeps) sweep.beginIfDone();
@@ -167,6 +177,7 @@ export class LocalWatch implements Watch {
       const paths = [...queue];
       queue.clear();
       await (isWalk ? this.#tree.walk(paths) : this.#tree.check(paths));
+      this.#subscribeToFiles(this.#tree.roots);
     }
     if (this.#phase === 'working') this.#phase = 'waiting';
   }

@@ -18,8 +18,8 @@ export interface ConnectionOptions {
   /** The environment in which the transport's program is found and run. */
   env: Machine['env'];
   now: () => number;
-  /** How long a request may go unanswered before a dead mount is suspected. */
-  stallMs: number;
+  /** How long a request may go unanswered before a dead mount is suspected. Absent where no path is asked about. */
+  stallMs?: number;
 }
 
 /** A shell that is ready for requests. */
@@ -97,8 +97,9 @@ export class Connection {
 
   #adopt(shell: HostShell): HostShell {
     // On this machine a second shell costs little, and finds the mounts made since the first began.
-    if (shell.stallingMounts.length > 0 || !this.#options.transport)
-      shell.link.onStall(this.#options.stallMs, () => void this.#diagnose(shell));
+    const { transport, stallMs } = this.#options;
+    if (stallMs && (shell.stallingMounts.length > 0 || !transport))
+      shell.link.onStall(stallMs, () => void this.#diagnose(shell));
     return (this.#current = shell);
   }
 

@@ -70,13 +70,25 @@ export async function inspect(link: Link, uid: number, paths: readonly string[])
  * `Disk.scan`. Even told to prune a mount point, `find` stats it. So in a folder with a dead mount below it, every name
  * is listed as a link, and left for the walk to follow one by one.
  */
-export async function scan(link: Link, uid: number, tops: readonly string[], deadMounts: readonly string[]): Promise<Tree[]> {
+export async function scan(
+  link: Link,
+  uid: number,
+  tops: readonly string[],
+  deadMounts: readonly string[],
+): Promise<Tree[]> {
   const unsafe = tops.filter((top) => deadMounts.some((mount) => isBelow(top, mount)));
   // As bytes, a long listing flows while `find` still runs, which shows that the host is alive.
-  const found = inGroups(tops.filter((top) => !unsafe.includes(top))).map((group) => link.requestBytes(findCommand(group)));
-  const [infos, names, ...bodies] = await Promise.all([inspect(link, uid, tops), Promise.all(unsafe.map((top) => listFolder(link, top))), ...found]);
+  const found = inGroups(tops.filter((top) => !unsafe.includes(top))).map((group) =>
+    link.requestBytes(findCommand(group)),
+  );
+  const [infos, names, ...bodies] = await Promise.all([
+    inspect(link, uid, tops),
+    Promise.all(unsafe.map((top) => listFolder(link, top))),
+    ...found,
+  ]);
   const listing = parseListing(Buffer.concat(bodies), uid);
-  for (const [index, top] of unsafe.entries()) for (const name of names[index] ?? []) listing.set(`${top}/${name}`, 'link');
+  for (const [index, top] of unsafe.entries())
+    for (const name of names[index] ?? []) listing.set(`${top}/${name}`, 'link');
 
   const trees = new Map<string, Tree>();
   for (const [index, top] of tops.entries()) {

@@ -3,7 +3,7 @@ const MAX_MARKER_BYTES = 400;
 /** `<7;` opens reply 7. `>7,0,12;` closes it, with a status and the body's length, or what `dd` said of that. */
 const MARKER = /^(?:<(\d+)|>(\d+),(\d+),([^;]*));/;
 
-export interface Frame {
+export interface ReplyFrame {
   id: number;
   /** `undefined` if its length is not what the shell said: something else wrote into it. */
   body: Buffer | undefined;
@@ -46,8 +46,8 @@ export class FrameSplitter {
     this.#secret = Buffer.from(secret);
   }
 
-  push(chunk: Buffer): Frame[] {
-    const frames: Frame[] = [];
+  push(chunk: Buffer): ReplyFrame[] {
+    const frames: ReplyFrame[] = [];
     let rest = Buffer.concat([this.#undecided, chunk]);
     let at: number;
     while ((at = rest.indexOf(this.#secret)) >= 0) {

@@ -1,8 +1,15 @@
 import type { Transport } from '../../transports/transport.ts';
-import { COMMAND_TIMEOUT_SECONDS, Unreachable, type Machine, type Source } from '../source.ts';
+import {
+  COMMAND_TIMEOUT_SECONDS,
+  KILLED,
+  SLOW_COMMAND_TIMEOUT_SECONDS,
+  Unreachable,
+  type Machine,
+  type Source,
+} from '../source.ts';
 import { isFolder, walkFiles } from '../walk.ts';
 import { Connection } from './connection.ts';
-import { run } from './run.ts';
+import { areAlive, run } from './run.ts';
 import { shellFiles } from './shell-files.ts';
 import { watchRemotely } from './watch.ts';
 
@@ -18,6 +25,8 @@ export interface RemoteOptions {
 /** A machine that a transport can reach. It needs only a POSIX shell and the usual tools there, and writes nothing. */
 export function remoteSource(transport: Transport, { env, now }: RemoteOptions): Source {
   let connection: Connection | undefined;
+  /** One shell answers in order, so slow commands get another, once there is one to run. */
+  let slowConnection: Connection | undefined;
 
   /** One that has failed stays in place until the next `connect`. */
   function current(): Connection {
@@ -39,9 +48,21 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
     async run(commands) {
       await current().use(async () => {});
       // Each on its own, so that one which has run is not run again when another shell takes over.
-      return Promise.all(commands.map((command) => current().use(({ link }) => run(link, command))));
+      return Promise.all(
+        commands.map((command) => current().use(({ link }) => run(link, command, COMMAND_TIMEOUT_SECONDS))),
+      );
     },
+    async runSlow(command) {
+      if (!slowConnection || slowConnection.failure) slowConnection = new Connection({ transport, env, now });
+      return slowConnection
+        .use(({ link }) => run(link, command, SLOW_COMMAND_TIMEOUT_SECONDS))
+        .catch(() => ({ status: KILLED, stdout: '' }));
+    },
+    areAlive: (pids) => current().use(({ link }) => areAlive(link, pids)),
     watch: (roots, list, onChange, inUse) => watchRemotely(current(), { roots, list, onChange, inUse }, now),
-    close: () => connection?.close(),
+    close() {
+      connection?.close();
+      slowConnection?.close();
+    },
   };
 }

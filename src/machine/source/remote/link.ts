@@ -4,7 +4,7 @@ import { log } from '../../log.ts';
 import { spawnOn, type HostProcess } from '../../transports/spawn.ts';
 import type { Transport } from '../../transports/transport.ts';
 import { Unreachable, type Machine } from '../source.ts';
-import { FrameSplitter, framingFunctions, type Frame } from './frames.ts';
+import { FrameSplitter, framingFunctions, type ReplyFrame } from './frames.ts';
 
 /** Silence is counted in heartbeats, not by the clock, so that our own sleep or Ctrl-Z is not blamed on the host. */
 const HEARTBEAT_MS = 1000;
@@ -135,7 +135,7 @@ export class Link {
     }
   }
 
-  #settle({ id, body, status }: Frame): void {
+  #settle({ id, body, status }: ReplyFrame): void {
     if (!this.#hasAnswered) {
       [this.#hasAnswered, this.#stderr] = [true, ''];
       this.#flush();

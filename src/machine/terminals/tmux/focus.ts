@@ -3,7 +3,7 @@ import { quoteArgv } from '../../../shell/quote.ts';
 import { oneLine } from '../../../text/clean.ts';
 import { MAC_PACKAGE_PATH } from '../../source/source.ts';
 import type { Focus, FocusRequest, PaneAddress } from '../terminal.ts';
-import { runOnTerminal } from '../user-terminal.ts';
+import { runOnTerminal, type UserTerminal } from '../user-terminal.ts';
 import { escapeFormat, SESSION_OPTION, type TmuxCommand, TmuxServer } from './server.ts';
 
 type PaneHost = FocusRequest['host'];
@@ -18,10 +18,40 @@ export const focusTmux: Focus = async (pane, { host, sessionKey, userTerminal, s
   const own = userTerminal.tmux;
   if (own && isOnServer(own, pane, host)) return switchTo(own, pane.id);
   if (own) return openWindow(own, pane, host, sessionKey);
-  let attached = false;
-  await suspend(async () => void (attached = await runOnTerminal(attachCommand(pane, host), userTerminal)));
-  return attached;
+  return runInPlace(attachCommand(pane, host), userTerminal, suspend);
 };
+
+/** Runs a shell's command line on the host, before the user: in a new window of their tmux, or else right here. */
+export async function showCommand(line: string, { host, userTerminal, suspend }: FocusRequest): Promise<boolean> {
+  const withPath = ['sh', '-c', `PATH=$PATH:${MAC_PACKAGE_PATH}; ${line}`];
+  const command = host.transport?.interactive(quoteArgv(withPath, 'any')) ?? withPath;
+  const own = userTerminal.tmux;
+  if (!own) return runInPlace(command, userTerminal, suspend);
+  // A new window has the server's environment, in which the program may not be found.
+  const path = ['-e', `PATH=${userTerminal.env.PATH ?? ''}`];
+  const opened = await own.run([
+    'new-window',
+    ...path,
+    '-n',
+    escapeFormat(host.name),
+    'sh',
+    '-c',
+    HOLD_ON_FAILURE,
+    'sh',
+    ...command,
+  ]);
+  return opened.status === 0;
+}
+
+async function runInPlace(
+  command: readonly string[],
+  userTerminal: UserTerminal,
+  suspend: FocusRequest['suspend'],
+): Promise<boolean> {
+  let endedWell = false;
+  await suspend(async () => void (endedWell = await runOnTerminal(command, userTerminal)));
+  return endedWell;
+}
 
 export function isOnServer(own: TmuxServer, pane: PaneAddress, host: PaneHost): boolean {
   return !host.transport && realPath(pane.socket) === realPath(own.socket);

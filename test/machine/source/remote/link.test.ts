@@ -61,6 +61,22 @@ describe('connecting', () => {
     ]);
   });
 
+  test("sends only the lines of a long output that are new, as of a Mac's ps", async () => {
+    const home = temporaryFolder();
+    const source = sourceFor(fakeSsh(`sh | tee ${home}/received`));
+    await source.connect();
+    const lines = Array.from({ length: 400 }, (_, pid) => `${pid} /Applications/Some Program ${'x'.repeat(100)}`);
+    const sizes = [];
+    for (const change of [() => {}, () => {}, () => lines.splice(7, 1, '+1 2', '', '3 4'), () => lines.shift()]) {
+      change();
+      disk.write(`${home}/table`, lines.join('\n'));
+      expect(await source.run([['cat', `${home}/table`]])).toEqual([{ status: 0, stdout: lines.join('\n') }]);
+      await source.run([['true']]);
+      sizes.push(readFileSync(`${home}/received`).length);
+    }
+    expect(sizes[3] - sizes[1]).toBeLessThan(1000);
+  });
+
   test('sends calls without waiting for earlier replies', async () => {
     const home = temporaryFolder();
     const source = sourceFor(fakeSsh(`tee ${home}/sent | sh`));
