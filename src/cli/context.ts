@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { FleetOptions } from '../fleet/options.ts';
 import { type PriceSettings, usePrices } from '../session/pricing/prices.ts';
+import { canTouch } from '../machine/own-files.ts';
 import { describeFailure } from './failure.ts';
 import type { Flags } from './flags.ts';
 import type { ProcessIo } from './process-io.ts';
@@ -48,7 +49,10 @@ export async function createContext(io: ProcessIo, flags: Flags, ignoreConfig = 
     state: folder(env.XDG_STATE_HOME, '.local/state'),
   };
   const configFile = join(folders.config, 'config.toml');
-  const config = !ignoreConfig && existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
+  const isStalled = !ignoreConfig && !canTouch(configFile);
+  if (isStalled) io.stderr.write(describeFailure(`${configFile} is left unread: its mount does not answer`));
+  const config =
+    !ignoreConfig && !isStalled && existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
   const settings = resolveSettings(flags, io, config, configFile);
   const prices = { own: ownPrices(config), listFile: join(folders.state, 'prices.json') };
   usePrices(prices);

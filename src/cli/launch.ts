@@ -6,6 +6,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { exit, version } from 'node:process';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
+import { canTouch, readOwnFile } from '../machine/own-files.ts';
 
 declare const BUILD_ID: string;
 
@@ -38,7 +39,7 @@ function codeFile(): string | undefined {
 
 function loadCode(file: string): Buffer | undefined {
   try {
-    const bytes = readFileSync(file);
+    const bytes = readOwnFile(file);
     const code = bytes.subarray(CHECKSUM_BYTES);
     // Under sudo, HOME may be another user's, whose code must not run.
     return statSync(file).uid === process.getuid?.() && bytes.readUInt32BE() === checksum(code) ? code : undefined;
@@ -48,11 +49,12 @@ function loadCode(file: string): Buffer | undefined {
 }
 
 function saveCode(file: string, code: Buffer): void {
+  if (!canTouch(file)) return;
   const [header, draft] = [Buffer.alloc(CHECKSUM_BYTES), `${file}.${process.pid}`];
   header.writeUInt32BE(checksum(code));
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600 });
+    writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600, flag: 'wx' });
     renameSync(draft, file);
   } catch {
     // The next run is only slower.

@@ -2,6 +2,7 @@ import './polyfills.ts';
 import { closeSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { logError, openLog } from '../machine/log.ts';
 import { describeFailure, EXIT, Failure } from './failure.ts';
@@ -22,12 +23,16 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
   return new Promise((resolve) => stream.write('', resolve));
 }
 
+/** Once a signal has asked us to end, a reader that has stalled gets this long to take what is left. */
+const FLUSH_AFTER_SIGNAL_MS = 1000;
+let signalled: Promise<NodeJS.Signals> | undefined;
+
 function interrupted(): Promise<NodeJS.Signals> {
-  return new Promise((resolve) => {
+  return (signalled = new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, resolve);
     // A second interrupt is a person insisting, but one hang-up can be signalled twice.
     process.on('SIGHUP', resolve);
-  });
+  }));
 }
 
 stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -63,7 +68,8 @@ async function main(): Promise<void> {
     interrupted,
   }).catch(fail);
 
-  await Promise.all([flushed(stdout), flushed(stderr)]);
+  const givenUp = signalled?.then(() => sleep(FLUSH_AFTER_SIGNAL_MS)) ?? new Promise(() => {});
+  await Promise.race([Promise.all([flushed(stdout), flushed(stderr)]), givenUp]);
   keepCode();
   process.exit(exitCode);
 }

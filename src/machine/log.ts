@@ -1,7 +1,8 @@
 // The debug log that FLEETWATCH_LOG=FILE turns on: one JSON object a line. People attach it to bug reports, so it holds
 // ids, paths, counts and fleetwatch's own words, and never text from a transcript, a pane or a command line.
-import { openSync, readFileSync, writeSync } from 'node:fs';
+import { constants, openSync, readFileSync, writeSync } from 'node:fs';
 import { SourceMap, type SourceMapPayload } from 'node:module';
+import { assertTouchable } from './own-files.ts';
 
 type LogFacts = Readonly<Record<string, string | number | boolean | null | undefined | readonly (string | number)[]>>;
 
@@ -10,7 +11,13 @@ const sourceMaps = new Map<string, SourceMap | undefined>();
 
 export function openLog(file: string): void {
   try {
-    descriptor = openSync(file, 'a', 0o600);
+    assertTouchable(file);
+    // Without O_NONBLOCK, a FIFO would wait for its reader.
+    descriptor = openSync(
+      file,
+      constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NONBLOCK,
+      0o600,
+    );
   } catch (error) {
     throw new Error(`cannot write FLEETWATCH_LOG: ${(error as Error).message}`, { cause: error });
   }

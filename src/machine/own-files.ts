@@ -1,8 +1,9 @@
 // fleetwatch's own files (config, state, cache, log) are read and written in place, by calls that block.
-import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathResolver } from './source/local/mounts.ts';
 import { unseenPathIn } from './source/mounts.ts';
+import { everyPoll } from './source/poll-timer.ts';
 
 const ANSWER_TIMEOUT_MS = 700;
 /** An answer vouches only for the calls right behind it. A silence is believed for longer, since each costs a wait. */
@@ -41,4 +42,23 @@ export function readOwnFile(path: string): Buffer {
   } finally {
     closeSync(file);
   }
+}
+
+/** Calls `onChange` when the file has changed, until the returned function is called. It keeps no process alive. */
+export function watchOwnFile(path: string, onChange: () => void): () => void {
+  function version(): string | undefined {
+    try {
+      const stats = canTouch(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
+      return stats && `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+    } catch {
+      return undefined;
+    }
+  }
+  // `fs.watchFile` would stat in a thread, and one that is blocked there keeps the process from exiting.
+  let last = version();
+  const poll = (): void => {
+    const before = last;
+    if ((last = version()) !== before) onChange();
+  };
+  return everyPoll(poll, { ref: false });
 }

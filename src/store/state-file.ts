@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sync as writeAtomically } from 'write-file-atomic';
+import { canTouch, readOwnFile } from '../machine/own-files.ts';
 import { asNumber, asObject, type Json, parseJson } from './json.ts';
 
 // What fleetwatch remembers between runs is a convenience: a file that cannot be read or written stops nothing.
@@ -9,7 +10,7 @@ const VERSION = 1;
 
 function read(path: string): Json {
   try {
-    return asObject(parseJson(readFileSync(path, 'utf8')));
+    return asObject(parseJson(readOwnFile(path).toString()));
   } catch {
     return {};
   }
@@ -23,7 +24,7 @@ export function readState(path: string): Json {
 
 /** Replaces the file in one step, unless a newer fleetwatch wrote it. */
 export function writeState(path: string, state: Json): void {
-  if ((asNumber(read(path).version) ?? 0) > VERSION) return;
+  if (!canTouch(path) || (asNumber(read(path).version) ?? 0) > VERSION) return;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeAtomically(path, `${JSON.stringify({ version: VERSION, ...state })}\n`, { mode: 0o600, fsync: false });

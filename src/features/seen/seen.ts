@@ -1,4 +1,4 @@
-import { unwatchFile, watchFile } from 'node:fs';
+import { watchOwnFile } from '../../machine/own-files.ts';
 import type { SessionState } from '../../session/state.ts';
 import { finishedAt } from '../../session/finish.ts';
 import { type Mark, type Marks, merge, readMarks, shareMarks } from './marks.ts';
@@ -21,11 +21,10 @@ interface SeenOptions {
   file?: string;
 }
 
-const POLL_MS = 1000;
-
 export function openSeen({ from, file }: SeenOptions): Seen {
   let marks: Marks = file ? readMarks(file) : new Map();
   const listeners = new Set<() => void>();
+  let stopWatching: (() => void) | undefined;
 
   function markOf(state: SessionState): Mark | undefined {
     const at = finishedAt(state);
@@ -58,11 +57,11 @@ export function openSeen({ from, file }: SeenOptions): Seen {
       if (unrecorded.length > 0) add(unrecorded);
     },
     subscribe(listener) {
-      if (file && listeners.size === 0) watchFile(file, { interval: POLL_MS, persistent: false }, onFileChange);
+      if (file && listeners.size === 0) stopWatching = watchOwnFile(file, onFileChange);
       listeners.add(listener);
       return () => {
         listeners.delete(listener);
-        if (file && listeners.size === 0) unwatchFile(file, onFileChange);
+        if (listeners.size === 0) stopWatching?.();
       };
     },
   };

@@ -9,11 +9,12 @@ export function msUntilNextPoll(period = POLL_INTERVAL_MS): number {
 }
 
 /** Calls `poll` at each poll time, until the returned function is called. */
-export function everyPoll(poll: () => void): () => void {
-  let timer = setTimeout(fire, msUntilNextPoll());
-  function fire(): void {
-    timer = setTimeout(fire, msUntilNextPoll());
-    poll();
+export function everyPoll(poll: () => void, { ref = true } = {}): () => void {
+  let timer: NodeJS.Timeout;
+  function schedule(): void {
+    timer = setTimeout(() => (schedule(), poll()), msUntilNextPoll());
+    if (!ref) timer.unref();
   }
+  schedule();
   return () => clearTimeout(timer);
 }

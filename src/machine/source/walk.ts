@@ -72,12 +72,12 @@ export async function walkTrees(disk: Disk, roots: readonly string[]): Promise<T
  */
 async function followLinks(disk: Disk, tree: Tree): Promise<void> {
   // A link to a folder above the root is a loop too, and following it would walk the whole home.
-  const above = disk.inspect(ancestorsOf(tree.folders[0]?.path ?? ''));
+  const above = await disk.inspect(ancestorsOf(tree.folders[0]?.path ?? ''));
+  const entered = new Set([...above.filter(isFolder), ...tree.folders].map(({ id }) => id));
   let links = tree.links.toSorted();
-  let [targets, ancestors] = await Promise.all([disk.inspect(links), above]);
-  const entered = new Set([...ancestors.filter(isFolder), ...tree.folders].map(({ id }) => id));
 
   while (links.length > 0) {
+    const targets = await disk.inspect(links);
     links = [];
     for (const target of targets) {
       if (isFolder(target)) tree.hasFolderLinks = true;
@@ -95,7 +95,6 @@ async function followLinks(disk: Disk, tree: Tree): Promise<void> {
       for (const link of linked.links) if (kept.has(parentOf(link))) links.push(link);
     }
     tree.links = tree.links.concat(links.sort());
-    targets = await disk.inspect(links);
   }
 }
 

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { quoteArgv } from '../../../shell/quote.ts';
 import { oneLine } from '../../../text/clean.ts';
+import { canTouch } from '../../own-files.ts';
 import { MAC_PACKAGE_PATH } from '../../source/source.ts';
 import type { Focus, FocusRequest, PaneAddress } from '../terminal.ts';
 import { runOnTerminal, type UserTerminal } from '../user-terminal.ts';
@@ -111,7 +112,7 @@ function serverName({ socket }: PaneAddress, { name }: PaneHost): string {
 
 function realPath(path: string): string {
   try {
-    return realpathSync(path);
+    return canTouch(path) ? realpathSync(path) : path;
   } catch {
     return path;
   }
