@@ -12,6 +12,8 @@ export interface Adapter<State = unknown> extends RecordReader<State> {
   homeVariable: string;
   /** The agent's home, for a user or a process with this `HOME` and environment. */
   home(user: Pick<Machine, 'home' | 'env'>): string;
+  /** On a Mac, further homes below the user's, such as a desktop app's. A name in one may end in `*`. */
+  macHomes?: readonly string[];
   /** The folders or single files below the home that are walked and watched, the one with the transcripts first. */
   folders: readonly string[];
   /** Where its sessions are kept: `fileStore(…)` for a file each. */

@@ -1,7 +1,7 @@
 import { Argument, Option } from 'commander';
 import type { CommandSpec } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
-import { fleetFlags, watchFlags } from './flags.ts';
+import { execFlag, fleetFlags, watchFlags } from './flags.ts';
 import { parsePort, parseTimeout, DEFAULT_SINCE } from './values.ts';
 
 const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
@@ -105,6 +105,16 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     options: [new Option('--url <address>', 'fetch it from a mirror')],
     ignoresConfig: true,
     load: async () => (await import('./commands/prices.ts')).prices,
+  },
+  hosts: {
+    summary: 'manage the hosts in the config file, which every command reads',
+    operands: [
+      new Argument('[action]', 'what to do').choices(['add', 'remove', 'list']).default('list'),
+      new Argument('[hosts...]', 'as for --host'),
+    ],
+    options: [execFlag()],
+    ignoresConfig: true,
+    load: async () => (await import('./commands/hosts.ts')).hosts,
   },
   doctor: {
     summary: 'say where fleetwatch looked, what it found and what is missing',

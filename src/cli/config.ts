@@ -5,7 +5,7 @@ import { PROTOCOLS } from '../features/notify/protocols.ts';
 import { asObject, isObject } from '../store/json.ts';
 import { clip } from '../text/clean.ts';
 import { EXIT, Failure } from './failure.ts';
-import { parseHosts, parseSince, parseVendors, VENDORS } from './values.ts';
+import { parseExec, parseHosts, parseSince, parseVendors, type RemoteHost, VENDORS } from './values.ts';
 import * as z from 'zod/mini';
 
 const MAX_BYTES = 1024 * 1024;
@@ -72,6 +72,7 @@ const configSchema = table({
   stalled_after: parsed(z.string('Expected a length of time in quotes, such as "10m".'), parseSince),
   vendors: parsed(names, (list) => parseVendors(list.join(','))),
   hosts: parsed(names, (list) => parseHosts(list.join(','))),
+  exec: parsed(names, (list) => list.reduce<RemoteHost[]>((hosts, entry) => parseExec(entry, hosts), [])),
   local: yesOrNo,
   hooks_folder: folder,
   agents: table(Object.fromEntries(VENDORS.map((vendor) => [vendor, agent]))),

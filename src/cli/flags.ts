@@ -1,11 +1,12 @@
 import { Option } from 'commander';
-import { parseHosts, parseSince, parseVendors, type RemoteHost, DEFAULT_SINCE, VENDORS } from './values.ts';
+import { parseExec, parseHosts, parseSince, parseVendors, type RemoteHost, DEFAULT_SINCE, VENDORS } from './values.ts';
 
 /** Every flag as parsed, with lengths of time in ms. Those that the config file can also set are in `Settings`. */
 export interface Flags {
   since?: number;
   vendors?: string[];
   host?: RemoteHost[];
+  exec?: RemoteHost[];
   local?: boolean;
   demo?: boolean;
   cache?: boolean;
@@ -37,14 +38,22 @@ export function fleetFlags(defaultSince = DEFAULT_SINCE.fleet): Option[] {
     new Option('--vendors <list>', `which agents to read: ${VENDORS.join(',')}`).argParser(parseVendors),
     new Option(
       '--hosts, --host <host>',
-      'also read machines over ssh: name or name=user@target; repeat it, or use commas',
+      'also read another host: an ssh name, name=user@target, docker://NAME, docker://*, podman://NAME or kubectl://[NAMESPACE/]POD; repeat it, or use commas',
     ).argParser(parseHosts),
+    execFlag(),
     new Option('--local', 'read this machine, whatever the config file says').hideHelp(),
     new Option('--no-local', 'leave out this machine'),
     new Option('--demo', 'read a made-up fleet'),
     new Option('--no-cache', 'neither read nor write the cache'),
     new Option('--no-model', 'run no summary command'),
   ].map((option) => option.helpGroup('Sessions:'));
+}
+
+export function execFlag(): Option {
+  return new Option(
+    '--exec <name=command>',
+    'a host reached by a command that runs its further arguments there',
+  ).argParser(parseExec);
 }
 
 /** The flags of the commands that keep watching. */

@@ -16,6 +16,7 @@ import {
   parseVendors,
   type RemoteHost,
   VENDORS,
+  withHost,
 } from './values.ts';
 
 /** fleetwatch's own folders, which need not exist. */
@@ -53,7 +54,7 @@ export function resolveSettings(
     }
   }
 
-  const hosts = flags.host ?? variable('HOSTS', parseHosts) ?? file.hosts ?? [];
+  const hosts = chooseHosts(flags, variable('HOSTS', parseHosts), file);
   const local = flags.local ?? file.local ?? true;
   if (!local && hosts.length === 0 && !flags.demo) {
     const cause = flags.local === false ? '--no-local' : `${configFile}: local = false`;
@@ -81,6 +82,17 @@ export function resolveSettings(
       : undefined,
     configFile,
   };
+}
+
+/** `--host` and `--exec` make one list, which replaces the file's. */
+function chooseHosts(flags: Flags, fromVariable: RemoteHost[] | undefined, file: Config): RemoteHost[] {
+  const lists =
+    (flags.host ?? flags.exec) ? [flags.host, flags.exec] : fromVariable ? [fromVariable] : [file.hosts, file.exec];
+  try {
+    return lists.flatMap((list) => list ?? []).reduce<RemoteHost[]>(withHost, []);
+  } catch (error) {
+    throw new Failure((error as Error).message, EXIT.usage);
+  }
 }
 
 function agentHomes({ agents = {} }: Config, user: Pick<ProcessIo, 'env' | 'home'>): Settings['homes'] {

@@ -1,12 +1,10 @@
 import { InvalidArgumentError } from 'commander';
 import { adapters } from '../adapters/index.ts';
+import { type HostAddress, parseTarget } from '../machine/transports/index.ts';
 
 // Each parser serves a flag, a variable and a key of the config file, and throws what it expected.
 
-export interface RemoteHost {
-  name: string;
-  target: string;
-}
+export type RemoteHost = HostAddress & { name: string };
 
 export const VENDORS = adapters.map(({ vendor }) => vendor);
 export const DEFAULT_SINCE = { fleet: '3d', audit: '30d' };
@@ -56,19 +54,44 @@ export function parseVendors(list: string): string[] {
   return known ? names : expected(`some of ${VENDORS.join(', ')}`);
 }
 
-/** `name` or `name=user@target`, between commas. `local` is watched anyway. */
+const HOST_WORD = /^(?!-)[^\s\p{C}]+$/u;
+
+/** `target` or `name=target`, between commas. `local` is watched anyway. */
 export function parseHosts(list: string, earlier: readonly RemoteHost[] = []): RemoteHost[] {
-  const hosts = [...earlier];
+  let hosts = [...earlier];
   for (const item of items(list).filter((name) => name.toLowerCase() !== 'local')) {
-    const [name = '', target = name, ...rest] = item.split('=').map((part) => part.trim());
-    if (rest.length > 0 || ![name, target].every((word) => /^(?!-)[^\s\p{C}]+$/u.test(word))) {
+    const [first = '', second, ...rest] = item.split('=').map((part) => part.trim());
+    const target = second ?? first;
+    if (rest.length > 0 || ![first, target].every((word) => HOST_WORD.test(word))) {
       expected('a host as name or name=user@target, with no spaces and no leading -');
     }
-    const namesake = hosts.find((host) => host.name === name);
-    if (name.toLowerCase() === 'local' || (namesake && namesake.target !== target)) {
-      expected(`a name for each host, but ${name} is taken`);
-    }
-    if (!namesake) hosts.push({ name, target });
+    if (!parseTarget(target).isValid) expected('docker://NAME, docker://*, podman://NAME or kubectl://[NAMESPACE/]POD');
+    hosts = withHost(hosts, { name: second === undefined ? usualName(target) : first, target });
   }
   return hosts;
+}
+
+/** `name=command`, where the command runs its further arguments somewhere else. */
+export function parseExec(text: string, earlier: readonly RemoteHost[] = []): RemoteHost[] {
+  const [name = '', command = ''] = text.split(/=(.*)/s).map((part) => part.trim());
+  const isValid = HOST_WORD.test(name) && !name.includes(',') && command !== '' && !/[\r\n\0]/.test(command);
+  return isValid ? withHost(earlier, { name, command }) : expected("NAME=COMMAND, such as 'vm=limactl shell default'");
+}
+
+/** The text that parses to this host. */
+export function entryOf({ name, target, command }: RemoteHost): string {
+  return target !== undefined && name === usualName(target) ? target : `${name}=${target ?? command}`;
+}
+
+/** A container or pod goes by its own name. */
+function usualName(target: string): string {
+  const { scheme, address } = parseTarget(target);
+  return scheme === 'ssh' || address === '*' ? target : address.replace(/.*[@/]/, '');
+}
+
+export function withHost(hosts: readonly RemoteHost[], host: RemoteHost): RemoteHost[] {
+  const namesake = hosts.find(({ name }) => name === host.name);
+  if (host.name.toLowerCase() === 'local' || (namesake && entryOf(namesake) !== entryOf(host)))
+    expected(`a name for each host, but ${host.name} is taken`);
+  return namesake ? [...hosts] : [...hosts, host];
 }

@@ -43,6 +43,7 @@ export class Host {
       const machine = await this.spec.source.connect();
       const scanner = (this.scanner = new HostScanner(this.spec, machine, this.#options));
       this.state = { ...this.state, userHome: machine.home };
+      await scanner.findDesktopHomes();
       await scanner.walk();
       do await scanner.scan();
       while (scanner.isBehind);

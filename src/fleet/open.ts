@@ -6,6 +6,7 @@ import { Host } from './host.ts';
 import type { FleetOptions } from './options.ts';
 import type { HostScanner } from './scanner.ts';
 import { byUrgency } from './order.ts';
+import { withoutSharedCopies } from './shared-sessions.ts';
 
 /** One complete look at every host. */
 export async function loadFleet(options: FleetOptions): Promise<Fleet> {
@@ -16,12 +17,19 @@ export async function loadFleet(options: FleetOptions): Promise<Fleet> {
 
 /** Follows every host until it is closed. No host waits for another. */
 export function watchFleet(options: FleetOptions): Fleet {
-  const { fleet, hosts } = assemble(options);
+  const { fleet, hosts, syncHosts } = assemble(options);
   for (const host of hosts) host.watch();
-  return fleet;
+  const stopFollowing = options.followHosts?.(syncHosts);
+  return {
+    ...fleet,
+    close() {
+      stopFollowing?.();
+      fleet.close();
+    },
+  };
 }
 
-function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[] } {
+function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[]; syncHosts: () => void } {
   const options = { ...given };
   const listeners = new Set<() => void>();
   const hosts = options.hosts.map((spec) => new Host(spec, options, publish));
@@ -30,13 +38,25 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[] } {
 
   function publish(): void {
     const hostStates = hosts.map((host) => host.state);
-    const sameSessions = hosts.every((host, at) => host.sessions === sessionsByHost[at]);
+    const sameSessions =
+      hosts.length === sessionsByHost.length && hosts.every((host, at) => host.sessions === sessionsByHost[at]);
     const sameHosts = isDeepStrictEqual(hostStates, state.hosts);
     if (sameSessions && sameHosts) return;
     sessionsByHost = hosts.map((host) => host.sessions);
-    const sessions = sameSessions ? state.sessions : sortedLike(state.sessions, sessionsByHost.flat());
+    const sessions = sameSessions ? state.sessions : sortedLike(state.sessions, withoutSharedCopies(hosts));
     state = { sessions, hosts: sameHosts ? state.hosts : hostStates };
     for (const listener of listeners) listener();
+  }
+
+  function syncHosts(): void {
+    for (const gone of hosts.filter(({ spec }) => !options.hosts.includes(spec)))
+      hosts.splice(hosts.indexOf(gone), 1)[0]?.close();
+    for (const spec of options.hosts.filter((each) => !hosts.some((host) => host.spec === each))) {
+      const host = new Host(spec, options, publish);
+      hosts.push(host);
+      host.watch();
+    }
+    publish();
   }
 
   const locate = (session: SessionState): ReturnType<HostScanner['locate']> =>
@@ -74,7 +94,7 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[] } {
       for (const host of hosts) host.close();
     },
   };
-  return { fleet, hosts };
+  return { fleet, hosts, syncHosts };
 }
 
 /** Starts from the order that they had, since sorting a list that is nearly in order takes one pass. */

@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
 import type { Adapter } from '../adapters/adapter.ts';
 import type { SilenceTimeouts } from '../session/decide.ts';
+import { findFolders } from '../machine/source/glob.ts';
 import type { Machine, Source } from '../machine/source/source.ts';
 import type { Transport } from '../machine/transports/transport.ts';
 
 export interface FleetOptions {
   hosts: readonly HostSpec[];
+  /** Where hosts come and go: keeps `hosts` current, and calls `onChange`, until the returned function is called. */
+  followHosts?: (onChange: () => void) => () => void;
   adapters: readonly Adapter[];
   /** How far back to look, in ms; `Infinity` for all. A live session shows whatever its age. */
   since: number;
@@ -48,6 +51,21 @@ export function homesOn(
     const paths = host.homes?.[adapter.vendor] ?? [adapter.home(machine)];
     return [...new Set(paths.map((path) => resolveOn(machine, path)))].map((path) => ({ adapter, path }));
   });
+}
+
+/** The homes that desktop apps keep for their agents, which only a Mac has. More can appear at any time. */
+export async function desktopHomesOn(
+  { source }: HostSpec,
+  machine: Machine,
+  adapters: readonly Adapter[],
+): Promise<{ adapter: Adapter; path: string }[]> {
+  if (machine.platform !== 'darwin') return [];
+  const found = adapters.flatMap((adapter) =>
+    (adapter.macHomes ?? []).map(async (pattern) =>
+      (await findFolders(source, machine.home, pattern)).map((path) => ({ adapter, path })),
+    ),
+  );
+  return (await Promise.all(found)).flat();
 }
 
 export function hooksFolderOn(host: HostSpec, machine: Machine): string {

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Adapter } from '../adapters/adapter.ts';
 import { log } from '../machine/log.ts';
 import { createInspector } from '../machine/processes/index.ts';
 import type { Inspector } from '../machine/processes/inspector.ts';
@@ -19,7 +20,7 @@ import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
-import { type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
+import { desktopHomesOn, type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
 import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
 
 /** Sessions are opened newest first, about a screenful in each scan, so that rows show early and appends are not held up. */
@@ -32,7 +33,7 @@ const MAX_LIVE_READ_BYTES = 256 * 1024;
 
 /** Finds out what there is to know on one connected host. It keeps no timers: the scheduler says when. */
 export class HostScanner {
-  readonly homes: readonly AgentHome[];
+  readonly homes: AgentHome[] = [];
   /** The one list of the watched files, which the watch keeps current. */
   readonly files = new FileList();
   /** The watched folders, and whether each exists. */
@@ -45,7 +46,8 @@ export class HostScanner {
   readonly #options: FleetOptions;
   readonly #cache: Cache | undefined;
   readonly #hostCache: HostCache | undefined;
-  readonly #builders: readonly SessionStateBuilder[];
+  readonly #builders: SessionStateBuilder[] = [];
+  readonly #openHome: (adapter: Adapter, path: string) => AgentHome;
   readonly #hooksFolder: string;
   readonly #isWatching: boolean;
   readonly #concerns = new ConcernTracker();
@@ -70,14 +72,9 @@ export class HostScanner {
       rowsOnly: options.rowsOnly,
       checkedBytes: checkedBytes({ isRemote }),
     };
-    this.homes = homesOn(host, machine, options.adapters).map(
-      ({ adapter, path }) =>
-        new AgentHome(adapter, { home: path, source, readSize, isRemote, cache: this.#hostCache }, following),
-    );
-    this.#builders = this.homes.map((home) => new SessionStateBuilder(host.name, home));
+    this.#openHome = (adapter, path) => new AgentHome(adapter, { home: path, source, readSize }, following);
+    this.#addHomes(homesOn(host, machine, options.adapters));
     this.#hooksFolder = hooksFolderOn(host, machine);
-    for (const { adapter, path } of this.homes)
-      for (const folder of adapter.folders) this.roots.set(`${path}/${folder}`, false);
     this.roots.set(this.#hooksFolder, false);
     this.reconnected(machine);
   }
@@ -102,6 +99,24 @@ export class HostScanner {
     this.#projects = new Projects(source, machine.home);
     for (const home of this.homes) home.retry(({ phase }) => phase !== 'unread');
     this.checkAll();
+  }
+
+  /** Takes in the homes that desktop apps have made, and resolves to whether any is new. Its folders have yet to be walked. */
+  async findDesktopHomes(): Promise<boolean> {
+    return this.#addHomes(await desktopHomesOn(this.#host, this.#machine, this.#options.adapters));
+  }
+
+  #addHomes(homes: readonly { adapter: Adapter; path: string }[]): boolean {
+    const fresh = homes.filter(
+      ({ adapter, path }) => !this.homes.some((home) => home.adapter === adapter && home.path === path),
+    );
+    for (const { adapter, path } of fresh) {
+      const home = this.#openHome(adapter, path);
+      this.homes.push(home);
+      this.#builders.push(new SessionStateBuilder(this.#host.name, home));
+      for (const folder of adapter.folders) this.roots.set(`${path}/${folder}`, false);
+    }
+    return fresh.length > 0;
   }
 
   /** Lists the watched folders anew. */

@@ -13,6 +13,7 @@ const NOISY_CHANGES = 5;
 const POLLS_AFTER_CHANGE = 2;
 /** Reading every process costs milliseconds. While nothing is written we only compare the pids, and read all this seldom. */
 const QUIET_POLLS_PER_FULL_READ = 5;
+const POLLS_PER_SEARCH_FOR_HOMES = 5;
 const CLOCK_JUMP_MS = 5000;
 const CHECK_ALL_EVERY_MS = 60_000;
 
@@ -42,6 +43,7 @@ export class ScanScheduler {
   #showsAll = false;
   /** How often each session has changed, since the last poll and in the interval before it. */
   #changeCounts = [new Map<Follower, number>(), new Map<Follower, number>()] as const;
+  #polls = 0;
   #pollsSinceChange = 0;
   #clockBase: number | undefined;
   #checkedAllAt = performance.now();
@@ -56,18 +58,14 @@ export class ScanScheduler {
 
   /** Resolves once every session has been shown, if only by its ends. */
   async start(): Promise<void> {
-    const { source, scanner } = this.#options;
+    const { scanner } = this.#options;
     // Over a link, the round trips for the processes then pass together with those for the files.
     void this.#guard(scanner.inspector.processes());
+    await scanner.findDesktopHomes();
     await scanner.walk();
     await this.settled();
     if (this.#isStopped) return;
-    const onChange: Parameters<Source['watch']>[2] = (changes) => {
-      scanner.noteChanges(changes);
-      this.#pollsSinceChange = 0;
-      void this.scanSoon();
-    };
-    this.#watch = source.watch([...scanner.roots.keys()], scanner.files, onChange, () => scanner.filesInUse());
+    this.#watchRoots();
     this.#schedulePoll();
   }
 
@@ -97,6 +95,18 @@ export class ScanScheduler {
     this.#isStopped = true;
     this.#watch?.stop();
     clearTimeout(this.#pollTimer);
+  }
+
+  #watchRoots(): void {
+    const { source, scanner } = this.#options;
+    this.#watch?.stop();
+    if (this.#isStopped) return;
+    const onChange: Parameters<Source['watch']>[2] = (changes) => {
+      scanner.noteChanges(changes);
+      this.#pollsSinceChange = 0;
+      void this.scanSoon();
+    };
+    this.#watch = source.watch([...scanner.roots.keys()], scanner.files, onChange, () => scanner.filesInUse());
   }
 
   async #scan(): Promise<void> {
@@ -133,6 +143,10 @@ export class ScanScheduler {
       // This costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
       source.stat([]),
     ]);
+    if (++this.#polls % POLLS_PER_SEARCH_FOR_HOMES === 0 && (await scanner.findDesktopHomes())) {
+      await this.refresh();
+      this.#watchRoots();
+    }
     const filesChanged = (isFullRead || isActive || processesChanged) && (await scanner.pollSideFiles());
     if (performance.now() - this.#checkedAllAt > CHECK_ALL_EVERY_MS) {
       this.#checkedAllAt = performance.now();

@@ -14,6 +14,12 @@ export const claude: Adapter<ClaudeState> = {
   vendor: 'claude',
   homeVariable: 'CLAUDE_CONFIG_DIR',
   home,
+  // Cowork makes a home for each task.
+  macHomes: [
+    'Library/Application Support/Claude/local-agent-mode-sessions/*/*/local_*/.claude',
+    'Library/Application Support/Claude/local-agent-mode-sessions/*/*/agent/local_*/.claude',
+    'Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig',
+  ],
   folders: ['projects', 'sessions', 'tasks'],
   store: fileStore(identify),
   recognises: (record) =>

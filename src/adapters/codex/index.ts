@@ -15,6 +15,7 @@ export const codex: Adapter<Rollout> = {
   vendor: 'codex',
   homeVariable: 'CODEX_HOME',
   home: homeOf,
+  macHomes: ['Library/Developer/Xcode/CodingAssistant/codex'],
   folders: ['sessions', 'archived_sessions', LOCKS, RULES],
   store: fileStore(identify),
   recognises: opensRollout,

@@ -7,12 +7,13 @@ import { dialogs, suspectDialog } from './dialogs.ts';
 import { sideFacts } from './facts.ts';
 import { read, skips } from './records/index.ts';
 import { type GeminiState, openTranscript } from './records/state.ts';
-import { home, identify } from './store.ts';
+import { home, identify, SANDBOXED_HOME } from './store.ts';
 
 export const gemini: Adapter<GeminiState> = {
   vendor: 'gemini',
   homeVariable: 'GEMINI_CLI_HOME',
   home,
+  macHomes: [SANDBOXED_HOME],
   folders: ['tmp'],
   store: fileStore(identify),
   recognises: (record) => typeof record.sessionId === 'string' && typeof record.projectHash === 'string',

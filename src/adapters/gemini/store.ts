@@ -9,8 +9,11 @@ const SUBAGENT = /^tmp\/[^/]+\/chats\/([^/]+)\/([^/]+)\.json(l?)$/;
 /** Older versions keep a session in one `.json` file. */
 const OLDER_FORMAT = jsonDocument();
 
+/** Where it keeps its sessions under `--sandbox` on a Mac, below the user's home. */
+export const SANDBOXED_HOME = '.cache/.gemini';
+
 export function home(user: Pick<Machine, 'home' | 'env'>): string {
-  return `${user.env.GEMINI_CLI_HOME || user.home}/.gemini`;
+  return `${user.env.GEMINI_CLI_HOME || user.home}/${user.env.SANDBOX === 'sandbox-exec' ? SANDBOXED_HOME : '.gemini'}`;
 }
 
 export function identify(path: string): TranscriptName | undefined {

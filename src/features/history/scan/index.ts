@@ -1,5 +1,5 @@
 import { Unreachable } from '../../../machine/source/source.ts';
-import { type FleetOptions, homesOn, type HostSpec } from '../../../fleet/options.ts';
+import { desktopHomesOn, type FleetOptions, homesOn, type HostSpec } from '../../../fleet/options.ts';
 import { outageAfter } from '../../../fleet/host.ts';
 import { Projects } from '../../../machine/projects.ts';
 import type { HostState } from '../../../session/state.ts';
@@ -64,7 +64,9 @@ async function scanHost(
   const from = isNamed ? -Infinity : now - options.since;
   const homes = isNamed
     ? []
-    : homesOn(host, machine, adapters).map(({ adapter, path }) => listHome(source, adapter, path));
+    : [...homesOn(host, machine, adapters), ...(await desktopHomesOn(host, machine, adapters))].map(
+        ({ adapter, path }) => listHome(source, adapter, path),
+      );
   const inventory = { homes: await Promise.all(homes), from, readSize: machine.readSize };
   const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
   const files = await (isNamed
