@@ -127,8 +127,9 @@ export class SessionStateBuilder {
     const fault = observer.latest.fault ?? observed?.fault;
     const cwd = this.home.cwdOf(id);
     const project = cwd === undefined ? '' : context.projects.nameOf(cwd);
+    const checkout = cwd === undefined ? undefined : context.projects.checkoutOf(cwd);
     const stored = [folded, follower?.transcript, follower?.phase, unreadable];
-    const inputs = [...stored, observed, presence, fault, project, clockOffset, ...subagents];
+    const inputs = [...stored, observed, presence, fault, project, checkout, clockOffset, ...subagents];
     const isSame = before?.inputs.length === inputs.length && before.inputs.every((input, at) => input === inputs[at]);
     if (isSame && presence.holder !== 'unknown') return before;
 
@@ -165,6 +166,7 @@ export class SessionStateBuilder {
       host: context.host,
       home,
       project,
+      checkout,
       transcript: file?.path,
       session,
       clockOffset,

@@ -5,12 +5,20 @@ import { batched } from './batched.ts';
 /** What a linked worktree's `.git` file says: its repository is `name/.git`, `name.git` or `name/.bare`. */
 const WORKTREE_LINK = /^gitdir: *(.*?)(?:\/\.bare|\/?\.git)?\/worktrees\/[^/\r\n]+\/?\s*$/;
 
+/** The working tree of a git repository that a folder lies in. */
+export interface Checkout {
+  root: string;
+  repository: string;
+  /** The folder's name, if this is a linked worktree. */
+  worktree?: string;
+}
+
 /** Names the project of each folder on one host: its git repository's name, else its own. */
 export class Projects {
   readonly #userHome: string;
-  readonly #names = new Map<string, string>();
-  readonly #repositories = new Map<string, Promise<string | undefined>>();
-  readonly #repositoryAt: (folder: string) => Promise<string | undefined>;
+  readonly #checkouts = new Map<string, Checkout | undefined>();
+  readonly #repositories = new Map<string, Promise<Checkout | undefined>>();
+  readonly #repositoryAt: (folder: string) => Promise<Checkout | undefined>;
 
   constructor(source: Source, userHome: string) {
     this.#userHome = userHome;
@@ -19,18 +27,22 @@ export class Projects {
 
   /** The folder's own name until `learn` has looked. */
   nameOf(cwd: string): string {
-    return this.#names.get(cwd) ?? cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;
+    return this.checkoutOf(cwd)?.repository ?? cwd.split(/[/\\]/).findLast(Boolean) ?? cwd;
+  }
+
+  checkoutOf(cwd: string): Checkout | undefined {
+    return this.#checkouts.get(cwd);
   }
 
   async learn(folders: readonly (string | undefined)[]): Promise<void> {
-    const unknown = new Set(folders.filter((cwd) => cwd !== undefined).filter((cwd) => !this.#names.has(cwd)));
+    const unknown = new Set(folders.filter((cwd) => cwd !== undefined).filter((cwd) => !this.#checkouts.has(cwd)));
     if (unknown.size > 0) await Promise.all([...unknown].map((cwd) => this.#learn(cwd)));
   }
 
   async #learn(cwd: string): Promise<void> {
     const candidates = posix.isAbsolute(cwd) && !cwd.includes('\0') ? this.#candidates(cwd) : [];
     const found = await Promise.all(candidates.map((folder) => this.#lookAt(folder)));
-    this.#names.set(cwd, found.find(Boolean) ?? this.nameOf(cwd));
+    this.#checkouts.set(cwd, found.find(Boolean));
   }
 
   /** The folder and those above it, short of the user's home: a dotfiles repository there would swallow every project. */
@@ -41,14 +53,14 @@ export class Projects {
     return folders;
   }
 
-  #lookAt(folder: string): Promise<string | undefined> {
+  #lookAt(folder: string): Promise<Checkout | undefined> {
     const repository = this.#repositories.get(folder) ?? this.#repositoryAt(folder);
     this.#repositories.set(folder, repository);
     return repository;
   }
 }
 
-async function findRepositories(source: Source, folders: readonly string[]): Promise<(string | undefined)[]> {
+async function findRepositories(source: Source, folders: readonly string[]): Promise<(Checkout | undefined)[]> {
   const marks = folders.map((folder) => `${folder}/.git`);
   const [listings, links] = await Promise.all([
     source.list(marks),
@@ -59,6 +71,7 @@ async function findRepositories(source: Source, folders: readonly string[]): Pro
     // Some sandboxes leave an empty `.git` in each folder that they let an agent write to.
     if (!listings[at]?.length && !Buffer.isBuffer(link)) return undefined;
     const repository = Buffer.isBuffer(link) ? WORKTREE_LINK.exec(link.toString())?.[1] : undefined;
-    return posix.basename(posix.resolve(folder, repository ?? '.'));
+    const worktree = repository === undefined ? undefined : posix.basename(folder);
+    return { root: folder, repository: posix.basename(posix.resolve(folder, repository ?? '.')), worktree };
   });
 }

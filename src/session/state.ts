@@ -1,6 +1,7 @@
 import type { Presence } from './presence.ts';
 import type { Session } from './session.ts';
 import type { Verdict } from './verdict.ts';
+import type { Checkout } from '../machine/projects.ts';
 import type { OutageCause } from '../machine/source/source.ts';
 import type { TransportDescription } from '../machine/transports/transport.ts';
 
@@ -15,6 +16,8 @@ export interface SessionState {
   /** The agent home that it lives in. */
   home: string;
   project: string;
+  /** Absent outside a git repository. */
+  checkout?: Checkout;
   transcript?: string;
   /** Its text is untrusted, and its times are on the host's clock: subtract `clockOffset`. */
   session: Readonly<Session>;
