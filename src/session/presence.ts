@@ -38,6 +38,8 @@ export interface Signal {
   callId?: string;
   /** No call runs, though the transcript may not have its result yet. */
   thinking?: boolean;
+  /** No turn is under way, but a command that one started still runs. */
+  backgroundShell?: boolean;
   /** What is asked, where the transcript holds no such call. */
   action?: Action;
   /** The words of a dialog that is no call ("trust this folder"), or of a failure. */

@@ -48,7 +48,8 @@ function signalOf(file: Json, main: FollowedSession | undefined, askers: readonl
   // A status holds until it is rewritten, so it must not carry a time by which a later turn would overrule it.
   const at = changedAt > (main?.session.turn?.at ?? 0) ? changedAt : undefined;
   if (status === 'busy') return working('its status file says that it is busy', { at });
-  if (status === 'idle' || status === 'shell') return resting('its status file says that no turn is running');
+  if (status === 'idle' || status === 'shell')
+    return resting('its status file says that no turn is running', { backgroundShell: status === 'shell' });
   if (status !== 'waiting') return undefined;
   if (waitingFor === 'dialog open') return resting('its status file says that a menu is open between turns');
 
