@@ -6,16 +6,19 @@ export interface Mark {
   key: string;
   finishedAt: number;
   seen: boolean;
+  /** How many times the user has marked this finish unseen again. */
+  unseenTimes?: number;
 }
 
 export type Marks = ReadonlyMap<string, Mark>;
 
 export const MAX_MARKS = 2000;
 
-/** A later finish beats an earlier one, and seen beats unseen, so writers agree in whatever order they merge. */
+/** A later finish wins, then a later marking as unseen, then seen. So writers agree in whatever order they merge. */
 function beats(mark: Mark, other: Mark | undefined): boolean {
-  if (other?.finishedAt === mark.finishedAt) return mark.seen && !other.seen;
-  return mark.finishedAt > (other?.finishedAt ?? -Infinity);
+  if (other?.finishedAt !== mark.finishedAt) return mark.finishedAt > (other?.finishedAt ?? -Infinity);
+  const lead = (mark.unseenTimes ?? 0) - (other.unseenTimes ?? 0);
+  return lead === 0 ? mark.seen && !other.seen : lead > 0;
 }
 
 /** Gives `marks` itself where `more` adds nothing. */
@@ -32,7 +35,9 @@ export function readMarks(file: string): Marks {
   const marks = asObjects(readState(file).marks).flatMap((entry) => {
     const key = asText(entry.key);
     const finishedAt = asNumber(entry.finishedAt);
-    return key === undefined || finishedAt === undefined ? [] : [{ key, finishedAt, seen: entry.seen === true }];
+    return key === undefined || finishedAt === undefined
+      ? []
+      : [{ key, finishedAt, seen: entry.seen === true, unseenTimes: asNumber(entry.unseenTimes) }];
   });
   return merge(new Map(), marks);
 }

@@ -8,6 +8,7 @@ export interface Seen {
   /** Its turn finished while some fleetwatch was watching, and has not been marked. */
   isNew: (state: SessionState) => boolean;
   mark: (states: readonly SessionState[]) => void;
+  markUnseen: (state: SessionState) => void;
   /** Records the new finishes among these, for other and later runs. */
   witness: (states: readonly SessionState[]) => void;
   /** Also fires for the marks that another process makes. */
@@ -51,6 +52,11 @@ export function openSeen({ from, file }: SeenOptions): Seen {
     mark(states) {
       const marked = unseen(states).map((mark) => ({ ...mark, seen: true }));
       if (marked.length > 0) add(marked);
+    },
+    markUnseen(state) {
+      const at = finishedAt(state);
+      const unseenTimes = (marks.get(state.key)?.unseenTimes ?? 0) + 1;
+      if (at !== undefined) add([{ key: state.key, finishedAt: at, seen: false, unseenTimes }]);
     },
     witness(states) {
       const unrecorded = unseen(states).filter((mark) => marks.get(mark.key) !== mark);
