@@ -3,6 +3,7 @@
 const FUNCTIONS = {
   acorn: ['parse'],
   'cli-truncate': ['default'],
+  marked: ['lexer'],
   'string-width': ['default'],
   unbash: ['parse'],
   'wrap-ansi': ['default'],

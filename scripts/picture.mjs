@@ -10,7 +10,15 @@ const cli = resolve(process.argv[2] ?? join(root, 'dist/cli.js'));
 const [COLUMNS, ROWS] = [124, 31];
 const CELL = { width: 8.4, height: 19, baseline: 14 };
 const MARGIN = 14;
-const THEME = { background: '#14161c', text: '#d8dce4', 1: '#f2777a', 2: '#8fd18f', 5: '#f08ad8', 6: '#6cc8dc' };
+const THEME = {
+  background: '#14161c',
+  text: '#d8dce4',
+  1: '#f2777a',
+  2: '#8fd18f',
+  5: '#f08ad8',
+  6: '#6cc8dc',
+  166: '#e8893c',
+};
 const FONT = "ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 
 async function photograph() {

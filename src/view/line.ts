@@ -1,7 +1,8 @@
 import { clean } from '../text/clean.ts';
 import { fitting, isSimple } from './text-width.ts';
 
-export type Style = 'plain' | 'faint' | 'strong' | 'selected' | 'urgent' | 'bad' | 'good' | 'busy';
+export type Style =
+  'plain' | 'faint' | 'strong' | 'selected' | 'emphasis' | 'code' | 'urgent' | 'bad' | 'warning' | 'good' | 'busy';
 
 export interface Span {
   readonly text: string;

@@ -1,7 +1,7 @@
 import { Chalk } from 'chalk';
 import type { Line, Style } from './line.ts';
 
-const chalk = new Chalk({ level: 1 });
+const chalk = new Chalk({ level: 2 });
 
 // The terminal's own palette, without the yellow, blue, white and black that vanish on a light or a dark background.
 const ANSI_STYLES: Record<Style, (text: string) => string> = {
@@ -11,6 +11,10 @@ const ANSI_STYLES: Record<Style, (text: string) => string> = {
   selected: chalk.inverse,
   urgent: chalk.magenta.bold,
   bad: chalk.red,
+  // The palette has no other colour that reads on both, so this orange comes from the 256.
+  warning: chalk.ansi256(166),
+  emphasis: chalk.italic,
+  code: chalk.cyan,
   good: chalk.green,
   busy: chalk.cyan,
 };

@@ -10,6 +10,8 @@ export interface Passage {
   label?: string;
   /** Indents what wraps, so that it cannot be taken for a line of its own. */
   hangs?: boolean;
+  /** Lays the text out in place of plain wrapping, as `markdownLines` does. */
+  render?: (text: string, width: number) => Line[];
 }
 
 const HANG_WIDTH = 2;
@@ -32,6 +34,26 @@ export function wrap(text: string, width: number, { style, hangs }: Omit<Passage
     });
 }
 
+/** As `wrap`, for one line in several styles. */
+export function wrapLine(line: Line, width: number): Line[] {
+  const text = line.map(textOf).join('');
+  let from = 0;
+  return breakUp(text, Math.max(2, width)).map((row) => {
+    const start = text.indexOf(row, from);
+    from = start + row.length;
+    let offset = 0;
+    const pieces = line.map((piece) => {
+      const part = piece.text.slice(Math.max(0, start - offset), Math.max(0, from - offset));
+      offset += piece.text.length;
+      return span(part, piece.style);
+    });
+    return cut(
+      pieces.filter((piece) => piece.text !== ''),
+      width,
+    );
+  });
+}
+
 /** Breaks at spaces where it can. */
 function breakUp(text: string, width: number): string[] {
   const rows: string[] = [];
@@ -47,10 +69,11 @@ function breakUp(text: string, width: number): string[] {
 }
 
 export function wrapPassages(passages: readonly Passage[], width: number): Line[] {
-  return passages.flatMap(({ text, label, ...look }) => {
-    if (label === undefined) return wrap(text, width, look);
-    if (width < MIN_WIDTH_BESIDE_LABEL) return [...(label ? [[faint(label)]] : []), ...wrap(text, width, look)];
-    return wrap(text, width - LABEL_WIDTH, look).map((line, index) => labelled(index === 0 ? label : '', line));
+  return passages.flatMap(({ text, label, render, ...look }) => {
+    const lines = (room: number): Line[] => render?.(text, room) ?? wrap(text, room, look);
+    if (label === undefined) return lines(width);
+    if (width < MIN_WIDTH_BESIDE_LABEL) return [...(label ? [[faint(label)]] : []), ...lines(width)];
+    return lines(width - LABEL_WIDTH).map((line, index) => labelled(index === 0 ? label : '', line));
   });
 }
 
@@ -64,7 +87,7 @@ export function excerpt(text: string, width: number, height: number, style?: Sty
   if (lines.length <= height && text.length <= (width + 1) * (height + 1)) return lines;
   const shown = lines.slice(0, height);
   const last = cut([...(shown.pop() ?? []), span('…', style)], width - ` +${text.length} chars`.length);
-  return [...shown, cut([...last, faint(` +${hiddenBy([...shown, last.slice(0, -1)])} chars`)], width)];
+  return [...shown, cut([...last, span(` +${hiddenBy([...shown, last.slice(0, -1)])} chars`)], width)];
 }
 
 const textOf = (piece: { text: string }): string => piece.text;
