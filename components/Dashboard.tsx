@@ -6,6 +6,7 @@ import { DrillIn } from './DrillIn.tsx';
 import { Footer } from './Footer.tsx';
 import { Header } from './Header.tsx';
 import { Area, Lines } from './layout.tsx';
+import { onMouseInput } from './mouse.ts';
 import { Pager } from './Pager.tsx';
 import { keysIn, paste, press } from './press.ts';
 import { Preview } from './Preview.tsx';
@@ -19,7 +20,8 @@ export function Dashboard({ services, job }: { services: DashboardServices; job:
   const size = useWindowSize();
   const [store] = useState(() => new DashboardStore(services, size));
   const screen = useSyncExternalStore(store.subscribe, () => store.screen);
-  const controls = useControls(job);
+  const [onMouse] = useState(() => (services.mouse ? (input: string) => onMouseInput(store, input) : undefined));
+  const controls = useControls(job, onMouse);
   useLayoutEffect(() => store.resize(size), [store, size]);
   // Only once the components have asked the clock for their ages does it know when the first of them will change.
   useLayoutEffect(() => store.redrawAt(screen.frame.clock.changesAt), [store, screen]);

@@ -1,9 +1,9 @@
 import { Box, Text } from 'ink';
 import type { ReactElement } from 'react';
-import { badge, groupOf, sinceOf } from '../src/view/display-state.ts';
+import { badge, groupOf } from '../src/view/display-state.ts';
 import { factLines } from '../src/view/facts.ts';
 import type { Frame } from '../src/view/frame.ts';
-import { labelText } from '../src/view/labels.ts';
+import { labelText } from '../src/session/labels.ts';
 import { cut, faint, firstFitting, gap, joined, span, widthOf, type Line } from '../src/view/line.ts';
 import { located, pathLine } from '../src/view/paths.ts';
 import type { ListRow } from '../src/view/rows.ts';
@@ -81,20 +81,20 @@ function Divider({ left, right, height }: Pick<DrillInPlan, 'left' | 'right'> & 
 export function SessionTitle({ row, frame, width }: { row: ListRow; frame: Frame; width: number }): ReactElement {
   const { state, display, name, depth } = row;
   const { cwd, branch } = state.session.meta;
-  const age = `${groupOf(display) === 'waiting' && width > 70 ? ', waiting' : ''} ${frame.clock.age(sinceOf(state))}`;
+  const age = `${groupOf(display) === 'waiting' && width > 70 ? ', waiting' : ''} ${frame.clock.age(row.since)}`;
   const status = state.stale ? display : display + age;
   const title = depth > 0 ? `${state.project} › ${labelText(name)}` : labelText(name);
   const host = frame.fleet.hosts.find((other) => other.name === state.host);
   const parts = [
     [gap(1), ...cut([span(title, 'strong')], Math.max(width - status.length - 8, 8))],
-    [badge(display, status)],
-    [faint(state.vendor)],
+    [badge(display, status, row.attention)],
+    [span(state.vendor)],
     cwd ? pathLine(located(cwd, host), Math.floor(width / 3)) : [],
-    branch ? [faint(branch)] : [],
+    branch ? [span(branch)] : [],
   ];
   const wordings = [5, 4, 3, 2].map((count) => joined(parts.slice(0, count), gap(3)));
   const left = firstFitting(wordings, width);
-  const waiting = frame.rows.filter((other) => groupOf(other.display) === 'waiting');
+  const waiting = frame.rows.filter((other) => other.attention === 'waiting');
   const place = waiting.findIndex((other) => other.state.key === state.key);
   const rights =
     place < 0 ? [] : [' that need you', ''].map((words) => [faint(`${place + 1} of ${waiting.length}${words}`)]);

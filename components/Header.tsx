@@ -40,7 +40,11 @@ export function planHeader(frame: Frame): HeaderPlan {
   const between = width - widthOf(left) - widthOf(right) - 6;
   const inline = limits.slice(0, isShort(size) ? 2 : 1).find((line) => widthOf(line) <= between);
   const ownLine = inline || isShort(size) ? [] : firstFitting(limits, width - 1);
-  const below = [...(ownLine.length > 0 ? [[gap(1), ...ownLine]] : []), ...outageLines(frame)];
+  // The filter outlasts a restart, so it must not be possible to forget it.
+  const filterLine = frame.filter
+    ? [cut([span(` Showing only: ${frame.filter}`, 'strong'), span('  F changes this')], width)]
+    : [];
+  const below = [...(ownLine.length > 0 ? [[gap(1), ...ownLine]] : []), ...outageLines(frame), ...filterLine];
   return { left, right: joined([inline ?? [], right], gap(3)), below, width, height: 1 + below.length };
 }
 

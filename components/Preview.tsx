@@ -1,17 +1,19 @@
 import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
+import type { Review } from '../src/features/review/reviews.ts';
 import { relativeTo, subjectOf } from '../src/session/describe.ts';
 import { hotspots } from '../src/session/reads/hotspots.ts';
 import type { SessionState } from '../src/session/state.ts';
 import { memoised } from '../src/text/memo.ts';
-import { actionText, field } from '../src/view/action.ts';
+import { actionText, field, replyField } from '../src/view/action.ts';
 import { brief, progress } from '../src/view/activity.ts';
 import { sinceOf } from '../src/view/display-state.ts';
-import { warnings } from '../src/view/facts.ts';
+import { concernFields, warnings } from '../src/view/facts.ts';
 import { outagePassages } from '../src/view/first-run.ts';
 import type { Frame } from '../src/view/frame.ts';
-import { labelText } from '../src/view/labels.ts';
-import { cut, faint, span, type Line } from '../src/view/line.ts';
+import { labelText } from '../src/session/labels.ts';
+import { cut, faint, span, widthOf, type Line } from '../src/view/line.ts';
+import { checkoutSummary } from '../src/view/review.ts';
 import type { ListRow } from '../src/view/rows.ts';
 import { clamp, divideRoom } from '../src/view/window.ts';
 import { excerpt, LABEL_WIDTH, type Passage } from '../src/view/wrap.ts';
@@ -48,9 +50,16 @@ export function Preview({ row, frame, height }: { row: ListRow; frame: Frame; he
   const outage = host?.outage;
   const fields = outage
     ? fitFields(outagePassages(host, outage), width, room)
-    : fieldsOf(state, summaryOf(state), width, room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room);
+    : fieldsOf(
+        state,
+        summaryOf(state),
+        frame.reviewOf?.(state),
+        width,
+        room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room,
+      );
   const spare = outage ? 0 : room - fields.flatMap(({ lines }) => lines).length - 1;
-  const latest = spare > 1 ? timelineItems(state, clock, { latest: 3 * spare }).slice(-spare) : [];
+  const latest =
+    spare > 1 ? timelineItems(state, clock, { latest: 3 * spare, hidesBareTools: true }).slice(-spare) : [];
   const failures = outage && `${state.host} · ${outage.tries} ${outage.tries === 1 ? 'try' : 'tries'} failed`;
   return (
     <>
@@ -73,9 +82,13 @@ export function Preview({ row, frame, height }: { row: ListRow; frame: Frame; he
 function headingOf({ state, name }: ListRow, clock: Frame['clock']): { title: Line; note: string } {
   const { session, presence, verdict } = state;
   const { branch } = session.meta;
-  const about = [branch !== name.suffix && branch, `${SINCE[verdict.state]} ${clock.moment(sinceOf(state))}`];
+  const about = [
+    branch !== name.suffix && branch,
+    session.meta.title && `“${brief(session.meta.title)}”`,
+    `${SINCE[verdict.state]} ${clock.moment(sinceOf(state))}`,
+  ];
   const where = [state.host !== 'local' && state.host, presence.pane && `tmux ${presence.pane.address}`];
-  const title = [span(labelText(name), 'strong'), faint(` · ${about.filter(Boolean).join(' · ')}`)];
+  const title = [span(labelText(name), 'strong'), span(` · ${about.filter(Boolean).join(' · ')}`)];
   return { title, note: where.filter(Boolean).join(', ') };
 }
 
@@ -90,19 +103,28 @@ const Field = ({ label = '', children }: { label?: string; children: ReactNode }
   </Box>
 );
 
-const fieldsOf = memoised((state: SessionState, summary: string | undefined, width: number, height: number) => {
-  const { session, verdict } = state;
-  const wrapping = [
-    ...leadFields(state),
-    ...field('Summary', summary),
-    ...(verdict.certain ? [] : field('Evidence', verdict.evidence)),
-    ...field('You said', brief(session.lastPrompt)),
-  ];
-  const oneLiners = [...planField(state), ...readsField(state), ...warnings(state)]
-    .slice(0, Math.max(0, height - wrapping.length - 1))
-    .map(({ label, text }) => ({ label, lines: [cut([span(text)], width)] }));
-  return [...fitFields(wrapping, width, height - oneLiners.length), ...oneLiners];
-});
+const fieldsOf = memoised(
+  (state: SessionState, summary: string | undefined, review: Review | undefined, width: number, height: number) => {
+    const { session, verdict } = state;
+    const wrapping = [
+      ...(verdict.request
+        ? [...leadFields(state), ...concernFields(state)]
+        : [...concernFields(state), ...leadFields(state)]),
+      ...field('Summary', summary),
+      ...(verdict.certain ? [] : field('Evidence', verdict.evidence)),
+      ...field('You said', brief(session.lastPrompt)),
+    ];
+    const oneLiners = [
+      ...planField(state),
+      ...field('Changes', review?.checkout && checkoutSummary(review.checkout)),
+      ...readsField(state),
+      ...warnings(state),
+    ]
+      .slice(0, Math.max(0, height - wrapping.length - 1))
+      .map(({ label, text }) => ({ label, lines: [cut([span(text)], width)] }));
+    return [...fitFields(wrapping, width, height - oneLiners.length), ...oneLiners];
+  },
+);
 
 function leadFields({ verdict: { request, running, error }, session }: SessionState): Passage[] {
   const { cwd } = session.meta;
@@ -111,11 +133,12 @@ function leadFields({ verdict: { request, running, error }, session }: SessionSt
   if (action) {
     const label = REQUEST_LABELS[action.type] ?? 'Wants to use';
     const style = action.type === 'shell' ? 'strong' : 'plain';
-    return [...field(label, actionText(action, cwd), style), ...field('Its reason', reason)];
+    const asked =
+      action.type === 'proposal' ? replyField(label, action.text) : field(label, actionText(action, cwd), style);
+    return [...asked, ...field('Its reason', reason)];
   }
   if (request) return field('Asks', reason);
-  const reply = session.lastReply?.replace(/\n\s*\n/g, '\n');
-  return [...field('Under way', running && subjectOf(running, cwd)), ...field('It said', reply)];
+  return [...field('Under way', running && subjectOf(running, cwd)), ...replyField('It said', session.lastReply)];
 }
 
 function planField({ session: { todos } }: SessionState): Passage[] {
@@ -136,7 +159,17 @@ function readsField({ session: { reads, meta } }: SessionState): Passage[] {
 function fitFields(passages: readonly Passage[], width: number, height: number): WrappedField[] {
   const shown = passages.slice(0, height);
   const spare = height - shown.length;
-  const wanted = shown.map(({ text }) => excerpt(text, width, spare + 1).length - 1);
+  const wanted = shown.map((passage) => openingOf(passage, width, spare + 1).length - 1);
   const rows = divideRoom(wanted, spare, [0]).map((extra) => 1 + extra);
-  return shown.map(({ label, text, style }, at) => ({ label, lines: excerpt(text, width, rows[at] ?? 1, style) }));
+  return shown.map((passage, at) => ({ label: passage.label, lines: openingOf(passage, width, rows[at] ?? 1) }));
+}
+
+function openingOf({ text, style, render }: Passage, width: number, height: number): Line[] {
+  if (!render) return excerpt(text, width, height, style);
+  const start = text.slice(0, 2 * width * (height + 1));
+  const lines = render(start, width).filter((line) => widthOf(line) > 0);
+  const isWhole = lines.length <= height && start === text;
+  return lines
+    .slice(0, height)
+    .map((line, row, { length }) => (isWhole || row < length - 1 ? line : cut([...line, span(' …')], width)));
 }

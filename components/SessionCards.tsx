@@ -1,10 +1,10 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { activityLine } from '../src/view/activity.ts';
-import { badge, GROUP_LOOKS, pointer, sinceOf } from '../src/view/display-state.ts';
+import { rowActivity } from '../src/view/activity.ts';
+import { badge, GROUP_LOOKS, pointer } from '../src/view/display-state.ts';
 import type { Frame } from '../src/view/frame.ts';
 import { labelLine } from '../src/view/labels.ts';
-import { faint, fit, gap, span, widthOf } from '../src/view/line.ts';
+import { fit, gap, span, widthOf } from '../src/view/line.ts';
 import { CARD_INDENT, cardRequest, type ListPlan } from '../src/view/list.ts';
 import type { ListRow } from '../src/view/rows.ts';
 import { labelCell } from '../src/view/table.ts';
@@ -17,7 +17,7 @@ const MIN_LABEL_WIDTH = 9;
 /** The list in a narrow terminal. Only the sessions that need you take more than a line. */
 export function SessionCards({ list, frame }: { list: ListPlan; frame: Frame }): ReactElement {
   const { columns } = frame.size;
-  const labelWidth = clamp(list.columns.name, MIN_LABEL_WIDTH, Math.floor(columns / 3.5));
+  const labelWidth = clamp(list.columns.name, MIN_LABEL_WIDTH, Math.floor(columns / 3));
   return (
     <ListEntries list={list} width={columns}>
       {(row) => <Card row={row} frame={frame} labelWidth={labelWidth} selected={row === list.selected} />}
@@ -28,19 +28,19 @@ export function SessionCards({ list, frame }: { list: ListPlan; frame: Frame }):
 type CardProps = { row: ListRow; frame: Frame; labelWidth: number; selected: boolean };
 
 function Card({ row, frame: { size, clock }, labelWidth, selected }: CardProps): ReactElement {
-  const { state, display } = row;
+  const { state, display, attention } = row;
   const width = size.columns - 1;
-  const lead = [...pointer(selected), badge(display), gap(1)];
-  const age = state.stale ? '' : clock.age(sinceOf(state));
+  const lead = [...pointer(selected), badge(display, '', attention), gap(1)];
+  const age = state.stale ? '' : clock.age(row.since);
   const request = cardRequest(row, size);
   if (request.length === 0) {
-    const activity = activityLine(state, width - CARD_INDENT - labelWidth - ' now '.length);
+    const activity = rowActivity(row, width - CARD_INDENT - labelWidth - ' now '.length);
     const left = [...lead, ...fit(labelCell(row, labelWidth, selected), labelWidth), gap(1), ...activity];
-    return <Spread left={left} right={[faint(age)]} width={width} />;
+    return <Spread left={left} right={[span(age)]} width={width} />;
   }
-  const right = [span(display, GROUP_LOOKS.waiting.style), faint(` ${age}`)];
+  const right = [span(display, GROUP_LOOKS[attention].style), span(` ${age}`)];
   const label = labelLine(row, width - CARD_INDENT - widthOf(right) - 1, selected ? 'selected' : 'strong');
-  const host = state.host === 'local' ? [] : [faint(` @${state.host}`)];
+  const host = state.host === 'local' ? [] : [span(` @${state.host}`)];
   return (
     <>
       <Spread left={[...lead, ...label, ...host]} right={right} width={width} />

@@ -1,6 +1,6 @@
 import { Fragment, memo, type ReactElement, type ReactNode } from 'react';
 import type { Frame } from '../src/view/frame.ts';
-import { faint, joinCells, type RowCell } from '../src/view/line.ts';
+import { joinCells, span, type RowCell } from '../src/view/line.ts';
 import type { ListPlan } from '../src/view/list.ts';
 import type { ListRow } from '../src/view/rows.ts';
 import { headCells, rowCells } from '../src/view/table.ts';
@@ -14,7 +14,7 @@ export function SessionTable({ list, frame, height, withHeads }: TableProps): Re
       {withHeads && <SessionRow cells={headCells(list.columns)} />}
       <Area height={height}>
         <ListEntries list={list} width={frame.size.columns}>
-          {(row) => <SessionRow cells={rowCells(row, list.columns, frame.clock, row === list.selected)} />}
+          {(row) => <SessionRow cells={rowCells(row, list.columns, frame, row === list.selected)} />}
         </ListEntries>
       </Area>
     </>
@@ -30,7 +30,7 @@ type EntriesProps = { list: ListPlan; width: number; children: (row: ListRow) =>
 export function ListEntries({ list, width, children: draw }: EntriesProps): ReactNode {
   return list.entries.map((entry, index) => {
     if ('row' in entry) return <Fragment key={`row ${entry.row.state.key}`}>{draw(entry.row)}</Fragment>;
-    if ('heading' in entry) return <Rule key={index} width={width} title={[faint(entry.heading)]} />;
+    if ('heading' in entry) return <Rule key={index} width={width} title={[span(entry.heading)]} />;
     return <StyledText key={index} line={entry.line} />;
   });
 }

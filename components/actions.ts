@@ -1,4 +1,5 @@
 // What the keys do to sessions and to the fleet. Those that only move about are in navigate.ts.
+import { labelText } from '../src/session/labels.ts';
 import type { SessionState } from '../src/session/state.ts';
 import { counted } from '../src/text/counts.ts';
 import { actionText } from '../src/view/action.ts';
@@ -9,12 +10,16 @@ import type { DashboardStore } from './store.ts';
 import type { Controls } from './use-controls.ts';
 
 export function markSeen(store: DashboardStore, rows = store.screen.subject ? [store.screen.subject] : []): void {
-  store.services.seen.mark(rows.map(({ state }) => state));
+  const states = rows.map(({ state }) => state);
+  store.services.seen.mark(states);
+  store.services.triage.noteLook(states);
   store.update({});
 }
 
 export function refresh(store: DashboardStore): void {
+  const { subject } = store.screen;
   store.services.fleet.refresh();
+  if (subject) void store.services.reviews?.load(subject.state);
   store.showMessage('Looking again.');
 }
 
@@ -54,6 +59,7 @@ export async function goToPane(store: DashboardStore, { suspend, exit }: Control
   const state = key === undefined ? undefined : findRow(store.rows, key)?.root.state;
   if (!state) return;
   const arrival = await panes.goTo(state, suspend);
+  store.services.triage.noteLook([state]);
   if (arrival.kind === 'nowhere') return store.showMessage(arrival.message);
   if (arrival.kind === 'resume') {
     const { message, command } = arrival;
@@ -61,6 +67,14 @@ export async function goToPane(store: DashboardStore, { suspend, exit }: Control
     return store.update({ page: textPage(state.project, passages, command) });
   }
   seen.mark([state]);
+  if (popup) exit('quit');
+}
+
+export async function openShell(store: DashboardStore, { suspend, exit }: Controls): Promise<void> {
+  const { reviews, popup } = store.services;
+  const { subject } = store.screen;
+  if (!reviews) return store.showMessage("Outside the demo, this opens a shell in the session's checkout.");
+  if (subject) await reviews.openShell(subject.state, labelText(subject.name), suspend);
   if (popup) exit('quit');
 }
 

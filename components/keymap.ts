@@ -1,10 +1,11 @@
 import { olderSessions } from '../src/view/first-run.ts';
-import { copy, goToPane, includeOlder, markSeen, refresh, summarise } from './actions.ts';
+import { copy, goToPane, includeOlder, markSeen, openShell, refresh, summarise } from './actions.ts';
 import { HELP_TITLE, helpPage } from './Help.tsx';
 import { back, foldQuiet, goToSection, move, open, openFind, stepSection, stepThroughQueue, zoom } from './navigate.ts';
 import type { Mode, ScreenPlan } from './screen.ts';
 import { SECTIONS } from './sections/index.ts';
 import type { DashboardStore } from './store.ts';
+import { cycleFilter, dismiss, markUnseen, snooze, toggleGrouping, toggleMute, togglePin } from './triage.ts';
 import type { KeyHint } from './ui-state.ts';
 import type { Controls } from './use-controls.ts';
 
@@ -93,7 +94,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['n'],
     run: (store) => stepThroughQueue(store, 1),
     in: SESSION,
-    help: 'the next that needs you, then errors, then new; N, the one before',
+    help: 'the next that needs you, then errors, concerns and new; N, the one before',
     hint: ({ mode }) => ({ label: mode === 'table' ? 'next that needs you' : 'next', short: 'next' }),
   },
   { keys: ['N'], run: (store) => stepThroughQueue(store, -1), in: SESSION },
@@ -151,6 +152,27 @@ const keymap: readonly KeyBinding[] = [
       );
     },
   },
+  {
+    keys: ['e'],
+    run: openShell,
+    in: SESSION,
+    help: 'open a shell in its checkout, or your own command',
+    hint: ({ drillIn }) => drillIn?.focused.section.name === 'changes' && { label: 'shell here', short: 'shell' },
+  },
+  { keys: ['u'], run: markUnseen, in: SESSION, help: 'mark it unseen, and undo a dismissal or a snooze' },
+  {
+    keys: ['D'],
+    run: dismiss,
+    in: SESSION,
+    help: 'dismiss its error or concern',
+    hint: ({ subject }) =>
+      (subject?.attention === 'error' || subject?.attention === 'concern') && { label: 'dismiss', short: 'dismiss' },
+  },
+  { keys: ['Z'], run: snooze, in: SESSION, help: 'snooze it for 30 minutes; again, for 2 hours, then 12' },
+  { keys: ['b'], run: toggleMute, in: SESSION, help: 'mute it, or unmute it: no notices, and next passes it by' },
+  { keys: ['p'], run: togglePin, in: SESSION, help: 'pin it to the top, or unpin it' },
+  { keys: ['P'], run: toggleGrouping, in: ['table'], help: 'group by project, or not' },
+  { keys: ['F'], run: cycleFilter, in: ['table'], help: 'show only: needs you, new, active, quiet; then all again' },
   { keys: ['s'], run: (store) => summarise(store), in: SESSION, help: 'summarise it, if a summary command is set' },
   // The newest request is served first, so the most urgent session is asked for last.
   { keys: ['S'], run: (store) => summarise(store, store.rows.toReversed()), in: SESSION, help: 'summarise all' },

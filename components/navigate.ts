@@ -1,6 +1,8 @@
 // The keys that move about, and open and close things.
+import { nextStop } from '../src/features/triage/round.ts';
+import { gitDiffPassages } from '../src/view/review.ts';
 import { readFullEntries } from '../src/view/full-entries.ts';
-import { findRow, needingAttention } from '../src/view/rows.ts';
+import { attentionQueue, findRow } from '../src/view/rows.ts';
 import { clamp } from '../src/view/window.ts';
 import { markSeen } from './actions.ts';
 import { textPage } from './Pager.tsx';
@@ -41,15 +43,24 @@ export function zoom(store: DashboardStore): void {
   });
 }
 
+/** Forwards, it visits each thing once a round, as `fleetwatch next` does. */
 export function stepThroughQueue(store: DashboardStore, by: 1 | -1): void {
   const { rows, ui, screen } = store;
-  const queue = needingAttention(rows);
-  const here = screen.subject && findRow(rows, screen.subject.state.key)?.root;
-  const index = queue.findIndex((row) => row === here);
-  const next = queue.at(index < 0 ? Math.min(by, 0) : (index + by) % queue.length);
+  const queue = attentionQueue(rows);
+  const here = screen.subject && findRow(rows, screen.subject.state.key)?.root.state.key;
+  const step = by > 0 ? nextStop(queue, store.round, here) : undefined;
+  const next =
+    step?.stop ??
+    queue.at(
+      Math.max(
+        0,
+        queue.findIndex(({ key }) => key === here),
+      ) - 1,
+    );
   if (!next) return store.showMessage('Nobody needs you.');
-  store.update({ selected: next.state.key, find: '' });
-  if (ui.drillIns.length > 0) openSession(store, next.state.key, []);
+  store.round = step?.round ?? store.round;
+  store.update({ selected: next.key, reached: next.key, find: '' });
+  if (ui.drillIns.length > 0) openSession(store, next.key, []);
 }
 
 export async function open(store: DashboardStore): Promise<void> {
@@ -63,9 +74,12 @@ export async function open(store: DashboardStore): Promise<void> {
   if (target.kind === 'text') return store.update({ page: textPage(target.title, target.passages) });
   const placeholder = { ...textPage(target.title, [{ text: 'Reading…', style: 'faint' }]), copy: undefined };
   store.update({ page: placeholder });
-  const passages = await readFullEntries(target, subject.state, store.services.fleet.eventsAt).catch((error: Error) => [
-    { text: `It could not be read: ${error.message}` },
-  ]);
+  const { fleet, reviews } = store.services;
+  const reading =
+    target.kind === 'diff'
+      ? reviews?.diff(subject.state, target.of).then(gitDiffPassages)
+      : readFullEntries(target, subject.state, fleet.eventsAt);
+  const passages = (await reading?.catch((error: Error) => [{ text: `It could not be read: ${error.message}` }])) ?? [];
   if (store.ui.page?.rows === placeholder.rows) store.update({ page: textPage(target.title, passages) });
 }
 

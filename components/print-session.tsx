@@ -7,9 +7,7 @@ import type { ListRow } from '../src/view/rows.ts';
 import { SessionTitle } from './DrillIn.tsx';
 import { Lines, Padded, Rule } from './layout.tsx';
 import { sectionsOf } from './sections/index.ts';
-import { drawBlocks } from './sections/Section.tsx';
-
-const UNLIMITED_WIDTH = 2 ** 30;
+import { drawBlocks, UNLIMITED_WIDTH } from './sections/Section.tsx';
 
 /** The drill-in as a document, for `fleetwatch show`: every section in full, one after another. */
 export function printSession(

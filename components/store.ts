@@ -1,6 +1,9 @@
 import type { Fleet } from '../src/fleet/fleet.ts';
 import type { SessionState } from '../src/session/state.ts';
 import type { Seen } from '../src/features/seen/seen.ts';
+import type { Reviews } from '../src/features/review/reviews.ts';
+import type { Round } from '../src/features/triage/round.ts';
+import type { Triage } from '../src/features/triage/triage.ts';
 import type { Summaries } from '../src/features/summary/summaries.ts';
 import { memoised } from '../src/text/memo.ts';
 import type { Panes } from '../src/features/panes/panes.ts';
@@ -15,10 +18,14 @@ import { INITIAL_UI, type DrillInState, type UiState } from './ui-state.ts';
 export interface DashboardServices extends Pick<Frame, 'since' | 'demo' | 'homeVariables'> {
   fleet: Fleet;
   seen: Seen;
+  triage: Triage;
+  /** Absent in the demo, whose folders are made up. */
+  reviews?: Reviews;
   panes: Panes;
   summaries?: Summaries;
   now: () => number;
   colour: boolean;
+  mouse?: boolean;
   /** Quit after going to a pane. */
   popup: boolean;
 }
@@ -31,8 +38,9 @@ const DATA_INTERVAL_MS = 50;
 const HOLD_MS = 2000;
 const MESSAGE_MS = 4000;
 
-const cachedRows = memoised((sessions: readonly SessionState[], seen: Seen, _marksVersion: number) =>
-  listRows(sessions, seen.isNew),
+const cachedRows = memoised(
+  (sessions: readonly SessionState[], { seen, triage }: DashboardServices, _version: number) =>
+    listRows(sessions, seen.isNew, triage),
 );
 
 /** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
@@ -42,6 +50,8 @@ export class DashboardStore {
   since: number;
   rows: readonly ListRow[] = [];
   screen: ScreenPlan;
+  /** What `n` has visited. */
+  round: Round = { visited: [] };
   #size: Size;
   #onChange: (() => void) | undefined;
   #held: readonly ListRow[] | undefined;
@@ -63,6 +73,8 @@ export class DashboardStore {
     const onData = (): void => this.#onData();
     const ends = [
       fleet.subscribe(onData),
+      this.services.triage.subscribe(onData),
+      this.services.reviews?.subscribe(onData),
       summaries?.subscribe(() => this.#onSummaries()),
       seen.subscribe(() => {
         this.#marksVersion++;
@@ -85,6 +97,7 @@ export class DashboardStore {
     this.screen = this.#plan();
     const key = this.screen.subject?.state.key;
     if (key !== undefined && key !== before) this.services.fleet.focus(key);
+    this.services.reviews?.select(this.screen.subject?.state, this.ui.drillIns.length > 0);
     this.#onChange?.();
   }
 
@@ -111,10 +124,12 @@ export class DashboardStore {
     const selection = mode === 'table' && subject ? { selected: subject.state.key, selectedAt: cursor.index } : {};
     this.ui = { ...this.ui, ...selection, message: undefined };
     this.#held = this.rows;
-    this.#after('hold', HOLD_MS, () => {
-      this.#held = undefined;
-      this.update({});
-    });
+    this.#after('hold', HOLD_MS, () => this.releaseRows());
+  }
+
+  releaseRows(): void {
+    this.#held = undefined;
+    this.update({});
   }
 
   showMessage(message: string): void {
@@ -139,9 +154,11 @@ export class DashboardStore {
   }
 
   #plan(): ScreenPlan {
-    const { fleet, seen, summaries, now, demo, homeVariables } = this.services;
+    const { fleet, triage, reviews, summaries, now, demo, homeVariables } = this.services;
     const state = fleet.state();
-    const fresh = cachedRows(state.sessions, seen, this.#marksVersion);
+    // The header's clock brings a frame every minute, so the end of a snooze needs no timer of its own.
+    if (this.rows.some(({ triaged }) => (triaged.snoozedUntil ?? Infinity) <= now())) this.#marksVersion++;
+    const fresh = cachedRows(state.sessions, this.services, this.#marksVersion + triage.version);
     this.rows = this.#held ? inOrderOf(this.#held, fresh) : fresh;
     this.ui = { ...this.ui, drillIns: this.ui.drillIns.filter(({ key }) => findRow(this.rows, key)) };
     const frame: Frame = {
@@ -152,6 +169,8 @@ export class DashboardStore {
       since: this.since,
       demo,
       homeVariables,
+      filter: triage.list.filter,
+      reviewOf: reviews?.of,
       summaryOf: (session) => summaries?.of(session) ?? (summaries?.isPending(session) ? 'summarising…' : undefined),
     };
     return planScreen(frame, this.ui);

@@ -1,5 +1,5 @@
-import { useApp, useStdout } from 'ink';
-import { useEffect, useMemo } from 'react';
+import { useApp, useStdin, useStdout } from 'ink';
+import { useCallback, useEffect, useMemo } from 'react';
 import type { Suspend } from '../src/features/panes/panes.ts';
 
 /** How the dashboard ended: for good, or to start again with the demo turned on or off. */
@@ -25,32 +25,45 @@ export interface JobControl {
 const WRAP_OFF = '\x1b[?7l';
 const WRAP_ON = '\x1b[?7h';
 
-export function useControls(job: JobControl): Controls {
+// Presses and the wheel are reported, in xterm's SGR form. Movement is not, so an idle mouse costs nothing.
+const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
+const MOUSE_OFF = '\x1b[?1006l\x1b[?1000l';
+
+/** With no `onMouse`, the mouse is left to the terminal. */
+export function useControls(job: JobControl, onMouse?: (input: string) => void): Controls {
   const { exit, suspendTerminal } = useApp();
+  const { stdin } = useStdin();
   const { stdout } = useStdout();
+
+  const setModes = useCallback(
+    (isOurs: boolean): void => {
+      const mouse = onMouse ? (isOurs ? MOUSE_ON : MOUSE_OFF) : '';
+      if ('isTTY' in stdout && stdout.isTTY) stdout.write((isOurs ? WRAP_OFF : WRAP_ON) + mouse);
+      // Ink drops mouse reports, so they are read beside it. A listener left on would take another program's keys.
+      if (onMouse) stdin.off('data', onMouse);
+      if (onMouse && isOurs) stdin.prependListener('data', onMouse);
+    },
+    [stdin, stdout, onMouse],
+  );
 
   const controls = useMemo((): Controls => {
     const suspend = (away: () => void | Promise<void>): Promise<void> =>
       suspendTerminal(async () => {
-        setWrapping(stdout, WRAP_ON);
+        setModes(false);
         try {
           await away();
         } finally {
-          setWrapping(stdout, WRAP_OFF);
+          setModes(true);
         }
       });
     return { exit, suspend, stop: () => suspend(job.stop) };
-  }, [exit, suspendTerminal, stdout, job]);
+  }, [exit, suspendTerminal, setModes, job]);
 
   // While another program has the terminal, `stop` rejects. There is then no screen to leave, so just stop.
   useEffect(() => job.onStopSignal(() => void controls.stop().catch(job.stop)), [job, controls]);
   useEffect(() => {
-    setWrapping(stdout, WRAP_OFF);
-    return () => setWrapping(stdout, WRAP_ON);
-  }, [stdout]);
+    setModes(true);
+    return () => setModes(false);
+  }, [setModes]);
   return controls;
-}
-
-function setWrapping(stdout: NodeJS.WritableStream, mode: string): void {
-  if ('isTTY' in stdout && stdout.isTTY) stdout.write(mode);
 }

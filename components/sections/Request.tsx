@@ -1,11 +1,12 @@
 import type { Action } from '../../src/session/events.ts';
 import type { SessionState } from '../../src/session/state.ts';
 import { memoised } from '../../src/text/memo.ts';
-import { actionPassages, field } from '../../src/view/action.ts';
-import { warnings } from '../../src/view/facts.ts';
+import { actionPassages, field, replyField } from '../../src/view/action.ts';
+import { concernFields, warnings } from '../../src/view/facts.ts';
+import type { Line } from '../../src/view/line.ts';
 import { wrapPassages, type Passage } from '../../src/view/wrap.ts';
 import { StyledText } from '../layout.tsx';
-import type { SectionDefinition } from './Section.tsx';
+import { UNLIMITED_WIDTH, type SectionDefinition } from './Section.tsx';
 
 /** What the session asks, runs or last said, never cut, and the evidence for its state. */
 export const requestSection: SectionDefinition = {
@@ -22,8 +23,15 @@ export const requestSection: SectionDefinition = {
   },
 };
 
+/** In a pipe, where there is no width to wrap to, Markdown stays as it was written. */
+const wrapText = (passages: Passage[], width: number): Line[] =>
+  wrapPassages(
+    width < UNLIMITED_WIDTH ? passages : passages.map((passage) => ({ ...passage, render: undefined })),
+    width,
+  );
+
 const actionLines = memoised((action: Action, cwd: string | undefined, width: number) =>
-  wrapPassages(actionPassages(action, cwd), width),
+  wrapText(actionPassages(action, cwd), width),
 );
 
 const contextLines = memoised((state: SessionState, summary: string | undefined, width: number) => {
@@ -32,14 +40,15 @@ const contextLines = memoised((state: SessionState, summary: string | undefined,
   const passages: Passage[] = [
     ...field(undefined, verdict.error, 'bad'),
     ...field(verdict.request?.action && 'Its reason', verdict.request?.reason),
-    ...(isResting ? field(undefined, session.lastReply) : []),
+    ...concernFields(state),
+    ...(isResting ? replyField(undefined, session.lastReply) : []),
     ...field('Summary', summary),
     ...field('You said', session.lastPrompt),
-    ...(isResting ? [] : field('It last said', session.lastReply)),
+    ...(isResting ? [] : replyField('It last said', session.lastReply)),
     ...field('Evidence', verdict.evidence),
     ...warnings(state),
   ];
-  return wrapPassages(passages, width);
+  return wrapText(passages, width);
 });
 
 function titleOf({ verdict, session }: SessionState): string {

@@ -1,8 +1,8 @@
 // What a section of the drill-in is, and the frame that each is drawn in. To add one, copy Plan.tsx and list it in index.ts.
 import { Box } from 'ink';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
+import type { ReviewedFile } from '../../src/features/review/checkout.ts';
 import type { TimelineEntry } from '../../src/session/session.ts';
-import { pointer } from '../../src/view/display-state.ts';
 import type { Frame } from '../../src/view/frame.ts';
 import { faint, span, type Line } from '../../src/view/line.ts';
 import type { ListRow } from '../../src/view/rows.ts';
@@ -16,6 +16,8 @@ export interface SectionDefinition {
   column?: 'right';
   content: (context: SectionContext) => SectionContent;
 }
+
+export const UNLIMITED_WIDTH = 2 ** 30;
 
 export interface SectionContext {
   row: ListRow;
@@ -59,6 +61,7 @@ export interface SectionItem extends Block {
 export type OpenTarget =
   | { kind: 'session'; key: string }
   | { kind: 'text'; title: string; passages: Passage[] }
+  | { kind: 'diff'; title: string; of: ReviewedFile | { hash: string } }
   /** Their whole text has to be read from the transcript. With a `path`, only that file's edits are wanted. */
   | { kind: 'entries'; title: string; entries: readonly TimelineEntry[]; path?: string };
 
@@ -90,7 +93,7 @@ export function Section(plan: SectionPlan): ReactElement {
       <Padded>{drawBlocks(head, width - 2)}</Padded>
       <Box>
         <Box width={1} flexShrink={0} marginTop={heightOf(items.slice(first, cursor.index))}>
-          {hasFocus && !scrolls && items.length > 0 && <StyledText line={pointer(true)} />}
+          {hasFocus && !scrolls && items.length > 0 && <StyledText line={[span('›', 'strong')]} />}
         </Box>
         <Box flexDirection="column" flexShrink={0} width={Math.max(0, width - 2)}>
           {drawBlocks(items.slice(first, end), width - 2)}

@@ -47,13 +47,19 @@ export const timelineSection: SectionDefinition = {
   },
 };
 
-export function timelineItems(state: SessionState, clock: Clock, { find = '', latest = Infinity }): SectionItem[] {
+export function timelineItems(
+  state: SessionState,
+  clock: Clock,
+  { find = '', latest = Infinity, hidesBareTools = false },
+): SectionItem[] {
   const timeline = state.session.timeline.slice(-latest);
   const matches = textMatcher(find);
   const runs: { number: number; entries: EntryRun }[] = [];
   for (const [index, entry] of timeline.entries()) {
     if (find && !matches([WORDS[entry.kind], textOf(entry), entry.call?.outcome, entry.call?.error].join(' ')))
       continue;
+    // All that is known of such a call is a name, such as `TaskCreate`, and that it went well.
+    if (hidesBareTools && entry.kind === 'other' && entry.call?.outcome === 'ok') continue;
     const run = runs.at(-1)?.entries;
     if (run && isRead(entry) && isRead(run[0]) && run[0].text === entry.text) run.push(entry);
     else runs.push({ number: state.session.entryCount - timeline.length + index, entries: [entry] });

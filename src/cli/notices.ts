@@ -1,4 +1,6 @@
 import type { Fleet } from '../fleet/fleet.ts';
+import type { Triage } from '../features/triage/triage.ts';
+import { labeller, labelText } from '../session/labels.ts';
 import type { SessionState } from '../session/state.ts';
 import { noticeFor } from '../features/notify/notice.ts';
 import type { Occasion } from '../features/notify/occasion.ts';
@@ -13,6 +15,7 @@ import { rowOf } from './summaries.ts';
 interface Parts {
   fleet: Fleet;
   panes: UserFocus;
+  triage: Triage;
   summaries?: Summaries;
   onNotice?: (line: string) => void;
 }
@@ -20,12 +23,14 @@ interface Parts {
 const COMMAND_TIMEOUT = 60_000;
 
 /** Raises notices until the function that it returns is called. */
-export function startNotices(context: Context, { fleet, panes, summaries, onNotice }: Parts): () => void {
+export function startNotices(context: Context, { fleet, panes, triage, summaries, onNotice }: Parts): () => void {
   const { command, via } = context.settings.notify ?? {};
 
   async function tell(state: SessionState, occasion: Occasion): Promise<void> {
-    if (await panes.isInView(state)) return;
-    const notice = noticeFor(state, occasion);
+    const { muted, alarms } = triage.of(state);
+    const isDismissed = occasion.concern && !alarms.some(({ kind }) => kind === occasion.concern?.kind);
+    if (muted || isDismissed || (await panes.isInView(state))) return;
+    const notice = noticeFor(state, occasion, labelText(labeller(fleet.state().sessions)(state)));
     onNotice?.(notice.line);
     if (!command) return raise(notice, panes.userTerminal, via);
 

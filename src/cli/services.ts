@@ -2,15 +2,17 @@ import type { Fleet } from '../fleet/fleet.ts';
 import type { FleetOptions } from '../fleet/options.ts';
 import type { Seen } from '../features/seen/seen.ts';
 import type { Summaries } from '../features/summary/summaries.ts';
-import { openPanes, type Panes } from '../features/panes/panes.ts';
+import { openPanes, type Panes, type UserFocus } from '../features/panes/panes.ts';
+import type { Triage } from '../features/triage/triage.ts';
 import type { Context } from './context.ts';
-import { readSeen } from './seen.ts';
+import { readSeen, readTriage } from './seen.ts';
 import { openSummariser } from './summaries.ts';
 
 /** What goes on beside a fleet that is being watched. */
 export interface FleetServices {
   seen: Seen;
-  panes: Panes;
+  triage: Triage;
+  panes: Panes & UserFocus;
   /** Absent while summaries are off. */
   summaries?: Summaries;
   close: () => void;
@@ -32,6 +34,7 @@ export async function openServices(
   };
   const panes = openPanes({ ...options, demo: settings.demo }, fleet, terminal);
   const seen = readSeen(context, context.now());
+  const triage = readTriage(context);
   const summaries = await openSummariser(context, options);
 
   function keepUp(): void {
@@ -45,7 +48,7 @@ export async function openServices(
   // A popup comes and goes beside whatever raises the notices, and the demo alarms nobody unless a flag says so.
   if (settings.notify && !flags.popup && (!settings.demo || flags.notify)) {
     const { startNotices } = await import('./notices.ts');
-    stops.push(startNotices(context, { fleet, panes, summaries, onNotice }));
+    stops.push(startNotices(context, { fleet, panes, triage, summaries, onNotice }));
   }
-  return { seen, panes, summaries, close: () => stops.forEach((stop) => stop()) };
+  return { seen, triage, panes, summaries, close: () => stops.forEach((stop) => stop()) };
 }

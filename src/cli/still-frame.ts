@@ -6,7 +6,7 @@ import { MIN_COLUMNS, type Frame } from '../view/frame.ts';
 import { listRows } from '../view/rows.ts';
 import { clamp } from '../view/window.ts';
 import type { Context } from './context.ts';
-import { readSeen } from './seen.ts';
+import { readSeen, readTriage } from './seen.ts';
 
 const PIPED_WIDTH = 160;
 const MAX_WIDTH = 1000;
@@ -22,7 +22,7 @@ export function stillFrame(
   const columns = (stdout.isTTY && stdout.columns) || Math.floor(Number(env.COLUMNS)) || PIPED_WIDTH;
   return {
     fleet: fleet.state(),
-    rows: listRows(fleet.state().sessions, readSeen(context).isNew),
+    rows: listRows(fleet.state().sessions, readSeen(context).isNew, { of: readTriage(context).of }),
     size: { columns: clamp(columns, MIN_COLUMNS, MAX_WIDTH), rows: Infinity },
     clock: new Clock(now()),
     since,

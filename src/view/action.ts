@@ -1,6 +1,7 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
 import { gap, span, type Line, type Style } from './line.ts';
+import { markdownLines } from './markdown.ts';
 import type { Passage } from './wrap.ts';
 
 const DIFF_STYLES: Partial<Record<string, Style>> = { '+': 'good', '-': 'bad', '@': 'faint' };
@@ -20,7 +21,7 @@ export function actionPassages(action: Action, cwd: string | undefined): Passage
     case 'question':
       return action.questions.flatMap(questionPassages);
     case 'proposal':
-      return [{ text: action.text.trim() }];
+      return [{ text: action.text.trim(), render: markdownLines }];
     case 'mcp':
     case 'other':
       return [
@@ -46,11 +47,7 @@ export function editedName(path: string, movedTo: string | undefined, cwd: strin
 
 export function editPassages({ change, path, movedTo, diff }: FileEdit, cwd: string | undefined): Passage[] {
   const title = `${change} ${editedName(path, movedTo, cwd)}`;
-  const lines = diff === '' ? [] : diff.replace(/\n$/, '').split('\n');
-  return [
-    { text: title, style: 'strong' },
-    ...lines.map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)], hangs: true })),
-  ];
+  return [{ text: title, style: 'strong' }, ...diffPassages(diff)];
 }
 
 function questionPassages({ text, options }: Question): Passage[] {
@@ -68,9 +65,18 @@ function inputText(input: unknown): string {
 
 export const aside = (text: string): Passage => ({ text, style: 'faint' });
 
+export function diffPassages(diff: string): Passage[] {
+  const lines = diff === '' ? [] : diff.replace(/\r?\n$/, '').split(/\r?\n/);
+  return lines.map((text) => ({ text, style: DIFF_STYLES[text.charAt(0)], hangs: true }));
+}
+
 /** A passage, or none if there is nothing to say. */
 export const field = (label: string | undefined, text: string | undefined, style?: Style): Passage[] =>
   text?.trim() ? [{ label, text: text.trim(), style }] : [];
+
+/** A reply's field, shown as rendered Markdown. */
+export const replyField = (label: string | undefined, text: string | undefined): Passage[] =>
+  field(label, text).map((passage) => ({ ...passage, render: markdownLines }));
 
 export function lineCounts(added = 0, removed = 0): Line {
   return added + removed > 0 ? [span(`+${added}`, 'good'), gap(1), span(`-${removed}`, 'bad')] : [];

@@ -6,10 +6,14 @@ import { repetition } from '../session/reads/hotspots.ts';
 import { oneLine } from '../text/clean.ts';
 import { counted } from '../text/counts.ts';
 import { memoised } from '../text/memo.ts';
-import { cut, faint, span, widthOf, type Line } from './line.ts';
+import { cut, faint, gap, joined, span, widthOf, type Line, type Span } from './line.ts';
+import type { ListRow } from './rows.ts';
+import { timeOfDay } from './clock.ts';
 import { ordinal } from './numbers.ts';
 
 const MAX_ROW_TEXT_LENGTH = 600;
+const MIN_WIDTH_FOR_BOTH_ENDS = 30;
+const MIN_WIDTH_FOR_LONG_MARKS = 50;
 const BAR_WIDTH = 4;
 const LAST_SEEN = {
   waiting: 'was waiting: ',
@@ -64,9 +68,62 @@ export function activityLine(state: SessionState, width: number): Line {
   if (stale)
     return cut([faint(activityText(state) ? LAST_SEEN[verdict.state] + activityText(state) : 'was quiet')], width);
   const times = timesRepeated(state);
-  const mark = times === undefined ? [] : [faint(` (${ordinal(times)}${width < 30 ? '' : ' time'})`)];
+  const mark = times === undefined ? [] : [span(` (${ordinal(times)}${width < 30 ? '' : ' time'})`)];
   const text = span(activityText(state), verdict.state === 'error' ? 'bad' : 'plain');
-  return cut([...cut([text], width - widthOf(mark)), ...mark], width);
+  const room = width - widthOf(mark);
+  const isCommand = (verdict.request?.action ?? verdict.running)?.type === 'shell' && mark.length === 0;
+  return cut([...(isCommand ? withBothEnds(text, state, room) : cut([text], room)), ...mark], width);
+}
+
+/** The end of a long command is often the part that matters, so its middle is cut. */
+function withBothEnds(text: Span, { verdict }: SessionState, width: number): Line {
+  const action = verdict.request?.action ?? verdict.running;
+  if (text.width <= width || width < MIN_WIDTH_FOR_BOTH_ENDS || action?.type !== 'shell') return cut([text], width);
+  const end = span(
+    Array.from(oneLine(action.command.slice(-MAX_ROW_TEXT_LENGTH)))
+      .slice(-Math.floor(width / 3))
+      .join(''),
+  );
+  return [...cut([text], width - end.width), end];
+}
+
+/** As `activityLine`, but a concern that has the row's state word takes its place, and the row's marks follow. */
+export function rowActivity(row: ListRow, width: number): Line {
+  const { state, display, triaged } = row;
+  const isShort = width < MIN_WIDTH_FOR_LONG_MARKS;
+  const marks = cut(
+    joined(
+      marksOf(row, isShort).map((mark) => [mark]),
+      gap(isShort ? 1 : 2),
+    ),
+    Math.floor(width * 0.6),
+  );
+  const room = marks.length > 0 ? width - widthOf(marks) - 2 : width;
+  const concern =
+    state.concerns.find(({ kind }) => kind === display) ?? triaged.marks.find(({ kind }) => kind === 'question');
+  const text = concern ? cut([span(withoutMarkdown(concern.text))], room) : activityLine(state, room);
+  const calmed = triaged.errorDismissed ? text.map((piece) => span(piece.text)) : text;
+  return joined([calmed, marks], gap(2));
+}
+
+function marksOf({ state, display, attention, triaged }: ListRow, isShort: boolean): Span[] {
+  const words = (long: string, short: string): string => (isShort ? short : long);
+  // What an exited session left behind is stated, and no longer coloured, once the user has seen it.
+  const isPast = state.verdict.state === 'done' && attention === 'quiet';
+  const concerns = [...triaged.alarms.filter(({ kind }) => kind !== display), ...triaged.marks].map(
+    ({ kind, text }) => {
+      if (kind === 'failing') return span(words('last test run failed', 'tests fail'), isPast ? 'plain' : 'bad');
+      if (kind === 'question') return span(words('asks you', 'asks'), isPast ? 'plain' : 'urgent');
+      return span(kind === 'context' ? words(text, text.replace('context', 'ctx')) : `! ${kind}`, 'warning');
+    },
+  );
+  const hasShell = state.verdict.state === 'idle' && state.presence.signal?.backgroundShell;
+  return [
+    ...concerns,
+    ...(hasShell ? [span(words('background shell running', 'bg shell'), 'busy')] : []),
+    ...(triaged.snoozedUntil ? [span(`until ${timeOfDay(triaged.snoozedUntil)}`)] : []),
+    ...(triaged.muted ? [span('muted')] : []),
+  ];
 }
 
 const completed = (todos: readonly Todo[]): number => todos.filter(({ status }) => status === 'completed').length;

@@ -4,15 +4,20 @@ import { increase } from '../text/counts.ts';
 import { span, type Line, type Span, type Style } from './line.ts';
 
 /** The word that the screen uses for a session's state. */
-export type DisplayState = Request['kind'] | Exclude<State, 'waiting'> | 'maybe' | 'new' | 'unknown';
+export type DisplayState =
+  Request['kind'] | Exclude<State, 'waiting'> | (typeof ALARMS)[number] | 'maybe' | 'new' | 'snoozed' | 'unknown';
+
+/** The concerns that take a row's state word. */
+export const ALARMS = ['crashed', 'looping', 'stalled', 'overlap'] as const;
 
 /** In order of attention. */
-export const GROUPS = ['waiting', 'error', 'new', 'active', 'quiet', 'unknown'] as const;
+export const GROUPS = ['waiting', 'error', 'concern', 'new', 'active', 'quiet', 'unknown'] as const;
 export type StateGroup = (typeof GROUPS)[number];
 
 export const GROUP_LOOKS: Record<StateGroup, { glyph: string; style: Style }> = {
   waiting: { glyph: '◆', style: 'urgent' },
   error: { glyph: '✗', style: 'bad' },
+  concern: { glyph: '!', style: 'warning' },
   new: { glyph: '✓', style: 'good' },
   active: { glyph: '●', style: 'busy' },
   quiet: { glyph: '○', style: 'faint' },
@@ -26,34 +31,36 @@ export function displayStateOf({ verdict, stale }: SessionState, isNew = false):
 }
 
 export function groupOf(display: DisplayState): StateGroup {
-  if (display === 'idle' || display === 'done') return 'quiet';
+  if (display === 'idle' || display === 'done' || display === 'snoozed') return 'quiet';
+  if (ALARMS.some((kind) => kind === display)) return 'concern';
   return GROUPS.find((group) => group === display) ?? 'waiting';
 }
 
 /** When the session came into its state, on our clock. */
 export const sinceOf = (state: SessionState): number => state.verdict.since ?? state.lastActivity;
 
-/** How many rows are in each group, for the groups that have any. */
-export function countByGroup(rows: readonly { display: DisplayState }[]): [StateGroup, number][] {
+/** How often each group occurs, in order of attention, for those that do. */
+export function countByGroup(groups: readonly StateGroup[]): [StateGroup, number][] {
   const counts = new Map<StateGroup, number>(GROUPS.map((group) => [group, 0]));
-  for (const { display } of rows) increase(counts, groupOf(display));
+  for (const group of groups) increase(counts, group);
   return [...counts].filter(([, count]) => count > 0);
 }
 
 type CountWords = (group: StateGroup, count: number) => string;
 
 /** Each count after its group's glyph, as a bare number or in `words`. */
-export function groupCounts(rows: readonly { display: DisplayState }[], words?: CountWords): Line[] {
-  return countByGroup(rows).map(([group, count]) => {
+export function groupCounts(groups: readonly StateGroup[], words?: CountWords): Line[] {
+  return countByGroup(groups).map(([group, count]) => {
     const { glyph, style } = GROUP_LOOKS[group];
     return [span(words ? `${glyph} ${words(group, count)}` : glyph + count, style)];
   });
 }
 
-/** The state's glyph, and any words after it, in its colour. */
-export function badge(display: DisplayState, words = ''): Span {
-  const { glyph, style } = GROUP_LOOKS[groupOf(display)];
-  return span(`${display === 'done' ? '·' : glyph}${words && ` ${words}`}`, style);
+/** The state's glyph, and any words after it, in the colour of its group. A dismissed error's group is `quiet`. */
+export function badge(display: DisplayState, words = '', group = groupOf(display)): Span {
+  const { glyph, style } = GROUP_LOOKS[group];
+  const hasExited = group === 'quiet' && (display === 'done' || display === 'crashed');
+  return span(`${hasExited ? '·' : glyph}${words && ` ${words}`}`, style);
 }
 
-export const pointer = (selected: boolean): Line => [span(selected ? '›' : ' ', 'strong')];
+export const pointer = (selected: boolean): Line => [span(selected ? '› ' : '  ', 'strong')];

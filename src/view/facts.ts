@@ -19,7 +19,7 @@ export function factLines(state: SessionState, clock: Clock, width: number): Lin
     if (rows.length > 0 && span(longer).width <= width) rows[rows.length - 1] = longer;
     else rows.push(fact);
   }
-  return rows.flatMap((row) => wrap(row, width, { style: 'faint' }));
+  return rows.flatMap((row) => wrap(row, width));
 }
 
 /** A figure that the agent did not record is left out. */
@@ -31,6 +31,7 @@ function factsOf(state: SessionState, clock: Clock): string[] {
   const unpriced = unpricedModels(usage);
   const percent = contextPercent(session);
   return [
+    meta.title && `“${meta.title}”`,
     presence.pane && `tmux ${presence.pane.address}`,
     startedAt !== undefined && `started ${clock.moment(startedAt - clockOffset)}`,
     percent === undefined
@@ -75,3 +76,9 @@ export function warnings({ session, complete, stale }: SessionState): Passage[] 
   ];
   return texts.flatMap((text) => (text ? field('Note', text) : []));
 }
+
+/** Every concern in full, dismissed or not. */
+export const concernFields = ({ concerns, stale }: SessionState): Passage[] =>
+  (stale ? [] : concerns).flatMap(({ kind, text }) =>
+    field(kind.charAt(0).toUpperCase() + kind.slice(1), text, kind === 'question' ? 'strong' : 'warning'),
+  );

@@ -1,3 +1,4 @@
+import type { Review } from '../features/review/reviews.ts';
 import type { FleetState, SessionState } from '../session/state.ts';
 import type { Clock } from './clock.ts';
 import type { Size } from './line.ts';
@@ -15,6 +16,10 @@ export interface Frame {
   demo: boolean;
   /** The variables that move the agents' homes. */
   homeVariables: readonly string[];
+  /** The name of the filter that narrows the list, if any. */
+  filter?: string;
+  /** What git has said of a session's checkout so far. */
+  reviewOf?: (state: SessionState) => Review | undefined;
   /** A model's sentence about a session, where there is one. */
   summaryOf: (state: SessionState) => string | undefined;
 }

@@ -4,6 +4,7 @@ import type { EventOf, Place, SessionEvent } from '../session/events.ts';
 import type { TimelineEntry } from '../session/session.ts';
 import { resolvePath } from '../shell/paths.ts';
 import { actionPassages, aside, editPassages, field } from './action.ts';
+import { markdownLines } from './markdown.ts';
 import type { Passage } from './wrap.ts';
 
 /** Of an output longer than this, both ends are shown. */
@@ -21,7 +22,8 @@ export async function readFullEntries(
 
   async function whole(entry: TimelineEntry): Promise<Passage[]> {
     const [events, ending] = await Promise.all([fetch(entry.place), fetch(path ? undefined : entry.call?.resultPlace)]);
-    if (!entry.call) return bothEnds(messageIn(events, entry) ?? entry.text);
+    const render = entry.kind === 'reply' ? markdownLines : undefined;
+    if (!entry.call) return bothEnds(messageIn(events, entry) ?? entry.text).map((passage) => ({ ...passage, render }));
     const call = ofCall(events, 'call', entry.call.id);
     if (path !== undefined) {
       const changes = call?.action.type === 'edit' && entry.call.outcome === 'ok' ? call.action.changes : [];

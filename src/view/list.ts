@@ -1,11 +1,11 @@
 // Which sessions the table or the cards show, and what stands in for those that do not fit.
 import { subjectOf } from '../session/describe.ts';
-import { activityLine } from './activity.ts';
+import { rowActivity } from './activity.ts';
 import { badge, groupCounts, groupOf, type StateGroup } from './display-state.ts';
-import { hasRemote, isNarrow, isShort, type Frame } from './frame.ts';
-import { labelText } from './labels.ts';
+import { isNarrow, isShort, type Frame } from './frame.ts';
+import { labelText } from '../session/labels.ts';
 import { cut, faint, fit, gap, joined, widthOf, type Line, type Size } from './line.ts';
-import { descendants, matchingRows, type ListRow } from './rows.ts';
+import { descendants, FILTERS, matchingRows, type ListRow } from './rows.ts';
 import { columnsFor, LEAD_WIDTH, type ColumnWidths } from './table.ts';
 import { clamp, sum, visibleRange, type ListCursor } from './window.ts';
 import { excerpt } from './wrap.ts';
@@ -15,6 +15,8 @@ export interface ListState {
   selected?: string;
   /** Where the selection last was, for when its session goes away. */
   selectedAt: number;
+  /** The session that `n` last went to. It is listed whatever the filter. */
+  reached?: string;
   find: string;
   quiet: 'auto' | 'folded' | 'shown';
 }
@@ -37,14 +39,15 @@ export interface ListPlan {
 const HEADINGS: Partial<Record<StateGroup, string>> = {
   waiting: 'needs you',
   error: 'needs you',
+  concern: 'to check',
   new: 'finished, not seen',
   active: 'active',
   quiet: 'quiet',
 };
 const MAX_NAMED_QUIET = 40;
-export const CARD_INDENT = 3;
+export const CARD_INDENT = 4;
 
-const isQuiet = (row: ListRow): boolean => row.group === 'quiet';
+const isQuiet = (row: ListRow): boolean => row.group === 'quiet' && row.heading !== 'pinned';
 const isTop = (row: ListRow): boolean => row.depth === 0;
 
 export function planList(frame: Frame, ui: ListState, height: number): ListPlan {
@@ -61,8 +64,7 @@ export function planList(frame: Frame, ui: ListState, height: number): ListPlan 
     const own = row ? [...heading(row, choices[at - 1], frame), { row }] : [];
     return [...(at === 0 && foldAt < 0 ? fold : []), ...own, ...(at === foldAt ? fold : [])];
   }
-  const heightOf = (entries: ListEntry[]): number =>
-    sum(entries.map((entry) => 1 + ('row' in entry && isNarrow(size) ? cardRequest(entry.row, size).length : 0)));
+  const heightOf = (entries: ListEntry[]): number => sum(entries.map((entry) => entryHeight(entry, size)));
   const rangeIn = (room: number): { first: number; end: number } =>
     visibleRange(choices.length, index, room, (at) => heightOf(entriesAt(at)));
 
@@ -76,7 +78,7 @@ export function planList(frame: Frame, ui: ListState, height: number): ListPlan 
   return {
     entries,
     usedRows: heightOf(entries),
-    columns: columnsFor(choices, size.columns - 1, hasRemote(frame.fleet)),
+    columns: columnsFor(choices, size.columns - 1, frame),
     choices,
     selected: choices[index],
     cursor: { index, last: choices.length - 1, page: Math.max(1, height - 2) },
@@ -84,20 +86,32 @@ export function planList(frame: Frame, ui: ListState, height: number): ListPlan 
   };
 }
 
+export const entryHeight = (entry: ListEntry, size: Size): number =>
+  1 + ('row' in entry && isNarrow(size) ? cardRequest(entry.row, size).length : 0);
+
 /** What a card shows under its first line. A subagent's shows nothing, since its parent's has the same request. */
-export function cardRequest({ state, display, depth }: ListRow, size: Size): Line[] {
-  if (groupOf(display) !== 'waiting' || depth > 0) return [];
+export function cardRequest(row: ListRow, size: Size): Line[] {
+  const { state, attention, depth } = row;
+  if ((attention !== 'waiting' && attention !== 'concern') || depth > 0) return [];
   const width = size.columns - 1 - CARD_INDENT;
-  const action = state.verdict.request?.action;
-  if (action?.type !== 'shell' && action?.type !== 'question') return [activityLine(state, width)];
+  const action = attention === 'waiting' ? state.verdict.request?.action : undefined;
+  if (action?.type !== 'shell' && action?.type !== 'question') return [rowActivity(row, width)];
   return excerpt(subjectOf(action, undefined).replace(/\s+/g, ' '), width, isShort(size) ? 1 : 2);
 }
 
 /** When room is short, finished subagents go first. Quiet sessions fold only if they would bury a lost host's rows. */
-function chooseRows({ rows, size }: Frame, ui: ListState, height: number): { choices: ListRow[]; folded: ListRow[] } {
-  const matches = matchingRows(rows, ui.find);
+function chooseRows(
+  { rows, size, filter }: Frame,
+  ui: ListState,
+  height: number,
+): { choices: ListRow[]; folded: ListRow[] } {
+  // A search looks through every session, whatever the filter.
+  const groups = ui.find === '' ? FILTERS.get(filter ?? '') : undefined;
+  const passes = ({ state, countedIn, triaged }: ListRow): boolean =>
+    !groups || Boolean(triaged.pinned) || state.key === ui.reached || countedIn.some((group) => groups.includes(group));
+  const matches = matchingRows(rows, ui.find).filter(passes);
   const buries = matches.length >= height && matches.some(({ group }) => group === 'unknown');
-  const folds = ui.find === '' && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
+  const folds = ui.find === '' && !groups && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
   const isFolded = (row: ListRow): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;
   const shown = matches.filter((row) => !isFolded(row));
   const withSubagents = (wanted: (row: ListRow) => boolean): ListRow[] =>
@@ -113,7 +127,9 @@ function chooseRows({ rows, size }: Frame, ui: ListState, height: number): { cho
 
 function heading(row: ListRow, previous: ListRow | undefined, frame: Frame): ListEntry[] {
   const title = (of: ListRow | undefined): string | undefined => {
-    if (of?.group !== 'unknown') return of && isNarrow(frame.size) ? HEADINGS[of.group] : undefined;
+    if (of?.heading) return of.heading;
+    if (of?.group !== 'unknown')
+      return of && isNarrow(frame.size) ? HEADINGS[of.group] : frame.rows[0]?.heading && 'the others';
     const since = frame.fleet.hosts.find(({ name }) => name === of.state.host)?.outage?.since;
     return `${of.state.host}, as last seen${since === undefined ? '' : ` ${frame.clock.ago(since)}`}`;
   };
@@ -136,7 +152,10 @@ function overflowLine(above: readonly ListRow[], below: readonly ListRow[], fram
   const side = (hidden: readonly ListRow[], arrow: string): Line => {
     const rows = hidden.some(isTop) ? hidden.filter(isTop) : hidden;
     if (rows.length === 0) return [];
-    const counts = groupCounts(rows, isNarrow(frame.size) ? undefined : (group, count) => `${count} ${group}`);
+    const counts = groupCounts(
+      rows.map(({ attention }) => attention),
+      isNarrow(frame.size) ? undefined : (group, count) => `${count} ${group === 'concern' ? 'to check' : group}`,
+    );
     const lead = faint(counts.length > 1 ? `${arrow} ${rows.length} more: ` : `${arrow} `);
     return [lead, ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', '))];
   };

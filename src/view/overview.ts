@@ -13,8 +13,11 @@ export function countsLine({ rows, fleet, demo }: Frame, as: 'words' | 'glyphs')
   const label = (group: StateGroup, count: number): string =>
     group === 'waiting'
       ? `${count} need${count === 1 ? 's' : ''} you`
-      : `${count} ${group}${group === 'error' && count > 1 ? 's' : ''}`;
-  const parts = groupCounts(rows, as === 'words' ? label : undefined);
+      : `${count} ${group === 'concern' ? 'to check' : group}${group === 'error' && count > 1 ? 's' : ''}`;
+  const parts = groupCounts(
+    rows.flatMap(({ countedIn }) => countedIn),
+    as === 'words' ? label : undefined,
+  );
   const looking = fleet.hosts.some(({ link }) => link === 'connecting');
   return [
     span(' fleetwatch', 'strong'),

@@ -1,6 +1,6 @@
 import { field } from './action.ts';
 import { firstRunLines } from './first-run.ts';
-import { hasRemote, type Frame } from './frame.ts';
+import type { Frame } from './frame.ts';
 import { countsLine, limitsLine } from './overview.ts';
 import { cut, faint, gap, joinCells, type Line } from './line.ts';
 import { family } from './rows.ts';
@@ -21,9 +21,9 @@ export function printTable(frame: Frame): Line[] {
 
   const idWidth = width < 80 ? 0 : uniquePrefixLength(rows.map(({ state }) => state.id));
   const idCell = (text: string): Line => (idWidth > 0 ? [gap(1), faint(text.slice(0, idWidth).padEnd(idWidth))] : []);
-  const columns = columnsFor(rows, width - idWidth - 1, hasRemote(fleet));
+  const columns = columnsFor(rows, width - idWidth - 1, frame);
   const body = rows.flatMap((row) => [
-    [...idCell(row.state.id), ...joinCells(rowCells(row, columns, clock, false))],
+    [...idCell(row.state.id), ...joinCells(rowCells(row, columns, frame, false))],
     ...indented(wrapPassages(field('Summary', summaryOf(row.state)), width - LEAD_WIDTH), LEAD_WIDTH),
   ]);
   return [...header, [...idCell('ID'), ...joinCells(headCells(columns))], ...body].map((line) => cut(line, width));

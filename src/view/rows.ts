@@ -1,44 +1,96 @@
+import type { QueueStop } from '../features/triage/round.ts';
+import { untriaged, type Triage, type Triaged } from '../features/triage/triage.ts';
 import type { SessionState } from '../session/state.ts';
 import { matcher } from './find.ts';
-import { labeller, subagentLabel, type SessionLabel } from './labels.ts';
-import { groupOf, GROUPS, sinceOf, displayStateOf, type StateGroup, type DisplayState } from './display-state.ts';
+import { labeller, subagentLabel, type SessionLabel } from '../session/labels.ts';
+import {
+  ALARMS,
+  groupOf,
+  GROUPS,
+  sinceOf,
+  displayStateOf,
+  type StateGroup,
+  type DisplayState,
+} from './display-state.ts';
 
 export interface ListRow {
   state: SessionState;
   display: DisplayState;
-  /** Where it is listed. While the order is held, this may lag behind `display`. */
+  /** How much it calls for the user. An error that they dismissed, say, is `quiet`. */
+  attention: StateGroup;
+  /** Where it is listed. While the order is held, this may lag behind `attention`. */
   group: StateGroup;
+  /** What it is listed under, whatever its group: `pinned`, or its project. */
+  heading?: string;
+  /** Where the header and `status` count it. A looping session is also active. */
+  countedIn: readonly StateGroup[];
+  triaged: Triaged;
+  /** When it came into the state that is displayed, on our clock. */
+  since: number;
   name: SessionLabel;
   /** 0, or how far down a subagent is. */
   depth: number;
 }
 
-/** The top-level sessions, in order of attention. */
-export function listRows(sessions: readonly SessionState[], isNew: (state: SessionState) => boolean): ListRow[] {
+/** The list can be narrowed to each of these. */
+export const FILTERS = new Map<string, readonly StateGroup[]>([
+  ['needs you', ['waiting', 'error', 'concern']],
+  ['new', ['new']],
+  ['active', ['active']],
+  ['quiet', ['quiet']],
+]);
+
+type Choices = Pick<Triage, 'of'> & Partial<Pick<Triage, 'list'>>;
+
+/** The top-level sessions: those that are pinned, and then the rest in order of attention or by project. */
+export function listRows(
+  sessions: readonly SessionState[],
+  isNew: (state: SessionState) => boolean,
+  { of, list }: Choices = { of: untriaged },
+): ListRow[] {
   const nameOf = labeller(sessions);
-  return sessions
-    .map((state): ListRow => {
-      const display = displayStateOf(state, isNew(state));
-      return { state, display, group: groupOf(display), name: nameOf(state), depth: 0 };
-    })
-    .sort(byAttention);
+  const rows = sessions.map((state) => rowOf(state, nameOf(state), isNew(state), of(state))).sort(byAttention);
+  const byHeading = new Map<string | undefined, ListRow[]>([['pinned', []]]);
+  for (const row of rows) {
+    const project = list?.byProject && !row.state.stale ? row.state.project || 'no project' : undefined;
+    row.heading = row.triaged.pinned ? 'pinned' : project;
+    if (!byHeading.get(row.heading)?.push(row)) byHeading.set(row.heading, [row]);
+  }
+  return [...byHeading.values()].flat();
+}
+
+function rowOf(state: SessionState, name: SessionLabel, isNew: boolean, triaged: Triaged): ListRow {
+  const [alarm] = triaged.alarms;
+  const plain = triaged.snoozedUntil && !state.stale ? 'snoozed' : displayStateOf(state, isNew);
+  const plainGroup = triaged.errorDismissed && plain === 'error' ? 'quiet' : groupOf(plain);
+  const shown = plainGroup === 'waiting' || plainGroup === 'error' ? undefined : alarm;
+  // A crash that the user has seen calls for nothing, but it is still not `done`.
+  const calm = plain === 'done' && state.concerns.some(({ kind }) => kind === 'crashed') ? 'crashed' : plain;
+  const display = ALARMS.find((kind) => kind === shown?.kind) ?? calm;
+  const attention = shown ? 'concern' : plainGroup;
+  const countedIn = [...(shown?.kind === 'crashed' ? [] : [plainGroup]), ...(alarm ? (['concern'] as const) : [])];
+  const since = shown?.since ?? sinceOf(state);
+  return { state, display, attention, group: attention, countedIn, triaged, since, name, depth: 0 };
 }
 
 // The fleet has the rest of the order already, and the sort is stable.
 function byAttention(a: ListRow, b: ListRow): number {
   if (a.group !== b.group) return GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group);
   if (a.group === 'unknown') return Number(a.state.host > b.state.host) - Number(a.state.host < b.state.host);
-  return a.group === 'new' ? sinceOf(b.state) - sinceOf(a.state) : 0;
+  if (a.group === 'concern') return seriousness(a) - seriousness(b) || a.since - b.since;
+  return a.group === 'new' ? b.since - a.since : 0;
 }
+
+const seriousness = ({ display }: ListRow): number => ALARMS.findIndex((kind) => kind === display);
 
 /** `rows` in the places that they had in `held`, so that none moves from under a key. Newcomers come last. */
 export function inOrderOf(held: readonly ListRow[], rows: readonly ListRow[]): readonly ListRow[] {
   if (held === rows) return rows;
   const waiting = new Map(rows.map((row) => [row.state.key, row]));
-  const placed = held.flatMap(({ state, group }) => {
+  const placed = held.flatMap(({ state, group, heading }) => {
     const row = waiting.get(state.key);
     waiting.delete(state.key);
-    return row ? [{ ...row, group }] : [];
+    return row ? [{ ...row, group, heading }] : [];
   });
   return [...placed, ...waiting.values()];
 }
@@ -52,8 +104,8 @@ export function matchingRows(rows: readonly ListRow[], query: string): readonly 
 export function descendants(parent: ListRow, wanted: (row: ListRow) => boolean = () => true): ListRow[] {
   return parent.state.subagents
     .map((state): ListRow => {
-      const name = subagentLabel(state);
-      return { state, display: displayStateOf(state), group: parent.group, name, depth: parent.depth + 1 };
+      const row = rowOf(state, subagentLabel(state), false, untriaged(state));
+      return { ...row, group: parent.group, heading: parent.heading, depth: parent.depth + 1 };
     })
     .filter(wanted)
     .flatMap((row) => [row, ...descendants(row, wanted)]);
@@ -70,9 +122,22 @@ export function findRow(rows: readonly ListRow[], key: string): { row: ListRow; 
   return undefined;
 }
 
-/** The rows that `n` goes round: those that need you, then errors, then new. */
-export function needingAttention(rows: readonly ListRow[]): ListRow[] {
-  return (['waiting', 'error', 'new'] as const).flatMap((group) =>
-    rows.filter(({ display }) => groupOf(display) === group),
+/** What `next` goes round: the longest wait first, then errors, concerns and finishes, however the list is shown. */
+export function attentionQueue(rows: readonly ListRow[]): (QueueStop & { row: ListRow })[] {
+  const calling = rows.filter(
+    ({ attention, triaged }) => !triaged.muted && GROUPS.indexOf(attention) <= GROUPS.indexOf('new'),
   );
+  const byWait = (a: ListRow, b: ListRow): number =>
+    Number(a.display === 'maybe') - Number(b.display === 'maybe') || a.since - b.since;
+  return calling
+    .map((row) => ({ ...row, group: row.attention }))
+    .sort((a, b) => byAttention(a, b) || byWait(a, b))
+    .map((row) => {
+      const { key, verdict, session } = row.state;
+      // A request that is not in the transcript has only its time to tell it from the last one.
+      const what = verdict.request
+        ? `${verdict.request.id} ${(verdict.since ?? 0) + row.state.clockOffset}`
+        : session.turn?.at;
+      return { row, key, id: `${key} ${row.display} ${what}`, isWait: row.attention === 'waiting' };
+    });
 }

@@ -15,6 +15,7 @@ export function stateOf(id: string, verdict: object, { session = {}, ...more } =
     verdict: { certain: true, evidence: 'It is a test.', ...verdict },
     lastActivity: 0,
     subagents: [],
+    concerns: [],
     complete: true,
     stale: false,
     ...more,

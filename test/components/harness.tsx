@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { Dashboard } from '../../components/Dashboard.tsx';
 import { openSeen } from '../../src/features/seen/seen.ts';
+import { Triage } from '../../src/features/triage/triage.ts';
 import { ago, fleetOf, NOW } from '../support/states.ts';
 
 export const KEYS = {
@@ -38,6 +39,7 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
     fleet,
     panes,
     seen: openSeen({ from: ago(30) }),
+    triage: new Triage(undefined, Date.now),
     now: Date.now,
     since: 1000,
     demo: false,
@@ -76,9 +78,11 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
     selected: () => /^›.*/m.exec(screen())?.[0],
     /** The names in the table, from the top down. */
     names: () =>
-      [...screen().matchAll(/^[ ›]\S (?:approve|answer|error|new|active|idle|done) +\w+ {2}(?:└ )?(\S+)/gm)].map(
-        ([, name]) => name,
-      ),
+      [
+        ...screen().matchAll(
+          /^[ ›] \S (?:approve|answer|error|crashed|looping|stalled|overlap|new|active|snoozed|idle|done) +\w+ {2}(?:└ )?(\S+)/gm,
+        ),
+      ].map(([, name]) => name),
     press: async (...keys) => {
       for (const key of keys) {
         await act(async () => void stdin.write(key));

@@ -68,7 +68,7 @@ test('when the selected session goes, the selection stays in its place', async (
 test('n goes round those that need you, then errors, then new', async () => {
   const { press, selected } = await open();
   const visited = [];
-  for (const key of 'nnnnnN') visited.push((await press(key), selected().split(/ +/)[3]));
+  for (const key of 'nnnnnN') visited.push((await press(key), selected().split(/ +/)[4]));
   expect(visited).toEqual(['shop:release', 'shop:coupons', 'mobile', 'etl', 'billing-api', 'etl']);
 });
 

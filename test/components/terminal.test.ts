@@ -72,9 +72,9 @@ test('rows appear, an append shows, Enter and Esc work, it resizes, and q leaves
   await terminal.waitFor('NEEDS / DOING');
 
   terminal.resize(44, 16);
-  await terminal.waitFor(/^ fleetwatch .*\n─ active ─{35}\n›● shop .*\n{13} enter details.* keys$/);
+  await terminal.waitFor(/^ fleetwatch .*\n─ active ─{35}\n› ● shop .*\n{13} enter details.* keys$/);
   terminal.resize(100, 30);
-  await terminal.waitFor(/^ fleetwatch .*\n STATE .*\n›● active [^]*\n─{100}\n enter details.* quit$/);
+  await terminal.waitFor(/^ fleetwatch .*\n  STATE .*\n› ● active [^]*\n─{100}\n enter details.* quit$/);
 
   terminal.type('q');
   expect(await terminal.waitFor('end')).toMatch(/^status 0\n/);

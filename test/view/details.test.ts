@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { Clock } from '../../src/view/clock.ts';
 import { activityLine, progressBar } from '../../src/view/activity.ts';
-import { labelText } from '../../src/view/labels.ts';
+import { labelText } from '../../src/session/labels.ts';
 import { byteSize, ordinal, roughly } from '../../src/view/numbers.ts';
 import { drillInOf } from '../../components/ui-state.ts';
 import { excerpt } from '../../src/view/wrap.ts';
@@ -20,7 +20,7 @@ test('a request shows its diff, its options or its plan', () => {
   const question = { type: 'question', questions: [{ text: 'Which?', options: ['This', 'That'] }] };
   expect(shown(waiting('a', question, 1))).toContain(' Which?\n   1. This\n   2. That\n');
   expect(shown(waiting('a', { type: 'proposal', text: '# Plan\n\n- one\n  - two' }, 1))).toContain(
-    ' # Plan\n\n - one\n   - two\n',
+    ' Plan\n\n • one\n   • two\n',
   );
 });
 
@@ -87,31 +87,39 @@ test('the header has the newest rate limits, without windows that have reset', (
   expect(drawn(states, [44, 20]).split('\n')[1]).toBe(' codex 5h 42% · 7d 12%');
 });
 
-test('sessions that share a project take the first suffix that tells them apart', () => {
-  const pane = (windowName) => ({ socket: '', id: '', address: '', windowName });
-  const states = [
-    { id: '1', meta: { title: 'release', branch: 'main' } },
-    { id: '2', meta: { branch: 'coupons' } },
-    { id: '3', meta: { branch: 'main' }, pane: pane('e2e') },
-    { id: '4-7f3a', meta: { branch: 'main' } },
-  ].map((more) => finished('shop', '', 1, more));
-  const { rows } = frameOf([...states, finished('docs', '', 2, { meta: { title: 'alone' } })], [80, 24]);
-  expect(rows.map(({ name }) => labelText(name))).toEqual([
-    'shop:release',
-    'shop:coupons',
-    'shop:e2e',
-    'shop:7f3a',
-    'docs',
-  ]);
+test('a label names the worktree, and neither a newcomer nor a title, branch or pane changes it', () => {
+  const inTree = (worktree) => ({ checkout: { root: '/', repository: 'shop', worktree } });
+  const labels = (more) => {
+    const states = more.map((own, at) => finished('shop', '', 9 - at, { id: `000${at}`, ...own }));
+    return frameOf(states, [80, 24])
+      .rows.map(({ name }) => labelText(name))
+      .reverse();
+  };
+  const before = [{}, inTree('shop-coupons'), inTree('shopfront')];
+  expect(labels(before)).toEqual(['shop', 'shop:coupons', 'shop:shopfront']);
+  const changed = { meta: { title: 'release', branch: 'x' }, pane: { address: '1:0.0', windowName: 'node' } };
+  const after = [...before.map((own) => ({ ...own, ...changed })), { vendor: 'claude' }, {}];
+  expect(labels(after)).toEqual([...labels(before), 'shop:claude', 'shop:0004']);
 });
 
-test('as the width shrinks, what you said goes first, then the agent, then the todos', () => {
+test('an idle session says that a shell of its still runs, and bare tool names stay out of the preview', () => {
+  const state = finished('a', 'Done.', 1, {
+    activity: 'resting',
+    before: ran('1', { type: 'other', name: 'TaskCreate' }, ago(2)),
+  });
+  state.presence.signal.backgroundShell = true;
+  expect(drawn([state], [160, 40])).toMatch(/Done\. {2}background shell running[^]*Lately/);
+  expect(drawn([state], [160, 40])).not.toContain('TaskCreate');
+});
+
+test('as the width shrinks, what you said goes first, then the branch, the agent and the todos', () => {
   const heads = (columns) =>
     drawn(sessions, [columns, 24], usual)
       .split('\n')[1]
-      .match(/AGENT|TODOS|SAID|NEEDS/g);
-  expect([120, 95, 82, 62].map(heads)).toEqual([
-    ['AGENT', 'NEEDS', 'TODOS', 'SAID'],
+      .match(/BRANCH|AGENT|TODOS|SAID|NEEDS/g);
+  expect([160, 120, 95, 83, 62].map(heads)).toEqual([
+    ['BRANCH', 'AGENT', 'NEEDS', 'TODOS', 'SAID'],
+    ['BRANCH', 'AGENT', 'NEEDS', 'TODOS'],
     ['AGENT', 'NEEDS', 'TODOS'],
     ['NEEDS', 'TODOS'],
     ['NEEDS'],

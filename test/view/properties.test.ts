@@ -102,7 +102,7 @@ const frames = fc
   });
 
 const UNSAFE = /[\p{Cc}\u202a-\u202e\u2028\u2029]/u;
-const OUR_STYLES = new RegExp(`${'\x1b'}\\[(1|2|7|22|27|31|32|35|36|39)m`, 'g');
+const OUR_STYLES = new RegExp(`${'\x1b'}\\[(1|2|3|7|22|23|27|31|32|35|36|38;5;166|39)m`, 'g');
 
 test('no frame is wider or taller than its terminal, or holds a control character from outside', () => {
   fc.assert(

@@ -59,10 +59,15 @@ export const sessions = [
   billing,
   waiting('shop', shell('rm -rf dist && git push --force'), 3, {
     id: 'release',
-    meta: { title: 'release' },
+    checkout: { root: '/home/me/shop-release', repository: 'shop', worktree: 'shop-release' },
     ...claude,
   }),
-  waiting('shop', question, 1, { id: 'coupons', meta: { branch: 'coupons' }, ...claude }),
+  waiting('shop', question, 1, {
+    id: 'coupons',
+    meta: { branch: 'coupons' },
+    checkout: { root: '/home/me/coupons', repository: 'shop', worktree: 'coupons' },
+    ...claude,
+  }),
   failed('mobile', 'rate limit reached, resets 15:00', 8, claude),
   finished('etl', 'Merged **412** duplicates; tests pass.', 11, { host: 'devbox', before: [plan(2, 'Find', 'Merge')] }),
   active('search', read('src/index.rs'), 26, { host: 'devbox', before: reads(18, read('src/index.rs'), 26) }),

@@ -1,5 +1,6 @@
 import type { DashboardExit, JobControl } from '../../../components/use-controls.ts';
 import { statusOfSignal } from '../../machine/signals.ts';
+import { Reviews } from '../../features/review/reviews.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
 import { openServices } from '../services.ts';
@@ -37,6 +38,10 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
       demo: settings.demo,
       homeVariables: options.adapters.map(({ homeVariable }) => homeVariable),
       colour: wantsColour(context),
+      mouse: true,
+      reviews: settings.demo
+        ? undefined
+        : new Reviews({ hosts: options.hosts, terminal: fleetServices.panes.userTerminal }, fleet),
       popup: flags.popup ?? false,
     };
     // Ink goes raw only after its first frame, and a key pressed in between would be echoed over it.

@@ -1,16 +1,18 @@
 import { loadFleet } from '../../fleet/open.ts';
-import type { SessionState } from '../../session/state.ts';
+import { nextStop, type Round } from '../../features/triage/round.ts';
+import { labelText } from '../../session/labels.ts';
+import { attentionQueue, listRows } from '../../view/rows.ts';
 import { readState, writeState } from '../../store/state-file.ts';
 import { oneLine } from '../../text/clean.ts';
 import { openPanes, type UserFocus } from '../../features/panes/panes.ts';
-import { asNumber } from '../../store/json.ts';
+import { asNumber, asText } from '../../store/json.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { reportOutages } from '../warnings.ts';
-import { readSeen, stateFile } from '../seen.ts';
+import { readSeen, readTriage, stateFile } from '../seen.ts';
 
-/** With no tmux client to say where the user is, a run this soon after the last is a repeat. */
-const REPEAT_WITHIN = 60_000;
+/** A round ends after a pause this long: sooner where no tmux client says that the user is still at the last stop. */
+const ROUND_PAUSE_MS = { withClient: 10 * 60_000, without: 60_000 };
 
 export async function next(context: Context): Promise<number> {
   const options = await context.fleetOptions();
@@ -18,44 +20,43 @@ export async function next(context: Context): Promise<number> {
   const { sessions, hosts } = fleet.state();
   const seen = readSeen(context);
   const panes = openPanes({ ...options, demo: context.settings.demo }, fleet, { env: context.env, write: () => {} });
-  const visitFile = stateFile(context, 'next.json');
+  const triage = readTriage(context);
+  const roundFile = stateFile(context, 'next.json');
 
-  // The fleet lists the longest wait first, and the errors after the waits.
-  const live = sessions.filter(({ stale }) => !stale);
-  const calling = live.filter(({ verdict: { state } }) => state === 'waiting' || state === 'error');
-  const round = [...calling, ...live.filter(seen.isNew)].filter(({ presence }) => presence.pane);
-  const place = await placeIn(round, panes, visitFile && lastVisit(visitFile, context.now()));
-  const target = round[(place + 1) % round.length] ?? calling[0];
+  const queue = attentionQueue(listRows(sessions, seen.isNew, triage));
+  const [client] = (await panes.userTerminal.tmux?.clients()) ?? [];
+  const round = readRound(roundFile, context.now() - ROUND_PAUSE_MS[client ? 'withClient' : 'without']);
+  const here = client ? queue.findLast(({ row }) => panes.isAt(client, row.state))?.key : round.key;
+  const step = nextStop(
+    queue.filter(({ row }) => row.state.presence.pane),
+    round,
+    here,
+  );
+  // With no pane to go to, the user is told of the most urgent session.
+  const target = step?.stop.row ?? queue.find(({ row }) => row.attention !== 'new')?.row;
   fleet.close();
 
   if (!target) {
     await say(context, panes, 'Nothing needs you.');
     return reportOutages(context, hosts);
   }
-  const arrival = await panes.goTo(target, (attach) => attach());
+  const arrival = await panes.goTo(target.state, (attach) => attach());
+  triage.noteLook([target.state]);
   if (arrival.kind === 'arrived') {
-    seen.mark([target]);
-    if (visitFile) writeState(visitFile, { key: target.key, at: context.now() });
+    seen.mark([target.state]);
+    if (roundFile) writeState(roundFile, { ...step?.round, at: context.now() });
     return reportOutages(context, hosts);
   }
   const resume = arrival.kind === 'resume' ? ` To resume it: ${arrival.command}` : '';
-  await say(context, panes, `${oneLine(target.project)} needs you. ${arrival.message}${resume}`);
+  const why = target.display === 'crashed' ? 'crashed' : 'needs you';
+  await say(context, panes, `${oneLine(labelText(target.name))} ${why}. ${arrival.message}${resume}`);
   return reportOutages(context, hosts) || EXIT.failed;
 }
 
-/** Where in the round the user is, or -1. */
-async function placeIn(
-  round: readonly SessionState[],
-  { userTerminal, isAt }: UserFocus,
-  lastKey: unknown,
-): Promise<number> {
-  const [client] = (await userTerminal.tmux?.clients()) ?? [];
-  return round.findLastIndex((state) => (client ? isAt(client, state) : state.key === lastKey));
-}
-
-function lastVisit(file: string, now: number): unknown {
-  const { key, at } = readState(file);
-  return now - (asNumber(at) ?? -Infinity) < REPEAT_WITHIN ? key : undefined;
+function readRound(file: string | undefined, notBefore: number): Round {
+  const { key, visited, at } = file ? readState(file) : {};
+  if ((asNumber(at) ?? -Infinity) <= notBefore) return { visited: [] };
+  return { key: asText(key), visited: Array.isArray(visited) ? visited.flatMap((id) => asText(id) ?? []) : [] };
 }
 
 /** Run from a tmux key, it has no terminal, and tmux would lay what it prints over the pane. */

@@ -1,4 +1,6 @@
 import { printSession } from '../../../components/print-session.tsx';
+import { Reviews } from '../../features/review/reviews.ts';
+import type { SessionState } from '../../session/state.ts';
 import { findSession } from '../../fleet/find.ts';
 import { wantsColour } from '../../view/paint.ts';
 import { findRow } from '../../view/rows.ts';
@@ -11,9 +13,19 @@ import { summariseOnce } from '../summaries.ts';
 export async function show(context: Context, [id = '']: string[]): Promise<number> {
   const options = await context.fleetOptions();
   const { fleet } = await findSession(options, id);
-  fleet.close();
-  const state = onlySession(context, fleet.state(), id);
-  const frame = stillFrame(context, options, fleet, await summariseOnce(context, options, [state]));
+  const { env, settings } = context;
+  const reviews = new Reviews({ hosts: options.hosts, terminal: { env, write() {} } }, fleet);
+  let state: SessionState;
+  try {
+    state = onlySession(context, fleet.state(), id);
+    if (!settings.demo) await reviews.load(state);
+  } finally {
+    fleet.close();
+  }
+  const frame = {
+    ...stillFrame(context, options, fleet, await summariseOnce(context, options, [state])),
+    reviewOf: reviews.of,
+  };
   const row = findRow(frame.rows, state.key)?.row;
   // In a pipe, a command stays on one line, to be searched for or run.
   const wraps = Boolean(context.stdout.isTTY || context.env.COLUMNS);

@@ -1,9 +1,10 @@
 import { loadFleet } from '../../fleet/open.ts';
 import { readState, writeState } from '../../store/state-file.ts';
 import { asNumber } from '../../store/json.ts';
+import { listRows } from '../../view/rows.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
-import { readSeen, stateFile } from '../seen.ts';
+import { readSeen, readTriage, stateFile } from '../seen.ts';
 import { statusLine } from '../status-line.ts';
 import { withoutOptimiser } from '../optimiser.ts';
 
@@ -24,7 +25,8 @@ export async function status(context: Context): Promise<number> {
     for (const state of unseen) if (await panes.isInView(state)) seen.mark([state]);
   }
 
-  await context.print(`${statusLine({ sessions, hosts }, seen.isNew, context.flags.tmux ?? false)}\n`);
+  const rows = listRows(sessions, seen.isNew, readTriage(context));
+  await context.print(`${statusLine(rows, hosts, context.flags.tmux ?? false)}\n`);
   fleet.close();
   return reportOutages(context, hosts);
 }

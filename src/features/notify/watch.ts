@@ -3,7 +3,7 @@ import type { SessionState } from '../../session/state.ts';
 import { News } from './news.ts';
 import { type Occasion, occasionOf, SETTLE_MS } from './occasion.ts';
 
-/** Calls `tell` once for each new request, error or finish, until the function that it returns is called. */
+/** Calls `tell` once for each new request, error, concern or finish, until the function that it returns is called. */
 export function watchOccasions(
   fleet: Pick<Fleet, 'state' | 'subscribe'>,
   now: () => number,

@@ -12,7 +12,7 @@ test.each([
   ['xterm-kitty', '\x1b]99;;codex in shop@box needs you: a;b\x1b\\\x07'],
   ['foot', '\x1b]777;notify;codex in shop@box needs you;a,b\x1b\\\x07'],
 ])('%s gets its own sequence, and a bell', (terminal, sequence) => {
-  const notice = noticeFor(waiting('shop', 'a;\x1b[0m\x07b', { host: 'box' }), { kind: 'request' });
+  const notice = noticeFor(waiting('shop', 'a;\x1b[0m\x07b', { host: 'box' }), { kind: 'request' }, 'shop');
   expect(sequenceFor(notice, protocolFor(terminal))).toBe(sequence);
 });
 

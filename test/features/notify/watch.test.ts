@@ -19,6 +19,17 @@ function watch(first) {
   return { told, step, stop };
 }
 
+test('a concern is told once while it lasts, and does not stand in for the finish that follows', () => {
+  const { told, step } = watch([active('a')]);
+  const concerns = (kind, since) => ({ concerns: [{ kind, text: '', since }] });
+  step([active('a', concerns('context', 1))]);
+  step([active('a', concerns('overlap', 2))]);
+  step([active('a', concerns('overlap', 3))]);
+  step([finished('a', 4, concerns('overlap', 3))]);
+  step([active('a', concerns('overlap', 5))]);
+  expect(told).toEqual(['a concern', 'a finish']);
+});
+
 test('each new request, error and finish is told once', () => {
   const { told, step } = watch([active('a')]);
   for (const state of [

@@ -1,0 +1,44 @@
+import type { SessionState } from './state.ts';
+
+/** What a session is called on screen and in notices: `project`, or `project:suffix`. */
+export interface SessionLabel {
+  project: string;
+  /** Its worktree, and whatever tells it from an older session in the same checkout. */
+  suffix: string;
+}
+
+export const labelText = ({ project, suffix }: SessionLabel): string => (suffix ? `${project}:${suffix}` : project);
+
+/**
+ * Labels are made only of what a session has from its start, so they stay put as titles, branches and panes change. Where
+ * sessions share a checkout, the oldest keeps the plain label, so that a newcomer renames nobody.
+ */
+export function labeller(sessions: readonly SessionState[]): (state: SessionState) => SessionLabel {
+  const labels = new Map<string, SessionLabel>();
+  const taken = new Set<string>();
+  const startOf = ({ session, clockOffset }: SessionState): number =>
+    (session.startedAt ?? Number.MAX_VALUE) - clockOffset;
+  for (const state of sessions.toSorted((a, b) => startOf(a) - startOf(b) || (a.key < b.key ? -1 : 1))) {
+    const [plain, withVendor] = [labelWith(state, ''), labelWith(state, state.vendor)];
+    const names = [plain, withVendor].map((label) => `${state.host}\0${labelText(label)}`);
+    const free = names.findIndex((name) => !taken.has(name));
+    labels.set(state.key, [plain, withVendor][free] ?? labelWith(state, idSuffix(state)));
+    for (const name of names) taken.add(name);
+  }
+  return (state) => labels.get(state.key) ?? labelWith(state, '');
+}
+
+function labelWith({ project, checkout }: SessionState, distinction: string): SessionLabel {
+  const folder = checkout?.worktree ?? '';
+  // Worktrees are often named after their repository: `shop-coupons` is `shop:coupons`.
+  const prefix = ['-', '_', '.'].map((mark) => project + mark).find((start) => folder.startsWith(start));
+  const worktree = folder.slice(prefix?.length);
+  return { project, suffix: [worktree, distinction].filter(Boolean).join(':') };
+}
+
+export function subagentLabel(state: SessionState): SessionLabel {
+  return { project: state.session.meta.title ?? `subagent ${idSuffix(state)}`, suffix: '' };
+}
+
+// Many ids start with a timestamp, so it is their ends that differ.
+const idSuffix = ({ id }: SessionState): string => id.slice(-4);
