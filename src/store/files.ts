@@ -1,5 +1,6 @@
 // The store of a vendor that keeps each session in a file of its own.
-import { type FileChange, Unreachable } from '../machine/source/source.ts';
+import { type FileChange, type FileInfo, Unreachable } from '../machine/source/source.ts';
+import { isCompressed } from './bytes.ts';
 import { jsonl } from './jsonl.ts';
 import type {
   FileFormat,
@@ -82,6 +83,12 @@ class FileStore implements SessionStore {
       ? this.#identify(wanted.slice(home.length + 1))?.id
       : this.#idsByName.get(wanted);
     return this.#copiesOf(id ?? wanted).find(isWanted);
+  }
+
+  /** A session that was reverted goes on in a new file, and its past stays in the old one. */
+  plainFiles({ id }: Transcript): FileInfo[] | undefined {
+    const files = this.#copiesOf(id).map(({ file }) => file);
+    return files.length === 0 || files.some(({ path }) => isCompressed(path)) ? undefined : files;
   }
 
   /** Puts `changed` in the place of the session's file at `path`. */

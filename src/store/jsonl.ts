@@ -1,16 +1,18 @@
 // JSON lines that are only appended to, plain or compressed with zstd.
 import { isAscii } from 'node:buffer';
-import type { FileInfo } from '../machine/source/source.ts';
+import type { FileInfo, LineFilter } from '../machine/source/source.ts';
 import { isCompressed, readAfter } from './bytes.ts';
 import { emptyChecksum, extendChecksum, type RangeChecksum, verifyChecksum } from './checksum.ts';
 import { isObject, type Json, parseJson } from './json.ts';
 import { cursorAt, type LineCursor, LineSplitter, MAX_LINE_BYTES, type RawLine } from './lines.ts';
-import { type FileFormat, isSameFile, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
+import { type ByteReader, type FileFormat, isSameFile, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
 
 const HEAD_BYTES = 48 * 1024;
 const TAIL_BYTES = 96 * 1024;
 /** A record may need one shortly before it, as a result needs its call. */
 const LEAD_IN_BYTES = 256 * 1024;
+/** Each filtered read starts several programs on the host, and sends back only a small part of this. */
+const FILTERED_READ_BYTES = 4 * 2 ** 20;
 const OPENING_BYTES = 256;
 const CLOSING_BRACE = 0x7d;
 const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
@@ -22,13 +24,18 @@ type Skips = ReadRange['skips'];
 type JsonlCursor = LineCursor & { file?: FileInfo; checksum?: RangeChecksum };
 
 export const jsonl: FileFormat<JsonlCursor> = {
-  async *read(bytes, { file }, { after, until, verify, skips }) {
+  async *read(bytes, { file }, { after, until, verify, skips, filter }) {
     if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
     const cursor: JsonlCursor = { ...(after ?? cursorAt(0)), file };
     // Only a fold of the whole is gone on from, and any change to an archive has it read anew.
-    if (!after && until === undefined && !isCompressed(file.path)) cursor.checksum = emptyChecksum(bytes, file.size);
+    if (!after && !filter && until === undefined && !isCompressed(file.path))
+      cursor.checksum = emptyChecksum(bytes, file.size);
     else if (verify && cursor.checksum) cursor.checksum = await verifyChecksum(bytes, file, cursor.checksum);
-    for await (const records of readRecords(summed(readAfter(bytes, file, cursor, until), cursor), cursor, skips))
+    const reader = filter && !isCompressed(file.path) ? filteredOnHost(bytes, filter) : bytes;
+    // Looking through a line for `unless` would cost as much as parsing it.
+    const skipsLine =
+      filter && !filter.unless ? (opening: string) => filter.drop.test(opening) || !!skips?.(opening) : skips;
+    for await (const records of readRecords(summed(readAfter(reader, file, cursor, until), cursor), cursor, skipsLine))
       yield { records, cursor: { ...cursor } };
   },
 
@@ -46,6 +53,15 @@ export const jsonl: FileFormat<JsonlCursor> = {
     };
   },
 };
+
+function filteredOnHost(bytes: ByteReader, filter: LineFilter): ByteReader {
+  const { filters } = bytes.source;
+  if (!filters) return bytes;
+  const source: ByteReader['source'] = {
+    read: (ranges) => Promise.all(ranges.map((range) => filters.read(range, filter))),
+  };
+  return { source, readSize: FILTERED_READ_BYTES };
+}
 
 function mayBeAppendedTo(before: FileInfo, file: FileInfo, checksum: RangeChecksum | undefined): boolean {
   if (isSameFile(before, file)) return true;

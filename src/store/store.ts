@@ -1,6 +1,6 @@
 // The seam between a vendor's storage and everything that reads it. Above this, nothing knows whether a session is a
 // file of JSON lines, a document that is rewritten whole, or rows in a database that many sessions share.
-import type { FileChange, FileInfo, Source } from '../machine/source/source.ts';
+import type { FileChange, FileInfo, LineFilter, Source } from '../machine/source/source.ts';
 import type { Cache } from './cache.ts';
 import type { Json } from './json.ts';
 
@@ -20,7 +20,7 @@ export interface StoreContext extends ByteReader {
 export type HostCache = Pick<Cache, 'read' | 'write'>;
 
 export interface ByteReader {
-  source: Pick<Source, 'read'>;
+  source: Pick<Source, 'read' | 'filters'>;
   /** The most bytes to ask for in one read. */
   readSize: number;
   /** The bytes cross a link, so few should be asked for. */
@@ -48,6 +48,8 @@ export interface SessionStore<Cursor = unknown> {
   ends?(transcript: Transcript): { head: ReadRange<Cursor>; tail?: ReadRange<Cursor> } | undefined;
   /** The transcript with this name (as a `base` event gives it) or path, even one that another has superseded. */
   find?(nameOrPath: string): Transcript | undefined;
+  /** The files in which all its records lie as plain JSON, for a search to look through undecoded; else `undefined`. */
+  plainFiles?(transcript: Transcript): FileInfo[] | undefined;
 }
 
 /** How a file of one session holds its records. The members are those of `SessionStore`. */
@@ -76,6 +78,8 @@ export interface ReadRange<Cursor = unknown> {
   verify?: boolean;
   /** Whether a record whose JSON opens so need not be parsed. A store may ignore it. */
   skips?: (opening: string) => boolean;
+  /** More lines that are not needed. A store may ignore it. */
+  filter?: LineFilter;
 }
 
 export interface RecordBatch<Cursor = unknown> {

@@ -29,6 +29,8 @@ export const claude: Adapter<ClaudeState> = {
   open: startState,
   read,
   skips,
+  outputLines:
+    /^[{]("[A-Za-z]+":("[A-Za-z0-9_-]*"|[a-z]+),)*"message":[{]"role":"user","content":\[[{]("tool_use_id"|"type":"tool_result")/,
   markOf({ type, uuid, isSidechain, timestamp }) {
     const isSaid = (type === 'user' || type === 'assistant') && !isSidechain;
     return isSaid && typeof uuid === 'string'

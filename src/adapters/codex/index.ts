@@ -1,5 +1,6 @@
 import { fileStore } from '../../store/files.ts';
 import type { Adapter } from '../adapter.ts';
+import { LINES_WITHOUT_USAGE, OUTPUT_LINES } from './records/bulk.ts';
 import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
 import { claims, SESSION_OPTION } from './claims.ts';
@@ -22,6 +23,8 @@ export const codex: Adapter<Rollout> = {
   open: openRollout,
   read,
   skips,
+  outputLines: OUTPUT_LINES,
+  linesWithoutUsage: LINES_WITHOUT_USAGE,
   sideFacts,
   observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),
   paneOptions: [SESSION_OPTION],

@@ -18,6 +18,8 @@ export const grok: Adapter<GrokState> = {
   recognises: (record) => typeof updateIn(record).sessionUpdate === 'string',
   open: openTranscript,
   read,
+  subagentsOf: ({ spawned, absorbed }) =>
+    [...new Set([...spawned, ...absorbed])].map((id) => [id, absorbed.includes(id)]),
   skips,
   sideFacts,
   observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),

@@ -40,6 +40,26 @@ export interface Source {
     inUse?: () => readonly string[],
   ): Watch;
   close(): void;
+  /** Only where reading costs far more than looking, as over a link. */
+  filters?: HostFilters;
+}
+
+/** Ways to look through files on their own host, so that only what matters is sent. Each may send more than it must. */
+export interface HostFilters {
+  /** The paths of those files in which no pattern matches. */
+  filesLacking(files: readonly FileInfo[], patterns: BytePatterns): Promise<string[]>;
+  /** As `read`, with the lines that the filter drops turned into blank ones, so that every offset holds. */
+  read(range: ByteRange, filter: LineFilter): Promise<Buffer | Error>;
+}
+
+/** Alternatives that mean the same to JavaScript and to `grep -E`. They match UTF-8 bytes, and ASCII in either case. */
+export type BytePatterns = readonly string[];
+
+export interface LineFilter {
+  /** Matches within the first 256 bytes of a line that is not needed. It must mean the same to `awk`. */
+  drop: RegExp;
+  /** A line that holds one of these is needed all the same. */
+  unless?: BytePatterns;
 }
 
 export interface Machine {

@@ -1,5 +1,5 @@
 // From a store's records to events, by way of one vendor's record reader.
-import type { FileInfo, Source } from '../../machine/source/source.ts';
+import type { FileInfo, LineFilter, Source } from '../../machine/source/source.ts';
 import { isCompressed } from '../../store/bytes.ts';
 import type { Json } from '../../store/json.ts';
 import {
@@ -26,6 +26,15 @@ export interface RecordReader<State = unknown> {
   read(record: Json, state: State): SessionEvent[];
   /** Whether a line that opens so gives no events and leaves the state alone, so that it need not be parsed. */
   skips?(opening: string): boolean;
+  /**
+   * Matches the opening of a line that holds only what a tool returned. Such lines are most of a transcript, and `search`
+   * and `usage` leave them out, on a remote host with `awk`. So it must mean the same there: no `\d`, `(?:` or `{n}`.
+   */
+  outputLines?: RegExp;
+  /** The same, for all that `usage` can leave out of a transcript that is no fork or subagent, and asks no question. */
+  linesWithoutUsage?: RegExp;
+  /** The subagents that only this transcript names, each with whether its tokens are in this one's totals already. */
+  subagentsOf?(state: State): [id: string, isCounted: boolean][];
   /** A record's id and time, for a vendor whose forks can copy records and leave no other sign of it. */
   markOf?(record: Json): { id: string; at: number | undefined } | undefined;
 }
@@ -37,6 +46,8 @@ export interface ReadContext {
   reader: RecordReader;
   /** Leaves out the past that a `base` event names, where speed matters more. */
   skipsBases?: boolean;
+  /** The lines that this job can do without. */
+  filter?: LineFilter;
 }
 
 /** How far a transcript has been read: plain JSON data. */
@@ -106,6 +117,7 @@ export async function* readEvents(
       after: progress.cursor,
       ...range,
       skips: reader.skips,
+      filter: context.filter,
     })) {
       progress.cursor = cursor;
       const events = toEvents(reader, records, progress.state, descendantPaths.length > 0 ? path : undefined);

@@ -4,13 +4,22 @@ import { Unreachable, type Machine } from '../source.ts';
 import { DeadMounts, MOUNT_FUNCTIONS, readStallingMounts } from './dead-mounts.ts';
 import { describeMachine } from './describe.ts';
 import { DISK_FUNCTIONS } from './disk.ts';
+import { FILTER_FUNCTIONS } from './filters.ts';
 import { Link } from './link.ts';
 import { LIST_FUNCTIONS, SYMLINK_FUNCTIONS } from './names.ts';
 import { READ_FUNCTIONS } from './read.ts';
 import { RUN_FUNCTIONS } from './run.ts';
 import { ReadSlicer } from './slicer.ts';
 
-const FUNCTIONS = [DISK_FUNCTIONS, LIST_FUNCTIONS, MOUNT_FUNCTIONS, READ_FUNCTIONS, RUN_FUNCTIONS, SYMLINK_FUNCTIONS];
+const FUNCTIONS = [
+  DISK_FUNCTIONS,
+  FILTER_FUNCTIONS,
+  LIST_FUNCTIONS,
+  MOUNT_FUNCTIONS,
+  READ_FUNCTIONS,
+  RUN_FUNCTIONS,
+  SYMLINK_FUNCTIONS,
+];
 
 export interface ConnectionOptions {
   /** Absent for a shell on this machine. */

@@ -9,6 +9,7 @@ import {
 } from '../source.ts';
 import { isFolder, walkFiles } from '../walk.ts';
 import { Connection } from './connection.ts';
+import { filesLacking, readFiltered } from './filters.ts';
 import { areAlive, run } from './run.ts';
 import { shellFiles } from './shell-files.ts';
 import { watchRemotely } from './watch.ts';
@@ -57,6 +58,11 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
       return slowConnection
         .use(({ link }) => run(link, command, SLOW_COMMAND_TIMEOUT_SECONDS))
         .catch(() => ({ status: KILLED, stdout: '' }));
+    },
+    filters: {
+      filesLacking: (some, patterns) => current().use(({ link }) => filesLacking(link, some, patterns)),
+      read: async (range, filter) =>
+        (await current().use(({ link }) => readFiltered(link, range, filter))) ?? (await files.read([range]))[0]!,
     },
     areAlive: (pids) => current().use(({ link }) => areAlive(link, pids)),
     watch: (roots, list, onChange, inUse) => watchRemotely(current(), { roots, list, onChange, inUse }, now),
