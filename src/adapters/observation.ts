@@ -24,7 +24,7 @@ export interface ObserveContext<State = unknown> {
 }
 
 /** All that `sideFacts` may look at, besides its session. */
-export type SideContext = Pick<ObserveContext, 'home' | 'files'>;
+export type SideContext = Pick<ObserveContext, 'home' | 'files' | 'hooksFolder'>;
 
 export interface FollowedSession<State = unknown> {
   /** As its store gave it. */
@@ -58,5 +58,6 @@ export interface SideFacts extends Meta {
   todos?: Todo[];
   lastPrompt?: string;
   contextTokens?: number;
+  limits?: Usage['limits'];
   tokensByModel?: Usage['byModel'];
 }

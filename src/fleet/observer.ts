@@ -65,7 +65,7 @@ export class HomeObserver {
     this.isDue = false;
     const stale = [...this.#staleFacts];
     this.#staleFacts.clear();
-    await Promise.all(stale.map((id) => this.#readSideFacts(id, host.files)));
+    await Promise.all(stale.map((id) => this.#readSideFacts(id, host)));
     this.#merge(stale);
 
     const before = this.latest;
@@ -82,14 +82,14 @@ export class HomeObserver {
     if (changesAll) this.#onChange(this.#sessions.keys());
   }
 
-  async #readSideFacts(id: string, sideFiles: SideFileCache): Promise<void> {
+  async #readSideFacts(id: string, { files: sideFiles, hooksFolder }: HostView): Promise<void> {
     const session = this.#sessions.get(id);
     if (!session) return void this.#sideFacts.delete(id);
     const files = sideFiles.traced((path) =>
       this.#dependants.set(path, (this.#dependants.get(path) ?? new Set()).add(id)),
     );
     try {
-      this.#sideFacts.set(id, await this.#adapter.sideFacts?.(session, { home: this.#view.home, files }));
+      this.#sideFacts.set(id, await this.#adapter.sideFacts?.(session, { home: this.#view.home, files, hooksFolder }));
     } catch (error) {
       this.#sideFacts.set(id, { fault: this.#faultOf('reading its side files', error) });
     }

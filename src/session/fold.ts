@@ -2,6 +2,8 @@ import { clip } from '../text/clean.ts';
 import { addToTimeline, updateTable } from './bounded.ts';
 import { auditCall, closeCall, findOpenCall, openCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
+import { noteMilestone } from './milestones.ts';
+import { noteRecentUsage } from './recent-usage.ts';
 import { noteWords } from './progress.ts';
 import { emptyLedger, recordCompaction } from './reads/ledger.ts';
 import type { Session } from './session.ts';
@@ -43,6 +45,8 @@ export function applyEvent(session: Session, event: SessionEvent): void {
   continueTurn(session, event);
   noteWords(session, event);
   applyOwnEvent(session, event);
+  noteRecentUsage(session, event, session.meta.model);
+  noteMilestone(session, event);
 }
 
 /** The part of the fold that an audit needs: it leaves out turns, words, tokens, changes and the calls' timeline. */

@@ -1,5 +1,6 @@
 import type { Action, Asks, EventOf, Meta, Outcome, Place, RateLimit, Todo, Tokens, TurnPhase } from './events.ts';
 import type { ReadLedger } from './reads/ledger.ts';
+import type { OpenWait } from './waits.ts';
 
 /** All that is kept of one transcript: plain JSON data of bounded size. Times are on the host's clock. */
 export interface Session {
@@ -21,6 +22,10 @@ export interface Session {
   reads: ReadLedger;
   progress: WorkProgress;
   usage: Usage;
+  recent?: RecentUsage;
+  openWait?: OpenWait;
+  /** The latest, oldest first. */
+  milestones?: Milestone[];
   /** By absolute path. */
   changedFiles: Record<string, ChangedFile>;
   commits: Commit[];
@@ -41,6 +46,29 @@ export interface Turn {
   /** When something was last said or done in it. */
   activeAt?: number;
   error?: string;
+}
+
+/** The last day of spending and the last hour of rate limits: enough for today's cost, and for a pace. */
+export interface RecentUsage {
+  quarters: UsageQuarter[];
+  /** Oldest first. */
+  limitSamples: LimitSample[];
+}
+
+export type UsageQuarter = [start: number, tokens: number, usd: number, hasUnpriced: boolean];
+
+export interface LimitSample {
+  at: number;
+  windows: RateLimit[];
+}
+
+/** An event that matters to someone who was not watching. */
+export interface Milestone {
+  kind: 'prompted' | 'finished' | 'interrupted' | 'failed' | 'waited';
+  at: number;
+  /** When a wait ended. */
+  until?: number;
+  text: string;
 }
 
 export interface OpenCall {

@@ -36,7 +36,7 @@ function addToModel(usage: Usage, model: string, event: EventOf<'usage'>): void 
   });
 }
 
-function addTokens(total: Tokens, more: Tokens): void {
+export function addTokens(total: Tokens, more: Tokens): void {
   for (const kind of TOKEN_KINDS) if (more[kind] !== undefined) total[kind] = (total[kind] ?? 0) + more[kind];
 }
 

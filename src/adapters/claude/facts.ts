@@ -4,6 +4,7 @@ import type { Todo } from '../../session/events.ts';
 import { asObject, asText } from '../../store/json.ts';
 import type { FollowedSession, SessionObservation, SideContext, SideFacts } from '../observation.ts';
 import { todosFrom } from '../shared/actions.ts';
+import { savedLimits } from './quota.ts';
 import type { ClaudeState } from './records/state.ts';
 import { configuredWindow } from './window.ts';
 
@@ -23,8 +24,9 @@ export async function sideFacts(
   const taskFiles = context.files.inside(`${context.home}/tasks/${id}`);
   const todos = taskFiles ? await currentTasks(context, taskFiles) : [];
   const contextWindow = await configuredWindow(followed, context);
-  if (todos.length === 0 && contextWindow === undefined) return undefined;
-  return { facts: { todos: todos.length > 0 ? todos : undefined, contextWindow } };
+  const limits = await savedLimits(followed, context);
+  if (todos.length === 0 && contextWindow === undefined && !limits) return undefined;
+  return { facts: { todos: todos.length > 0 ? todos : undefined, contextWindow, limits } };
 }
 
 async function subagentFacts({ files }: SideContext, transcript: string): Promise<SideFacts> {

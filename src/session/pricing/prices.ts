@@ -38,6 +38,10 @@ export function usePrices(chosen: PriceSettings): void {
   found.clear();
 }
 
+export function pricesInUse(): PriceSettings {
+  return settings;
+}
+
 /** Changes whenever a price may have. A cache that holds dollars must be keyed by it. */
 export function pricesFingerprint(): string {
   const { own, listFile } = settings;

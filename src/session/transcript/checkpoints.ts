@@ -5,7 +5,9 @@ import type { Session } from '../session.ts';
 import { type FoldedTranscript, isCurrent } from './folded.ts';
 
 /** The large part of a session, which only a drill-in or more folding needs. */
-type SessionDetail = Pick<Session, 'timeline' | 'changedFiles'> & { otherFiles: Session['reads']['files'] };
+type SessionDetail = Pick<Session, 'timeline' | 'changedFiles' | 'milestones'> & {
+  otherFiles: Session['reads']['files'];
+};
 
 /** Folded transcripts, kept between runs. Each is two lines of JSON, so that a row costs only the parsing of the first. */
 export class Checkpoints {
@@ -33,10 +35,18 @@ export class Checkpoints {
   save(transcript: Transcript, folded: FoldedTranscript): void {
     // The missing base may turn up, with no change to this transcript.
     if (folded.lacksBase) return;
-    const { timeline, changedFiles, reads } = folded.session;
+    const { timeline, changedFiles, milestones, reads } = folded.session;
     const hottest = { ...reads, files: reads.files.slice(0, HOTSPOTS_IN_A_ROW) };
-    const row = { ...folded, session: { ...folded.session, timeline: [], changedFiles: {}, reads: hottest } };
-    const detail: SessionDetail = { timeline, changedFiles, otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW) };
+    const row = {
+      ...folded,
+      session: { ...folded.session, timeline: [], changedFiles: {}, milestones: undefined, reads: hottest },
+    };
+    const detail: SessionDetail = {
+      timeline,
+      changedFiles,
+      milestones,
+      otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW),
+    };
     this.#cache.write(this.#keyOf(transcript), `${JSON.stringify(row)}\n${JSON.stringify(detail)}`);
   }
 
