@@ -15,7 +15,7 @@ const CHORE_SECONDS = 5;
 const ONLY_REMOTE = [...fleetwatch, '--no-local', '--host', 'box'];
 
 /** Runs `use` with a host whose environment is `there`, behind a relay. `here` is an empty home that can reach it. */
-async function withHost(there, network, use) {
+export async function withHost(there, network, use) {
   const host = await startSshd({ home: there.HOME, env: there });
   const relay = await startRelay(host.port, network);
   host.configureClient(`Port ${relay.port}`);

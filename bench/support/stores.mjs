@@ -32,7 +32,7 @@ export function store(size) {
 }
 
 /** Newest first. */
-function transcripts(home) {
+export function transcripts(home) {
   return readdirSync(home, { recursive: true })
     .filter((path) => path.endsWith('.jsonl'))
     .map((path) => Object.assign(statSync(join(home, path)), { path: join(home, path) }))

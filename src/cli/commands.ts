@@ -1,4 +1,5 @@
 import { Argument, Option } from 'commander';
+import { GROUPINGS } from '../features/history/usage/groupings.ts';
 import type { CommandSpec } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { execFlag, fleetFlags, watchFlags } from './flags.ts';
@@ -56,6 +57,27 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     options: [timeout('give up after this long'), new Option('--json', 'print its row at the end'), ...fleetFlags()],
     load: async () => (await import('./commands/wait.ts')).wait,
   },
+  search: {
+    summary: 'find sessions of any age by their prompts, replies, commands and paths; exit 1 if none matches',
+    operands: [new Argument('<words...>', 'each must occur in the session, in any letter case')],
+    options: [
+      new Option('--project <name>', 'list only this project'),
+      new Option('--tool-output', 'look also in what tools printed, and in the lines that edits changed'),
+      new Option('--json', 'print the matches as JSON'),
+      ...fleetFlags('all'),
+    ],
+    load: async () => (await import('./commands/search.ts')).search,
+  },
+  usage: {
+    summary: 'report tokens, cost and how long agents waited for you',
+    options: [
+      new Option('--by <what>', 'what each line sums').choices(GROUPINGS).default('day'),
+      new Option('--project <name>', 'count only this project'),
+      new Option('--json', 'print the figures as JSON'),
+      ...fleetFlags(DEFAULT_SINCE.history),
+    ],
+    load: async () => (await import('./commands/usage.ts')).usage,
+  },
   audit: {
     summary: 'report what agents read, and how much of it was a repeat',
     operands: [new Argument('[paths...]', "transcripts or folders to read in place of the agents' own")],
@@ -63,7 +85,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       new Option('--project <name>', 'count only this project'),
       new Option('--unclear', 'list the commands whose target file is unclear'),
       new Option('--json', 'print the figures as JSON'),
-      ...fleetFlags(DEFAULT_SINCE.audit),
+      ...fleetFlags(DEFAULT_SINCE.history),
     ],
     load: async () => (await import('./commands/audit.ts')).audit,
   },

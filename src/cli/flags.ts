@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import type { Grouping } from '../features/history/usage/groupings.ts';
 import { parseExec, parseHosts, parseSince, parseVendors, type RemoteHost, DEFAULT_SINCE, VENDORS } from './values.ts';
 
 /** Every flag as parsed, with lengths of time in ms. Those that the config file can also set are in `Settings`. */
@@ -21,6 +22,8 @@ export interface Flags {
   popup?: boolean;
   project?: string;
   unclear?: boolean;
+  toolOutput?: boolean;
+  by?: Grouping;
   format?: 'stream-json' | 'markdown';
   redact?: boolean;
   timeout?: number;

@@ -7,7 +7,7 @@ import { type HostAddress, parseTarget } from '../machine/transports/index.ts';
 export type RemoteHost = HostAddress & { name: string };
 
 export const VENDORS = adapters.map(({ vendor }) => vendor);
-export const DEFAULT_SINCE = { fleet: '3d', audit: '30d' };
+export const DEFAULT_SINCE = { fleet: '3d', history: '30d' };
 
 const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3, d: 86_400e3, w: 604_800e3 };
 /** The longest that Node's timers can wait. */

@@ -70,3 +70,10 @@ export function duration(ms: number): string {
   if (ms < 2 * HOUR) return `${Math.round(ms / MINUTE)}m`;
   return ms < 2 * DAY ? `${Math.round(ms / HOUR)}h` : `${Math.round(ms / DAY)}d`;
 }
+
+/** Such as `1h 20m`, for a sum that is compared with others. */
+export function hoursAndMinutes(ms: number): string {
+  const minutes = Math.round(ms / MINUTE);
+  if (ms < MINUTE) return duration(ms);
+  return minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

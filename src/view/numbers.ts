@@ -12,3 +12,7 @@ function scaled(value: number, units: readonly string[]): string {
 export const roughly = (count: number): string => scaled(count, ['', 'k', 'M', 'B']);
 
 export const byteSize = (bytes: number): string => scaled(bytes, [' B', ' KB', ' MB', ' GB']);
+
+export function dollars(usd: number): string {
+  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2).replace(/\B(?=(\d{3})+\.)/g, ',')}`;
+}

@@ -33,9 +33,13 @@ test.each([
 ])('with no mark on it, the past of %s is counted once', async (_name, sessions, expected) => {
   expect(inputs(await rowsOn(store(sessions)))).toEqual(expected);
   const reads = {};
-  await scan(optionsFor(store(sessions)), [], {
-    onSession: ({ id, session }) => (reads[id] = session.reads.readCalls.count * 100),
-  });
+  await scan(
+    optionsFor(store(sessions)),
+    { kind: 'audit' },
+    {
+      onSession: ({ id, result }) => (reads[id] = result.readCalls.count * 100),
+    },
+  );
   expect(reads).toEqual(expected);
 });
 
@@ -55,8 +59,8 @@ test('a scan counts a fork once whenever it appears, and in full when its parent
   const source = store({ parent: [1] });
   const reads = async () => {
     const found = {};
-    const onSession = ({ id, session }) => (found[id] = session.reads.readCalls.count);
-    await scan(optionsFor(source, { cacheFolder }), [], { onSession });
+    const onSession = ({ id, result }) => (found[id] = result.readCalls.count);
+    await scan(optionsFor(source, { cacheFolder }), { kind: 'audit' }, { onSession });
     return found;
   };
   expect(await reads()).toEqual({ parent: 1 });

@@ -62,6 +62,6 @@ test('the drill-in, the export and the audit read through it', async () => {
   for await (const event of fleet.events(state)) events.push(event);
   expect(events).toMatchObject(table.a);
   const scanned = [];
-  await scan(optionsFor(holding(table), { adapters }), [], { onSession: ({ id }) => scanned.push(id) });
+  await scan(optionsFor(holding(table), { adapters }), { kind: 'audit' }, { onSession: ({ id }) => scanned.push(id) });
   expect(scanned.sort()).toEqual(['a', 'b']);
 });

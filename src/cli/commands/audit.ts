@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { toReport } from '../../features/history/audit/report.ts';
 import { addSession, emptyTotals } from '../../features/history/audit/totals.ts';
-import { scan, type ScannedSession, type ScanListener } from '../../features/history/scan/index.ts';
+import { scan, type ScanListener } from '../../features/history/scan/index.ts';
 import { inertJson } from '../../text/inert-json.ts';
-import { progressBar } from '../../view/audit/progress.ts';
 import { clamp } from '../../view/window.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
+import { ProjectFilter, withProgress } from '../scanning.ts';
 import { reportOutages } from '../warnings.ts';
 import { parseSince, DEFAULT_SINCE } from '../values.ts';
 
@@ -18,38 +18,33 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
   const paths = operands.map((path) => resolve(path));
   const named = paths.length > 0;
   // Named files are this machine's and count at any age, unless a flag says otherwise.
-  const since = flags.since ?? (named ? Infinity : parseSince(DEFAULT_SINCE.audit));
+  const since = flags.since ?? (named ? Infinity : parseSince(DEFAULT_SINCE.history));
   const options = await context.fleetOptions({ since, ...(named && !flags.host && { local: true, hosts: [] }) });
 
   const totals = emptyTotals();
-  const otherProjects = new Set<string>();
-  const problems: string[] = [];
+  const projects = new ProjectFilter(context);
   let misnamed = false;
-  const progress = progressBar(context.stderr, now);
   const from = now() - since;
-  const note = (host: string, path: string, problem: string): void =>
-    void problems.push(`${host === 'local' ? '' : `${host}:`}${path}: ${problem}`);
-
-  const listener: ScanListener = {
-    onSession(scanned) {
-      if (scanned.lastActivity < from) return;
-      if (!isInProject(scanned, flags.project)) return void otherProjects.add(scanned.project);
-      if (scanned.session.warning) note(scanned.host, scanned.transcript, scanned.session.warning);
-      addSession(totals, scanned);
-    },
-    onProblem(host, path, problem) {
-      misnamed ||= paths.includes(path);
-      note(host, path, problem);
-    },
-    onProgress: progress.update,
-  };
-  const hosts = await scan(options, paths, listener).finally(progress.clear);
+  const hosts = await withProgress(context, ({ onProblem, onProgress }) => {
+    const listener: ScanListener<'audit'> = {
+      onSession(scanned) {
+        if (scanned.lastActivity < from || !projects.accepts(scanned)) return;
+        if (scanned.session.warning) onProblem(scanned.host, scanned.transcript, scanned.session.warning);
+        addSession(totals, scanned);
+      },
+      onProblem(host, path, problem) {
+        misnamed ||= paths.includes(path);
+        onProblem(host, path, problem);
+      },
+      onProgress,
+    };
+    return scan(options, { kind: 'audit' }, listener, paths);
+  });
 
   const reached = hosts.filter(({ link }) => link === 'up').map(({ name }) => name);
   const report = toReport(totals, reached, flags.unclear === true);
-  for (const problem of problems.sort()) context.warn(problem);
   if (misnamed && report.sessions === 0) return EXIT.usage;
-  if (report.sessions === 0 && otherProjects.size > 0) context.warn(noSuchProject(flags.project, otherProjects));
+  projects.warnIfNoneMatched();
 
   if (flags.json) await context.print(`${inertJson(report, 2)}\n`);
   else {
@@ -61,13 +56,4 @@ export async function audit(context: Context, operands: string[]): Promise<numbe
     await context.print(printed(auditLines(report, width, !named), wantsColour(context)));
   }
   return reportOutages(context, hosts) || (misnamed ? EXIT.usage : EXIT.ok);
-}
-
-function isInProject({ project }: ScannedSession, wanted: string | undefined): boolean {
-  return wanted === undefined || project.toLowerCase() === wanted.toLowerCase();
-}
-
-function noSuchProject(wanted: string | undefined, projects: ReadonlySet<string>): string {
-  const names = [...projects].filter(Boolean).sort();
-  return `no session is in the project "${wanted}"; there are ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', …' : ''}`;
 }

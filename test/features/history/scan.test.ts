@@ -19,10 +19,14 @@ const cacheFiles = () =>
 async function scanned(source, more = {}) {
   const [found, asked] = [{}, {}];
   const read = vi.spyOn(source, 'read');
-  await scan(optionsFor(source, { adapters: [plainAgent()], cacheFolder, ...more }), [], {
-    onSession: ({ id, session }) => (found[id] = session.reads.readCalls.count),
-    onProblem: (_host, path, problem) => (found[path.at(-7)] = problem),
-  });
+  await scan(
+    optionsFor(source, { adapters: [plainAgent()], cacheFolder, ...more }),
+    { kind: 'audit' },
+    {
+      onSession: ({ id, result }) => (found[id] = result.readCalls.count),
+      onProblem: (_host, path, problem) => (found[path.at(-7)] = problem),
+    },
+  );
   for (const { path, length } of read.mock.calls.flat(2)) asked[path.at(-7)] = (asked[path.at(-7)] ?? 0) + length;
   read.mockRestore();
   return { found, asked };

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { ScannedSession } from '../scan/index.ts';
-import type { FileDigest } from '../scan/digest.ts';
+import type { FileDigest } from './digest.ts';
 import { isWithin } from '../../../shell/paths.ts';
 import { increase, mostFirst } from '../../../text/counts.ts';
 
@@ -23,7 +23,7 @@ export interface FileTotals {
 export function addFileReads(
   files: Map<string, FileTotals>,
   digest: FileDigest,
-  { id, host, session }: ScannedSession,
+  { id, host, session }: ScannedSession<'audit'>,
 ): void {
   const [path, reads, repeated] = digest;
   const file = files.get(path) ?? { path, name: path, reads: 0, repeats: 0, repeatBytes: 0, sessions: 0 };

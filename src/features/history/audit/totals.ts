@@ -38,13 +38,13 @@ export function emptyTotals(): Totals {
   };
 }
 
-export function addSession(totals: Totals, scanned: ScannedSession): void {
-  const { vendor, isSubagent, lastActivity, session } = scanned;
-  const { calls, causes, readCalls, files, unclear } = session.reads;
+export function addSession(totals: Totals, scanned: ScannedSession<'audit'>): void {
+  const { vendor, parent, lastActivity, session, result } = scanned;
+  const { calls, causes, readCalls, files, unclear } = result;
   const { from = lastActivity, to = lastActivity } = totals.period ?? {};
   totals.period = { from: Math.min(from, lastActivity), to: Math.max(to, lastActivity) };
   increase(totals.sessionsByVendor, vendor);
-  if (isSubagent) totals.subagents++;
+  if (parent !== undefined) totals.subagents++;
   totals.badLines += session.badLines;
 
   addAll(totals.calls, calls);

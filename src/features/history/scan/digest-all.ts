@@ -1,84 +1,97 @@
-import { Cache } from '../../../store/cache.ts';
-import { findCopies } from '../../../session/transcript/copies.ts';
 import type { OpenTranscript } from '../../../adapters/named-file.ts';
-import { type WorkerInput, type WorkerReport, runInPool } from './worker-pool.ts';
-import type { Digest } from './digest.ts';
-import { digester } from './digester.ts';
+import { pricesFingerprint } from '../../../session/pricing/prices.ts';
+import { findCopies } from '../../../session/transcript/copies.ts';
+import { Cache } from '../../../store/cache.ts';
+import { grepOnHost } from '../search/digest.ts';
 import { DigestCache } from './digest-cache.ts';
+import type { Digest } from './digest.ts';
 import { keyOf } from './files.ts';
+import { digesterFor, type DigestOutcome } from './jobs.ts';
+import { type PoolControl, runInPool, type WorkerInput, type WorkerReport } from './worker-pool.ts';
 
 /** Enough reads under way to fill a slow link. */
 const REMOTE_CONCURRENCY = 8;
 
-/** A file and its digest, or why it cannot be read. */
-export type Digested = [file: OpenTranscript, digest: Digest | string];
+export type Digested = [file: OpenTranscript, outcome: DigestOutcome];
 
-interface DigestListener {
-  /** Each file comes once, with as many others as can be: what follows may take a round trip. */
+interface DigestListener extends PoolControl {
+  /** Each file comes at most once, with as many others as can be: what follows may take a round trip. */
   onDigested: (batch: readonly Digested[]) => Promise<void>;
   /** Adds to the bytes that have been read, and to those that are to be. */
   addProgress: (done: number, total: number) => void;
 }
 
+const sizeOf = ({ transcript }: OpenTranscript): number => transcript.file.size;
+
 /** Digests one host's files, reading only those that have changed since the last scan. */
 export async function digestAll(
   files: readonly OpenTranscript[],
-  { inventory, digestOptions, script }: Omit<WorkerInput, 'queue' | 'keys'> & { script: string | undefined },
-  { onDigested, addProgress }: DigestListener,
+  {
+    inventory,
+    digestOptions,
+    script,
+  }: Pick<WorkerInput, 'inventory' | 'digestOptions'> & { script: string | undefined },
+  { onDigested, addProgress, ...control }: DigestListener,
 ): Promise<void> {
-  const cache = digestOptions.cacheFolder === undefined ? undefined : new Cache(digestOptions.cacheFolder);
-  const [cached, digest] = [cache && new DigestCache(cache, digestOptions.transportId), digester(digestOptions)];
+  const { job, cacheFolder, transportId } = digestOptions;
+  // A search's digests hold transcript text, and serve only the same words.
+  const cache = cacheFolder === undefined || job.kind === 'search' ? undefined : new Cache(cacheFolder);
+  const cached = cache && new DigestCache(cache, `${transportId ?? ''}\n${pricesFingerprint()}\n${job.kind} digests`);
+  const digest = digesterFor(digestOptions);
   // These wait until all have been read, since any of them may prove to be a copy of another.
   const maybeCopies: (OpenTranscript & { folded: Digest })[] = [];
 
-  function sortOut(batch: readonly Digested[]): Promise<void> {
+  async function sortOut(batch: readonly Digested[]): Promise<void> {
     const final: Digested[] = [];
     for (const [file, folded] of batch) {
-      if (typeof folded === 'string' || folded.firstRecord === undefined) final.push([file, folded]);
-      else maybeCopies.push({ ...file, folded });
+      if (typeof folded === 'object' && folded.firstRecord !== undefined) maybeCopies.push({ ...file, folded });
+      else if (folded !== undefined) final.push([file, folded]);
     }
-    return onDigested(final);
-  }
-
-  function onReport([at, folded]: WorkerReport): Promise<void> {
-    const file = files[at]!;
-    addProgress(file.transcript.file.size, 0);
-    cached?.set(file.transcript, folded);
-    return sortOut([[file, folded]]);
+    if (final.length > 0) await onDigested(final);
   }
 
   async function excludeCopiedPrefixes(): Promise<Digested[]> {
-    const settled = new Map<OpenTranscript, Digest | string>(
-      maybeCopies.map((candidate) => [candidate, candidate.folded]),
-    );
-    for (const [candidate, copied] of await findCopies(maybeCopies)) {
-      const withoutCopy = await digest(candidate, { copied });
-      cached?.set(candidate.transcript, withoutCopy);
-      settled.set(candidate, withoutCopy);
+    const settled = new Map<OpenTranscript, DigestOutcome>(maybeCopies.map((file) => [file, file.folded]));
+    for (const [file, copied] of await findCopies(maybeCopies)) {
+      const withoutCopy = await digest(file, { copied });
+      cached?.set(file.transcript, withoutCopy);
+      settled.set(file, withoutCopy);
     }
     return [...settled];
   }
 
-  const [known, unread]: [Digested[], number[]] = [[], []];
-  for (const [at, file] of files.entries()) {
+  const known: Digested[] = [];
+  let unread: OpenTranscript[] = [];
+  for (const file of files) {
     const folded = cached?.get(file.transcript);
     if (folded) known.push([file, folded]);
-    else unread.push(at);
+    else unread.push(file);
   }
-  const bytes = unread.reduce((sum, at) => sum + files[at]!.transcript.file.size, 0);
-  const concurrency = digestOptions.transportId === undefined ? 1 : REMOTE_CONCURRENCY;
+  const bytes = unread.reduce((sum, file) => sum + sizeOf(file), 0);
   addProgress(0, bytes);
   await sortOut(known);
+
+  const filters = files[0]?.context.source.filters;
+  if (job.kind === 'search' && filters)
+    unread = await grepOnHost(unread, job, filters, (file) => addProgress(sizeOf(file), 0));
+
+  function onReport([at, folded]: WorkerReport): Promise<void> {
+    const file = unread[at]!;
+    addProgress(sizeOf(file), 0);
+    cached?.set(file.transcript, folded);
+    return sortOut([[file, folded]]);
+  }
+
+  const concurrency = transportId === undefined ? 1 : REMOTE_CONCURRENCY;
   try {
     await runInPool(
-      { files: unread, bytes, concurrency, digestAt: (at) => digest(files[at]!), onReport },
-      script === undefined ? undefined : { script, inventory, digestOptions, keys: files.map(keyOf) },
+      { ...control, count: unread.length, bytes, concurrency, digestAt: (at) => digest(unread[at]!), onReport },
+      script === undefined ? undefined : { script, inventory, digestOptions, keys: unread.map(keyOf) },
     );
     await onDigested(await excludeCopiedPrefixes());
   } finally {
-    cached?.save(
-      [...new Set(files.map(({ context }) => context.store))].flatMap((store) => [...store.transcripts.values()]),
-    );
+    const stores = new Set(files.map(({ context }) => context.store));
+    cached?.save([...stores].flatMap((store) => [...store.transcripts.values()]));
     cache?.prune(digestOptions.now);
   }
 }

@@ -1,8 +1,9 @@
 import type { Cache } from '../../../store/cache.ts';
 import type { Transcript } from '../../../store/store.ts';
 import type { Digest } from './digest.ts';
+import type { DigestOutcome } from './jobs.ts';
 
-/** One host's digests from earlier scans. They share one cache file, since opening thousands is most of a second run. */
+/** One job's digests of one host, from earlier scans. They share one cache file, since opening thousands is most of a second run. */
 export class DigestCache {
   readonly #cache: Cache;
   readonly #key: string;
@@ -10,9 +11,9 @@ export class DigestCache {
   readonly #digests = new Map<string, string>();
   #hasChanged = false;
 
-  constructor(cache: Cache, transportId = '') {
+  constructor(cache: Cache, key: string) {
     this.#cache = cache;
-    this.#key = `${transportId}\ndigests`;
+    this.#key = key;
     for (const line of cache.read(this.#key)?.toString().split('\n') ?? []) {
       const tab = line.indexOf('\t');
       this.#digests.set(line.slice(0, tab), line.slice(tab + 1));
@@ -24,9 +25,9 @@ export class DigestCache {
     return json === undefined ? undefined : (JSON.parse(json) as Digest);
   }
 
-  set(transcript: Transcript, digest: Digest | string): void {
+  set(transcript: Transcript, digest: DigestOutcome): void {
     // An unreadable file may become readable, and a missing past turn up, with no change to the fingerprint.
-    if (typeof digest === 'string' || digest.lacksBase) return;
+    if (typeof digest !== 'object' || digest.lacksBase) return;
     this.#digests.set(fingerprint(transcript), JSON.stringify(digest));
     this.#hasChanged = true;
   }

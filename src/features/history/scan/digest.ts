@@ -1,40 +1,64 @@
-import type { Hotspot } from '../../../session/reads/hotspots.ts';
-import type { ReadLedger } from '../../../session/reads/ledger.ts';
-import { partsRead } from '../../../session/reads/slices.ts';
+import type { OpenTranscript } from '../../../adapters/named-file.ts';
+import type { LineFilter } from '../../../machine/source/source.ts';
+import type { Meta, SessionEvent } from '../../../session/events.ts';
+import { mergeMeta } from '../../../session/fold.ts';
 import type { Session } from '../../../session/session.ts';
-import type { FoldedTranscript } from '../../../session/transcript/folded.ts';
+import { type CopiedPrefix, readEvents, type ReadProgress, startProgress } from '../../../session/transcript/events.ts';
 
-const PARTS_A_FILE = 3;
-
-/** A tuple, since a scan holds hundreds of thousands. */
-export type FileDigest = [path: string, reads: number, repeated?: Repeated];
-
-interface Repeated {
-  count: number;
-  bytes: number;
-  /** The parts that were read most. */
-  parts: [label: string, reads: number][];
+/** What a scan keeps of one transcript: plain data, since it crosses threads and is cached. */
+export interface Digest<Result = unknown> extends Pick<ReadProgress, 'firstRecord' | 'copied' | 'lacksBase'> {
+  session: Pick<Session, 'meta' | 'badLines' | 'warning' | 'lastEventAt'>;
+  result: Result;
 }
 
-/** What a scan keeps of one folded transcript. */
-export interface Digest extends Pick<FoldedTranscript, 'firstRecord' | 'copied' | 'lacksBase'> {
-  session: Pick<Session, 'meta' | 'badLines' | 'warning' | 'lastEventAt'> & {
-    reads: Pick<ReadLedger, 'calls' | 'causes' | 'readCalls' | 'unclear'> & { files: FileDigest[] };
-  };
+/**
+ * Does one job on one transcript. `change` says how much of it has turned out to be another's. It resolves to `undefined`
+ * if there is nothing to report, and may reject with `Unreadable`.
+ */
+export type Digester<Result = unknown> = (
+  file: OpenTranscript,
+  change?: { copied: CopiedPrefix | undefined },
+) => Promise<Digest<Result> | undefined>;
+
+interface EventCollector<Result> {
+  /**
+   * The kinds of event that none of the lines which the job leaves out can give. A digest takes its time and its facts
+   * from the last such event, so leaving those lines out changes nothing.
+   */
+  datedBy: ReadonlySet<SessionEvent['kind']>;
+  add: (event: SessionEvent) => void;
+  result: (readerState: unknown) => Result;
 }
 
-export function digestOf({ firstRecord, copied, lacksBase, session }: FoldedTranscript): Digest {
-  const { id, cwd, parent, forkedFrom } = session.meta;
+export function digestOf<Result>(progress: ReadProgress, session: Digest['session'], result: Result): Digest<Result> {
+  const { firstRecord, copied, lacksBase } = progress;
   const { badLines, warning, lastEventAt } = session;
-  const { calls, causes, readCalls, unclear, files } = session.reads;
-  const reads = { calls, causes, readCalls, unclear, files: files.map(digestOfFile) };
-  const meta = { id, cwd, parent, forkedFrom };
-  return { firstRecord, copied, lacksBase, session: { meta, badLines, warning, lastEventAt, reads } };
+  const { id, cwd, branch, parent, forkedFrom } = session.meta;
+  const meta = { id, cwd, branch, parent, forkedFrom };
+  return { firstRecord, copied, lacksBase, session: { meta, badLines, warning, lastEventAt }, result };
 }
 
-function digestOfFile(file: Hotspot): FileDigest {
-  if (file.repeats === 0) return [file.path, file.reads];
-  const hottest = partsRead(file).sort((a, b) => b.reads - a.reads);
-  const parts = hottest.slice(0, PARTS_A_FILE).map(({ label, reads }): [string, number] => [label, reads]);
-  return [file.path, file.reads, { count: file.repeats, bytes: file.repeatBytes, parts }];
+/** For a job that needs no fold: hands each event of a transcript to `collector`. */
+export async function collectEvents<Result>(
+  { context, transcript }: OpenTranscript,
+  collector: EventCollector<Result>,
+  { filter, copied, stopsEarly }: { filter?: LineFilter; copied?: CopiedPrefix; stopsEarly?: () => boolean },
+): Promise<Digest<Result>> {
+  const progress = { ...(await startProgress(context, transcript)), copied };
+  const session: Digest['session'] = { meta: {}, badLines: 0 };
+  let newMeta: Meta[] = [];
+  for await (const events of readEvents({ ...context, filter }, transcript, progress)) {
+    for (const event of events) {
+      collector.add(event);
+      if (event.kind === 'meta') newMeta.push(event);
+      else if (event.kind === 'damage') session.warning = event.warning ?? session.warning;
+      if (!collector.datedBy.has(event.kind) || event.inherited) continue;
+      if (event.at !== undefined) session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
+      if (newMeta.length === 0) continue;
+      for (const meta of newMeta) mergeMeta(session.meta, meta);
+      newMeta = [];
+    }
+    if (stopsEarly?.()) break;
+  }
+  return digestOf(progress, session, collector.result(progress.state));
 }

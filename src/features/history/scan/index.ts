@@ -6,30 +6,45 @@ import type { HostState } from '../../../session/state.ts';
 import type { Digest } from './digest.ts';
 import { digestAll, type Digested } from './digest-all.ts';
 import { filesAt, filesIn, listHome } from './files.ts';
+import type { JobResults, ScanJob } from './jobs.ts';
+import type { PoolControl } from './worker-pool.ts';
 
-/** What the audit needs of one transcript. A subagent's is one of its own. */
-export interface ScannedSession {
+type JobKind = ScanJob['kind'];
+
+/** One transcript, with what a job made of it. A subagent's is one of its own. */
+export interface ScannedSession<Kind extends JobKind = JobKind> extends Pick<
+  Digest<JobResults[Kind]>,
+  'session' | 'result'
+> {
   id: string;
+  /** Its store's name for it, which may be only the start of `id`. */
+  storeId: string;
+  /** The id of the session that spawned this subagent. */
+  parent: string | undefined;
   vendor: string;
   host: string;
   project: string;
   transcript: string;
   /** On our clock. */
   lastActivity: number;
-  isSubagent: boolean;
-  session: Digest['session'];
+  clockOffset: number;
 }
 
-export interface ScanListener {
+export interface ScanListener<Kind extends JobKind = JobKind> extends PoolControl {
   /** Sessions come in no fixed order, and are not kept. */
-  onSession(scanned: ScannedSession): void;
-  /** A file that cannot be read, or a named one that is missing or no transcript. */
+  onSession(scanned: ScannedSession<Kind>): void;
+  /** A file that cannot be read in full, or a named one that is missing or no transcript. */
   onProblem(host: string, path: string, problem: string): void;
   onProgress?(doneBytes: number, totalBytes: number): void;
 }
 
-/** Folds each whole transcript once: those within `since`, or else the files and folders at `paths` (absolute) on each host. */
-export function scan(options: FleetOptions, paths: readonly string[], listener: ScanListener): Promise<HostState[]> {
+/** Does a job on each whole transcript: those within `since`, or else the files and folders at `paths` (absolute) on each host. */
+export function scan<Job extends ScanJob>(
+  options: FleetOptions,
+  job: Job,
+  listener: ScanListener<Job['kind']>,
+  paths: readonly string[] = [],
+): Promise<HostState[]> {
   const bytes = { done: 0, total: 0 };
   const addProgress = (done: number, total: number): void =>
     listener.onProgress?.((bytes.done += done), (bytes.total += total));
@@ -37,7 +52,9 @@ export function scan(options: FleetOptions, paths: readonly string[], listener: 
     options.hosts.map(async (host): Promise<HostState> => {
       const state = { name: host.name, transport: host.transport?.description, homes: [] };
       try {
-        await scanHost(host, options, paths, listener, addProgress);
+        listener.signal?.throwIfAborted();
+        listener.signal?.addEventListener('abort', () => host.source.close());
+        await scanHost(host, options, { job, paths }, listener, addProgress);
         return { ...state, link: 'up' };
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
@@ -52,7 +69,7 @@ export function scan(options: FleetOptions, paths: readonly string[], listener: 
 async function scanHost(
   host: HostSpec,
   options: FleetOptions,
-  paths: readonly string[],
+  { job, paths }: { job: ScanJob; paths: readonly string[] },
   listener: ScanListener,
   addProgress: (done: number, total: number) => void,
 ): Promise<void> {
@@ -72,29 +89,39 @@ async function scanHost(
   const files = await (isNamed
     ? filesAt(paths, source, adapters, onProblem)
     : filesIn(inventory, source, adapters, onProblem));
+  // Someone is watching the results come in, and wants the newest first.
+  if (listener.inBackground) files.sort((a, b) => b.transcript.file.modifiedAt - a.transcript.file.modifiedAt);
   const projects = new Projects(source, machine.home);
 
   async function onDigested(batch: readonly Digested[]): Promise<void> {
-    await projects.learn(batch.map(([, digest]) => (typeof digest === 'string' ? undefined : digest.session.meta.cwd)));
+    await projects.learn(batch.map(([, digest]) => (typeof digest === 'object' ? digest.session.meta.cwd : undefined)));
     for (const digested of batch) reportSession(digested);
   }
 
   function reportSession([{ vendor, transcript }, digest]: Digested): void {
     const { path, modifiedAt } = transcript.file;
     if (typeof digest === 'string') return onProblem(path, digest);
+    if (!digest) return;
     const { session } = digest;
     const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
     const activeAt = session.lastEventAt ?? modifiedAt;
     if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
     const project = cwd === undefined ? '' : projects.nameOf(cwd);
-    const [lastActivity, isSubagent] = [activeAt - machine.clockOffset, parent !== undefined];
-    listener.onSession({ id, vendor, host: name, project, transcript: path, lastActivity, isSubagent, session });
+    const { clockOffset } = machine;
+    const names = { id, storeId: transcript.id, parent, vendor, host: name, project, transcript: path };
+    const result = digest.result as JobResults[JobKind];
+    listener.onSession({ ...names, lastActivity: activeAt - clockOffset, clockOffset, session, result });
   }
 
-  const digestOptions = { cacheFolder: isNamed ? undefined : options.cacheFolder, transportId: transport?.id, now };
+  const digestOptions = {
+    job,
+    cacheFolder: isNamed ? undefined : options.cacheFolder,
+    transportId: transport?.id,
+    now,
+  };
   await digestAll(
     files,
     { inventory, digestOptions, script: isNamed ? undefined : host.workerScript },
-    { onDigested, addProgress },
+    { onDigested, addProgress, signal: listener.signal, inBackground: listener.inBackground },
   );
 }

@@ -1,17 +1,17 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import type { Digest } from './digest.ts';
-import type { DigestOptions } from './digester.ts';
+import { type PriceSettings, pricesInUse } from '../../../session/pricing/prices.ts';
 import type { Inventory } from './files.ts';
+import type { DigestOptions, DigestOutcome } from './jobs.ts';
 
 const MAX_WORKERS = 5;
 /** A worker takes about as long to start as this much takes to read. */
 const BYTES_WORTH_A_WORKER = 16 * 2 ** 20;
 
+/** The files to read are numbered from 0. */
 interface SharedQueue {
-  /** The numbers of the files to read. */
-  files: number[];
+  count: number;
   /** Shared by all threads: how many of them have been taken. */
   taken: Int32Array;
 }
@@ -22,38 +22,54 @@ export interface WorkerInput {
   /** Which transcript each number stands for. A database may change between two threads' lists of its sessions. */
   keys: string[];
   queue: SharedQueue;
+  prices: PriceSettings;
 }
 
-export type WorkerReport = [at: number, digest: Digest | string];
+export type WorkerReport = [at: number, outcome: DigestOutcome];
 
-interface PoolWork {
-  files: number[];
+export interface PoolControl {
+  /** Stops the work, which then rejects. */
+  signal?: AbortSignal;
+  /** This thread has keys to answer, so it reads no file that a worker can. */
+  inBackground?: boolean;
+}
+
+interface PoolWork extends PoolControl {
+  count: number;
   bytes: number;
   /** How many this thread reads at once. */
   concurrency: number;
-  digestAt: (at: number) => Promise<Digest | string>;
+  digestAt: (at: number) => Promise<DigestOutcome>;
   onReport: (report: WorkerReport) => Promise<void>;
 }
 
 /** Takes files from the queue one at a time. The counter is atomic, so no two threads take the same one. */
-export function* claimFiles({ files, taken }: SharedQueue): Generator<number> {
-  for (let next = Atomics.add(taken, 0, 1); next < files.length; next = Atomics.add(taken, 0, 1)) yield files[next]!;
+export function* claimFiles({ count, taken }: SharedQueue): Generator<number> {
+  for (let next = Atomics.add(taken, 0, 1); next < count; next = Atomics.add(taken, 0, 1)) yield next;
 }
 
 /** Shares numbered files between this thread and, where a script is given and it pays, worker threads. */
 export async function runInPool(
   work: PoolWork,
-  workerSetup?: Omit<WorkerInput, 'queue'> & { script: string },
+  workerSetup?: Omit<WorkerInput, 'queue' | 'prices'> & { script: string },
 ): Promise<void> {
-  const queue = { files: work.files, taken: new Int32Array(new SharedArrayBuffer(4)) };
+  const { count, signal, inBackground } = work;
+  signal?.throwIfAborted();
+  if (count === 0) return;
+  const queue = { count, taken: new Int32Array(new SharedArrayBuffer(4)) };
   const { promise: allReported, resolve, reject } = Promise.withResolvers<void>();
-  let unreported = work.files.length;
+  signal?.addEventListener('abort', () => reject(signal.reason));
+  let unreported = count;
   const receive = (report: WorkerReport): Promise<void> =>
     work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
 
-  const wanted = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
+  const worthIt = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
+  const length = Math.max(worthIt, inBackground ? 1 : 0);
   const workers = workerSetup
-    ? Array.from({ length: wanted }, () => new Worker(workerSetup.script, { workerData: { ...workerSetup, queue } }))
+    ? Array.from(
+        { length },
+        () => new Worker(workerSetup.script, { workerData: { ...workerSetup, queue, prices: pricesInUse() } }),
+      )
     : [];
   for (const worker of workers)
     worker.on('message', (report: WorkerReport) => void receive(report)).on('error', reject);
@@ -67,8 +83,10 @@ export async function runInPool(
   }
 
   try {
-    if (unreported > 0) await Promise.all([allReported, ...Array.from({ length: work.concurrency }, readFiles)]);
+    const readers = inBackground && workerSetup ? 0 : work.concurrency;
+    await Promise.all([allReported, ...Array.from({ length: readers }, readFiles)]);
   } finally {
+    Atomics.store(queue.taken, 0, count);
     for (const worker of workers) void worker.terminate();
   }
 }

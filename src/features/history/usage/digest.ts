@@ -1,0 +1,97 @@
+import type { OpenTranscript } from '../../../adapters/named-file.ts';
+import type { EventOf, SessionEvent, Tokens } from '../../../session/events.ts';
+import { priceOf } from '../../../session/pricing/cost.ts';
+import { addTokens } from '../../../session/usage.ts';
+import { askedCallId, type OpenWait, trackWait, type Wait } from '../../../session/waits.ts';
+import { collectEvents, type Digester } from '../scan/digest.ts';
+
+export const MINUTE_MS = 60_000;
+
+/**
+ * The requests to one model in one minute since the epoch. A minute lies within one day in every time zone, so what is
+ * cached holds for any zone. `usd` is null for a model with no price. It is a tuple because a scan holds very many.
+ */
+export type MinuteUsage = [minute: number, model: string, tokens: Tokens, usd: number | null];
+
+/** What `usage` keeps of one transcript. Times are on its host's clock. */
+export interface UsageDigest {
+  minutes: MinuteUsage[];
+  waits: Wait[];
+  /** When it last recorded a rate limit. */
+  limitsAt?: number;
+  /** As `RecordReader.subagentsOf` gives them. */
+  subagents?: [id: string, isCounted: boolean][];
+}
+
+/** Most of a transcript holds no usage and is left undecoded, unless it turns out to be one that needs every line. */
+export const digestUsage: Digester<UsageDigest> = async (file, { copied } = { copied: undefined }) => {
+  const { linesWithoutUsage, outputLines } = file.context.reader;
+  const drop = linesWithoutUsage ?? outputLines;
+  if (drop) {
+    const collector = new UsageCollector(file);
+    const digest = await collectEvents(file, collector, {
+      copied,
+      filter: { drop },
+      stopsEarly: () => collector.needsEveryLine,
+    });
+    if (!collector.needsEveryLine) return digest;
+  }
+  return collectEvents(file, new UsageCollector(file), { copied });
+};
+
+/** Adds up one transcript's requests and waits as its events go by. */
+class UsageCollector {
+  openWait?: OpenWait;
+  readonly datedBy = new Set<SessionEvent['kind']>(['usage', 'approval']);
+  /** A wait ends with a tool's result, and it takes every line to tell where a fork's own requests begin. */
+  needsEveryLine = false;
+  readonly #minutes = new Map<string, MinuteUsage>();
+  readonly #waits: Wait[] = [];
+  readonly #file: OpenTranscript;
+  #limitsAt: number | undefined;
+  #model = '';
+  /** Stands in for the time of a request that has none. */
+  #latestAt: number | undefined;
+  /** Some agents count tokens before they name a model. Those go to the first model that is named. */
+  readonly #beforeModel: EventOf<'usage'>[] = [];
+
+  constructor(file: OpenTranscript) {
+    this.#file = file;
+  }
+
+  add(event: SessionEvent): void {
+    if (event.kind === 'meta' && event.model) {
+      this.#model = event.model;
+      for (const early of this.#beforeModel.splice(0)) this.#addRequest(early, event.model);
+    }
+    this.needsEveryLine ||=
+      event.kind === 'base' ||
+      event.inherited === true ||
+      askedCallId(event) !== undefined ||
+      (event.kind === 'meta' && (event.forkedFrom ?? event.parent) !== undefined);
+    if (event.inherited) return;
+    if (event.kind === 'prompt' || event.kind === 'reply') this.#latestAt = event.at ?? this.#latestAt;
+    if (event.kind === 'usage' && (event.model ?? this.#model)) this.#addRequest(event, this.#model);
+    else if (event.kind === 'usage') this.#beforeModel.push(event);
+    if (event.kind === 'limits') this.#limitsAt = event.at;
+    const wait = trackWait(this, event);
+    if (wait) this.#waits.push(wait);
+  }
+
+  result(readerState: unknown): UsageDigest {
+    for (const early of this.#beforeModel.splice(0)) this.#addRequest(early, '');
+    const subagents = this.#file.context.reader.subagentsOf?.(readerState);
+    return { minutes: [...this.#minutes.values()], waits: this.#waits, limitsAt: this.#limitsAt, subagents };
+  }
+
+  #addRequest(event: EventOf<'usage'>, sessionModel: string): void {
+    const { tokens, model = sessionModel, at = this.#latestAt ?? this.#file.transcript.file.modifiedAt } = event;
+    const usd = priceOf(event, model)?.usd ?? (tokens.input || tokens.output ? null : 0);
+    const minute = Math.floor(at / MINUTE_MS);
+    const key = `${minute} ${usd === null} ${model}`;
+    const sum = this.#minutes.get(key) ?? [minute, model, {}, null];
+    this.#minutes.set(key, sum);
+    addTokens(sum[2], tokens);
+    if (usd !== null) sum[3] = (sum[3] ?? 0) + usd;
+  }
+}

@@ -1,0 +1,140 @@
+// Search and usage leave most bytes undecoded, here and on a remote host. None of that may change a result.
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { adapters } from '../../../src/adapters/index.ts';
+import { scan } from '../../../src/features/history/scan/index.ts';
+import { localSource } from '../../../src/machine/source/local.ts';
+import { remoteSource } from '../../../src/machine/source/remote/index.ts';
+import { disk, temporaryFolder } from '../../machine/source/machines.ts';
+import { optionsFor, sourceWith } from '../../support/fleet.ts';
+import { loadMoment, momentNames } from '../../support/replay.ts';
+import { claudeFile, codexFile, uuidOf, withEscapes } from './transcripts.ts';
+
+/** The same vendors, made to decode every line of every file. */
+const thorough = adapters.map((adapter) => ({
+  ...adapter,
+  skips: undefined,
+  outputLines: undefined,
+  store: (context) => Object.assign(adapter.store(context), { plainFiles: undefined }),
+}));
+
+/** A `sh` on this machine stands in for a host, so the host's `grep` and `awk` do run. */
+const transport = { id: 'sh', description: { program: 'sh' }, command: (argv) => [...argv] };
+
+async function results(host, job, more = {}) {
+  const found = {};
+  await scan(optionsFor(undefined, { hosts: [{ name: 'host', ...host }], ...more }), job, {
+    onSession({ transcript, id, parent, project, result, session }) {
+      found[transcript] = { id, parent, project, result, meta: session.meta, lastEventAt: session.lastEventAt };
+    },
+    onProblem() {},
+  });
+  return found;
+}
+
+const WORDS = ['alpha', 'Straße', 'ПРИВЕТ', 'İz', '二重', 'a/b.ts', '"q"', 'x\\y', '->', 'tool_result', '{"k":1}'];
+const text = fc.array(fc.constantFrom(...WORDS), { maxLength: 3 }).map((words) => words.join(' '));
+const step = fc.oneof(
+  fc.record({ prompt: text }),
+  fc.record({ reply: text, tokens: fc.nat(999) }),
+  { arbitrary: fc.record({ run: text, output: text }), weight: 3 },
+  fc.record({ ask: text, output: text }),
+);
+const DAMAGE = {
+  none: (line) => line,
+  escaped: withEscapes,
+  crlf: (line) => line.replace('\n', '\r\n'),
+  torn: (line) => line.slice(0, -20),
+  nul: (line) => `\0\0${line}`,
+};
+const transcript = fc.record({
+  write: fc.constantFrom(claudeFile, codexFile),
+  steps: fc.array(step, { minLength: 1, maxLength: 8 }),
+  damage: fc.array(fc.constantFrom('none', 'none', ...Object.keys(DAMAGE)), { minLength: 1, maxLength: 7 }),
+});
+const job = fc.oneof(fc.constant({ kind: 'usage' }), {
+  weight: 3,
+  arbitrary: fc.record({
+    kind: fc.constant('search'),
+    words: fc.uniqueArray(fc.constantFrom(...WORDS.flatMap((word) => [word, word.toUpperCase()])), {
+      minLength: 1,
+      maxLength: 2,
+    }),
+    toolOutput: fc.boolean(),
+  }),
+});
+
+test('on random transcripts, here and over a link', async () => {
+  const home = temporaryFolder();
+  const env = { HOME: home, PATH: process.env.PATH };
+  let withResults = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(transcript, { minLength: 3, maxLength: 5 }), job, async (transcripts, chosen) => {
+      for (const folder of ['.claude', '.codex']) rmSync(join(home, folder), { recursive: true, force: true });
+      for (const [index, { write, steps, damage }] of transcripts.entries()) {
+        const timed = steps.map((one, order) => ({
+          ...one,
+          at: 1.7e12 + order * 90_000,
+          answeredAt: 1.7e12 + order * 90_000 + 45_000,
+        }));
+        const [[path, lines]] = Object.entries(write(uuidOf(index), timed));
+        disk.write(
+          join(home, path),
+          lines
+            .split(/(?<=\n)/)
+            .map((line, at) => DAMAGE[damage[at % damage.length]](line))
+            .join(''),
+        );
+      }
+      const expected = await results({ source: localSource(env) }, chosen, { adapters: thorough });
+      withResults += Math.min(1, Object.keys(expected).length);
+      expect(await results({ source: localSource(env) }, chosen)).toEqual(expected);
+      expect(await results({ source: remoteSource(transport, { env, now: Date.now }), transport }, chosen)).toEqual(
+        expected,
+      );
+    }),
+    { numRuns: 30 },
+  );
+  expect(withResults).toBeGreaterThan(15);
+});
+
+test('on what the real agents wrote', async () => {
+  const files = {};
+  for (const name of readdirSync('fixtures/claude'))
+    files[`.claude/projects/-p/${name}`] = readFileSync(`fixtures/claude/${name}`);
+  // Each scenario's last moment has its whole transcripts.
+  for (const name of new Map(momentNames().map((name) => [dirname(name), name])).values()) {
+    const moment = loadMoment(name);
+    for (const { path, content } of moment.files) files[relative(moment.env.HOME, path)] = content;
+  }
+  const jobs = [
+    { kind: 'usage' },
+    ...['e', 'SLEEP'].flatMap((word) =>
+      [false, true].map((toolOutput) => ({ kind: 'search', words: [word], toolOutput })),
+    ),
+  ];
+  const source = sourceWith(files);
+  for (const chosen of jobs) {
+    const expected = await results({ source }, chosen, { adapters: thorough });
+    expect(Object.keys(expected).length).toBeGreaterThan(3);
+    expect(await results({ source }, chosen)).toEqual(expected);
+  }
+});
+
+test('a remote search sends only the lines that can match', async () => {
+  const home = temporaryFolder();
+  const bulk = Array.from({ length: 20 }, () => ({ at: 1.7e12, run: 'ls', output: 'x'.repeat(50_000) }));
+  const files = {
+    ...claudeFile(uuidOf(1), [...bulk, { at: 1.7e12, prompt: 'needle' }]),
+    ...codexFile(uuidOf(2), [{ at: 1.7e12, prompt: 'y'.repeat(1e6) }]),
+  };
+  for (const [path, lines] of Object.entries(files)) disk.write(join(home, path), lines);
+  const counted = { ...transport, command: (argv) => ['sh', '-c', '"$@" | tee "$HOME/sent"', 'sh', ...argv] };
+  const source = remoteSource(counted, { env: { HOME: home, PATH: process.env.PATH }, now: Date.now });
+  expect(
+    Object.keys(await results({ source, transport: counted }, { kind: 'search', words: ['needle'], toolOutput: true })),
+  ).toHaveLength(1);
+  expect(readFileSync(join(home, 'sent')).length).toBeLessThan(100_000);
+});
