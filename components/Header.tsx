@@ -2,6 +2,8 @@ import type { ReactElement } from 'react';
 import type { HostState } from '../src/session/state.ts';
 import { timeOfDay } from '../src/view/clock.ts';
 import { hasRemote, isShort, type Frame } from '../src/view/frame.ts';
+import { historyLines } from '../src/view/history/away.ts';
+import { todayLine } from '../src/view/history/spending.ts';
 import { cut, faint, firstFitting, gap, joined, span, widthOf, type Line } from '../src/view/line.ts';
 import { countsLine, limitsLine } from '../src/view/overview.ts';
 import { Lines, Spread } from './layout.tsx';
@@ -34,17 +36,26 @@ export function planHeader(frame: Frame): HeaderPlan {
   const rights = [...hosts.map((line) => joined([line, corner], gap(3))), shortest];
   const least = widthOf(firstFitting(rights.slice(-2), width / 2));
   const left = firstFitting([countsLine(frame, 'words'), countsLine(frame, 'glyphs')], width - least - 2);
-  const right = firstFitting(rights, width - widthOf(left) - 2);
+  const today = todayLine(fleet.sessions, frame.since, clock);
+  const right = firstFitting(
+    [...rights.slice(0, -1).map((line) => joined([today, line], gap(3))), ...rights],
+    width - widthOf(left) - 2,
+  );
 
-  const limits = [true, false].map((withResets) => limitsLine(fleet.sessions, clock, withResets));
+  const limits = (['long', 'medium', 'short'] as const).map((wording) => limitsLine(fleet.sessions, clock, wording));
   const between = width - widthOf(left) - widthOf(right) - 6;
-  const inline = limits.slice(0, isShort(size) ? 2 : 1).find((line) => widthOf(line) <= between);
+  const inline = limits.slice(0, isShort(size) ? 3 : 1).find((line) => widthOf(line) <= between);
   const ownLine = inline || isShort(size) ? [] : firstFitting(limits, width - 1);
   // The filter outlasts a restart, so it must not be possible to forget it.
   const filterLine = frame.filter
     ? [cut([span(` Showing only: ${frame.filter}`, 'strong'), span('  F changes this')], width)]
     : [];
-  const below = [...(ownLine.length > 0 ? [[gap(1), ...ownLine]] : []), ...outageLines(frame), ...filterLine];
+  const below = [
+    ...(ownLine.length > 0 ? [[gap(1), ...ownLine]] : []),
+    ...outageLines(frame),
+    ...filterLine,
+    ...historyLines(frame),
+  ];
   return { left, right: joined([inline ?? [], right], gap(3)), below, width, height: 1 + below.length };
 }
 

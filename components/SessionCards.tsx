@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 import { rowActivity } from '../src/view/activity.ts';
 import { badge, GROUP_LOOKS, pointer } from '../src/view/display-state.ts';
 import type { Frame } from '../src/view/frame.ts';
+import { rowNote } from '../src/view/history/match.ts';
 import { labelLine } from '../src/view/labels.ts';
 import { fit, gap, span, widthOf } from '../src/view/line.ts';
 import { CARD_INDENT, cardRequest, type ListPlan } from '../src/view/list.ts';
@@ -34,7 +35,8 @@ function Card({ row, frame: { size, clock }, labelWidth, selected }: CardProps):
   const age = state.stale ? '' : clock.age(row.since);
   const request = cardRequest(row, size);
   if (request.length === 0) {
-    const activity = rowActivity(row, width - CARD_INDENT - labelWidth - ' now '.length);
+    const room = width - CARD_INDENT - labelWidth - ' now '.length;
+    const activity = rowNote(row, room) ?? rowActivity(row, room);
     const left = [...lead, ...fit(labelCell(row, labelWidth, selected), labelWidth), gap(1), ...activity];
     return <Spread left={left} right={[span(age)]} width={width} />;
   }

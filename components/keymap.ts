@@ -1,6 +1,8 @@
 import { olderSessions } from '../src/view/first-run.ts';
 import { copy, goToPane, includeOlder, markSeen, openShell, refresh, summarise } from './actions.ts';
+import { toggleEvents } from './EventsPage.tsx';
 import { HELP_TITLE, helpPage } from './Help.tsx';
+import { resume } from './history.ts';
 import { back, foldQuiet, goToSection, move, open, openFind, stepSection, stepThroughQueue, zoom } from './navigate.ts';
 import type { Mode, ScreenPlan } from './screen.ts';
 import { SECTIONS } from './sections/index.ts';
@@ -85,10 +87,17 @@ const keymap: readonly KeyBinding[] = [
     in: SESSION,
     help: "go to the agent's tmux pane; if it has exited, show how to resume it",
     hint: ({ subject }) =>
-      !subject?.state.stale &&
-      (subject?.state.verdict.state === 'done'
-        ? { label: 'resume', short: 'resume' }
-        : { label: 'go to pane', short: 'pane' }),
+      !subject?.state.stale && subject?.state.verdict.state !== 'done' && { label: 'go to pane', short: 'pane' },
+  },
+  {
+    keys: ['R'],
+    run: (store, controls) => resume(store, controls),
+    in: MOVING,
+    help: 'resume an exited session in a new tmux window, in its folder and on its host',
+    hint: ({ mode, subject }) =>
+      mode !== 'page' &&
+      subject?.state.verdict.state === 'done' &&
+      !subject.state.stale && { label: 'resume', short: 'resume' },
   },
   {
     keys: ['n'],
@@ -110,8 +119,14 @@ const keymap: readonly KeyBinding[] = [
     keys: ['/'],
     run: openFind,
     in: SESSION,
-    help: 'find by project, branch, prompt, reply, command or file; @name picks a host. In the drill-in, find in the timeline',
+    help: 'find sessions of any age by project, branch, prompt, reply, command or file; @name picks a host, and @reboot what a reboot cut off. In the drill-in, find in the timeline',
     hint: () => ({ label: 'find' }),
+  },
+  {
+    keys: ['t'],
+    run: toggleEvents,
+    in: EVERYWHERE,
+    help: "every session's prompts, finishes, failures and waits, in order of time",
   },
   {
     keys: ['m'],

@@ -5,6 +5,7 @@ import { readFullEntries } from '../src/view/full-entries.ts';
 import { attentionQueue, findRow } from '../src/view/rows.ts';
 import { clamp } from '../src/view/window.ts';
 import { markSeen } from './actions.ts';
+import { goToMatch, lacksOlderEntries, readWholeTimeline } from './history.ts';
 import { textPage } from './Pager.tsx';
 import { SECTIONS } from './sections/index.ts';
 import type { DashboardStore } from './store.ts';
@@ -12,7 +13,9 @@ import { drillInOf, queryOf, type DrillInState } from './ui-state.ts';
 
 const MAX_QUERY_LENGTH = 200;
 
-export function move(store: DashboardStore, by: number): void {
+export async function move(store: DashboardStore, by: number): Promise<void> {
+  const passesTop = store.screen.drillIn?.focused.section.name === 'timeline' && store.screen.cursor.index + by < 0;
+  if (passesTop && lacksOlderEntries(store) && !(await readWholeTimeline(store))) return;
   const { cursor, list, drillIn } = store.screen;
   const { page, drillIns } = store.ui;
   const index = clamp(cursor.index + by, 0, cursor.last);
@@ -66,8 +69,14 @@ export function stepThroughQueue(store: DashboardStore, by: 1 | -1): void {
 export async function open(store: DashboardStore): Promise<void> {
   const { subject, drillIn, cursor } = store.screen;
   if (!subject) return;
-  if (!drillIn) return openSession(store, subject.state.key, []);
-  const target = drillIn.focused.section.items[cursor.index]?.open?.();
+  if (!drillIn) {
+    openSession(store, subject.state.key, []);
+    return goToMatch(store, subject);
+  }
+  // A file's first edits may be older than the entries that are kept.
+  if (drillIn.focused.section.name === 'changes' && lacksOlderEntries(store) && !(await readWholeTimeline(store)))
+    return;
+  const target = store.screen.drillIn?.focused.section.items[cursor.index]?.open?.();
   if (!target) return;
   if (target.kind === 'session') return openSession(store, target.key, store.ui.drillIns);
 
@@ -100,7 +109,7 @@ export function back(store: DashboardStore): void {
   store.update({ drillIns: drillIns.slice(0, -1) });
 }
 
-export function openFind(store: DashboardStore): void {
+export async function openFind(store: DashboardStore): Promise<void> {
   function search(find: string): void {
     if (store.ui.drillIns.length > 0) store.updateDrillIn({ find, section: 'timeline' });
     else store.update({ find, selectedAt: 0 });
@@ -111,6 +120,7 @@ export function openFind(store: DashboardStore): void {
   ];
   const prompt = { label: '/', text: queryOf(store.ui), maxLength: MAX_QUERY_LENGTH, hints, passesKeys: true };
   store.update({ prompt: { ...prompt, onChange: search, onCancel: () => search('') } });
+  await readWholeTimeline(store);
 }
 
 export function foldQuiet(store: DashboardStore): void {

@@ -1,5 +1,7 @@
 // Keys need to know what is in sight and how far a page is, so each frame is planned here before Ink draws it.
 import type { ReactNode } from 'react';
+import { withWholeTimeline } from '../src/session/whole-timeline.ts';
+import { memoised } from '../src/text/memo.ts';
 import { isNarrow, isShort, type Frame } from '../src/view/frame.ts';
 import { planList, type ListPlan } from '../src/view/list.ts';
 import { findRow, type ListRow } from '../src/view/rows.ts';
@@ -34,6 +36,8 @@ export interface ScreenPlan extends BodyPlan {
 const MIN_PREVIEW_ROWS = 5;
 const MAX_PREVIEW_ROWS = 9;
 
+const cachedWhole = memoised(withWholeTimeline);
+
 export function planScreen(frame: Frame, ui: UiState): ScreenPlan {
   const { size, rows } = frame;
   const roomy = !isShort(size) && !isNarrow(size);
@@ -44,7 +48,8 @@ export function planScreen(frame: Frame, ui: UiState): ScreenPlan {
 
 function planBody(frame: Frame, ui: UiState, height: number, roomy: boolean): BodyPlan {
   const opened = ui.drillIns.at(-1);
-  const subject = opened && findRow(frame.rows, opened.key)?.row;
+  const row = opened && findRow(frame.rows, opened.key)?.row;
+  const subject = row && opened.wholeTimeline ? { ...row, state: cachedWhole(row.state, opened.wholeTimeline) } : row;
   if (ui.page) {
     const pageRows = ui.page.rows(frame.size.columns - 2, frame);
     const last = Math.max(0, pageRows.length - (height - 1));

@@ -1,5 +1,7 @@
 import type { Fleet } from '../src/fleet/fleet.ts';
 import type { SessionState } from '../src/session/state.ts';
+import type { Away } from '../src/features/away/index.ts';
+import type { BackgroundSearch } from '../src/features/history/search/background.ts';
 import type { Seen } from '../src/features/seen/seen.ts';
 import type { Reviews } from '../src/features/review/reviews.ts';
 import type { Round } from '../src/features/triage/round.ts';
@@ -8,6 +10,7 @@ import type { Summaries } from '../src/features/summary/summaries.ts';
 import { memoised } from '../src/text/memo.ts';
 import type { Panes } from '../src/features/panes/panes.ts';
 import { Clock } from '../src/view/clock.ts';
+import { textWords } from '../src/view/find.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Size } from '../src/view/line.ts';
 import { findRow, inOrderOf, listRows, type ListRow } from '../src/view/rows.ts';
@@ -22,6 +25,8 @@ export interface DashboardServices extends Pick<Frame, 'since' | 'demo' | 'homeV
   /** Absent in the demo, whose folders are made up. */
   reviews?: Reviews;
   panes: Panes;
+  away: Away;
+  search: BackgroundSearch;
   summaries?: Summaries;
   now: () => number;
   colour: boolean;
@@ -39,8 +44,10 @@ const HOLD_MS = 2000;
 const MESSAGE_MS = 4000;
 
 const cachedRows = memoised(
-  (sessions: readonly SessionState[], { seen, triage }: DashboardServices, _version: number) =>
-    listRows(sessions, seen.isNew, triage),
+  (sessions: readonly SessionState[], { seen, triage, away }: DashboardServices, _version: number) =>
+    listRows(sessions, seen.isNew, triage).map((row) =>
+      away.wasCutOff(row.state) ? { ...row, wasCutOff: true } : row,
+    ),
 );
 
 /** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
@@ -69,17 +76,20 @@ export class DashboardStore {
 
   /** Follows the fleet and the clock until the function that it returns is called. */
   readonly subscribe = (onChange: () => void): (() => void) => {
-    const { fleet, seen, summaries } = this.services;
+    const { fleet, seen, away, search, summaries } = this.services;
     const onData = (): void => this.#onData();
     const ends = [
       fleet.subscribe(onData),
       this.services.triage.subscribe(onData),
       this.services.reviews?.subscribe(onData),
       summaries?.subscribe(() => this.#onSummaries()),
-      seen.subscribe(() => {
-        this.#marksVersion++;
-        onData();
-      }),
+      search.subscribe(onData),
+      ...[seen, away].map(({ subscribe }) =>
+        subscribe(() => {
+          this.#marksVersion++;
+          onData();
+        }),
+      ),
     ];
     this.#onChange = onChange;
     this.update({});
@@ -93,6 +103,7 @@ export class DashboardStore {
 
   update(change: Partial<UiState>): void {
     this.ui = { ...this.ui, ...change };
+    if (change.find !== undefined) this.services.search.setWords(textWords(change.find));
     const before = this.screen.subject?.state.key;
     this.screen = this.#plan();
     const key = this.screen.subject?.state.key;
@@ -120,6 +131,7 @@ export class DashboardStore {
 
   /** Called before a key acts, so that it acts on the row that the user saw selected. */
   holdRows(): void {
+    this.services.away.noteKey();
     const { mode, subject, cursor } = this.screen;
     const selection = mode === 'table' && subject ? { selected: subject.state.key, selectedAt: cursor.index } : {};
     this.ui = { ...this.ui, ...selection, message: undefined };
@@ -154,7 +166,7 @@ export class DashboardStore {
   }
 
   #plan(): ScreenPlan {
-    const { fleet, triage, reviews, summaries, now, demo, homeVariables } = this.services;
+    const { fleet, away, search, triage, reviews, summaries, now, demo, homeVariables } = this.services;
     const state = fleet.state();
     // The header's clock brings a frame every minute, so the end of a snooze needs no timer of its own.
     if (this.rows.some(({ triaged }) => (triaged.snoozedUntil ?? Infinity) <= now())) this.#marksVersion++;
@@ -171,6 +183,8 @@ export class DashboardStore {
       homeVariables,
       filter: triage.list.filter,
       reviewOf: reviews?.of,
+      absence: away.summary(),
+      search: search.progress(),
       summaryOf: (session) => summaries?.of(session) ?? (summaries?.isPending(session) ? 'summarising…' : undefined),
     };
     return planScreen(frame, this.ui);

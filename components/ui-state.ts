@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { TimelineEntry } from '../src/session/session.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { ListState } from '../src/view/list.ts';
 
@@ -21,6 +22,8 @@ export interface DrillInState {
   find: string;
   /** By section, the id of the item that its cursor has been moved to. */
   cursors: Partial<Record<string, string>>;
+  /** Read once the user reaches past the entries that the fold keeps. */
+  wholeTimeline?: readonly TimelineEntry[];
 }
 
 /** Text that lies over the table or the drill-in, and scrolls. */

@@ -12,6 +12,8 @@ export interface Fleet {
   focus: (key: string) => void;
   /** Looks this far back from now on, in ms. */
   setSince: (since: number) => void;
+  /** From now on, lists the sessions with these ids whatever their age, in place of those given before. */
+  include: (ids: readonly string[]) => void;
   /** Looks again at everything, and retries the hosts that are down. */
   refresh: () => void;
   /** Every event of a session, whole and in order. */

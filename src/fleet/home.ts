@@ -17,6 +17,8 @@ export interface SessionFilter {
   from: number;
   /** Those whose id starts so. */
   pinned?: string;
+  /** Those with these ids. */
+  included?: ReadonlySet<string>;
 }
 
 /** One agent home on one host: which of its sessions are followed, and how they are related. */
@@ -162,7 +164,7 @@ export class AgentHome {
     for (const [{ follower }, copied] of await findCopies(candidates)) await follower.excludeCopiedPrefix(copied);
   }
 
-  #matcher({ from, pinned }: SessionFilter): (transcript: Transcript) => boolean {
+  #matcher({ from, pinned, included }: SessionFilter): (transcript: Transcript) => boolean {
     // Some subagents name their parent only in their own first record, so all that ran during a pinned session are read.
     const pinnedOnes = pinned === undefined ? [] : [...this.followers].filter(([id]) => isPinned(id, pinned));
     const ranDuring = (at: number, { folded }: Follower): boolean =>
@@ -171,6 +173,7 @@ export class AgentHome {
       modifiedAt >= from ||
       isOpen(this.observer.observed.get(id)) ||
       isPinned(id, pinned) ||
+      included?.has(id) ||
       pinnedOnes.some(([, follower]) => ranDuring(modifiedAt, follower));
   }
 

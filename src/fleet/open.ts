@@ -78,6 +78,11 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[]; syncHosts
       options.since = since;
       for (const host of hosts) host.checkAll();
     },
+    include(ids) {
+      if (isDeepStrictEqual(new Set(ids), options.included ?? new Set())) return;
+      options.included = new Set(ids);
+      for (const host of hosts) host.checkAll();
+    },
     refresh() {
       for (const host of hosts) host.refresh();
     },

@@ -14,6 +14,8 @@ export interface FleetOptions {
   since: number;
   /** Sessions whose id starts so are shown whatever their age. */
   pinned?: string;
+  /** So are those that their stores know by these ids. */
+  included?: ReadonlySet<string>;
   /** Where checkpoints are kept; absent to keep none. */
   cacheFolder?: string;
   /** For a single look that shows no more than rows do: timelines and the like may be left out. */

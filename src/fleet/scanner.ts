@@ -265,7 +265,8 @@ export class HostScanner {
   }
 
   #filter(): SessionFilter {
-    return { from: this.#hostNow() - this.#options.since, pinned: this.#options.pinned };
+    const { since, pinned, included } = this.#options;
+    return { from: this.#hostNow() - since, pinned, included };
   }
 }
 

@@ -187,7 +187,14 @@ function withFacts(session: Session, facts: SideFacts = {}, warning = session.wa
   mergeMeta(meta, facts);
   const { todos = session.todos, lastPrompt = session.lastPrompt } = facts;
   const { contextTokens = session.usage.contextTokens, tokensByModel: byModel = session.usage.byModel } = facts;
-  return { ...session, meta, todos, lastPrompt, warning, usage: { ...session.usage, contextTokens, byModel } };
+  return {
+    ...session,
+    meta,
+    todos,
+    lastPrompt,
+    warning,
+    usage: { ...session.usage, limits: facts.limits ?? session.usage.limits, contextTokens, byModel },
+  };
 }
 
 function passes(state: SessionState, filter: SessionFilter): boolean {
@@ -196,6 +203,7 @@ function passes(state: SessionState, filter: SessionFilter): boolean {
     isRecent ||
     isOpen(state) ||
     isPinned(state.id, filter.pinned) ||
+    [...(filter.included ?? [])].some((id) => state.id.startsWith(id)) ||
     state.subagents.some((child) => passes(child, filter))
   );
 }

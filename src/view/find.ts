@@ -5,6 +5,15 @@ const normalised = (text: string): string => text.normalize().toLowerCase();
 
 const wordsOf = (query: string): string[] => normalised(query).split(/\s+/).filter(Boolean);
 
+/** Picks the sessions that a reboot cut off. */
+export const REBOOT_WORD = /(?<!\S)@reboot(?!\S)/i;
+
+export const hostWordsOnly = (query: string): string => query.replace(/(?<!\S)[^@\s]\S*/g, '');
+
+/** The words that are looked for in transcripts. */
+export const textWords = (query: string): string[] =>
+  query.split(/\s+/).filter((word) => word && !word.startsWith('@'));
+
 /** Whether a text holds every word of the query, in any case. */
 export function textMatcher(query: string): (text: string) => boolean {
   const words = wordsOf(query);

@@ -1,3 +1,5 @@
+import type { AwaySummary } from '../features/away/events.ts';
+import type { SearchProgress } from '../features/history/search/background.ts';
 import type { Review } from '../features/review/reviews.ts';
 import type { FleetState, SessionState } from '../session/state.ts';
 import type { Clock } from './clock.ts';
@@ -22,6 +24,10 @@ export interface Frame {
   reviewOf?: (state: SessionState) => Review | undefined;
   /** A model's sentence about a session, where there is one. */
   summaryOf: (state: SessionState) => string | undefined;
+  /** What happened while the user was away, for as long as that is news. */
+  absence?: AwaySummary;
+  /** How the search of whole transcripts stands. */
+  search?: SearchProgress;
 }
 
 /** The least that the screens are designed for. */

@@ -74,7 +74,8 @@ export function planList(frame: Frame, ui: ListState, height: number): ListPlan 
   const below = [...choices.slice(end), ...(foldAt >= end ? folded : [])];
   const entries = choices.slice(first, end).flatMap((_, offset) => entriesAt(first + offset));
   if (!fits) entries.push({ line: overflowLine(choices.slice(0, first), below, frame) });
-  if (choices.length === 0) entries.push(fold[0] ?? { line: [faint(' Nothing matches.')] });
+  if (choices.length === 0)
+    entries.push(fold[0] ?? { line: [faint(frame.search?.done === undefined ? ' Nothing matches.' : ' Searching…')] });
   return {
     entries,
     usedRows: heightOf(entries),
@@ -101,7 +102,7 @@ export function cardRequest(row: ListRow, size: Size): Line[] {
 
 /** When room is short, finished subagents go first. Quiet sessions fold only if they would bury a lost host's rows. */
 function chooseRows(
-  { rows, size, filter }: Frame,
+  { rows, size, filter, search }: Frame,
   ui: ListState,
   height: number,
 ): { choices: ListRow[]; folded: ListRow[] } {
@@ -109,7 +110,7 @@ function chooseRows(
   const groups = ui.find === '' ? FILTERS.get(filter ?? '') : undefined;
   const passes = ({ state, countedIn, triaged }: ListRow): boolean =>
     !groups || Boolean(triaged.pinned) || state.key === ui.reached || countedIn.some((group) => groups.includes(group));
-  const matches = matchingRows(rows, ui.find).filter(passes);
+  const matches = matchingRows(rows, ui.find, search).filter(passes);
   const buries = matches.length >= height && matches.some(({ group }) => group === 'unknown');
   const folds = ui.find === '' && !groups && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
   const isFolded = (row: ListRow): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;

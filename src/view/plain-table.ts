@@ -14,7 +14,7 @@ const MAX_ID_LENGTH = 18;
 export function printTable(frame: Frame): Line[] {
   const { fleet, size, clock, summaryOf } = frame;
   const width = size.columns;
-  const limits = limitsLine(fleet.sessions, clock, true);
+  const limits = limitsLine(fleet.sessions, clock, 'long');
   const header = [countsLine(frame, width < 80 ? 'glyphs' : 'words'), ...(limits.length > 0 ? indented([limits]) : [])];
   const rows = frame.rows.flatMap(family);
   if (rows.length === 0) return [...header, ...firstRunLines(frame, Infinity)].map((line) => cut(line, width));

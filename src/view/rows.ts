@@ -1,7 +1,9 @@
+import { foundIn, type SearchProgress } from '../features/history/search/background.ts';
 import type { QueueStop } from '../features/triage/round.ts';
 import { untriaged, type Triage, type Triaged } from '../features/triage/triage.ts';
 import type { SessionState } from '../session/state.ts';
-import { matcher } from './find.ts';
+import { hostWordsOnly, matcher, REBOOT_WORD } from './find.ts';
+import { type RowMatch, whyFound } from './history/match.ts';
 import { labeller, subagentLabel, type SessionLabel } from '../session/labels.ts';
 import {
   ALARMS,
@@ -30,6 +32,10 @@ export interface ListRow {
   name: SessionLabel;
   /** 0, or how far down a subagent is. */
   depth: number;
+  /** Under a search, why it is listed. */
+  match?: RowMatch;
+  /** A reboot ended it. */
+  wasCutOff?: boolean;
 }
 
 /** The list can be narrowed to each of these. */
@@ -95,9 +101,16 @@ export function inOrderOf(held: readonly ListRow[], rows: readonly ListRow[]): r
   return [...placed, ...waiting.values()];
 }
 
-export function matchingRows(rows: readonly ListRow[], query: string): readonly ListRow[] {
-  const matches = matcher(query);
-  return query.trim() ? rows.filter(({ state }) => matches(state)) : rows;
+/** The rows that hold the query in what is kept of them, or in which the search of whole transcripts has found it. */
+export function matchingRows(rows: readonly ListRow[], query: string, search?: SearchProgress): readonly ListRow[] {
+  if (!query.trim()) return rows;
+  const rest = query.replace(REBOOT_WORD, '');
+  const [matches, isOnHost] = [matcher(rest), matcher(hostWordsOnly(rest))];
+  return rows.flatMap((row) => {
+    const found = search && foundIn(search, row.state);
+    if ((rest !== query && !row.wasCutOff) || !(found ? isOnHost : matches)(row.state)) return [];
+    return { ...row, match: whyFound(row.state, rest, found) };
+  });
 }
 
 /** The tree of subagents below a row, flattened. A subagent that is not `wanted` takes its own with it. */

@@ -6,6 +6,7 @@ import { brief, progress, progressBar, rowActivity } from './activity.ts';
 import { faint, joinCells, span, type RowCell, type Line } from './line.ts';
 import { labelText } from '../session/labels.ts';
 import { labelLine } from './labels.ts';
+import { rowNote } from './history/match.ts';
 import type { ListRow } from './rows.ts';
 import { badge, pointer } from './display-state.ts';
 import { clamp, sum } from './window.ts';
@@ -131,7 +132,7 @@ function drawRow(row: ListRow, given: ColumnWidths, frame: Frame, age: string, s
     branch: fact(branchOf(state, frame)),
     agent: fact(state.vendor),
     host: fact(state.host),
-    activity: rowActivity(row, columns.activity),
+    activity: rowNote(row, columns.activity) ?? rowActivity(row, columns.activity),
     todos: todos.length > 0 ? [span(done + progressBar(todos))] : [],
     changes: lineCounts(total('added'), total('removed')),
     said: fact(brief(lastPrompt)),

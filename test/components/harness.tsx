@@ -4,6 +4,8 @@ import { act } from 'react';
 import { stripVTControlCharacters } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { Dashboard } from '../../components/Dashboard.tsx';
+import { openAway } from '../../src/features/away/index.ts';
+import { NO_SEARCH } from '../../src/features/history/search/background.ts';
 import { openSeen } from '../../src/features/seen/seen.ts';
 import { Triage } from '../../src/features/triage/triage.ts';
 import { ago, fleetOf, NOW } from '../support/states.ts';
@@ -32,12 +34,16 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
     focus: spy(),
     setSince: spy(),
     refresh: spy(),
+    include: spy(),
+    events: spy(async function* () {}),
     eventsAt: spy(async () => []),
   };
   const panes = { goTo: spy(async () => ({ kind: 'arrived' })), copy: spy(async () => {}) };
   const services = {
     fleet,
     panes,
+    away: openAway({ fleet, hosts: [], now: Date.now }),
+    search: { setWords: spy(), progress: () => NO_SEARCH, subscribe: () => () => {} },
     seen: openSeen({ from: ago(30) }),
     triage: new Triage(undefined, Date.now),
     now: Date.now,

@@ -1,8 +1,11 @@
 import type { DashboardExit, JobControl } from '../../../components/use-controls.ts';
+import { openAway } from '../../features/away/index.ts';
+import { backgroundSearch } from '../../features/history/search/background.ts';
 import { statusOfSignal } from '../../machine/signals.ts';
 import { Reviews } from '../../features/review/reviews.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
+import { stateFile, VISITS_FILE } from '../seen.ts';
 import { openServices } from '../services.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
@@ -28,11 +31,16 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
   // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
   const ink = import('../../../components/mount.tsx');
   const fleetServices = await openServices(context, options, fleet);
+  const [visitsFile, rebootsFile] = [stateFile(context, VISITS_FILE), stateFile(context, 'reboots.json')];
+  const away = openAway({ fleet, hosts: options.hosts, now, visitsFile, rebootsFile });
+  const search = backgroundSearch(fleet, () => context.fleetOptions({ demo: settings.demo, since: Infinity }));
   try {
     const { mount } = await ink;
     const services = {
       ...fleetServices,
       fleet,
+      away,
+      search,
       now,
       since: options.since,
       demo: settings.demo,
@@ -57,6 +65,8 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
     app.unmount();
     return ending ?? 'quit';
   } finally {
+    search.setWords([]);
+    away.close();
     fleetServices.close();
     fleet.close();
   }

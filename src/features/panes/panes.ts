@@ -7,7 +7,8 @@ import { socketIn, type TmuxClient, TmuxServer } from '../../machine/terminals/t
 import { copyToClipboard, type UserTerminal } from '../../machine/terminals/user-terminal.ts';
 import type { SessionState } from '../../session/state.ts';
 import { oneLine } from '../../text/clean.ts';
-import { resumeCommand } from './resume.ts';
+import { refused, reopen, type Reopening } from './reopen.ts';
+import { resumeArgv, resumeCommand } from './resume.ts';
 
 type Arrival =
   { kind: 'arrived' } | { kind: 'resume'; message: string; command: string } | { kind: 'nowhere'; message: string };
@@ -17,6 +18,8 @@ export type Suspend = FocusRequest['suspend'];
 /** Takes the user to sessions. It selects panes and attaches to them, and never sends them a key. */
 export interface Panes {
   goTo: (state: SessionState, suspend: Suspend) => Promise<Arrival>;
+  /** Starts an exited session's agent again, in `folder` if that is given. */
+  resume: (state: SessionState, suspend: Suspend, folder?: string) => Promise<Reopening>;
   copy: (text: string) => Promise<void>;
 }
 
@@ -64,6 +67,17 @@ export function openPanes(options: PanesOptions, fleet: Pick<Fleet, 'state'>, gi
       if (options.demo) return nowhere(`Outside the demo, this goes to tmux pane ${pane.address}.`);
       const arrived = await focusTmux(pane, { host, sessionKey: state.key, userTerminal, suspend });
       return arrived ? { kind: 'arrived' } : nowhere(`tmux could not go to ${pane.address}.`);
+    },
+    async resume(state, suspend, folder) {
+      const host = hostOf(state);
+      const adapter = options.adapters.find(({ vendor }) => vendor === state.vendor);
+      if (state.stale || !host) return refused(`${state.host} is out of reach.`);
+      if (state.verdict.state !== 'done' && state.presence.holder !== 'nobody')
+        return refused('It has not exited. o goes to its pane.');
+      if (options.demo) return refused('Outside the demo, this resumes it in a new tmux window.');
+      const argv = adapter && resumeArgv(state, adapter, (await host.source.connect()).home);
+      if (!argv) return refused(`${state.vendor} has no command that resumes a session.`);
+      return reopen(state, fleet.state(), { host, userTerminal, suspend, argv, folder });
     },
     isAt(client, state) {
       const [{ pane }, host] = [state.presence, hostOf(state)];

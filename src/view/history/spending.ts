@@ -4,7 +4,7 @@ import { spentSince } from '../../session/recent-usage.ts';
 import { type SessionState, withSubagents } from '../../session/state.ts';
 import { memoised } from '../../text/memo.ts';
 import { type Clock, DAY, duration, MINUTE, timeOfDay } from '../clock.ts';
-import { labeller, labelText } from '../labels.ts';
+import { labeller, labelText } from '../../session/labels.ts';
 import { faint, joined, type Line, span } from '../line.ts';
 import { dollars } from '../numbers.ts';
 

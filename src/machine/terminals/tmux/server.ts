@@ -26,13 +26,14 @@ export type TmuxCommand = readonly [
     | `${'list' | 'select' | 'display' | 'show'}-${string}`
     | `${'capture' | 'respawn'}-pane`
     | 'switch-client'
-    | 'new-window'
+    | `new-${'window' | 'session'}`
     | 'set-option',
   ...words: string[],
 ];
 
 /** One tmux server on some host. Every call of tmux is made here. */
 export class TmuxServer {
+  /** Empty for the host's default server. */
   readonly socket: string;
   readonly #source: Pick<Source, 'run'>;
 
@@ -46,7 +47,12 @@ export class TmuxServer {
     // tmux ends a command at any word that ends in a semicolon.
     const escaped = commands.map((words) => words.map((word) => word.replace(/;$/, '\\;')));
     // Without `-u`, tmux in the C locale prints an underscore for each character beyond ASCII.
-    return ['tmux', '-u', '-S', this.socket, ...escaped.flatMap((words) => [';', ...words]).slice(1)];
+    return [
+      'tmux',
+      '-u',
+      ...(this.socket ? ['-S', this.socket] : []),
+      ...escaped.flatMap((words) => [';', ...words]).slice(1),
+    ];
   }
 
   run(...commands: TmuxCommand[]): Promise<CommandResult> {

@@ -1,0 +1,86 @@
+// Which sessions a reboot cut off. One that was resting leaves no sign of it, so the open ones are noted while watching.
+import type { Source } from '../../machine/source/source.ts';
+import type { SessionState } from '../../session/state.ts';
+import { asNumber, asObjects, asText, asTexts } from '../../store/json.ts';
+import { readState, writeState } from '../../store/state-file.ts';
+
+/** The kernel derives its boot time from the clock, so it moves a little whenever the clock is set. */
+const SAME_BOOT_MS = 60_000;
+/** A shutdown ends the agents a moment before it ends fleetwatch, so they stay on the list for this long. */
+const SHUTDOWN_MS = 60_000;
+/** A turn that was left open for longer than this before the boot was more likely abandoned. */
+const MAX_TURN_AGE_MS = 24 * 3_600_000;
+
+interface HostBoot {
+  host: string;
+  /** On the host's clock. */
+  bootAt: number;
+  /** Session keys. */
+  open: string[];
+  cutOff: string[];
+}
+
+export class Reboots {
+  readonly #file: string | undefined;
+  readonly #boots = new Map<string, HostBoot>();
+  readonly #lastSeenOpen = new Map<string, number>();
+
+  constructor(file: string | undefined) {
+    this.#file = file;
+  }
+
+  /** Call it whenever a host has connected. */
+  async checkHost(host: string, source: Source): Promise<void> {
+    const bootAt = await bootTime(source);
+    if (bootAt === undefined) return;
+    const before = this.#boots.get(host) ?? this.#stored().find((boot) => boot.host === host);
+    const hasRebooted = before !== undefined && Math.abs(before.bootAt - bootAt) > SAME_BOOT_MS;
+    this.#boots.set(host, { host, bootAt, open: [], cutOff: (hasRebooted ? before.open : before?.cutOff) ?? [] });
+    this.#lastSeenOpen.clear();
+  }
+
+  /** Writes the file only when the list of open sessions has changed. */
+  noteOpen(host: string, sessions: readonly SessionState[], now: number): void {
+    const boot = this.#boots.get(host);
+    if (!boot) return;
+    const own = sessions.filter((state) => state.host === host);
+    for (const { key, verdict } of own)
+      if (verdict.state !== 'done') this.#lastSeenOpen.set(key, Infinity);
+      else if (this.#lastSeenOpen.get(key) === Infinity) this.#lastSeenOpen.set(key, now);
+    const open = own
+      .map(({ key }) => key)
+      .filter((key) => now - (this.#lastSeenOpen.get(key) ?? -Infinity) < SHUTDOWN_MS)
+      .sort();
+    if (open.join() === boot.open.join()) return;
+    boot.open = open;
+    if (this.#file) writeState(this.#file, { hosts: [...this.#stored().filter((other) => other.host !== host), boot] });
+  }
+
+  hasRebootedSince(time: number): boolean {
+    return [...this.#boots.values()].some(({ bootAt }) => bootAt > time);
+  }
+
+  readonly wasCutOff = ({ key, host, verdict, session }: SessionState): boolean => {
+    const boot = this.#boots.get(host);
+    const quietBeforeBootMs = (boot?.bootAt ?? NaN) - (session.lastEventAt ?? NaN);
+    if (!boot || verdict.state !== 'done' || !(quietBeforeBootMs > 0)) return false;
+    return boot.cutOff.includes(key) || (session.turn?.phase === 'started' && quietBeforeBootMs < MAX_TURN_AGE_MS);
+  };
+
+  #stored(): HostBoot[] {
+    return asObjects(this.#file && readState(this.#file).hosts).flatMap((entry) => {
+      const [host, bootAt] = [asText(entry.host), asNumber(entry.bootAt)];
+      return host && bootAt ? [{ host, bootAt, open: asTexts(entry.open), cutOff: asTexts(entry.cutOff) }] : [];
+    });
+  }
+}
+
+async function bootTime(source: Source): Promise<number | undefined> {
+  const { platform } = await source.connect();
+  const [reply] =
+    platform === 'darwin'
+      ? (await source.run([['sysctl', '-n', 'kern.boottime']])).map(({ stdout }) => stdout)
+      : await source.read([{ path: '/proc/stat', offset: 0, length: 2 ** 20 }]);
+  const seconds = /(?:^btime|\bsec =) (\d+)/m.exec(String(reply))?.[1];
+  return seconds === undefined ? undefined : Number(seconds) * 1000;
+}
