@@ -1,8 +1,11 @@
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude/index.ts';
+import { cline } from './cline/index.ts';
 import { codex } from './codex/index.ts';
 import { copilot } from './copilot/index.ts';
 import { gemini } from './gemini/index.ts';
 import { grok } from './grok/index.ts';
+import { kimi } from './kimi/index.ts';
+import { pi } from './pi/index.ts';
 
-export const adapters: readonly Adapter[] = [codex, claude, gemini, grok, copilot];
+export const adapters: readonly Adapter[] = [codex, claude, gemini, grok, copilot, pi, kimi, cline];

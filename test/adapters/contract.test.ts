@@ -79,7 +79,8 @@ describe.for(adapters)('$vendor', async (adapter) => {
     return records.flatMap((record) => adapter.read(record, state));
   };
 
-  test('gives the same sessions however the bytes are split into appends', { timeout: 180_000 }, async () => {
+  const appends = { timeout: 180_000, skip: transcripts.every(({ format }) => format) };
+  test('gives the same sessions however the bytes are split into appends', appends, async () => {
     const whole = await statesOn(source, { adapters: [adapter] });
     const shown = new Set(whole.flatMap((state) => [state, ...state.subagents]).map((state) => state.transcript));
     const appended = transcripts.filter(({ path, format }) => shown.has(path) && !format);

@@ -32,7 +32,12 @@ function insideAnEditor(moment: Moment) {
 }
 
 /** Dialogs that leave no trace but on the agent's own screen. */
-const ONLY_ON_SCREEN = ['codex/edge-login-prompt/asked', 'copilot/trust-prompt/asked'];
+const ONLY_ON_SCREEN = [
+  'kimi/trust-prompt/asked',
+  'pi/trust-prompt/asked',
+  'codex/edge-login-prompt/asked',
+  'copilot/trust-prompt/asked',
+];
 /** On disk, these are a finished turn and a command that needs no approval. */
 const NEEDS_ITS_PROCESS = ['codex/edge-plan-dialog/asked', 'codex/edge-saved-rules/prompted'];
 

@@ -44,6 +44,9 @@ const OPENING = {
   infra: 'idle',
   notebooks: 'done',
   trainer: 'done',
+  parser: 'idle',
+  invoices: 'done',
+  icons: 'done',
 };
 const TENTH_SECOND = { ...OPENING, 'shop:release': 'approve', etl: 'idle', website: 'idle' };
 

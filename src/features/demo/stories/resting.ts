@@ -68,3 +68,38 @@ export const trainer: Story = {
     reply('Resumed from step 41,000 as job 88113.'),
   ),
 };
+
+export const parser: Story = {
+  project: 'parser',
+  script: during(
+    -3 * HOUR,
+    -170 * MINUTE,
+    prompt('why is the lexer slow on long strings?'),
+    read('src/lexer.rs', 1, 140),
+    reply('It copies the rest of the input at every escape.'),
+  ),
+};
+
+export const invoices: Story = {
+  project: 'invoices',
+  exited: true,
+  script: during(
+    -6 * HOUR,
+    -350 * MINUTE,
+    prompt('explain how credit notes are numbered'),
+    read('invoices/numbering.py', 1, 60),
+    reply('They share one sequence with invoices, for each year.'),
+  ),
+};
+
+export const icons: Story = {
+  project: 'icons',
+  exited: true,
+  script: during(
+    -7 * HOUR,
+    -410 * MINUTE,
+    prompt('shrink the SVG icons'),
+    run('svgo -f icons', '212 files, 41% smaller\n'),
+    reply('All 212 are done, and 41% smaller.'),
+  ),
+};
