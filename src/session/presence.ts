@@ -13,6 +13,8 @@ export interface Presence {
   heldSince?: number;
   pid?: number;
   pane?: PaneLink;
+  /** The command that shows a `background` session in a terminal, while it goes on running. */
+  attach?: string[];
   /** With `nobody`, a `resting` one says that the agent left its open turn on purpose, and did not crash. */
   signal?: Signal;
 }

@@ -8,6 +8,7 @@ const CHECKS = {
   vendor: equal,
   state: (got, want) => [want].flat().includes(got),
   cwd: equal,
+  pane: equal,
   last_user: equal,
   needs: contains,
   doing: contains,
@@ -35,13 +36,16 @@ function differences(row, truth, stateOnly) {
 }
 
 /** What is wrong with `rows`; empty when each truth has its own row and no row is left over. */
-export function judge(rows, truths, stateOnly) {
+export function judge(rows, truths, stateOnly, isExcused = (_row) => false) {
   if (rows.length !== truths.length) return [`got ${rows.length} rows, want ${truths.length}`];
   if (truths.length === 0) return [];
   const [truth, ...rest] = truths;
   const pairings = rows.map((row, at) => [
-    ...differences(row, truth, stateOnly),
-    ...judge(rows.toSpliced(at, 1), rest, stateOnly),
+    ...(isExcused(row) && row.vendor === truth.vendor ? [] : differences(row, truth, stateOnly)),
+    ...judge(rows.toSpliced(at, 1), rest, stateOnly, isExcused),
   ]);
   return pairings.reduce((best, next) => (next.length < best.length ? next : best));
 }
+
+/** What is both certain and wrong. */
+export const judgeCertain = (rows, truths) => judge(rows, truths, false, (row) => !row.certain);

@@ -24,6 +24,7 @@ const { values: options, positionals: filters } = parseArgs({
     from: { type: 'string', default: SCENARIOS },
     probe: { type: 'string' },
     before: { type: 'string' },
+    as: { type: 'string' },
     record: { type: 'string' },
     settle: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '1' },
@@ -64,12 +65,15 @@ async function playAll(jobs) {
 
 /** Prints the totals, and says whether all was right. */
 function report(results) {
-  const verdicts = (lines) => lines.filter((line) => /^(right|WRONG) /.test(line));
+  const verdicts = (lines) => lines.filter((line) => /^(right|maybe|WRONG) /.test(line));
   const judged = verdicts(results.flatMap(({ lines }) => lines));
   const rightWhen = (way) => judged.filter((line) => !line.includes(` [${way}] `)).length;
   const watched = options['fresh-only'] ? '' : ` fresh and ${rightWhen('watched')} watched`;
   const broken = results.filter(({ isBroken }) => isBroken).length;
   console.log(`${rightWhen('fresh')} of ${judged.length} moments right${watched}, ${broken} scenarios did not play`);
+
+  const doubtful = judged.filter((line) => line.startsWith('maybe ')).length;
+  if (doubtful > 0) console.log(`${doubtful} of the others were only marked maybe`);
 
   const failed = results.filter(({ lines, isBroken }) => isBroken || lines.some((line) => line.startsWith('WRONG ')));
   if (failed.length > 0) console.log(`To play again: ${failed.map(({ name }) => name).join(' ')}`);
@@ -77,6 +81,7 @@ function report(results) {
 }
 
 if (!/^[1-9]\d*$/.test(options.jobs)) refuse(`--jobs takes a number from 1 up, not "${options.jobs}"`);
+if (![undefined, 'darwin'].includes(options.as)) refuse(`--as takes darwin, not "${options.as}"`);
 const scenarios = await listScenarios(resolve(options.from), filters);
 if (scenarios.length === 0) refuse(`no scenario's name starts with ${filters.join(' or ')}; --list shows them`);
 

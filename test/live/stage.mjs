@@ -6,8 +6,9 @@ import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { asDarwin } from './as-darwin.mjs';
 import { loadScenarios } from './catalog.mjs';
-import { judge } from './judge.mjs';
+import { judge, judgeCertain } from './judge.mjs';
 import { openPane } from './pane.mjs';
 import { capture } from './snapshot/capture.mjs';
 import { pack } from './snapshot/pack.mjs';
@@ -39,6 +40,7 @@ let catchUp;
 
 mkdirSync(HOME, { recursive: true });
 mkdirSync(ENV.TMPDIR);
+if (job.as && job.probe) job.probe = asDarwin(job.probe);
 const watcher = job.probe && !job['fresh-only'] ? await startWatcher(job.probe, PROBE_ENV) : undefined;
 
 function write(path, text) {
@@ -61,11 +63,23 @@ function saveSnapshot() {
   writeFileSync(path, pack({ env: ENV, moments }, source.join('\n')));
 }
 
+const ONLY_MAYBE = 'only maybe';
+/** On a Mac `ps` may run only once in five seconds, so an agent that writes nothing as it starts can be that late. */
+const MAC_LISTING_MS = 6000;
+
+async function watchedRows(truths) {
+  const end = Date.now() + (job.as ? MAC_LISTING_MS : 0);
+  for (let rows; ; await sleep(200))
+    if ((rows = await watcher.rows()).length >= truths.length || Date.now() >= end) return rows;
+}
+
 /** What is wrong with the rows that `look` gives, marked with the way of looking; nothing if they are right. */
 async function faultsOf(way, look, truths) {
   let faults;
   try {
-    faults = judge(await look(), truths, job['state-only']);
+    const rows = await look();
+    faults = judge(rows, truths, job['state-only']);
+    if (job.as && faults.length > 0 && judgeCertain(rows, truths).length === 0) faults = [ONLY_MAYBE];
   } catch (error) {
     faults = [`probe failed: ${error.message.replaceAll('\n', ' ').slice(0, 300)}`];
   }
@@ -77,12 +91,13 @@ async function moment(name, truths) {
   await catchUp?.(truths);
   await sleep(Number(job.settle) * 1000);
   // The watcher comes first, so that it gains no time from the recording or the fresh run.
-  const watched = watcher ? await faultsOf('watched', watcher.rows, truths) : '';
+  const watched = watcher ? await faultsOf('watched', () => watchedRows(truths), truths) : '';
   const roots = [...kept].map((path) => join(HOME, path));
   if (job.record) moments.push({ name, truths, ...capture(roots, ENV, watcher?.pid) });
   if (!job.probe) return console.log(`played ${job.name} ${name}`);
   const fresh = await faultsOf('fresh', async () => JSON.parse((await shell(job.probe)).stdout), truths);
-  console.log(fresh || watched ? `WRONG ${job.name} ${name}:${fresh}${watched}` : `right ${job.name} ${name}`);
+  const verdict = [fresh, watched].every((faults) => !faults || faults.endsWith(ONLY_MAYBE)) ? 'maybe' : 'WRONG';
+  console.log(fresh || watched ? `${verdict} ${job.name} ${name}:${fresh}${watched}` : `right ${job.name} ${name}`);
 }
 
 const stage = {

@@ -54,10 +54,16 @@ async function sourceAt(moment: Moment): Promise<MemorySource> {
 }
 
 /** The rows that `--json` would print at a moment, once `alter` has changed it in place. */
-export async function replay(name: string, alter: (moment: Moment) => unknown = () => {}) {
+export async function replay(
+  name: string,
+  alter: (moment: Moment) => unknown = () => {},
+  reshape?: (source: MemorySource, moment: Moment) => Promise<void>,
+) {
   const moment = loadMoment(name);
   alter(moment);
-  const hosts = [{ name: 'local', source: await sourceAt(moment) }];
+  const source = await sourceAt(moment);
+  await reshape?.(source, moment);
+  const hosts = [{ name: 'local', source }];
   const fleet = await loadFleet({ hosts, adapters, since: THREE_DAYS, now: () => moment.now });
   fleet.close();
   return toRows(fleet.state().sessions);

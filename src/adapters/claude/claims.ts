@@ -17,6 +17,7 @@ export const program: ProgramRule = {
   command: 'claude',
   npmPackage: '@anthropic-ai/claude-code',
   home,
+  promptLikeCommands: /^(auth|config|doctor|install|update|upgrade)$/,
   isTool: ([first = '']) => TOOL.test(first),
   isHeadless: (args) => hasFlag(args, /^(-p|--print)$/),
 };
@@ -38,7 +39,9 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
       const followed = sessions.get(id);
       const contextWindow = followed && (await configuredWindow(followed, context, agent));
       const facts = transcripts.has(id) ? { cwd, contextWindow } : { cwd, version };
-      held.push({ id, agent, holder, because: 'its status file names a running process', facts, mark: file });
+      const claim = { id, agent, holder, because: 'its status file names a running process', facts, mark: file };
+      const jobId = file.kind === 'bg' ? /^\w[\w-]*$/.exec(asText(file.jobId) ?? '')?.[0] : undefined;
+      held.push(jobId ? await attachable(claim, jobId, context) : claim);
     } else if (!processes || (await isFromElsewhere(file, context))) known.push(...uncheckedStatus(id, file, context));
   }
   // Two terminals can open one session. The one that is not at rest speaks for it, so it goes last.
@@ -71,6 +74,15 @@ function* leftAtRest(
       : session.timeline.at(-1)?.kind === 'prompt';
     if (wasAtRest) yield [id, { presence: { ...closed, signal: resting('its prompt was taken back') } }];
   }
+}
+
+/** A background session is found in the pane that is attached to it. That pane can move on to other sessions, so it is not read. */
+async function attachable(claim: Claim<Json>, jobId: string, context: LivenessContext): Promise<Claim<Json>> {
+  const viewer = context.processes?.findLast(({ argv }) =>
+    argumentsTo(program, argv)?.join(' ').startsWith(`attach ${jobId}`),
+  );
+  const paneLink = viewer && (await context.agentOf(viewer)).paneLink;
+  return { ...claim, agent: { ...claim.agent, paneLink }, attach: ['claude', 'attach', jobId] };
 }
 
 /** The latest news last; `undefined` where there is no such folder. The `.key` file beside each is a secret, and is not read. */

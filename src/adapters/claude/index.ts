@@ -38,7 +38,7 @@ export const claude: Adapter<ClaudeState> = {
       : undefined;
   },
   sideFacts,
-  observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),
+  observe: observeWith({ reportsActivity: true, program, claims, activity, dialogs, suspectDialog }),
   demo: async () => (await import('./demo.ts')).demo,
   resume: (id) => ['claude', '--resume', id],
 };

@@ -39,7 +39,8 @@ export async function activity(held: Held<Rollout>, context: CodexContext): Prom
   for (const thread of threads) {
     const { signal, unsettled = false } = await findPending(thread, context);
     // A screen with no request on it may only be showing something else.
-    if (signal) finding.bySession.set(thread.id, screen ? { ...signal, doubtful: true } : signal);
+    if (signal)
+      finding.bySession.set(thread.id, screen || thread.mayBeRunning ? { ...signal, doubtful: true } : signal);
     finding.unsettled ||= unsettled;
   }
   return finding;

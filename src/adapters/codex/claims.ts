@@ -84,7 +84,12 @@ async function findLoaded(context: CodexContext): Promise<Loaded> {
   const { processes, agents, inspector, sessions, transcripts } = context;
   const locks =
     processes && context.files.inside(`${context.home}/${LOCKS}`)?.filter(({ path }) => /\/[^./]+\.lock$/.test(path));
-  const holders = locks?.length ? await inspector.lockHolders(locks) : new Map<string, number>();
+  const holders = locks?.length
+    ? await inspector.lockHolders(locks, {
+        suspects: agents.map(({ process }) => process),
+        sign: context.sessionsWritten,
+      })
+    : new Map<string, number>();
   const loaded: Loaded = { threads: new Map(), outOfSight: [], allLock: !!locks && !!holders };
   const add = (id: string, agent: Agent, proof: string, since = 0): void => {
     const thread = { id, agent, proof, loadedAt: Math.max(since, agent.process.startedAt), followed: sessions.get(id) };
@@ -98,7 +103,10 @@ async function findLoaded(context: CodexContext): Promise<Loaded> {
   }
   // Older versions take no lock, but keep the transcript open. The oldest leave no mark at all.
   const lockless = unclaimed(agents, loaded.threads.values());
-  const opened = await inspector.openFiles(lockless.map(({ process }) => process));
+  const opened = await inspector.openFiles(
+    lockless.map(({ process }) => process),
+    context.sessionsWritten,
+  );
   for (const agent of lockless)
     for (const path of opened.get(agent.process.pid) ?? []) {
       const id = identify(`sessions/${posix.basename(path)}`)?.id ?? '';

@@ -16,6 +16,8 @@ export const program: ProgramRule = {
   command: 'codex',
   npmPackage: '@openai/codex',
   home: homeOf,
+  promptLikeCommands:
+    /^(a|app|apply|archive|cloud|debug|delete|doctor|features|fork|help|login|logout|queue|resume|review|update)$/,
   isTool: (args) => invocationOf(args).role === 'tool',
   isHeadless: (args) => invocationOf(args).role !== 'terminal',
 };

@@ -19,6 +19,8 @@ interface RunningCommand {
   commandLines: string[];
   /** Its network goes through Codex's proxy, which can stop it to ask. */
   proxied: boolean;
+  /** macOS hides the environment of its own programs, and with it Codex's marks. */
+  isUnmarked: boolean;
 }
 
 type Commands = RunningCommand[];
@@ -28,6 +30,8 @@ export interface Progress extends CodexSession {
   /** The calls that could be asking, likeliest first. */
   unstarted: OpenCall[];
   running: Running;
+  /** A process has started that could be any of them. */
+  mayBeRunning: boolean;
   /** The first of `unstarted` may only be waiting its turn. */
   queued: boolean;
   /** A hook saw the first of `unstarted` begin. Had it then asked, another would have said so. */
@@ -50,7 +54,12 @@ export async function commandsOf(runner: Agent, { inspector, processes }: CodexC
     rootOf.set(pid, root);
     const { commandLines = [], startedAt: earlier = startedAt } = commands.get(callId ?? root) ?? {};
     commandLines.push(` ${argv.join(' ')}`.trimEnd());
-    const first = commands.get(callId ?? root) ?? { thread, callId, proxied: !!env.CODEX_NETWORK_PROXY_ACTIVE };
+    const first = commands.get(callId ?? root) ?? {
+      thread,
+      callId,
+      proxied: !!env.CODEX_NETWORK_PROXY_ACTIVE,
+      isUnmarked: Object.keys(env).length === 0,
+    };
     commands.set(callId ?? root, { ...first, commandLines, startedAt: Math.min(earlier, startedAt) });
   }
   return [...commands.values()];
@@ -60,7 +69,12 @@ export function progressOf(thread: CodexSession, commands: Commands, hooks: Hook
   const { state } = thread;
   const calls = currentCalls(thread.session);
   // macOS gives start times in whole seconds.
-  const running = matchCommands(thread.id, calls, commands, context.machine.platform === 'darwin' ? 1000 : 50);
+  const { running, mayBeRunning } = matchCommands(
+    thread.id,
+    calls,
+    commands,
+    context.machine.platform === 'darwin' ? 1000 : 50,
+  );
   const hooked = askedOf(thread, hooks);
   const startedSince = ({ call, at }: Asked): boolean =>
     call ? running.has(call) : [...running.values()].some(({ startedAt }) => startedAt > at);
@@ -81,11 +95,16 @@ export function progressOf(thread: CodexSession, commands: Commands, hooks: Hook
   const ahead = unstarted[0] ? awaited.slice(0, awaited.indexOf(unstarted[0])) : [];
   const queued = ahead.some(holdsUpCell) || findCall(state, unstarted[0]?.id)?.delayed === true;
   const hasBegun = hooks.some(({ event, at }) => event === 'PreToolUse' && at >= (unstarted[0]?.at ?? 0));
-  return { ...thread, unstarted, running, queued, hasBegun, asked };
+  return { ...thread, unstarted, running, mayBeRunning, queued, hasBegun, asked };
 }
 
 /** A cell's commands run under ids that the transcript learns only when they end, so they are matched by words and times. */
-function matchCommands(thread: string, calls: OpenCall[], commands: Commands, slackMs: number): Running {
+function matchCommands(
+  thread: string,
+  calls: OpenCall[],
+  commands: Commands,
+  slackMs: number,
+): Pick<Progress, 'running' | 'mayBeRunning'> {
   const matched: Running = new Map();
   const free = new Set(commands.filter((command) => (command.thread ?? thread) === thread));
   const match = (fits: (call: OpenCall, command: RunningCommand) => boolean): void => {
@@ -100,13 +119,29 @@ function matchCommands(thread: string, calls: OpenCall[], commands: Commands, sl
   const endsIn = (text: string) => (line: string) => line.endsWith(` ${text}`) || line.endsWith(` '${text}'`);
   match(({ action }, { commandLines }) => action.type === 'shell' && commandLines.some(endsIn(action.command)));
   match((call, command) => runsCommands(call) && command.thread === thread);
+  // zsh becomes the last command of its script, so only that program's name is left of the text.
+  match(
+    ({ action }, { isUnmarked, commandLines }) =>
+      isUnmarked && action.type === 'shell' && commandLines.some((line) => namesProgram(action.command, line)),
+  );
+  const mayBeRunning = [...free].some(
+    ({ isUnmarked, startedAt }) => isUnmarked && calls.some(({ at = 0 }) => startedAt >= at - slackMs),
+  );
   for (const call of calls) {
     const command = matched.get(call) ?? seenRunning.get(call.action);
     if (command) matched.set(call, command);
     // A script is not remembered, as it may go on to ask about its next command.
     if (command && call.action.type === 'shell') seenRunning.set(call.action, { ...command, commandLines: [] });
   }
-  return matched;
+  return { running: matched, mayBeRunning };
+}
+
+function namesProgram(script: string, commandLine: string): boolean {
+  const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+  return script
+    .split(/[\s;&|()]+/)
+    .map(lastName)
+    .includes(lastName(commandLine.trim().split(' ')[0] ?? ''));
 }
 
 export function runsCommands({ action }: OpenCall): boolean {

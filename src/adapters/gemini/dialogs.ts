@@ -49,7 +49,10 @@ export function requestIn(screen: string, calls: OpenCall[]): ShownRequest {
 
 /** It is only a suspicion, since an editor or the system's settings may spare the user the dialog. */
 export async function suspectDialog({ agent, main }: Held, context: LivenessContext): Promise<string | undefined> {
-  if (main?.session.turn) return undefined;
+  // A sandboxed one's settings are not in the home that it writes to.
+  if (main?.session.turn || agent.env.SANDBOX) return undefined;
+  // On a Mac it saves these paths in lower case.
+  const folded = (path: string): string => (context.machine.platform === 'darwin' ? path.toLowerCase() : path);
   const settings = await readSettings('settings.json', context);
   const { folderTrust, auth } = asObject(settings.security);
   const isTrusted =
@@ -57,7 +60,7 @@ export async function suspectDialog({ agent, main }: Held, context: LivenessCont
     agent.args.includes('--skip-trust') ||
     agent.env.GEMINI_CLI_TRUST_WORKSPACE ||
     Object.entries(await readSettings('trustedFolders.json', context)).some(([path, rule]) =>
-      `${agent.cwd}/`.startsWith(posix.join(rule === 'TRUST_PARENT' ? posix.dirname(path) : path, '/')),
+      folded(`${agent.cwd}/`).startsWith(folded(posix.join(rule === 'TRUST_PARENT' ? posix.dirname(path) : path, '/'))),
     );
   if (!isTrusted) return 'trust this folder';
   return (asObject(auth).selectedType ?? settings.selectedAuthType) ? undefined : 'sign in';

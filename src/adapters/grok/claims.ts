@@ -60,7 +60,10 @@ async function findHeld(context: LivenessContext): Promise<Map<string, Claim & {
     const agent = agentThatWrote(agents, asNumber(entry.pid), asTime(entry.opened_at) ?? 0);
     return id !== undefined && agent ? [{ id, agent, facts: { cwd } }] : [];
   });
-  const openFiles = await context.inspector.openFiles(agents.map(({ process }) => process));
+  const openFiles = await context.inspector.openFiles(
+    agents.map(({ process }) => process),
+    context.sessionsWritten,
+  );
   const held = new Map<string, Claim & { wasLeft?: boolean }>();
   const because = 'a grok process has its event log open';
   for (const agent of agents) {

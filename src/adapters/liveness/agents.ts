@@ -19,6 +19,8 @@ export interface ProgramRule extends ProgramName {
   home(user: Pick<Machine, 'home' | 'env'>): string;
   /** Whether these arguments make it a tool that opens no session, as `--version` or `mcp list` do. */
   isTool?(args: readonly string[]): boolean;
+  /** The subcommands that a prompt may well begin with. On macOS `codex "update the readme"` reads as `codex update the readme`. */
+  promptLikeCommands?: RegExp;
   /** Whether these arguments make it run with no screen for a person. One with no terminal always does. */
   isHeadless?(args: readonly string[]): boolean;
 }
@@ -44,6 +46,9 @@ const OPTION_WITH_VALUE = /^(-r|--require|--import|--loader|--experimental-loade
 /** What a download or a process title may add to a command's name: `-code`, `-1.2.3`, `-x86_64-apple-darwin`, `-linux-x64`, `.js`. */
 const RELEASE_SUFFIX =
   /^(-code|-v?\d[\w.-]*|-(x86_64|aarch64)-[\w-]+|-(linux|darwin|macos)-(x64|x86_64|arm64|aarch64))?(\.[cm]?js|\.exe)?$/;
+/** The flags that would make an agent a tool, or headless. */
+const MODE_FLAG = /^(-[hlpvV]|--(help|version|print|remote|cloud))$/;
+const SESSION_ID = /^[\da-f]{8}-[\da-f-]{27}$/;
 /** Between fork and exec a child has its parent's arguments, so one this young may be any command. */
 const FORK_TO_EXEC_MS = 3000;
 
@@ -66,10 +71,20 @@ export async function findAgents({ program, dialogs }: Vendor, context: ObserveC
     return !!env && posix.resolve(cwd, program.home({ home: env.HOME ?? machine.home, env })) === posix.resolve(home);
   };
   const toAgent = async ({ process, chain, args }: Launch): Promise<Agent> => {
-    const { cwd, env = {} } = (await inspector.details([process])).get(process.pid) ?? {};
+    const { cwd, isCwdGuessed, env = {} } = (await inspector.details([process])).get(process.pid) ?? {};
     const headless = process.tty === undefined || (program.isHeadless?.(args) ?? false);
     const panes = await panesOf(process, dialogs, inspector);
-    return { process, chain, args, cwd, env, headless, ...panes, pane: headless ? undefined : panes.pane };
+    return {
+      process,
+      chain,
+      args,
+      cwd,
+      isCwdGuessed,
+      env,
+      headless,
+      ...panes,
+      pane: headless ? undefined : panes.pane,
+    };
   };
   const agents = await Promise.all(launches.filter(usesHome).map(toAgent));
   const agentOf = async (process: Process): Promise<Agent> =>
@@ -81,8 +96,9 @@ export async function findAgents({ program, dialogs }: Vendor, context: ObserveC
 function findLaunches(processes: readonly Process[], program: ProgramRule, now: number): Launch[] {
   const launches: Launch[] = [];
   for (const process of processes) {
-    const args = argumentsTo(program, process.argv);
-    if (!args) continue;
+    const words = argumentsTo(program, process.argv);
+    if (!words) continue;
+    const args = process.isArgvGuessed && process.tty ? withPromptRejoined(words, program) : words;
     const alike = launches.filter((launch) => program.hidesArguments || launch.args.join(' ') === args.join(' '));
     const launcher = alike.find(({ chain }) => chain.some(({ pid }) => pid === process.parentPid));
     const isBareFork =
@@ -94,6 +110,20 @@ function findLaunches(processes: readonly Process[], program: ProgramRule, now: 
     }
   }
   return launches;
+}
+
+/** Makes one word again of a prompt that `ps` has split, where its words would pass for a subcommand or a flag. */
+function withPromptRejoined(words: readonly string[], { promptLikeCommands }: ProgramRule): string[] {
+  const isProse = (word?: string): boolean => word !== undefined && !word.startsWith('-') && !SESSION_ID.test(word);
+  const args: string[] = [];
+  for (const [at, word] of words.entries()) {
+    const isFlagInProse = MODE_FLAG.test(word) && [words[at - 2], words[at - 1], words[at + 1]].every(isProse);
+    const followsVerb = isProse(word) && promptLikeCommands?.test(args.at(-1) ?? '');
+    args.push(
+      isFlagInProse || followsVerb || (isProse(word) && args.at(-1)?.includes(' ')) ? `${args.pop()} ${word}` : word,
+    );
+  }
+  return args;
 }
 
 /** The arguments that `argv` gives the program; `undefined` if it runs something else, such as `npx` or a wrapper. */

@@ -12,6 +12,8 @@ export interface Liveness<State = unknown, Mark = undefined> {
   claims(context: LivenessContext<State>): Claims<Mark> | Promise<Claims<Mark>>;
   /** What a held session is doing, where its transcript does not say. */
   activity?(held: Held<State, Mark>, context: LivenessContext<State>): Activity | Promise<Activity>;
+  /** It writes down what it is doing, so a process that starts is never the only sign of a change. */
+  reportsActivity?: boolean;
   dialogs: DialogRules;
   /** With no pane to read: the start-up dialog that is likely to be up, if any. */
   suspectDialog?(this: void, held: Held<State, Mark>, context: LivenessContext<State>): Suspicion | Promise<Suspicion>;
@@ -22,6 +24,8 @@ type Suspicion = string | undefined;
 export interface LivenessContext<State = unknown> extends Omit<ObserveContext<State>, 'inspector'>, RunningAgents {
   /** No panes here: a vendor gets only `Agent.pane`, which is known to show that agent. */
   inspector: Pick<Inspector, 'details' | 'openFiles' | 'lockHolders' | 'processTableId'>;
+  /** Differs once another session has been written to since the agents started: the `sign` that they may hold other files. */
+  sessionsWritten: string;
 }
 
 export interface Claims<Mark = undefined> {
@@ -48,6 +52,8 @@ export interface Claim<Mark = undefined> {
   /** When the session was opened. By default, when the agent started. */
   since?: number;
   /** Their `cwd`, by default the agent's, stands only until the transcript names one. */
+  /** The command that shows a `background` session in a terminal, while it goes on running. */
+  attach?: string[];
   facts?: SideFacts;
   mark?: Mark;
 }

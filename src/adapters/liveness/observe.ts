@@ -1,8 +1,11 @@
 // Turns a vendor's `Liveness` into its adapter's `observe`: processes, then claims, then what each held session is doing.
+import type { Inspector } from '../../machine/processes/inspector.ts';
+import type { Signal } from '../../session/presence.ts';
 import type { Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { findAgents } from './agents.ts';
-import { blocked, familyOf, hasTurnSince, spread, unclaimed, UNSEEN } from './evidence.ts';
+import { blocked, familyOf, hasTurnSince, isInTurn, spread, unclaimed, UNSEEN } from './evidence.ts';
 import type { Claim, Activity, Held, Liveness, LivenessContext } from './liveness.ts';
+import { paneOutsideTmux } from './pane.ts';
 
 /** Until an agent is this old, it may yet draw a dialog or open a session, and no watched file changes when it does. */
 const STARTUP_MS = 30_000;
@@ -14,10 +17,15 @@ type AnyLiveness = Liveness<unknown, unknown>;
 type AnyHeld = Held<unknown, unknown>;
 
 export function observeWith<State, Mark>(liveness: Liveness<State, Mark>): Observe<State> {
-  return async (context) => observe(liveness, { ...context, ...(await findAgents(liveness, context)) });
+  return async (context) => {
+    const running = await findAgents(liveness, context);
+    const since = running.agents[0]?.process.startedAt ?? Infinity;
+    const written = [...context.sessions.values()].filter(({ file }) => file.modifiedAt >= since);
+    return observe(liveness, { ...context, ...running, sessionsWritten: String(written.length) }, context.inspector);
+  };
 }
 
-async function observe(liveness: AnyLiveness, context: LivenessContext): Promise<Observation> {
+async function observe(liveness: AnyLiveness, context: LivenessContext, inspector: Inspector): Promise<Observation> {
   const { claims, others, known, sessionless } = await liveness.claims(context);
   // A missing claim suggests a dialog only in a home where every open session leaves a mark.
   const suspectDialog = others.holder === 'nobody' ? liveness.suspectDialog : undefined;
@@ -29,6 +37,7 @@ async function observe(liveness: AnyLiveness, context: LivenessContext): Promise
   });
   const sessions = new Map<string, SessionObservation>(known);
   let unsettled = bare.some(({ process }) => context.now - process.startedAt < STARTUP_MS);
+  let expectsProcesses = false;
 
   const observeHeld = async (claim: Claim<unknown>): Promise<void> => {
     const { id, agent, because, facts, since = agent.process.startedAt } = claim;
@@ -36,23 +45,57 @@ async function observe(liveness: AnyLiveness, context: LivenessContext): Promise
     const held = { ...claim, since, holder, main: context.sessions.get(id), family: familyOf(id, context) };
     const isBeforeFirstPrompt = holder === 'terminal' && !hasTurnSince(held.main, since);
     const mayBeStarting = !claimed.has(id) || (liveness.dialogs.followClaim && isBeforeFirstPrompt);
-    const finding = mayBeStarting
-      ? await findStartupDialog({ ...liveness, suspectDialog }, held, context)
-      : ((await liveness.activity?.(held, context)) ?? {});
+    const find = async (seen: AnyHeld): Promise<Activity> =>
+      mayBeStarting
+        ? findStartupDialog({ ...liveness, suspectDialog }, seen, context)
+        : ((await liveness.activity?.(seen, context)) ?? {});
+    const finding = await settledByOtherTerminal(held, find, liveness, inspector);
+    // Only a new process shows that a request was approved, unless the agent's own status file says so.
+    expectsProcesses ||=
+      !liveness.reportsActivity && held.family.some((each) => isInTurn(each) && each.session.openCalls.length > 0);
     unsettled ||= finding.unsettled ?? false;
     // Editors and daemons keep spare processes ready, which are no sessions until they are used.
     const isUsed = context.transcripts.has(id) || facts?.parent || finding.signal?.activity === 'working';
     if (holder === 'background' && !isUsed) return;
 
     const signals = finding.bySession ?? spread(id, held.family, finding.signal);
-    const presence = { holder, because, heldSince: since, pid: agent.process.pid, pane: agent.paneLink };
+    const presence = {
+      holder,
+      because,
+      heldSince: since,
+      pid: agent.process.pid,
+      pane: agent.paneLink,
+      attach: claim.attach,
+    };
     const all = { ...sessions.get(id)?.facts, ...facts, cwd: held.main?.session.meta.cwd ?? facts?.cwd ?? agent.cwd };
     sessions.set(id, { presence: { ...presence, signal: signals.get(id) }, facts: all, hidden: false });
     for (const [child, signal] of [...signals].filter(([member]) => member !== id && !claimed.has(member)))
       sessions.set(child, { ...sessions.get(child), presence: { ...presence, holder: 'background', signal } });
   };
   await Promise.all([...claimed.values(), ...placeholders].map(observeHeld));
-  return { sessions, others: context.processes ? others : UNSEEN, unsettled };
+  inspector.expectProcesses(context.home, expectsProcesses);
+  // An agent whose folder is not known for sure may hold any session that nothing has claimed.
+  const isSure = context.processes && !bare.some(({ isCwdGuessed }) => isCwdGuessed);
+  return { sessions, others: isSure ? others : UNSEEN, unsettled };
+}
+
+/** Terminals other than tmux cost too much to poll, so one is read only when the finding without it is in doubt. */
+async function settledByOtherTerminal(
+  held: AnyHeld,
+  find: (held: AnyHeld) => Promise<Activity>,
+  { dialogs }: AnyLiveness,
+  inspector: Inspector,
+): Promise<Activity> {
+  const signalsOf = ({ signal, bySession }: Activity): Signal[] =>
+    [signal, ...(bySession?.values() ?? [])].flatMap((each) => each ?? []);
+  const { agent, family } = held;
+  const finding = await find(held);
+  if (agent.pane || agent.headless || !signalsOf(finding).some(({ doubtful }) => doubtful)) return finding;
+  const sign = family.map(({ file }) => file.modifiedAt).join();
+  const pane = await paneOutsideTmux(agent.process, sign, dialogs, inspector);
+  const seen = pane && (await find({ ...held, agent: { ...agent, pane } }));
+  // Some terminals give a title and no text, and a screen that cannot be read rules nothing out.
+  return seen && (signalsOf(seen).length > 0 || (await pane.text()) !== undefined) ? seen : finding;
 }
 
 async function findStartupDialog(liveness: AnyLiveness, held: AnyHeld, context: LivenessContext): Promise<Activity> {

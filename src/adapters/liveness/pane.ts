@@ -1,6 +1,7 @@
 // Ties an agent to its pane, and reads what the pane shows.
 import { posix } from 'node:path';
 import type { Inspector, Process } from '../../machine/processes/inspector.ts';
+import type { PaneView } from '../../machine/terminals/app-panes.ts';
 import type { Pane } from '../../machine/terminals/terminal.ts';
 import { subjectOf } from '../../session/describe.ts';
 import type { Action } from '../../session/events.ts';
@@ -29,7 +30,7 @@ export interface AgentPanes {
 
 declare const OWN: unique symbol;
 
-/** A pane whose title and text are the agent's own. No other file can name its brand, so only `panesOf` makes one. */
+/** A pane whose title and text are the agent's own. No other file can name its brand, so only this one makes any. */
 export interface OwnPane {
   readonly [OWN]: true;
   title: string;
@@ -49,9 +50,23 @@ export async function panesOf(process: Process, rules: DialogRules, inspector: I
   const [pane] = ttys.flatMap((tty) => panes.filter((each) => each.tty === tty));
   if (!pane) return { paneOptions: {} };
   const { socket, id, address, windowName, title, tty, options: paneOptions } = pane;
-  const titleSays = meaningOf(title, rules.titles ?? []);
-  const own = { title, titleSays, text: () => inspector.paneText(pane) } as OwnPane;
+  const own = ownPane({ title, text: () => inspector.paneText(pane) }, rules);
   return { paneLink: { socket, id, address, windowName }, paneOptions, pane: tty === process.tty ? own : undefined };
+}
+
+/** The agent's own pane in a terminal other than tmux. `sign` is whatever else is known of the agent. */
+export async function paneOutsideTmux(
+  process: Process,
+  sign: string,
+  rules: DialogRules,
+  inspector: Inspector,
+): Promise<OwnPane | undefined> {
+  const view = await inspector.paneOutsideTmux(process, sign);
+  return view && ownPane(view, rules);
+}
+
+function ownPane(view: PaneView, { titles = [] }: DialogRules): OwnPane {
+  return { ...view, titleSays: meaningOf(view.title, titles) } as OwnPane;
 }
 
 export function meaningOf<Meaning>(text: string, patterns: Patterns<Meaning>): Meaning | undefined {

@@ -82,7 +82,8 @@ async function processes({ inspector }: ReachedHost): Promise<Finding> {
 }
 
 async function locks({ inspector }: ReachedHost): Promise<Finding> {
-  if (await inspector.lockHolders([{ path: '/dev/null', inode: '', size: 0, modifiedAt: 0 }]))
+  const question = { suspects: (await inspector.processes())?.slice(-1) ?? [], sign: '' };
+  if (await inspector.lockHolders([{ path: '/dev/null', inode: '', size: 0, modifiedAt: 0 }], question))
     return { topic: 'locks', text: 'can be seen' };
   return {
     topic: 'locks',

@@ -1,6 +1,6 @@
 import { constants } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import type { UserTerminal } from '../../machine/terminals/user-terminal.ts';
+import { notifyMac, type UserTerminal } from '../../machine/terminals/user-terminal.ts';
 import type { Notice } from './notice.ts';
 import { type Protocol, protocolFor, sequenceFor, throughTmux } from './protocols.ts';
 
@@ -9,6 +9,10 @@ const FLAGS = constants.O_WRONLY | constants.O_NOCTTY | constants.O_NONBLOCK;
 /** Rings the terminal that the user sits at, and asks it for a desktop notice. */
 export async function raise(notice: Notice, terminal: UserTerminal, chosen?: Protocol): Promise<void> {
   const { tmux } = terminal;
+  // Terminal.app knows no such sequence. Under tmux, only this variable still tells that it is the terminal.
+  const isAppleTerminal =
+    terminal.env.TERM_PROGRAM === 'Apple_Terminal' || terminal.env.__CFBundleIdentifier === 'com.apple.Terminal';
+  if (isAppleTerminal && !chosen && (await notifyMac(notice.title, notice.body, terminal.env))) chosen = 'bell';
   // tmux passes a sequence on only if it is set to, and by default never from a hidden pane. So go to its clients.
   const clients = tmux ? (await tmux.clients()).filter(({ control }) => !control) : [];
   const writes = await Promise.allSettled(

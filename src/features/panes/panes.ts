@@ -2,13 +2,14 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import type { FleetOptions, HostSpec } from '../../fleet/options.ts';
 import { localSource } from '../../machine/source/local.ts';
 import type { FocusRequest } from '../../machine/terminals/terminal.ts';
-import { focusTmux, isInView, isOnServer } from '../../machine/terminals/tmux/focus.ts';
+import { focusTmux, isInView, isOnServer, showCommand } from '../../machine/terminals/tmux/focus.ts';
 import { socketIn, type TmuxClient, TmuxServer } from '../../machine/terminals/tmux/server.ts';
 import { copyToClipboard, type UserTerminal } from '../../machine/terminals/user-terminal.ts';
 import type { SessionState } from '../../session/state.ts';
+import { quoteArgv } from '../../shell/quote.ts';
 import { oneLine } from '../../text/clean.ts';
 import { refused, reopen, type Reopening } from './reopen.ts';
-import { resumeArgv, resumeCommand } from './resume.ts';
+import { homeSetting, resumeArgv, resumeCommand } from './resume.ts';
 
 type Arrival =
   { kind: 'arrived' } | { kind: 'resume'; message: string; command: string } | { kind: 'nowhere'; message: string };
@@ -48,11 +49,22 @@ export function openPanes(options: PanesOptions, fleet: Pick<Fleet, 'state'>, gi
   const userTerminal = { ...given, tmux: own };
   const hostOf = (state: SessionState): HostSpec | undefined => options.hosts.find(({ name }) => name === state.host);
 
-  function withoutPane(state: SessionState): Arrival {
-    const { holder, pid } = state.presence;
-    if (holder === 'terminal') return nowhere(`It runs outside tmux${pid === undefined ? '' : `, as process ${pid}`}.`);
+  async function withoutPane(state: SessionState, host: HostSpec, request: FocusRequest): Promise<Arrival> {
+    const { holder, pid, attach } = state.presence;
+    if (holder === 'terminal') {
+      if (pid === undefined || options.demo) return nowhere('It runs outside tmux.');
+      const { goOutsideTmux } = await import('./other-terminals.ts');
+      const obstacle = await goOutsideTmux(pid, host, request).catch(() => `It runs outside tmux, as process ${pid}.`);
+      return obstacle === undefined ? { kind: 'arrived' } : nowhere(obstacle);
+    }
     const adapter = options.adapters.find(({ vendor }) => vendor === state.vendor);
     const { userHome = '' } = fleet.state().hosts.find(({ name }) => name === state.host) ?? {};
+    if (adapter && attach) {
+      const line = quoteArgv([...homeSetting(adapter, state.home, userHome), ...attach], 'any');
+      return (await showCommand(line, request))
+        ? { kind: 'arrived' }
+        : { kind: 'resume', message: 'It could not be attached to.', command: line };
+    }
     const command = adapter && state.transcript && resumeCommand(state, adapter, userHome, hostOf(state)?.transport);
     return command ? { kind: 'resume', message: WHY_NO_PANE[holder], command } : nowhere(WHY_NO_PANE[holder]);
   }
@@ -63,9 +75,10 @@ export function openPanes(options: PanesOptions, fleet: Pick<Fleet, 'state'>, gi
     async goTo(state, suspend) {
       const [{ pane }, host] = [state.presence, hostOf(state)];
       if (state.stale || !host) return nowhere(`${state.host} is out of reach.`);
-      if (!pane) return withoutPane(state);
+      const request = { host, sessionKey: state.key, userTerminal, suspend };
+      if (!pane) return withoutPane(state, host, request);
       if (options.demo) return nowhere(`Outside the demo, this goes to tmux pane ${pane.address}.`);
-      const arrived = await focusTmux(pane, { host, sessionKey: state.key, userTerminal, suspend });
+      const arrived = await focusTmux(pane, request);
       return arrived ? { kind: 'arrived' } : nowhere(`tmux could not go to ${pane.address}.`);
     },
     async resume(state, suspend, folder) {

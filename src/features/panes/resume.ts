@@ -34,7 +34,7 @@ function quoteWord(word: string): string {
 }
 
 /** A session in a second account is found only with that account's home. */
-function homeSetting(adapter: Adapter, home: string, userHome: string): string[] {
+export function homeSetting(adapter: Adapter, home: string, userHome: string): string[] {
   const homeWith = (value?: string): string => adapter.home({ home: userHome, env: { [adapter.homeVariable]: value } });
   if (homeWith(undefined) === home) return [];
   // Some agents' variable names the folder above their home.

@@ -125,7 +125,7 @@ class HostInspector implements Inspector {
       if (hasLateAnswers) this.#details.clear();
       if (relevant || hasLateAnswers || scope === 'all') this.#clearAnswers();
       else this.#hasUnrelatedChanges ||= any;
-      return any || hasLateAnswers;
+      return this.#appPanes.takeNews() || any || hasLateAnswers;
     });
   }
 

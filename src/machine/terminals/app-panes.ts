@@ -17,13 +17,15 @@ interface PaneReading {
   sign: string;
   view: Promise<PaneView | undefined>;
   goodForMs: number;
-  readAt: number;
+  /** Absent while it is still being read. */
+  readAt?: number;
 }
 
 /** Reads panes outside tmux, sparingly: one call of kitty's costs a fifth of a second. */
 export class AppPaneReader {
   readonly #source: Source;
   readonly #readings = new WeakMap<Process, PaneReading>();
+  #hasLateAnswers = false;
 
   constructor(source: Source) {
     this.#source = source;
@@ -37,11 +39,30 @@ export class AppPaneReader {
     sign: string,
   ): Promise<PaneView | undefined> {
     const last = this.#readings.get(agent);
-    if (last?.sign === sign && performance.now() - last.readAt < last.goodForMs) return last.view;
-    const view = Promise.race([this.#read(agent, details, processes), sleep(PATIENCE_MS, undefined, { ref: false })]);
+    if (last && (last.readAt === undefined || (last.sign === sign && performance.now() - last.readAt < last.goodForMs)))
+      return last.sign === sign ? last.view : Promise.resolve(undefined);
+
+    const read = this.#read(agent, details, processes);
     const goodForMs = last?.sign === sign ? Math.min(REREAD_MS.longest, last.goodForMs * 2) : REREAD_MS.first;
-    this.#readings.set(agent, { sign, view, goodForMs, readAt: performance.now() });
-    return view;
+    const reading: PaneReading = {
+      sign,
+      goodForMs,
+      view: Promise.race([read, sleep(PATIENCE_MS, undefined, { ref: false })]),
+    };
+    const startedAt = performance.now();
+    this.#readings.set(agent, reading);
+    void read.then(() => {
+      [reading.view, reading.readAt] = [read, performance.now()];
+      this.#hasLateAnswers ||= performance.now() - startedAt >= PATIENCE_MS;
+    });
+    return reading.view;
+  }
+
+  /** Whether a pane has been read, since this was last asked, after its reader had given up. */
+  takeNews(): boolean {
+    const hasNews = this.#hasLateAnswers;
+    this.#hasLateAnswers = false;
+    return hasNews;
   }
 
   async #read(agent: Process, details: ProcessDetails, processes: readonly Process[]): Promise<PaneView | undefined> {

@@ -25,6 +25,8 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   const descriptors = { locks: new WeakMap<Process, Descriptors>(), files: new WeakMap<Process, Descriptors>() };
   let latest: ProcessTable | undefined;
   let listedAt = -Infinity;
+  /** A `ps` of environments timed out, so what was made of it must not be kept. */
+  let hasMissedDetails = false;
 
   async function ps(command: readonly string[]): Promise<string | undefined> {
     const [{ status, stdout }] = (await source.run([[...IN_PLAIN_LOCALE, ...command]])) as [CommandResult];
@@ -77,13 +79,17 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
       }
       listedAt = now();
       const output = await ps(listCommand(uid));
+      // Under load `ps` can time out, and every session is in doubt until the next, so that comes at once.
+      if (!output && latest) listedAt = -Infinity;
       return (latest = output ? await parseTable(output, uid, latest, source) : undefined);
     },
 
     async details(processes) {
       if (processes.length === 0) return [];
-      const [listing = ''] = await Promise.all([ps(environmentCommand(pidList(processes))), askFolders(processes)]);
+      const [listing] = await Promise.all([ps(environmentCommand(pidList(processes))), askFolders(processes)]);
+      hasMissedDetails ||= listing === undefined;
       return processes.map((process) => {
+        if (listing === undefined) return { env: {}, cwd: folders.get(process), isCwdGuessed: true };
         const [env, cwd] = [parseEnvironment(listing, process), folders.get(process)];
         // The shell that started it usually says where.
         return env && (cwd === undefined ? { env, cwd: env.PWD, isCwdGuessed: true } : { env, cwd: cwd || undefined });
@@ -103,7 +109,11 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
     },
 
     processTableId: async () => ({}),
-    hasLateAnswers: () => lsof.takeNews(),
+    hasLateAnswers() {
+      const hasNews = lsof.takeNews() || hasMissedDetails;
+      hasMissedDetails = false;
+      return hasNews;
+    },
   };
 }
 
