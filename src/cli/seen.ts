@@ -16,7 +16,7 @@ export function stateFile({ settings, folders }: Context, name: string): string 
 /** The marks that all runs share. Turns that finished after `from`, or since the dashboard was first opened, are new as well. */
 export function readSeen(context: Context, from = Infinity): Seen {
   const firstAt = Math.max(firstVisit(stateFile(context, VISITS_FILE)) ?? Infinity, context.now() - MAX_NEWS_AGE_MS);
-  return openSeen({ from: Math.min(from, firstAt), file: stateFile(context, 'seen.json') });
+  return openSeen({ from: Math.min(from, firstAt), file: stateFile(context, 'seen.json'), now: context.now });
 }
 
 export const readTriage = (context: Context): Triage => new Triage(stateFile(context, 'triage.json'), context.now);

@@ -8,15 +8,21 @@ export interface Mark {
   seen: boolean;
   /** How many times the user has marked this finish unseen again. */
   unseenTimes?: number;
+  /** Stands in for `finishedAt` when marks are compared, on one that follows a mark made while a clock ran fast. */
+  order?: number;
 }
 
 export type Marks = ReadonlyMap<string, Mark>;
 
 export const MAX_MARKS = 2000;
 
+export function orderOf({ order, finishedAt }: Mark): number {
+  return order ?? finishedAt;
+}
+
 /** A later finish wins, then a later marking as unseen, then seen. So writers agree in whatever order they merge. */
 function beats(mark: Mark, other: Mark | undefined): boolean {
-  if (other?.finishedAt !== mark.finishedAt) return mark.finishedAt > (other?.finishedAt ?? -Infinity);
+  if (!other || orderOf(other) !== orderOf(mark)) return !other || orderOf(mark) > orderOf(other);
   const lead = (mark.unseenTimes ?? 0) - (other.unseenTimes ?? 0);
   return lead === 0 ? mark.seen && !other.seen : lead > 0;
 }
@@ -37,7 +43,15 @@ export function readMarks(file: string): Marks {
     const finishedAt = asNumber(entry.finishedAt);
     return key === undefined || finishedAt === undefined
       ? []
-      : [{ key, finishedAt, seen: entry.seen === true, unseenTimes: asNumber(entry.unseenTimes) }];
+      : [
+          {
+            key,
+            finishedAt,
+            seen: entry.seen === true,
+            unseenTimes: asNumber(entry.unseenTimes),
+            order: asNumber(entry.order),
+          },
+        ];
   });
   return merge(new Map(), marks);
 }
