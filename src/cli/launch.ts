@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Starts the bundle. Compiling it takes longer than a whole `status` may, so V8's compiled code is cached between runs.
 // Node does this itself only from version 22, and with no check that the cached code is whole.
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { exit, version } from 'node:process';
 import { Script } from 'node:vm';
@@ -57,7 +57,8 @@ function saveCode(file: string, code: Buffer): void {
     writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600, flag: 'wx' });
     renameSync(draft, file);
   } catch {
-    // The next run is only slower.
+    // The next run is only slower. On a full disk, each run would otherwise leave a part of its draft.
+    if (existsSync(draft)) rmSync(draft);
   }
 }
 

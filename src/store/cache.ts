@@ -1,9 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { logError } from '../machine/log.ts';
+import { canTouch, readOwnFile } from '../machine/own-files.ts';
 
-const MAX_BYTES = 512 * 2 ** 20;
-const PRUNE_EVERY = 24 * 3_600_000;
+const MAX_CACHE_BYTES = 512 * 2 ** 20;
+const PRUNE_EVERY_MS = 24 * 3_600_000;
 const CHECKSUM_BYTES = 4;
 
 /** A hash of the code, put in by the bundler: another build may fold the same bytes differently. */
@@ -22,21 +24,22 @@ export class Cache {
   read(key: string): Buffer | undefined {
     const path = this.#pathOf(key);
     // Asking costs far less than the error would.
-    if (!existsSync(path)) return undefined;
+    if (!canTouch(path) || !existsSync(path)) return undefined;
     return attempt(() => {
-      const bytes = readFileSync(path);
+      const bytes = readOwnFile(path);
       return bytes.readUInt32BE() === checksum(bytes, key) ? bytes.subarray(CHECKSUM_BYTES) : undefined;
     });
   }
 
   /** No need to write atomically: a file that is torn, or mixed with another run's, fails its checksum. */
   write(key: string, text: string): void {
+    if (!canTouch(this.#folder)) return;
     const bytes = Buffer.from(' '.repeat(CHECKSUM_BYTES) + text);
     bytes.writeUInt32BE(checksum(bytes, key));
     this.#hasFolder =
       attempt(() => {
         if (!this.#hasFolder) mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-        writeFileSync(this.#pathOf(key), bytes, { mode: 0o600 });
+        replaceFile(this.#pathOf(key), bytes);
         return true;
       }) ?? false;
   }
@@ -50,10 +53,11 @@ export class Cache {
   }
 
   /** Once a day, deletes the oldest files that do not fit. */
-  prune(now: number, mostBytes = MAX_BYTES): void {
+  prune(now: number, mostBytes = MAX_CACHE_BYTES): void {
+    if (!canTouch(this.#folder)) return;
     attempt(() => {
       const stamp = join(this.#folder, 'pruned');
-      if (Math.abs(now - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < PRUNE_EVERY) return;
+      if (Math.abs(now - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < PRUNE_EVERY_MS) return;
       const paths = readdirSync(this.#folder).map((name) => join(this.#folder, name));
       const files = paths.map((path) => ({ path, stats: statSync(path) }));
       let total = 0;
@@ -61,7 +65,7 @@ export class Cache {
         total += stats.size;
         if (total > mostBytes) rmSync(path);
       }
-      writeFileSync(stamp, '', { mode: 0o600 });
+      replaceFile(stamp, '');
     });
   }
 
@@ -75,10 +79,22 @@ function checksum(bytes: Buffer, key: string): number {
   return crc32(bytes.subarray(CHECKSUM_BYTES), crc32(`${build}\n${key}`));
 }
 
+/** Writing into what is there could block, on a FIFO, or follow a link. What a full disk cuts short is not left behind. */
+function replaceFile(path: string, content: Buffer | string): void {
+  rmSync(path, { force: true });
+  try {
+    writeFileSync(path, content, { mode: 0o600, flag: 'wx' });
+  } catch (error) {
+    rmSync(path, { force: true });
+    throw error;
+  }
+}
+
 function attempt<Result>(work: () => Result): Result | undefined {
   try {
     return work();
-  } catch {
+  } catch (error) {
+    logError('the cache failed', error);
     return undefined;
   }
 }

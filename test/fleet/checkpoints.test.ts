@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -113,6 +114,15 @@ test.each([
   const source = await warmed();
   for (const path of saved()) writeFileSync(path, damage(readFileSync(path)));
   expect(await cached(source)).toEqual(await fresh(source));
+});
+
+test('a FIFO in the place of a checkpoint changes only the speed', async () => {
+  const source = await warmed();
+  const [path] = saved();
+  rmSync(path);
+  execFileSync('mkfifo', [path]);
+  expect(await cached(source)).toEqual(await fresh(source));
+  expect(statSync(path).isFile()).toBe(true);
 });
 
 test('a cache that cannot be written changes only the speed', async () => {

@@ -41,6 +41,6 @@ export class DigestCache {
 }
 
 /** As JSON, it holds no tab or newline. */
-function fingerprint({ id, revision = '', file: { path, inode, size, modifiedAt } }: Transcript): string {
-  return JSON.stringify([id, revision, path, inode, size, modifiedAt]);
+function fingerprint({ id, revision = '', file: { path, inode, size, modifiedAt, changedAt } }: Transcript): string {
+  return JSON.stringify([id, revision, path, inode, size, modifiedAt, changedAt]);
 }

@@ -84,7 +84,12 @@ async function scanHost(
     : [...homesOn(host, machine, adapters), ...(await desktopHomesOn(host, machine, adapters))].map(
         ({ adapter, path }) => listHome(source, adapter, path),
       );
-  const inventory = { homes: await Promise.all(homes), from, readSize: machine.readSize };
+  const inventory = {
+    homes: await Promise.all(homes),
+    from,
+    readSize: machine.readSize,
+    isRemote: transport !== undefined,
+  };
   const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
   const files = await (isNamed
     ? filesAt(paths, source, adapters, onProblem)
