@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { HostState } from '../src/session/state.ts';
+import { type HostState, warningsOf } from '../src/session/state.ts';
 import { timeOfDay } from '../src/view/clock.ts';
 import { hasRemote, isShort, type Frame } from '../src/view/frame.ts';
 import { historyLines } from '../src/view/history/away.ts';
@@ -53,6 +53,7 @@ export function planHeader(frame: Frame): HeaderPlan {
   const below = [
     ...(ownLine.length > 0 ? [[gap(1), ...ownLine]] : []),
     ...outageLines(frame),
+    ...warningLines(frame),
     ...filterLine,
     ...historyLines(frame),
   ];
@@ -68,6 +69,13 @@ function hostWordings(hosts: readonly HostState[]): Line[] {
   const down = troubled.filter(({ link }) => link === 'down').length;
   if (troubled.length === 0) return [joined(hosts.map(status), faint(' · ')), [faint('hosts ok')]];
   return [joined(troubled.map(status), faint(' · ')), [down > 0 ? span(`${down} DOWN`, 'bad') : faint('connecting')]];
+}
+
+/** One line, however many there are: `doctor` lists them all. */
+function warningLines({ fleet, size }: Frame): Line[] {
+  const [first, ...more] = fleet.hosts.flatMap(warningsOf);
+  const count = more.length > 0 ? `(1 of ${more.length + 1}) ` : '';
+  return first === undefined ? [] : [cut([span(` ! ${count}${first}`, 'bad')], size.columns)];
 }
 
 function outageLines({ fleet, clock, size }: Frame): Line[] {

@@ -1,12 +1,16 @@
 import type { Fleet } from '../fleet/fleet.ts';
-import type { HostState } from '../session/state.ts';
+import { type HostState, warningsOf } from '../session/state.ts';
 import type { Session } from '../session/session.ts';
 import { counted } from '../text/counts.ts';
 import type { Context } from './context.ts';
 import { EXIT } from './failure.ts';
 
-/** Names each host that is down on stderr, and gives the exit code of a command that has printed what it has. */
-export function reportOutages(context: Context, hosts: readonly Pick<HostState, 'name' | 'outage'>[]): number {
+/** Names on stderr each host that is down or partly unreadable, and gives the exit code of a command that has printed what it has. */
+export function reportOutages(
+  context: Context,
+  hosts: readonly Pick<HostState, 'name' | 'outage' | 'homes'>[],
+): number {
+  for (const warning of hosts.flatMap(warningsOf)) context.warn(warning);
   const down = hosts.flatMap(({ name, outage }) => (outage ? [{ name, ...outage }] : []));
   for (const { name, message, detail } of down) context.warn(`${name} is down: ${message}${detail && ` (${detail})`}`);
   return down.length > 0 ? EXIT.hostDown : EXIT.ok;
@@ -15,12 +19,16 @@ export function reportOutages(context: Context, hosts: readonly Pick<HostState, 
 /** For a command that keeps watching: says so once when a host goes down, and once when it is back. */
 export function warnOfOutages(context: Context, fleet: Pick<Fleet, 'state' | 'subscribe'>): void {
   const down = new Set<string>();
+  let said: string[] = [];
   function look(): void {
+    const warnings = fleet.state().hosts.flatMap(warningsOf);
+    for (const warning of warnings) if (!said.includes(warning)) context.warn(warning);
+    said = warnings;
     for (const host of fleet.state().hosts) {
       if (host.link === 'up' && down.delete(host.name)) context.warn(`${host.name} is back`);
       if (host.link !== 'down' || down.has(host.name)) continue;
       down.add(host.name);
-      reportOutages(context, [host]);
+      reportOutages(context, [{ ...host, homes: [] }]);
     }
   }
   look();

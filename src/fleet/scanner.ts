@@ -16,6 +16,7 @@ import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
 import type { HostCache } from '../store/store.ts';
 import { withoutDuplicates } from './duplicates.ts';
+import { oneLine } from '../text/clean.ts';
 import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
@@ -72,7 +73,8 @@ export class HostScanner {
       rowsOnly: options.rowsOnly,
       checkedBytes: checkedBytes({ isRemote }),
     };
-    this.#openHome = (adapter, path) => new AgentHome(adapter, { home: path, source, readSize }, following);
+    this.#openHome = (adapter, path) =>
+      new AgentHome(adapter, { home: path, source, readSize, isRemote, cache: this.#hostCache }, following);
     this.#addHomes(homesOn(host, machine, options.adapters));
     this.#hooksFolder = hooksFolderOn(host, machine);
     this.roots.set(this.#hooksFolder, false);
@@ -122,7 +124,10 @@ export class HostScanner {
   /** Lists the watched folders anew. */
   async walk(): Promise<void> {
     const roots = [...this.roots.keys()];
-    const listings = await this.#host.source.walk(roots);
+    const unreadable = new Map<string, string>();
+    const listings = await this.#host.source.walk(roots, (folder, problem) => unreadable.set(folder, problem));
+    this.files.unreadable.clear();
+    for (const [folder, problem] of unreadable) this.files.unreadable.set(folder, problem);
     for (const [at, root] of roots.entries()) {
       this.roots.set(root, listings[at] !== undefined);
       this.noteChanges(this.files.replace(root, listings[at]));
@@ -209,7 +214,7 @@ export class HostScanner {
     const homes = this.homes.map(({ adapter: { vendor, folders }, path, store, observer }, at): HomeState => {
       const [folder, transcripts] = [`${path}/${folders[0]}`, store.transcripts.size];
       const older = transcripts - (this.#built.shownCounts[at] ?? 0);
-      const warning = store.warning ?? observer.latest.fault;
+      const warning = store.warning ?? observer.latest.fault ?? unreadableIn(path, this.files.unreadable);
       return { vendor, home: path, folder, exists: this.roots.get(folder) === true, transcripts, older, warning };
     });
     return { sessions: this.#built.sessions, homes };
@@ -283,6 +288,14 @@ async function catchUpTogether(followers: readonly Follower[], readsOnlyEnds: bo
     reads.push(follower.catchUp());
   }
   await Promise.all(reads);
+}
+
+function unreadableIn(home: string, unreadable: ReadonlyMap<string, string>): string | undefined {
+  const [first, ...more] = [...unreadable.keys()].filter((folder) => isBelow(home, folder)).sort();
+  if (first === undefined) return undefined;
+  return oneLine(
+    `${first}${more.length > 0 ? ` and ${more.length} more` : ''} cannot be read (${unreadable.get(first)}), so sessions may be missing`,
+  );
 }
 
 function newestFirst(a: Follower, b: Follower): number {

@@ -82,10 +82,15 @@ export interface HomeState {
   /** How many transcripts are there, and how many of them are too old to show. */
   transcripts: number;
   older: number;
-  /** What is wrong with its store, or with looking at its processes. */
+  /** What is wrong with its store, with one of its folders, or with looking at its processes. */
   warning?: string;
 }
 
 export function withSubagents(states: readonly SessionState[]): SessionState[] {
   return states.flatMap((state) => [state, ...withSubagents(state.subagents)]);
+}
+
+/** What keeps some of a host's sessions from being shown, or shown right. */
+export function warningsOf({ name, homes }: Pick<HostState, 'name' | 'homes'>): string[] {
+  return homes.flatMap(({ vendor, warning }) => (warning ? [`${vendor} on ${name}: ${warning}`] : []));
 }

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { findSession } from '../../src/fleet/find.ts';
+import { loadFleet } from '../../src/fleet/open.ts';
+import { warningsOf } from '../../src/session/state.ts';
 import { rowSchema } from '../../src/session/row-schema.ts';
 import { jsonLines, optionsFor, rowsOn, sourceWith } from '../support/fleet.ts';
 import { plainAgent } from '../support/plain-agent.ts';
@@ -223,4 +225,14 @@ describe('a row', () => {
     expect(rowSchema.parse(row)).toEqual(row);
     expect(JSON.stringify(row)).not.toMatch(/\\u00|\p{Cc}/u);
   });
+});
+
+test('a folder that cannot be read is said to be so', async () => {
+  const source = sourceWith(inHome({ 'sessions/locked/a.jsonl': said('A'), 'sessions/b.jsonl': said('B') }));
+  source.setReadable('/home/user/.plain/sessions/locked', false);
+  const { sessions, hosts } = (await loadFleet(optionsFor(source, { adapters }))).state();
+  expect([sessions.length, ...hosts.flatMap(warningsOf)]).toEqual([
+    1,
+    'plain on local: /home/user/.plain/sessions/locked cannot be read (permission denied), so sessions may be missing',
+  ]);
 });
