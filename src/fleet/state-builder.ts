@@ -3,6 +3,7 @@ import type { SideFacts } from '../adapters/observation.ts';
 import { log } from '../machine/log.ts';
 import type { Projects } from '../machine/projects.ts';
 import type { FileInfo } from '../machine/source/source.ts';
+import { boundedTodos } from '../session/bounded.ts';
 import { decideState, type SilenceTimeouts } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
 import { timeCorrection, withPlausibleSignal, withPlausibleTimes } from '../session/plausible-times.ts';
@@ -182,10 +183,11 @@ export class SessionStateBuilder {
   }
 }
 
-function withFacts(session: Session, facts: SideFacts = {}, warning = session.warning): Session {
+function withFacts(session: Session, facts: SideFacts = {}, warning = warningOf(session)): Session {
   const meta = { ...session.meta };
   mergeMeta(meta, facts);
-  const { todos = session.todos, lastPrompt = session.lastPrompt } = facts;
+  const todos = facts.todos ? boundedTodos(facts.todos) : session.todos;
+  const { lastPrompt = session.lastPrompt } = facts;
   const { contextTokens = session.usage.contextTokens, tokensByModel: byModel = session.usage.byModel } = facts;
   return {
     ...session,
@@ -195,6 +197,10 @@ function withFacts(session: Session, facts: SideFacts = {}, warning = session.wa
     warning,
     usage: { ...session.usage, limits: facts.limits ?? session.usage.limits, contextTokens, byModel },
   };
+}
+
+function warningOf({ warning, limitsPassed }: Session): string | undefined {
+  return warning ?? (limitsPassed && `only ${limitsPassed.join(' and ')} are kept; export has them all`);
 }
 
 function passes(state: SessionState, filter: SessionFilter): boolean {

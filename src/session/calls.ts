@@ -1,10 +1,11 @@
 // Follows each tool call from its start to its result, and notes the files and commits that it leaves behind.
 import { resolvePath } from '../shell/paths.ts';
 import { clip } from '../text/clean.ts';
-import { addToTimeline, MAX_ENTRY_CHARS, updateTable } from './bounded.ts';
+import { addToTimeline, noteLimit, MAX_ENTRY_CHARS, updateTable } from './bounded.ts';
 import { subjectOf } from './describe.ts';
 import type { Action, EventOf, FileEdit } from './events.ts';
 import { noteFinishedCall } from './progress.ts';
+import { MAX_READ_FILES } from './reads/files.ts';
 import { recordCall } from './reads/ledger.ts';
 import type { EarlyResult, OpenCall, Session } from './session.ts';
 
@@ -58,7 +59,10 @@ function trackCall(session: Session, event: EventOf<'call'>): Action {
     turn: session.turn?.number ?? 0,
     outputBytes: 0,
   });
-  if (session.openCalls.length > MAX_OPEN_CALLS) session.openCalls.shift();
+  if (session.openCalls.length > MAX_OPEN_CALLS) {
+    session.openCalls.shift();
+    noteLimit(session, `${MAX_OPEN_CALLS} calls with no result`);
+  }
   return action;
 }
 
@@ -80,6 +84,7 @@ function settleCall(session: Session, result: EventOf<'result'> | EarlyResult): 
   const outputBytes = call.outputBytes + ownBytes;
   if (!call.isPlanUpdate)
     recordCall(session.reads, { action: call.action, cwd: session.meta.cwd, outcome, outputBytes });
+  if (session.reads.files.length >= MAX_READ_FILES) noteLimit(session, `${MAX_READ_FILES} files read`);
   return call;
 }
 
@@ -140,17 +145,21 @@ function recordChanges(session: Session, action: Action, result: EventOf<'result
   if (action.type === 'shell' && action.command.includes('git') && MAKES_COMMIT.test(action.command))
     for (const [, hash = '', subject = ''] of result.output.matchAll(COMMIT_LINE)) {
       session.commits.push(structuredClone({ hash, subject: clip(subject, MAX_ENTRY_CHARS) }));
-      if (session.commits.length > MAX_COMMITS) session.commits.shift();
+      if (session.commits.length > MAX_COMMITS) {
+        session.commits.shift();
+        noteLimit(session, `${MAX_COMMITS} commits`);
+      }
     }
 }
 
 function recordEdit(session: Session, edit: FileEdit): void {
   const { cwd } = session.meta;
   const { added, removed } = countChangedLines([edit]);
-  updateTable(session.changedFiles, resolvePath(edit.path, cwd), MAX_CHANGED_FILES, (before) => ({
+  const fits = updateTable(session.changedFiles, resolvePath(edit.path, cwd), MAX_CHANGED_FILES, (before) => ({
     change: before?.change === 'add' && edit.change === 'update' ? 'add' : edit.change,
     movedTo: edit.movedTo === undefined ? before?.movedTo : resolvePath(edit.movedTo, cwd),
     added: (before?.added ?? 0) + added,
     removed: (before?.removed ?? 0) + removed,
   }));
+  if (!fits) noteLimit(session, `${MAX_CHANGED_FILES} files changed`);
 }

@@ -106,6 +106,8 @@ export type TurnPhase = 'started' | 'completed' | 'interrupted' | 'failed';
 export interface Todo {
   text: string;
   status: 'pending' | 'in_progress' | 'completed';
+  /** On the last item of a list that was cut: the items that were left out. */
+  standsFor?: { count: number; completed: number };
 }
 
 /** `input` includes `cached` and `cacheWrite`; `output` includes `reasoning`. What a vendor does not record is absent. */

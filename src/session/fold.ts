@@ -1,5 +1,5 @@
 import { clip } from '../text/clean.ts';
-import { addToTimeline, updateTable } from './bounded.ts';
+import { addToTimeline, boundedTodos, updateTable } from './bounded.ts';
 import { auditCall, closeCall, findOpenCall, openCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
 import { noteMilestone } from './milestones.ts';
@@ -10,9 +10,7 @@ import type { Session } from './session.ts';
 import { addUsage } from './usage.ts';
 
 const MAX_MESSAGE_CHARS = 8000;
-const MAX_TODO_CHARS = 500;
 const MAX_ERROR_CHARS = 1000;
-const MAX_TODOS = 200;
 const MAX_UNKNOWN_NAME_CHARS = 60;
 const MAX_UNKNOWN_KINDS = 50;
 const AUDITED_KINDS = new Set<SessionEvent['kind']>(['meta', 'output', 'compaction', 'damage']);
@@ -67,10 +65,7 @@ function noteTime(session: Session, { at, kind }: SessionEvent): void {
 function keepLatestText(session: Session, event: SessionEvent): void {
   if (event.kind === 'prompt') session.lastPrompt = clip(event.text, MAX_MESSAGE_CHARS);
   else if (event.kind === 'reply') session.lastReply = clip(event.text, MAX_MESSAGE_CHARS);
-  else if (event.kind === 'plan')
-    session.todos = event.todos
-      .slice(0, MAX_TODOS)
-      .map(({ text, status }) => ({ text: clip(text, MAX_TODO_CHARS), status }));
+  else if (event.kind === 'plan') session.todos = boundedTodos(event.todos);
 }
 
 function applyOwnEvent(session: Session, event: SessionEvent): void {

@@ -34,6 +34,8 @@ export interface Session {
   badLines: number;
   /** What was left unread, and why: a cut archive, a line past the limit. */
   warning?: string;
+  /** The limits of the fold that it has passed, such as `1,000 files changed`. */
+  limitsPassed?: string[];
   unknownRecords: Record<string, number>;
 }
 

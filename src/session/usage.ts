@@ -28,7 +28,9 @@ export function nameModel(usage: Usage, model: string, at?: number): void {
 }
 
 function addToModel(usage: Usage, model: string, event: EventOf<'usage'>): void {
-  updateTable(usage.byModel, model, MAX_MODELS, (used = { tokens: {} }) => {
+  // Past the limit, further models share one entry, so that the totals stay whole.
+  const isListed = Object.hasOwn(usage.byModel, model) || Object.keys(usage.byModel).length < MAX_MODELS;
+  updateTable(usage.byModel, isListed ? model : 'other models', MAX_MODELS + 1, (used = { tokens: {} }) => {
     addTokens(used.tokens, event.tokens);
     if (!event.tokens.input && !event.tokens.output && !event.billing?.usd) return used;
     const cost = priceOf(event, model);

@@ -126,13 +126,21 @@ function marksOf({ state, display, attention, triaged }: ListRow, isShort: boole
   ];
 }
 
-const completed = (todos: readonly Todo[]): number => todos.filter(({ status }) => status === 'completed').length;
+function countTodos(todos: readonly Todo[]): { done: number; all: number } {
+  const rest = todos.at(-1)?.standsFor;
+  const own = rest ? todos.slice(0, -1) : todos;
+  const done = own.filter(({ status }) => status === 'completed').length;
+  return { done: done + (rest?.completed ?? 0), all: own.length + (rest?.count ?? 0) };
+}
 
-export const progress = (todos: readonly Todo[]): string => `${completed(todos)}/${todos.length}`;
+export function progress(todos: readonly Todo[]): string {
+  const { done, all } = countTodos(todos);
+  return `${done}/${all}`;
+}
 
 /** Full only when all is done, and empty only when nothing is. */
 export function progressBar(todos: readonly Todo[]): string {
-  const done = completed(todos);
-  const cells = Math.max(Math.min(done, 1), Math.round((done / todos.length) * BAR_WIDTH));
-  return '■'.repeat(done < todos.length ? Math.min(cells, BAR_WIDTH - 1) : cells).padEnd(BAR_WIDTH, '□');
+  const { done, all } = countTodos(todos);
+  const cells = Math.max(Math.min(done, 1), Math.round((done / all) * BAR_WIDTH));
+  return '■'.repeat(done < all ? Math.min(cells, BAR_WIDTH - 1) : cells).padEnd(BAR_WIDTH, '□');
 }

@@ -17,7 +17,7 @@ export interface FileReads extends Slices {
   changeStep: number;
 }
 
-const MAX_READ_FILES = 2000;
+export const MAX_READ_FILES = 2000;
 
 /** Most read first, then by path. */
 export function byReads(a: { path: string; reads: number }, b: { path: string; reads: number }): number {

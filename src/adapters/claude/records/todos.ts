@@ -6,7 +6,8 @@ import { idOf, textsOf } from '../../shared/content.ts';
 import { drop, keepLatest } from '../../shared/latest.ts';
 import type { ClaudeState, TaskCall, TaskResult } from './state.ts';
 
-const MAX_TASKS = 200;
+/** More than a session keeps, so that a longer list is seen to be cut. */
+const MAX_TASKS = 1000;
 const NEW_ID = /^Task #(\w+) created/;
 const TASK_RESULT = /^(Task #\w+ created|Updated task #)/;
 

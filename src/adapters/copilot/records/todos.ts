@@ -5,7 +5,8 @@ import { todoStatus } from '../../shared/actions.ts';
 import { keepLatest } from '../../shared/latest.ts';
 import type { TodoRow } from './state.ts';
 
-const MAX_TODOS = 200;
+/** More than a session keeps, so that a longer list is seen to be cut. */
+const MAX_TODOS = 1000;
 const LITERAL_OR_COMMENT = /'[^']*(?:''[^']*)*'|"[^"]*"|--.*/g;
 const FUNCTION_CALL = /\b(?:date|datetime|strftime)\([^()]*\)/g;
 // These match a statement in lower case, in which each literal has become `$` and its number.
