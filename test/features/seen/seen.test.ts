@@ -69,3 +69,17 @@ test("marks still work where the file is a newer version's, or cannot be written
   }
   expect(readFileSync(newer, 'utf8')).toBe('{"version":2}');
 });
+
+test('a mark made while the clock ran fast hides no later finish, in this run or the next', () => {
+  const file = newFile();
+  let time = 7_200_000;
+  const seen = openSeen({ from: time, file, now: () => time });
+  seen.mark([finished('a', time)]);
+  time = 1000;
+  const later = finished('a', time);
+  seen.witness([later]);
+  const nextRun = () => openSeen({ from: Infinity, file, now: () => time });
+  expect([seen.isNew(later), nextRun().isNew(later)]).toEqual([true, true]);
+  seen.mark([later]);
+  expect([seen.isNew(later), nextRun().isNew(later)]).toEqual([false, false]);
+});
