@@ -20,3 +20,7 @@ test('a timer that fires early waits for the beat after', () => {
   vi.advanceTimersByTime(899);
   expect(msUntilNextPoll()).toBe(901);
 });
+
+test('a period that no timer can hold waits as long as one can', () => {
+  expect(msUntilNextPoll(1e13)).toBe(2 ** 31 - 1);
+});
