@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Adapter } from '../adapters/adapter.ts';
 import { log } from '../machine/log.ts';
 import { createInspector } from '../machine/processes/index.ts';
@@ -22,13 +21,9 @@ import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
 import { desktopHomesOn, type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
+import { OpenQueue } from './open-queue.ts';
 import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
 
-/** Sessions are opened newest first, about a screenful in each scan, so that rows show early and appends are not held up. */
-const OPENED_PER_SCAN = 50;
-const OPENED_IN_FIRST_LOCAL_SCAN = 8;
-/** A reader may hold its whole file as one line, so without this, memory would add up over the files read at once. */
-const MAX_BYTES_READ_TOGETHER = 16 * 2 ** 20;
 /** Folding a longer chunk would hold up a key. */
 const MAX_LIVE_READ_BYTES = 256 * 1024;
 
@@ -52,8 +47,7 @@ export class HostScanner {
   readonly #hooksFolder: string;
   readonly #isWatching: boolean;
   readonly #concerns = new ConcernTracker();
-  #unopened: Follower[] = [];
-  #isFirstScan = true;
+  readonly #unopened: OpenQueue;
   #built: { sessions: readonly SessionState[]; shownCounts: number[] } = { sessions: [], shownCounts: [] };
 
   /** Without a `historyQueue` it takes a single look, and reads each transcript whole. */
@@ -67,6 +61,7 @@ export class HostScanner {
     const checkpoints = this.#cache && new Checkpoints(this.#cache, `${transport?.id ?? ''}\n${pricesFingerprint()}`);
     const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
     const isRemote = transport !== undefined;
+    this.#unopened = new OpenQueue({ isRemote, isWatching: this.#isWatching });
     const following = {
       checkpoints,
       historyQueue,
@@ -83,7 +78,7 @@ export class HostScanner {
 
   /** Whether another scan is needed at once. */
   get isBehind(): boolean {
-    return this.#unopened.length > 0 || this.homes.some((home) => home.needsChecking);
+    return !this.#unopened.isEmpty || this.homes.some((home) => home.needsChecking);
   }
 
   /** Drops what was learnt of processes and side files. Each transcript goes on from its cursor. */
@@ -172,11 +167,10 @@ export class HostScanner {
     // A transcript that is archived or compressed is seen to go before it is seen to arrive.
     if ((await updateStores()).includes(true)) await this.walk().then(updateStores);
     const filter = this.#filter();
-    const unread = this.homes.flatMap((home) => home.select(filter));
-    if (unread.length > 0) this.#unopened = [...new Set([...this.#unopened, ...unread])].sort(newestFirst);
+    this.#unopened.add(this.homes.flatMap((home) => home.select(filter)));
     const changed = (await Promise.all(this.homes.map((home) => home.catchUp()))).flat();
-    const opened = await this.#openSome();
-    if (this.#unopened.length > 0 && !this.#isWatching) return changed;
+    const opened = await this.#unopened.openSome();
+    if (!this.#unopened.isEmpty && !this.#isWatching) return changed;
 
     // Only once a pinned session is read are its times known, and with them its subagents.
     if (opened.length > 0 && filter.pinned !== undefined) for (const home of this.homes) home.checkAll();
@@ -237,20 +231,6 @@ export class HostScanner {
     this.#cache?.prune(this.#options.now());
   }
 
-  /** A remote host's reads go out together, to share round trips. Local ones block, so keys get a turn after each. */
-  async #openSome(): Promise<Follower[]> {
-    const [isRemote, isFirst] = [this.#host.transport !== undefined, this.#isFirstScan];
-    this.#isFirstScan = false;
-    const some = this.#unopened.splice(0, isFirst && !isRemote ? OPENED_IN_FIRST_LOCAL_SCAN : OPENED_PER_SCAN);
-    if (isRemote) await catchUpTogether(some, this.#isWatching);
-    else
-      for (const follower of some) {
-        await follower.catchUp();
-        if (this.#isWatching && !isFirst) await setImmediate();
-      }
-    return some;
-  }
-
   async #observe(home: AgentHome): Promise<void> {
     const learnProjects = (): Promise<void> => this.#projects.learn([...home.changedIds].map((id) => home.cwdOf(id)));
     await home.excludeCopiedPrefixes();
@@ -275,29 +255,10 @@ export class HostScanner {
   }
 }
 
-/** While watching, only the ends of a long file are read at first, whatever its size. */
-async function catchUpTogether(followers: readonly Follower[], readsOnlyEnds: boolean): Promise<void> {
-  const reads: Promise<void>[] = [];
-  let bytes = 0;
-  for (const follower of followers) {
-    const size = readsOnlyEnds && follower.hasEnds ? 0 : follower.transcript.file.size;
-    if ((bytes += size) > MAX_BYTES_READ_TOGETHER) {
-      await Promise.all(reads.splice(0));
-      bytes = size;
-    }
-    reads.push(follower.catchUp());
-  }
-  await Promise.all(reads);
-}
-
 function unreadableIn(home: string, unreadable: ReadonlyMap<string, string>): string | undefined {
   const [first, ...more] = [...unreadable.keys()].filter((folder) => isBelow(home, folder)).sort();
   if (first === undefined) return undefined;
   return oneLine(
     `${first}${more.length > 0 ? ` and ${more.length} more` : ''} cannot be read (${unreadable.get(first)}), so sessions may be missing`,
   );
-}
-
-function newestFirst(a: Follower, b: Follower): number {
-  return b.transcript.file.modifiedAt - a.transcript.file.modifiedAt;
 }
