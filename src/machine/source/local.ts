@@ -73,7 +73,7 @@ export function localSource(env: Machine['env']): Source {
         (files, some) => files.read(some),
       ),
     readLinks: (paths) => route(paths, parentOf, readLink, (files, some) => files.readLinks(some)),
-    run: (commands) => Promise.all(commands.map((command) => runner.run(command))),
+    run: (commands, input) => Promise.all(commands.map((command) => runner.run(command, input))),
     runSlow: (command) => slowRunner.run(command),
     areAlive: async (pids) => pids.map(isAlive),
     watch(roots, list, onChange, inUse) {

@@ -22,8 +22,11 @@ export interface Source {
   read(ranges: readonly ByteRange[]): Promise<(Buffer | Error)[]>;
   /** Where each symlink points. */
   readLinks(paths: readonly string[]): Promise<(string | undefined)[]>;
-  /** Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. */
-  run(commands: readonly (readonly string[])[]): Promise<CommandResult[]>;
+  /**
+   * Runs short commands, with no shell reading their words. One that hangs is ended after two seconds. Each reads `input`,
+   * which unlike an argument is hidden from `ps`. A command with input is taken to write, and is never run twice.
+   */
+  run(commands: readonly (readonly string[])[], input?: string): Promise<CommandResult[]>;
   /** Runs a command that may take up to twelve seconds, without holding up any other call. It never rejects. */
   runSlow(command: readonly string[]): Promise<CommandResult>;
   /** Whether each of the user's processes still exists. It starts no process. */

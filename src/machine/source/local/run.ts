@@ -18,8 +18,8 @@ export class CommandRunner {
     this.#env = env;
   }
 
-  run(command: readonly string[]): Promise<CommandResult> {
-    const result = this.#queue.then(() => this.#run(command));
+  run(command: readonly string[], input?: string): Promise<CommandResult> {
+    const result = this.#queue.then(() => this.#run(command, input));
     this.#queue = result;
     return result;
   }
@@ -30,8 +30,8 @@ export class CommandRunner {
     this.#shell = undefined;
   }
 
-  async #run(command: readonly string[]): Promise<CommandResult> {
-    if (command.some((word) => word.includes('\0'))) return { status: MISSING_PROGRAM, stdout: '' };
+  async #run(command: readonly string[], input: string | undefined): Promise<CommandResult> {
+    if ([...command, input].some((word) => word?.includes('\0'))) return { status: MISSING_PROGRAM, stdout: '' };
     const shell = await this.#openShell();
     if (!shell) return { status: CANNOT_RUN, stdout: '' };
     const marker = `\n${Math.random().toString(36).slice(2)}:`;
@@ -57,9 +57,9 @@ export class CommandRunner {
         const end = output.indexOf(marker, output.length - marker.length - 4);
         if (end >= 0 && output.endsWith('\n')) finish(Number(output.slice(end + marker.length)), output.slice(0, end));
       });
-      shell.stdin.write(
-        `exec ${quoteArgv(command)} </dev/null 2>/dev/null & echo $! >&2; wait $!; echo '${marker}'$?\n`,
-      );
+      const exec = `exec ${quoteArgv(command)}`;
+      const fed = input === undefined ? `${exec} </dev/null` : `${quoteArgv(['printf', '%s', input])} 2>&- | ${exec}`;
+      shell.stdin.write(`${fed} 2>/dev/null & echo $! >&2; wait $!; echo '${marker}'$?\n`);
     });
   }
 

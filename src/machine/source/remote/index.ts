@@ -46,8 +46,10 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
     stat: async (paths) => (await files.inspect(paths)).map((info) => (isFolder(info) ? undefined : info)),
     read: files.read,
     readLinks: files.readLinks,
-    async run(commands) {
-      await current().use(async () => {});
+    async run(commands, input) {
+      const ready = await current().use(async ({ link }) => link);
+      if (input !== undefined)
+        return Promise.all(commands.map((command) => run(ready, command, COMMAND_TIMEOUT_SECONDS, input)));
       // Each on its own, so that one which has run is not run again when another shell takes over.
       return Promise.all(
         commands.map((command) => current().use(({ link }) => run(link, command, COMMAND_TIMEOUT_SECONDS))),

@@ -15,9 +15,9 @@ const MIN_KEPT_CHARS = 8192;
 export const RUN_FUNCTIONS = `
 [ -d /System/Library ] && PATH=$PATH:${MAC_PACKAGE_PATH}
 fw_run() {
-  fw_seconds=$1; shift
+  fw_seconds=$1; fw_input=$2; shift 2
   {
-    exec "$@" </dev/null &
+    if [ -n "$fw_input" ]; then printf %s "$fw_input" | exec "$@" & else exec "$@" </dev/null & fi
     fw_command=$!
     { trap 'kill $!; exit' TERM; sleep $fw_seconds & wait $!; kill -s KILL $fw_command; } >/dev/null &
     wait $fw_command
@@ -40,10 +40,15 @@ const OUTPUT = new RegExp(`^(.*)\\n${TAG} (\\d+)$`, 's');
 /** For each link, the last command with a long output, such as a Mac's `ps`. `lines` is absent until the shell has kept them too. */
 const longOutputs = new WeakMap<Link, { call: string; lines?: string[]; isInUse?: boolean }>();
 
-export async function run(link: Link, command: readonly string[], timeoutSeconds: number): Promise<CommandResult> {
-  if (command.length === 0 || command.some((word) => word.includes('\0')))
+export async function run(
+  link: Link,
+  command: readonly string[],
+  timeoutSeconds: number,
+  input = '',
+): Promise<CommandResult> {
+  if (command.length === 0 || [...command, input].some((word) => word.includes('\0')))
     return { status: MISSING_PROGRAM, stdout: '' };
-  const call = `fw_run ${timeoutSeconds} ${quoteArgv(command)}`;
+  const call = `fw_run ${timeoutSeconds} ${quoteArgv([input, ...command])}`;
   const kept = longOutputs.get(link);
   let output: string;
   if (kept?.call === call && !kept.isInUse) {
