@@ -1,6 +1,7 @@
 import type { Machine } from '../machine/source/source.ts';
 import type { RecordReader } from '../session/transcript/events.ts';
 import type { OpenStore } from '../store/store.ts';
+import type { Answering } from './answering.ts';
 import type { Demo } from './demo.ts';
 import type { FollowedSession, Observation, ObserveContext, SessionObservation, SideContext } from './observation.ts';
 
@@ -33,14 +34,23 @@ export interface Adapter<State = unknown> extends RecordReader<State> {
   headless?: () => Promise<RecordReader>;
   /** Plays its part in `--demo`. */
   demo?: () => Promise<Demo>;
-  /** Where `fleetwatch hooks` installs the hooks that `observe` can read. */
+  /** Where `fleetwatch hooks` installs the hooks that `observe` or `answering` can read. */
   hooks?: HookSettings;
+  /** Lists its requests and answers them, through a channel that ties each answer to one request. */
+  answering?: () => Promise<Answering>;
 }
 
 export interface HookSettings {
   /** Below the home, a file of the shape `{"hooks": {"<event>": [{"hooks": [{"type": "command", …}]}]}}`. */
   file: string;
   events: readonly string[];
+  /** The `sh` script that each runs, with the folder for its files as `$1`. By default, one that saves the payload there. */
+  script?: string;
+  timeoutSeconds?: number;
+  /** They can act on the agent, so `fleetwatch hooks` leaves them alone unless it is given the vendor's name. */
+  onlyByName?: boolean;
+  /** Ends the sentence "They are optional, and …". */
+  purpose: string;
   /** What the user must still do once they are installed. */
   notice: string;
 }

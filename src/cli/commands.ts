@@ -1,9 +1,10 @@
 import { Argument, Option } from 'commander';
 import { GROUPINGS } from '../features/history/usage/groupings.ts';
+import { answerFlags } from './answer-flags.ts';
 import type { CommandSpec } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { execFlag, fleetFlags, watchFlags } from './flags.ts';
-import { parsePort, parseTimeout, DEFAULT_SINCE } from './values.ts';
+import { parseHosts, parsePort, parseTimeout, DEFAULT_SINCE } from './values.ts';
 
 const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
 const timeout = (what: string): Option => new Option('--timeout <time>', `${what}: 30s, 5m`).argParser(parseTimeout);
@@ -78,6 +79,24 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     ],
     load: async () => (await import('./commands/usage.ts')).usage,
   },
+  answer: {
+    summary: 'answer one request, named by its request_id; exit 0 (resolved), 4 (refused) or 3 (may have been sent)',
+    operands: [sessionId()],
+    options: [...answerFlags(), ...fleetFlags()],
+    load: async () => (await import('./commands/answer.ts')).answer,
+  },
+  send: {
+    summary: 'give Codex or Claude Code a follow-up prompt',
+    operands: [sessionId(), new Argument('<text>', 'the prompt, or - to read it from stdin')],
+    options: fleetFlags(),
+    load: async () => (await import('./commands/answer.ts')).send,
+  },
+  interrupt: {
+    summary: 'stop the turn that Codex or Claude Code is working on',
+    operands: [sessionId()],
+    options: fleetFlags(),
+    load: async () => (await import('./commands/answer.ts')).interrupt,
+  },
   audit: {
     summary: 'report what agents read, and how much of it was a repeat',
     operands: [new Argument('[paths...]', "transcripts or folders to read in place of the agents' own")],
@@ -117,8 +136,12 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     load: async () => (await import('./commands/serve.ts')).serve,
   },
   hooks: {
-    summary: 'manage the optional hooks that help where processes cannot be seen',
-    operands: [new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status'])],
+    summary: "manage the optional hooks: Codex's add evidence, and Claude Code's lets you answer it",
+    operands: [
+      new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status']),
+      new Argument('[agent]', 'whose hooks: codex, the default, or claude'),
+    ],
+    options: [new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(parseHosts)],
     load: async () => (await import('./commands/hooks.ts')).hooks,
   },
   prices: {

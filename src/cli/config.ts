@@ -74,6 +74,7 @@ const configSchema = table({
   hosts: parsed(names, (list) => parseHosts(list.join(','))),
   exec: parsed(names, (list) => list.reduce<RemoteHost[]>((hosts, entry) => parseExec(entry, hosts), [])),
   local: yesOrNo,
+  read_only: yesOrNo,
   hooks_folder: folder,
   agents: table(Object.fromEntries(VENDORS.map((vendor) => [vendor, agent]))),
   notify: table({ enabled: yesOrNo, command, via: z.enum(PROTOCOLS, `Expected one of ${PROTOCOLS.join(', ')}.`) }),

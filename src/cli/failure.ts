@@ -1,6 +1,15 @@
 import { oneLine } from '../text/clean.ts';
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, hostDown: 3, waiting: 10, error: 11, timedOut: 124 } as const;
+export const EXIT = {
+  ok: 0,
+  failed: 1,
+  usage: 2,
+  hostDown: 3,
+  refused: 4,
+  waiting: 10,
+  error: 11,
+  timedOut: 124,
+} as const;
 
 /** Ends the command with one line on stderr. Any other error does too, with status 1. */
 export class Failure extends Error {

@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import type { Grouping } from '../features/history/usage/groupings.ts';
+import type { Choice } from '../session/reply.ts';
 import { parseExec, parseHosts, parseSince, parseVendors, type RemoteHost, DEFAULT_SINCE, VENDORS } from './values.ts';
 
 /** Every flag as parsed, with lengths of time in ms. Those that the config file can also set are in `Settings`. */
@@ -29,6 +30,12 @@ export interface Flags {
   timeout?: number;
   tmux?: boolean;
   port?: number;
+  request?: string;
+  allow?: boolean;
+  deny?: boolean;
+  reason?: string;
+  /** Each `--option` and `--text`, in the order given. */
+  choices?: Choice[];
   url?: string;
 }
 

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { adapters } from '../adapters/index.ts';
+import { withListedRequests } from '../features/answer/listing.ts';
 import type { FleetOptions, HostSpec } from '../fleet/options.ts';
 import { canTouch } from '../machine/own-files.ts';
 import { localSource } from '../machine/source/local.ts';
@@ -15,7 +16,7 @@ export async function fleetOptions(settings: Settings, folders: OwnFolders, io: 
   const followHosts = hasRemote
     ? await (await import('./remote-hosts.ts')).addRemoteHosts(hosts, settings.hosts, chosen, io)
     : undefined;
-  return {
+  const options: FleetOptions = {
     hosts,
     followHosts,
     adapters: chosen,
@@ -27,6 +28,8 @@ export async function fleetOptions(settings: Settings, folders: OwnFolders, io: 
     ignoreFolder: summaryFolder(settings, folders),
     now: io.now,
   };
+  if (!settings.readOnly) options.overlay = (fleet) => withListedRequests(fleet, { ...options, env: io.env });
+  return options;
 }
 
 /** The summary command runs in a folder of its own, by which its sessions are known. Agents record the real path. */

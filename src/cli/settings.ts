@@ -29,6 +29,8 @@ export interface Settings extends Pick<FleetOptions, 'since' | 'timeouts' | 'sta
   local: boolean;
   demo: boolean;
   cache: boolean;
+  /** Nothing is written to an agent, and no agent is asked for its requests. */
+  readOnly: boolean;
   /** By vendor, the homes to read on this machine in place of the usual one. */
   homes: Record<string, string[]>;
   hooksFolder?: string;
@@ -71,6 +73,7 @@ export function resolveSettings(
     local,
     demo: flags.demo ?? false,
     cache: flags.cache ?? true,
+    readOnly: file.read_only ?? false,
     homes: agentHomes(file, { env, home }),
     hooksFolder: file.hooks_folder && expand(file.hooks_folder, home),
     timeouts: { doubtAfter: variable('ACTIVE_WINDOW', parseSeconds), doneAfter: variable('DONE_AFTER', parseSeconds) },

@@ -12,7 +12,9 @@ import { withoutSharedCopies } from './shared-sessions.ts';
 export async function loadFleet(options: FleetOptions): Promise<Fleet> {
   const { fleet, hosts } = assemble(options);
   await Promise.all(hosts.map((host) => host.load()));
-  return fleet;
+  const overlaid = options.overlay?.(fleet);
+  await overlaid?.settled();
+  return overlaid ?? fleet;
 }
 
 /** Follows every host until it is closed. No host waits for another. */
@@ -20,13 +22,14 @@ export function watchFleet(options: FleetOptions): Fleet {
   const { fleet, hosts, syncHosts } = assemble(options);
   for (const host of hosts) host.watch();
   const stopFollowing = options.followHosts?.(syncHosts);
-  return {
+  const watched = {
     ...fleet,
-    close() {
+    close(): void {
       stopFollowing?.();
       fleet.close();
     },
   };
+  return options.overlay?.(watched) ?? watched;
 }
 
 function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[]; syncHosts: () => void } {

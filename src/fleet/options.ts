@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
 import type { Adapter } from '../adapters/adapter.ts';
+import type { Answering } from '../adapters/answering.ts';
 import type { SilenceTimeouts } from '../session/decide.ts';
 import { findFolders } from '../machine/source/glob.ts';
 import type { Machine, Source } from '../machine/source/source.ts';
 import type { Transport } from '../machine/transports/transport.ts';
+import type { Fleet } from './fleet.ts';
 
 export interface FleetOptions {
   hosts: readonly HostSpec[];
@@ -27,6 +29,8 @@ export interface FleetOptions {
   refreshEvery?: number;
   /** Leaves out the sessions that ran in this folder. */
   ignoreFolder?: string;
+  /** Wraps the fleet in one whose rows say more, as of the requests that can be answered. */
+  overlay?: (fleet: Fleet) => Fleet;
   now: () => number;
 }
 
@@ -35,6 +39,8 @@ export interface HostSpec {
   /** How the host is reached; absent for this machine. */
   transport?: Transport;
   source: Source;
+  /** In place of every vendor's own channel, for a host whose agents are made up. */
+  answering?: Answering;
   /** By vendor, the homes to read in place of the usual one. */
   homes?: Readonly<Record<string, readonly string[]>>;
   /** In place of `$XDG_STATE_HOME/fleetwatch/hooks` on that host. */

@@ -96,6 +96,12 @@ export interface FileEdit {
 export interface Question {
   text: string;
   options: string[];
+  /** What each option means. This and the rest are known only of a request that the agent's own channel lists. */
+  descriptions?: string[];
+  /** Several options may be chosen. */
+  multiple?: boolean;
+  /** The answer must not be shown or kept. */
+  secret?: boolean;
 }
 
 /** How likely a call is to stop for approval. Absent where it cannot. */

@@ -1,4 +1,5 @@
 // Which of a session's open calls a verdict is about.
+import type { Action } from './events.ts';
 import type { Signal } from './presence.ts';
 import type { OpenCall, Session } from './session.ts';
 import type { Request } from './verdict.ts';
@@ -29,6 +30,9 @@ export function requestFor(session: Readonly<Session>, call: OpenCall | undefine
   const action = signal?.action ?? call?.action;
   const reason = call?.reason ?? signal?.message;
   const id = call?.id ?? `${session.entryCount}:${reason ?? ''}`;
-  const kind = action?.type === 'proposal' ? 'plan' : !action || action.type === 'question' ? 'answer' : 'approve';
-  return { kind, id, action, reason };
+  return { kind: kindOfRequest(action), id, action, reason };
+}
+
+export function kindOfRequest(action: Action | undefined): Request['kind'] {
+  return action?.type === 'proposal' ? 'plan' : !action || action.type === 'question' ? 'answer' : 'approve';
 }

@@ -15,6 +15,22 @@ const fields = z.object({
   state: z.enum(['waiting', 'error', 'active', 'idle', 'done']),
   doing: z.string().describe('What it is at, in a few words.'),
   needs: text.describe('What it asks for, or what went wrong; null unless it is waiting or in error.'),
+  request: z
+    .object({
+      kind: z.enum(['approve', 'answer', 'plan']),
+      text: z
+        .string()
+        .describe('The whole command, diff, call, question or plan. A hidden character is given as `<U+200B>`.'),
+      reason: text.describe("The agent's reason for it."),
+      cwd: text,
+      options: z.array(z.string()).describe("The first question's options, which `answer --option` counts from 1."),
+      questions: z.array(z.object({ text: z.string(), options: z.array(z.string()), multiple: z.boolean() })),
+    })
+    .nullable()
+    .describe('The request that `needs` names, in full; null unless it is waiting.'),
+  request_id: text.describe(
+    'What `answer --request` takes. It is steady while that request stands, and null where it cannot be answered from here.',
+  ),
   summary: z.string().describe('One sentence, made from the row unless summaries are turned on.'),
   error: text.describe('Why its last turn failed, or why its transcript cannot be read.'),
   concerns: z

@@ -4,6 +4,7 @@ import { hotspots, HOTSPOTS_IN_A_ROW } from './reads/hotspots.ts';
 import { contextPercent, totalTokens } from './usage.ts';
 import { clean, clip, oneLine } from '../text/clean.ts';
 import { costOf } from './pricing/cost.ts';
+import { requestInRow } from './request-text.ts';
 import type { Row } from './row-schema.ts';
 import type { SessionState } from './state.ts';
 
@@ -27,6 +28,8 @@ export function toRow(state: SessionState): Row {
     state: verdict.state,
     doing: clean(activity(state)),
     needs: cleanOrNull(needs(verdict, meta.cwd)),
+    request: verdict.request ? requestInRow(verdict.request, meta.cwd) : null,
+    request_id: verdict.request?.answerId ?? null,
     summary: summarySentence(state),
     error: cleanOrNull(verdict.error),
     concerns: state.concerns.map(({ kind, text }) => ({ kind, text: clean(text) })),

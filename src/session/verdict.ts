@@ -23,4 +23,8 @@ export interface Request {
   action?: Action;
   /** The agent's reason for the action, or the words of a dialog that has none. */
   reason?: string;
+  /** Whatever else an approval would cover, one `name: value` each. */
+  details?: string[];
+  /** Names it to the agent's own channel, and stands for no other request. Absent unless it can be answered from here. */
+  answerId?: string;
 }

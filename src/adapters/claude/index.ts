@@ -1,6 +1,7 @@
 import { fileStore } from '../../store/files.ts';
 import { asText, asTime, isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
+import { hooks } from './answering/hook.ts';
 import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
 import { claims, program } from './claims.ts';
@@ -39,6 +40,8 @@ export const claude: Adapter<ClaudeState> = {
   },
   sideFacts,
   observe: observeWith({ reportsActivity: true, program, claims, activity, dialogs, suspectDialog }),
+  hooks,
+  answering: async () => (await import('./answering/index.ts')).answering,
   demo: async () => (await import('./demo.ts')).demo,
   resume: (id) => ['claude', '--resume', id],
 };

@@ -30,10 +30,12 @@ export const codex: Adapter<Rollout> = {
   paneOptions: [SESSION_OPTION],
   resume: (id) => ['codex', 'resume', id],
   headless: async () => (await import('./headless.ts')).headless,
+  answering: async () => (await import('./answering/index.ts')).answering,
   demo: async () => (await import('./demo.ts')).demo,
   hooks: {
     file: 'hooks.json',
     events: HOOK_EVENTS,
+    purpose: 'help where there is no tmux',
     notice: 'Codex will ask you to trust the hooks when it next starts. They do not run until you do.',
   },
 };

@@ -11,6 +11,8 @@ import { EXIT, Failure } from '../failure.ts';
 import { warnOfOutages } from '../warnings.ts';
 import { onlySession } from '../only-session.ts';
 
+const MAX_LISTING_MS = 3000;
+
 export async function wait(context: Context, [id = '']: string[]): Promise<number> {
   const { timeout, json } = context.flags;
   const fleet = watchFleet({ ...(await context.fleetOptions()), pinned: id || undefined });
@@ -51,6 +53,8 @@ async function untilInactive(context: Context, fleet: Fleet, id: string): Promis
   while (!state) {
     while (!inactiveState()) await nextChange(fleet);
     await sleep(SETTLE_MS);
+    // A request's id comes from its agent, a moment after the wait itself shows.
+    if (context.flags.json) await Promise.race([fleet.settled(), sleep(MAX_LISTING_MS)]);
     state = inactiveState();
   }
   return state;

@@ -1,5 +1,6 @@
 import type { Adapter } from '../../adapters/adapter.ts';
 import type { HostSpec } from '../../fleet/options.ts';
+import { demoAnswering } from './answers.ts';
 import { DemoMachine, type AssignedStory } from './machine.ts';
 import type { Story } from './script.ts';
 import * as resting from './stories/resting.ts';
@@ -17,7 +18,7 @@ export async function demoHosts(adapters: readonly Adapter[], now: () => number)
       now,
     );
     await source.advance();
-    return { name, source };
+    return { name, source, answering: demoAnswering((id, how) => source.rewriteStory(id, how)) };
   };
   return Promise.all([host('local', false), host('devbox', true)]);
 }

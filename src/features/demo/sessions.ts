@@ -75,6 +75,6 @@ function openAfter(step: PlayedStep | undefined): DemoTool | undefined {
 }
 
 /** The same in every run, so that an id from one command works in the next. */
-function idOf(name: string): string {
+export function idOf(name: string): string {
   return digest(name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }

@@ -7,7 +7,7 @@ const PAYLOAD_LIFETIME_MINUTES = 24 * 60;
 // The hook runs on every tool call, and stays in the settings if fleetwatch is removed, so it uses only POSIX tools.
 // The agent hands it to the user's shell, and fish reads quotes and backslashes differently, so it holds neither.
 // The file's name comes from the payload, so only letters, digits, `_` and `-` are taken: never a dot or a slash.
-const SCRIPT = [
+const SAVE_PAYLOAD_SCRIPT = [
   'exec >/dev/null 2>&1',
   'umask 077',
   't="$1/.$$"',
@@ -18,9 +18,9 @@ const SCRIPT = [
   'exit 0',
 ].join('; ');
 
-/** The command that saves each payload in `store`, as `<session>.<event>.json`. */
-export function hookCommand(store: string): string {
-  return quoteArgv(['/bin/sh', '-c', SCRIPT, SCRIPT_NAME, store]);
+/** The command that runs a hook's script with `store` as `$1`. By default it saves each payload as `<session>.<event>.json`. */
+export function hookCommand(store: string, script = SAVE_PAYLOAD_SCRIPT): string {
+  return quoteArgv(['/bin/sh', '-c', script, SCRIPT_NAME, store]);
 }
 
 export function isFleetwatchHook(command: unknown): boolean {

@@ -25,13 +25,14 @@ export async function hookFindings({ vendor, hooks }: Adapter, host: CheckedHost
   if (!hooks) return [];
   const store = hookStore(hooksFolderOn(host.spec, host.machine), vendor);
   const homes = host.state.homes.filter((home) => home.vendor === vendor && home.exists);
-  return Promise.all(homes.map(({ home }) => check(`${home}/${hooks.file}`, store, hooks, host)));
+  return Promise.all(homes.map(({ home }) => check(`${home}/${hooks.file}`, store, vendor, hooks, host)));
 }
 
 async function check(
   file: string,
   store: string,
-  { events, notice }: HookSettings,
+  vendor: string,
+  { events, script, notice, purpose, onlyByName }: HookSettings,
   { spec, machine }: CheckedHost,
 ): Promise<HookFinding> {
   const [[bytes], [entries = []]] = await Promise.all([
@@ -39,14 +40,20 @@ async function check(
     spec.source.walk([store]),
   ]);
   const text = bytes instanceof Error ? '' : new TextDecoder().decode(bytes);
+  const operand = onlyByName ? ` ${vendor}` : '';
   // The parser's own message would quote the file.
   if (whyNotEditable(text, events))
-    return { topic, text: `${file} is not valid`, advice: 'fleetwatch hooks status says why.' };
+    return { topic, text: `${file} is not valid`, advice: `fleetwatch hooks status${operand} says why.` };
 
   const installed = installedCommands(text);
-  if (installed.size === 0) return { topic, text: 'not installed; they are optional, and help where there is no tmux' };
-  if (events.some((event) => installed.get(event)?.join('\n') !== hookCommand(store)))
-    return { topic, text: `out of date in ${file}`, advice: 'On that machine, run: fleetwatch hooks install' };
+  if (installed.size === 0) return { topic, text: `not installed; they are optional, and ${purpose}` };
+  if (events.some((event) => installed.get(event)?.join('\n') !== hookCommand(store, script)))
+    return {
+      topic,
+      text: `out of date in ${file}`,
+      advice: `On that machine, run: fleetwatch hooks install${operand}`,
+    };
+  if (script) return { topic, text: `installed in ${file}` };
   if (entries.length === 0) return { topic, text: `installed in ${file}, but none has run lately`, advice: notice };
   return { topic, text: `installed in ${file}, and running` };
 }

@@ -4,7 +4,7 @@ import { asObject, asObjects, isObject } from '../../store/json.ts';
 import { isFleetwatchHook } from './command.ts';
 import { append, nodeAt, remove } from './json-edit.ts';
 
-const HOOK_TIMEOUT_SECONDS = 2;
+const DEFAULT_TIMEOUT_SECONDS = 2;
 
 /** Why these settings cannot be edited safely, if they cannot. */
 export function whyNotEditable(text: string, events: readonly string[]): string | undefined {
@@ -41,8 +41,13 @@ export function installedCommands(text: string): Map<string, string[]> {
 }
 
 /** Codex remembers a trusted hook by its index in the list. Ours go last, so that no other hook's index changes. */
-export function withHooks(text: string, events: readonly string[], command: string): string {
-  const group = { hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }] };
+export function withHooks(
+  text: string,
+  events: readonly string[],
+  command: string,
+  timeout = DEFAULT_TIMEOUT_SECONDS,
+): string {
+  const group = { hooks: [{ type: 'command', command, timeout }] };
   const addTo = (edited: string, event: string): string => {
     const [groups, hooks, root] = [['hooks', event], ['hooks'], []].map((path) => nodeAt(edited, path));
     if (groups) return append(edited, groups, group);

@@ -8,6 +8,7 @@ import { codex } from '../../../src/adapters/codex/index.ts';
 import { hookCommand } from '../../../src/features/hooks/command.ts';
 import { install, status, uninstall } from '../../../src/features/hooks/index.ts';
 import { withHooks, withoutHooks } from '../../../src/features/hooks/settings.ts';
+import { localSource } from '../../../src/machine/source/local.ts';
 import { builtCli } from '../../support/built.ts';
 
 const theirs = (command) => ({ hooks: [{ type: 'command', command }] });
@@ -18,11 +19,16 @@ beforeEach(() => {
   home = fs.mkdtempSync(join(tmpdir(), "fleetwatch's hooks "));
   target = {
     ...codex.hooks,
+    source: localSource(process.env),
+    installCommand: 'fleetwatch hooks install',
     file: join(home, 'hooks.json'),
     store: join(home, 'store'),
     stateFolder: join(home, 'state'),
   };
-  return () => fs.rmSync(home, { recursive: true });
+  return () => {
+    target.source.close();
+    fs.rmSync(home, { recursive: true });
+  };
 });
 const text = () => fs.readFileSync(target.file, 'utf8');
 const settings = () => JSON.parse(text().replace('\ufeff', ''));

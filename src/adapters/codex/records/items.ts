@@ -143,7 +143,7 @@ function pathOf(place: string | undefined): string | undefined {
 }
 
 /** The edits as an item records them, by absolute path. */
-function recordedEdits(changes: unknown): FileEdit[] {
+export function recordedEdits(changes: unknown): FileEdit[] {
   return Object.entries(asObject(changes)).map(([path, value]) => {
     const { type, content, unified_diff, move_path } = asObject(value);
     if (type === 'add') return { change: type, path, diff: diffOf('', asText(content) ?? '') };
