@@ -2,6 +2,7 @@ import { Box, useInput, usePaste, useWindowSize } from 'ink';
 import { useLayoutEffect, useState, useSyncExternalStore, type ReactElement } from 'react';
 import { firstRunLines } from '../src/view/first-run.ts';
 import { isNarrow, MIN_COLUMNS } from '../src/view/frame.ts';
+import { requestInSight } from './answer/sight.ts';
 import { DrillIn } from './DrillIn.tsx';
 import { Footer } from './Footer.tsx';
 import { Header } from './Header.tsx';
@@ -25,6 +26,10 @@ export function Dashboard({ services, job }: { services: DashboardServices; job:
   useLayoutEffect(() => store.resize(size), [store, size]);
   // Only once the components have asked the clock for their ages does it know when the first of them will change.
   useLayoutEffect(() => store.redrawAt(screen.frame.clock.changesAt), [store, screen]);
+  useLayoutEffect(
+    () => store.answering.exposure.note(requestInSight(screen), services.now()),
+    [store, screen, services],
+  );
   useInput((input, key) => {
     for (const name of keysIn(input, key)) press(store, controls, name);
   });
@@ -64,7 +69,9 @@ function Body({ screen }: { screen: ScreenPlan }): ReactElement {
   return (
     <>
       <SessionTable list={list} frame={frame} height={list.height} withHeads={roomy} />
-      {roomy && subject && <Preview row={subject} frame={frame} height={height - 1 - list.height} />}
+      {roomy && subject && (
+        <Preview row={subject} request={screen.previewedRequest} frame={frame} height={height - 1 - list.height} />
+      )}
     </>
   );
 }

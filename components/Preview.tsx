@@ -5,6 +5,7 @@ import { relativeTo, subjectOf } from '../src/session/describe.ts';
 import { hotspots } from '../src/session/reads/hotspots.ts';
 import type { SessionState } from '../src/session/state.ts';
 import { memoised } from '../src/text/memo.ts';
+import { revealLookAlikes } from '../src/text/reveal.ts';
 import { actionText, field, replyField } from '../src/view/action.ts';
 import { brief, progress } from '../src/view/activity.ts';
 import { sinceOf } from '../src/view/display-state.ts';
@@ -41,17 +42,26 @@ const MAX_HOTSPOTS = 3;
 const FIELD_ROWS = 9;
 const MAX_TIMELINE_WIDTH = 140;
 
+interface PreviewProps {
+  row: ListRow;
+  /** A request that a key may answer. It is drawn first, and whole. */
+  request?: readonly Line[];
+  frame: Frame;
+  height: number;
+}
+
 /** The selected session, below the table. */
-export function Preview({ row, frame, height }: { row: ListRow; frame: Frame; height: number }): ReactElement {
+export function Preview({ row, request = [], frame, height }: PreviewProps): ReactElement {
   const { state } = row;
   const { fleet, size, clock, summaryOf } = frame;
-  const [width, room] = [size.columns - 2 - LABEL_WIDTH, height - 1];
+  const [width, room] = [size.columns - 2 - LABEL_WIDTH, height - 1 - request.length];
   const host = fleet.hosts.find((other) => other.name === state.host);
   const outage = host?.outage;
   const fields = outage
     ? fitFields(outagePassages(host, outage), width, room)
     : fieldsOf(
         state,
+        request.length === 0,
         summaryOf(state),
         frame.reviewOf?.(state),
         width,
@@ -64,6 +74,9 @@ export function Preview({ row, frame, height }: { row: ListRow; frame: Frame; he
   return (
     <>
       <Rule width={size.columns} {...(failures ? { title: [span(failures, 'bad')] } : headingOf(row, clock))} />
+      <Box flexDirection="column" paddingX={1}>
+        <Lines lines={request} />
+      </Box>
       {fields.map(({ label, lines }, index) => (
         <Field key={index} label={label}>
           <Lines lines={lines} />
@@ -104,11 +117,18 @@ const Field = ({ label = '', children }: { label?: string; children: ReactNode }
 );
 
 const fieldsOf = memoised(
-  (state: SessionState, summary: string | undefined, review: Review | undefined, width: number, height: number) => {
+  (
+    state: SessionState,
+    withLead: boolean,
+    summary: string | undefined,
+    review: Review | undefined,
+    width: number,
+    height: number,
+  ) => {
     const { session, verdict } = state;
     const wrapping = [
       ...(verdict.request
-        ? [...leadFields(state), ...concernFields(state)]
+        ? [...(withLead ? leadFields(state) : []), ...concernFields(state)]
         : [...concernFields(state), ...leadFields(state)]),
       ...field('Summary', summary),
       ...(verdict.certain ? [] : field('Evidence', verdict.evidence)),
@@ -133,8 +153,8 @@ function leadFields({ verdict: { request, running, error }, session }: SessionSt
   if (action) {
     const label = REQUEST_LABELS[action.type] ?? 'Wants to use';
     const style = action.type === 'shell' ? 'strong' : 'plain';
-    const asked =
-      action.type === 'proposal' ? replyField(label, action.text) : field(label, actionText(action, cwd), style);
+    const text = action.type === 'shell' ? revealLookAlikes(action.command) : actionText(action, cwd);
+    const asked = action.type === 'proposal' ? replyField(label, action.text) : field(label, text, style);
     return [...asked, ...field('Its reason', reason)];
   }
   if (request) return field('Asks', reason);

@@ -1,26 +1,15 @@
 import { olderSessions } from '../src/view/first-run.ts';
 import { copy, goToPane, includeOlder, markSeen, openShell, refresh, summarise } from './actions.ts';
+import { answerKeys } from './answer/keys.ts';
 import { toggleEvents } from './EventsPage.tsx';
 import { HELP_TITLE, helpPage } from './Help.tsx';
 import { resume } from './history.ts';
+import type { KeyBinding } from './key-binding.ts';
 import { back, foldQuiet, goToSection, move, open, openFind, stepSection, stepThroughQueue, zoom } from './navigate.ts';
-import type { Mode, ScreenPlan } from './screen.ts';
+import type { ScreenPlan } from './screen.ts';
 import { SECTIONS } from './sections/index.ts';
-import type { DashboardStore } from './store.ts';
 import { cycleFilter, dismiss, markUnseen, snooze, toggleGrouping, toggleMute, togglePin } from './triage.ts';
 import type { KeyHint } from './ui-state.ts';
-import type { Controls } from './use-controls.ts';
-
-interface KeyBinding {
-  keys: readonly string[];
-  in: readonly Mode[];
-  /** If it rejects, the footer shows the error. */
-  run: (store: DashboardStore, controls: Controls, key: string) => void | Promise<void>;
-  /** Its line in the help. */
-  help?: string;
-  /** Its words in the key line, while it is worth a place there. */
-  hint?: (screen: ScreenPlan) => (Omit<KeyHint, 'key'> & { key?: string }) | false;
-}
 
 const EVERYWHERE = ['empty', 'table', 'drill-in', 'page'] as const;
 const MOVING = ['table', 'drill-in', 'page'] as const;
@@ -28,6 +17,7 @@ const SESSION = ['table', 'drill-in'] as const;
 
 /** Every key, for the handler, the key line and the help alike. The key line keeps this order. */
 const keymap: readonly KeyBinding[] = [
+  ...answerKeys,
   {
     keys: ['j', 'down'],
     run: (store) => move(store, 1),
@@ -206,7 +196,15 @@ const keymap: readonly KeyBinding[] = [
     help: 'this list',
     hint: ({ mode }) => mode !== 'page' && { label: 'keys', short: 'keys', corner: true },
   },
-  { keys: ['ctrl-z'], run: (_, { stop }) => stop(), in: EVERYWHERE, help: 'suspend; fg comes back' },
+  {
+    keys: ['ctrl-z'],
+    run: (store, { stop }) =>
+      stop()
+        .then(() => store.answering.exposure.note(undefined, 0))
+        .then(() => store.update({})),
+    in: EVERYWHERE,
+    help: 'suspend; fg comes back',
+  },
   {
     keys: ['q', 'ctrl-c'],
     run: (_, { exit }) => exit('quit'),
@@ -216,13 +214,17 @@ const keymap: readonly KeyBinding[] = [
   },
 ];
 
-export function bindingFor(key: string, mode: Mode): KeyBinding | undefined {
-  return keymap.find((binding) => binding.keys.includes(key) && binding.in.includes(mode));
+export function bindingFor(key: string, screen: ScreenPlan): KeyBinding | undefined {
+  return keymap.find((binding) => binding.keys.includes(key) && applies(binding, screen));
+}
+
+function applies(binding: KeyBinding, screen: ScreenPlan): boolean {
+  return binding.in.includes(screen.mode) && (binding.when?.(screen) ?? true);
 }
 
 export function hintsFor(screen: ScreenPlan): KeyHint[] {
   return keymap.flatMap((binding) => {
-    const hint = binding.in.includes(screen.mode) && binding.hint?.(screen);
+    const hint = applies(binding, screen) && binding.hint?.(screen);
     return hint ? { key: binding.keys[0] ?? '', ...hint } : [];
   });
 }

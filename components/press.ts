@@ -1,5 +1,5 @@
 import type { Key } from 'ink';
-import { oneLine } from '../src/text/clean.ts';
+import { clean, oneLine } from '../src/text/clean.ts';
 import { bindingFor } from './keymap.ts';
 import type { DashboardStore } from './store.ts';
 import type { PromptState } from './ui-state.ts';
@@ -37,13 +37,14 @@ export function press(store: DashboardStore, controls: Controls, key: string): v
   const report = (done: void | Promise<void>): void =>
     void done?.catch((error: Error) => store.showMessage(error.message));
   store.holdRows();
+  store.answering.rhythm.note(key, store.services.now());
   if (prompt && (key === 'enter' || key === 'esc')) {
     store.update({ prompt: undefined });
     return report((key === 'enter' ? prompt.onSubmit : prompt.onCancel)?.(prompt.text));
   }
   const text = prompt && edited(prompt.text, key);
   if (prompt && text !== undefined) return setText(store, prompt, text);
-  const binding = !prompt || prompt.passesKeys || key === 'ctrl-c' ? bindingFor(key, store.screen.mode) : undefined;
+  const binding = !prompt || prompt.passesKeys || key === 'ctrl-c' ? bindingFor(key, store.screen) : undefined;
   if (binding) report(binding.run(store, controls, key));
   else if (message) store.update({});
 }
@@ -51,7 +52,8 @@ export function press(store: DashboardStore, controls: Controls, key: string): v
 /** Pasted text goes only into a prompt: taken as keys, it would do what nobody meant. */
 export function paste(store: DashboardStore, text: string): void {
   const { prompt } = store.ui;
-  if (prompt) setText(store, prompt, prompt.text + oneLine(text));
+  if (prompt)
+    setText(store, prompt, prompt.text + (prompt.keepsLines ? clean(text.replace(/\r\n?/g, '\n')) : oneLine(text)));
 }
 
 /** Undefined for a key that does not edit. */

@@ -3,7 +3,9 @@ import type { ReactNode } from 'react';
 import { withWholeTimeline } from '../src/session/whole-timeline.ts';
 import { memoised } from '../src/text/memo.ts';
 import { isNarrow, isShort, type Frame } from '../src/view/frame.ts';
+import type { Line } from '../src/view/line.ts';
 import { planList, type ListPlan } from '../src/view/list.ts';
+import { answerableLines } from '../src/view/request.ts';
 import { findRow, type ListRow } from '../src/view/rows.ts';
 import { clamp, type ListCursor } from '../src/view/window.ts';
 import { planDrillIn, type DrillInPlan } from './DrillIn.tsx';
@@ -19,6 +21,8 @@ interface BodyPlan {
   subject?: ListRow;
   header?: HeaderPlan;
   list?: ListPlan & { height: number };
+  /** The subject's request, if it can be answered and the preview has room for all of it. */
+  previewedRequest?: Line[];
   drillIn?: DrillInPlan;
   pageRows?: readonly ReactNode[];
 }
@@ -68,5 +72,15 @@ function planBody(frame: Frame, ui: UiState, height: number, roomy: boolean): Bo
   const list = planList(frame, ui, most);
   // The preview takes what a short list leaves, but no more than half, so that it stays put as a few rows come and go.
   const listHeight = roomy ? clamp(list.usedRows, Math.floor(room / 2), most) : most;
-  return { mode: 'table', header, list: { ...list, height: listHeight }, subject: list.selected, cursor: list.cursor };
+  const request = roomy && list.selected ? answerableLines(list.selected.state, frame.size.columns - 2) : undefined;
+  // The column heads and the preview's rule take a row each.
+  const previewedRequest = request && request.length <= room - listHeight - 2 ? request : undefined;
+  return {
+    mode: 'table',
+    header,
+    previewedRequest,
+    list: { ...list, height: listHeight },
+    subject: list.selected,
+    cursor: list.cursor,
+  };
 }

@@ -2,6 +2,7 @@ import type { Fleet } from '../src/fleet/fleet.ts';
 import type { SessionState } from '../src/session/state.ts';
 import type { Away } from '../src/features/away/index.ts';
 import type { BackgroundSearch } from '../src/features/history/search/background.ts';
+import type { Answers } from '../src/features/answer/index.ts';
 import type { Seen } from '../src/features/seen/seen.ts';
 import type { Reviews } from '../src/features/review/reviews.ts';
 import type { Round } from '../src/features/triage/round.ts';
@@ -14,6 +15,7 @@ import { textWords } from '../src/view/find.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Size } from '../src/view/line.ts';
 import { findRow, inOrderOf, listRows, type ListRow } from '../src/view/rows.ts';
+import { AnswerMemory } from './answer/state.ts';
 import { planScreen, type ScreenPlan } from './screen.ts';
 import { INITIAL_UI, type DrillInState, type UiState } from './ui-state.ts';
 
@@ -28,6 +30,8 @@ export interface DashboardServices extends Pick<Frame, 'since' | 'demo' | 'homeV
   away: Away;
   search: BackgroundSearch;
   summaries?: Summaries;
+  /** Absent while the config says `read_only`. */
+  answers?: Answers;
   now: () => number;
   colour: boolean;
   mouse?: boolean;
@@ -53,6 +57,7 @@ const cachedRows = memoised(
 /** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
 export class DashboardStore {
   readonly services: DashboardServices;
+  readonly answering = new AnswerMemory();
   ui: UiState = INITIAL_UI;
   since: number;
   rows: readonly ListRow[] = [];
@@ -76,11 +81,12 @@ export class DashboardStore {
 
   /** Follows the fleet and the clock until the function that it returns is called. */
   readonly subscribe = (onChange: () => void): (() => void) => {
-    const { fleet, seen, away, search, summaries } = this.services;
+    const { fleet, seen, away, search, summaries, panes } = this.services;
     const onData = (): void => this.#onData();
     const ends = [
       fleet.subscribe(onData),
       this.services.triage.subscribe(onData),
+      panes.screen.subscribe(onData),
       this.services.reviews?.subscribe(onData),
       summaries?.subscribe(() => this.#onSummaries()),
       search.subscribe(onData),
@@ -109,6 +115,7 @@ export class DashboardStore {
     const key = this.screen.subject?.state.key;
     if (key !== undefined && key !== before) this.services.fleet.focus(key);
     this.services.reviews?.select(this.screen.subject?.state, this.ui.drillIns.length > 0);
+    this.services.panes.screen.follow(this.#onChange && this.screen.drillIn?.row.state);
     this.#onChange?.();
   }
 
@@ -166,7 +173,7 @@ export class DashboardStore {
   }
 
   #plan(): ScreenPlan {
-    const { fleet, away, search, triage, reviews, summaries, now, demo, homeVariables } = this.services;
+    const { fleet, away, search, triage, reviews, summaries, panes, answers, now, demo, homeVariables } = this.services;
     const state = fleet.state();
     // The header's clock brings a frame every minute, so the end of a snooze needs no timer of its own.
     if (this.rows.some(({ triaged }) => (triaged.snoozedUntil ?? Infinity) <= now())) this.#marksVersion++;
@@ -186,6 +193,8 @@ export class DashboardStore {
       absence: away.summary(),
       search: search.progress(),
       summaryOf: (session) => summaries?.of(session) ?? (summaries?.isPending(session) ? 'summarising…' : undefined),
+      screenOf: panes.screen.rowsOf,
+      takesPrompt: ({ key }) => answers !== undefined && answers.whyNoPrompt(key) === undefined,
     };
     return planScreen(frame, this.ui);
   }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { TimelineEntry } from '../src/session/session.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { ListState } from '../src/view/list.ts';
+import type { RequestPageState } from './answer/state.ts';
 
 /** What the user has chosen. With the fleet, the time and the terminal's size, it decides all that is drawn. */
 export interface UiState extends ListState {
@@ -33,6 +34,8 @@ export interface Page {
   rows: (width: number, frame: Frame) => readonly ReactNode[];
   /** What `c` copies. */
   copy?: string;
+  /** Set on the page of a request that can be answered. */
+  request?: RequestPageState;
   scroll: number;
 }
 
@@ -41,6 +44,8 @@ export interface PromptState {
   label: string;
   text: string;
   maxLength: number;
+  /** A paste keeps its line breaks. */
+  keepsLines?: boolean;
   hints: readonly KeyHint[];
   /** Keys that do not edit, such as the arrows, go on to the key map. */
   passesKeys?: boolean;

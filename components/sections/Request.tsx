@@ -4,6 +4,7 @@ import { memoised } from '../../src/text/memo.ts';
 import { actionPassages, field, replyField } from '../../src/view/action.ts';
 import { concernFields, warnings } from '../../src/view/facts.ts';
 import type { Line } from '../../src/view/line.ts';
+import { answerableLines } from '../../src/view/request.ts';
 import { wrapPassages, type Passage } from '../../src/view/wrap.ts';
 import { StyledText } from '../layout.tsx';
 import { UNLIMITED_WIDTH, type SectionDefinition } from './Section.tsx';
@@ -14,7 +15,7 @@ export const requestSection: SectionDefinition = {
   content({ row: { state }, frame, width, facts }) {
     const action = state.verdict.request?.action ?? state.verdict.running;
     const lines = [
-      ...(action ? actionLines(action, state.session.meta.cwd, width) : []),
+      ...(answerableLines(state, width) ?? (action ? actionLines(action, state.session.meta.cwd, width) : [])),
       ...contextLines(state, frame.summaryOf(state), width),
       ...facts,
     ];
@@ -39,7 +40,7 @@ const contextLines = memoised((state: SessionState, summary: string | undefined,
   const isResting = verdict.state === 'idle' || verdict.state === 'done';
   const passages: Passage[] = [
     ...field(undefined, verdict.error, 'bad'),
-    ...field(verdict.request?.action && 'Its reason', verdict.request?.reason),
+    ...(verdict.request?.answerId ? [] : field(verdict.request?.action && 'Its reason', verdict.request?.reason)),
     ...concernFields(state),
     ...(isResting ? replyField(undefined, session.lastReply) : []),
     ...field('Summary', summary),

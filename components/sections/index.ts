@@ -2,6 +2,7 @@ import { changesSection } from './Changes.tsx';
 import { hotspotsSection } from './Hotspots.tsx';
 import { todosSection } from './Plan.tsx';
 import { requestSection } from './Request.tsx';
+import { screenSection } from './Screen.tsx';
 import type { FilledSection, SectionContext } from './Section.tsx';
 import { subagentsSection } from './Subagents.tsx';
 import { timelineSection } from './Timeline.tsx';
@@ -14,6 +15,7 @@ export const SECTIONS = [
   hotspotsSection,
   changesSection,
   subagentsSection,
+  screenSection,
 ] as const;
 
 /** The sections that have something to show for this session. */

@@ -1,5 +1,6 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
+import { revealLookAlikes } from '../text/reveal.ts';
 import { gap, span, type Line, type Style } from './line.ts';
 import { markdownLines } from './markdown.ts';
 import type { Passage } from './wrap.ts';
@@ -12,7 +13,7 @@ export function actionPassages(action: Action, cwd: string | undefined): Passage
     case 'shell': {
       const elsewhere = action.cwd !== undefined && action.cwd !== cwd;
       return [
-        { text: `$ ${action.command}`, style: 'strong', hangs: true },
+        { text: `$ ${revealLookAlikes(action.command)}`, style: 'strong', hangs: true },
         ...(elsewhere ? [aside(`in ${action.cwd}`)] : []),
       ];
     }

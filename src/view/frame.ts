@@ -28,6 +28,10 @@ export interface Frame {
   absence?: AwaySummary;
   /** How the search of whole transcripts stands. */
   search?: SearchProgress;
+  /** The rows of the session's own pane, while they are being read. */
+  screenOf?: (state: SessionState) => readonly string[] | undefined;
+  /** Whether a follow-up prompt could be sent to it now. */
+  takesPrompt?: (state: SessionState) => boolean;
 }
 
 /** The least that the screens are designed for. */

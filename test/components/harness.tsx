@@ -6,6 +6,7 @@ import { onTestFinished, vi } from 'vitest';
 import { Dashboard } from '../../components/Dashboard.tsx';
 import { openAway } from '../../src/features/away/index.ts';
 import { NO_SEARCH } from '../../src/features/history/search/background.ts';
+import { openLiveScreen } from '../../src/features/panes/live-screen.ts';
 import { openSeen } from '../../src/features/seen/seen.ts';
 import { Triage } from '../../src/features/triage/triage.ts';
 import { ago, fleetOf, NOW } from '../support/states.ts';
@@ -38,7 +39,7 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
     events: spy(async function* () {}),
     eventsAt: spy(async () => []),
   };
-  const panes = { goTo: spy(async () => ({ kind: 'arrived' })), copy: spy(async () => {}) };
+  const panes = { goTo: spy(async () => ({ kind: 'arrived' })), copy: spy(async () => {}), screen: openLiveScreen([]) };
   const services = {
     fleet,
     panes,

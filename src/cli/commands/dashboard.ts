@@ -7,6 +7,7 @@ import { watchFleet } from '../../fleet/open.ts';
 import { wantsColour } from '../../view/paint.ts';
 import { stateFile, VISITS_FILE } from '../seen.ts';
 import { openServices } from '../services.ts';
+import { answersFor } from '../answers.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { withoutOptimiser } from '../optimiser.ts';
@@ -41,6 +42,7 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
       fleet,
       away,
       search,
+      answers: settings.readOnly ? undefined : answersFor(context, options, fleet),
       now,
       since: options.since,
       demo: settings.demo,

@@ -2,7 +2,7 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import type { FleetOptions, HostSpec } from '../../fleet/options.ts';
 import { localSource } from '../../machine/source/local.ts';
 import type { FocusRequest } from '../../machine/terminals/terminal.ts';
-import { focusTmux, isInView, isOnServer, showCommand } from '../../machine/terminals/tmux/focus.ts';
+import { focusTmux, isInView, isOnServer, returnToOwnPane, showCommand } from '../../machine/terminals/tmux/focus.ts';
 import { socketIn, type TmuxClient, TmuxServer } from '../../machine/terminals/tmux/server.ts';
 import { copyToClipboard, type UserTerminal } from '../../machine/terminals/user-terminal.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -10,6 +10,8 @@ import { quoteArgv } from '../../shell/quote.ts';
 import { oneLine } from '../../text/clean.ts';
 import { refused, reopen, type Reopening } from './reopen.ts';
 import { homeSetting, resumeArgv, resumeCommand } from './resume.ts';
+import { type LiveScreen, openLiveScreen } from './live-screen.ts';
+import { untilBackAtWork } from './visit.ts';
 
 type Arrival =
   { kind: 'arrived' } | { kind: 'resume'; message: string; command: string } | { kind: 'nowhere'; message: string };
@@ -21,6 +23,9 @@ export interface Panes {
   goTo: (state: SessionState, suspend: Suspend) => Promise<Arrival>;
   /** Starts an exited session's agent again, in `folder` if that is given. */
   resume: (state: SessionState, suspend: Suspend, folder?: string) => Promise<Reopening>;
+  /** Goes there, and comes back once the agent is working again, unless the user has moved on. `onBack` hears of that. */
+  visit: (state: SessionState, suspend: Suspend, onBack: () => void) => Promise<Arrival>;
+  screen: LiveScreen;
   copy: (text: string) => Promise<void>;
 }
 
@@ -43,7 +48,11 @@ const WHY_NO_PANE = {
   unknown: 'No pane is known for it.',
 };
 
-export function openPanes(options: PanesOptions, fleet: Pick<Fleet, 'state'>, given: UserTerminal): Panes & UserFocus {
+export function openPanes(
+  options: PanesOptions,
+  fleet: Pick<Fleet, 'state' | 'subscribe'>,
+  given: UserTerminal,
+): Panes & UserFocus {
   const socket = socketIn(given.env);
   const own = socket === undefined ? undefined : new TmuxServer(localSource(given.env), socket);
   const userTerminal = { ...given, tmux: own };
@@ -69,8 +78,40 @@ export function openPanes(options: PanesOptions, fleet: Pick<Fleet, 'state'>, gi
     return command ? { kind: 'resume', message: WHY_NO_PANE[holder], command } : nowhere(WHY_NO_PANE[holder]);
   }
 
-  return {
+  let visiting = new AbortController();
+
+  async function visit(state: SessionState, suspend: Suspend, onBack: () => void): Promise<Arrival> {
+    visiting.abort();
+    const thisVisit = (visiting = new AbortController());
+    const [{ pane }, host] = [state.presence, hostOf(state)];
+    if (!pane || !host || state.stale || options.demo) return panes.goTo(state, suspend);
+    // Outside tmux, the user's terminal becomes a new client of the pane's server, and comes back when that detaches.
+    const server = own ?? new TmuxServer(host.source, pane.socket);
+    const others = own ? [] : (await server.clients()).map(({ tty }) => tty);
+
+    async function comeBack(): Promise<void> {
+      await untilBackAtWork(fleet, state, thisVisit.signal);
+      const clients = thisVisit.signal.aborted ? [] : await server.clients();
+      const user = clients.find((client) =>
+        own ? panes.isAt(client, state) : client.pane === pane?.id && !others.includes(client.tty),
+      );
+      if (!user) return;
+      onBack();
+      if (own) await returnToOwnPane(own, user.tty, given.env.TMUX_PANE ?? '');
+      else await server.run(['detach-client', '-t', user.tty]);
+    }
+    // It fails only when the host is out of reach, and then the attachment ends by itself.
+    comeBack().catch(() => {});
+    const arrival = await panes.goTo(state, suspend);
+    if (!own || arrival.kind !== 'arrived') thisVisit.abort();
+    if (!own) onBack();
+    return arrival;
+  }
+
+  const panes: Panes & UserFocus = {
     userTerminal,
+    visit,
+    screen: openLiveScreen(options.hosts),
     copy: (text) => copyToClipboard(text, userTerminal),
     async goTo(state, suspend) {
       const [{ pane }, host] = [state.presence, hostOf(state)];
@@ -103,6 +144,7 @@ export function openPanes(options: PanesOptions, fleet: Pick<Fleet, 'state'>, gi
       return pane && host ? isInView(pane, host, own).catch(() => false) : false;
     },
   };
+  return panes;
 }
 
 function nowhere(message: string): Arrival {

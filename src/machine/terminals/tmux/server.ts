@@ -25,8 +25,8 @@ export type TmuxCommand = readonly [
   verb:
     | `${'list' | 'select' | 'display' | 'show'}-${string}`
     | `${'capture' | 'respawn'}-pane`
-    | 'switch-client'
     | `new-${'window' | 'session'}`
+    | `${'switch' | 'detach'}-client`
     | 'set-option',
   ...words: string[],
 ];
