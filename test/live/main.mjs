@@ -67,7 +67,8 @@ async function playAll(jobs) {
 function report(results) {
   const verdicts = (lines) => lines.filter((line) => /^(right|maybe|WRONG) /.test(line));
   const judged = verdicts(results.flatMap(({ lines }) => lines));
-  const rightWhen = (way) => judged.filter((line) => !line.includes(` [${way}] `)).length;
+  const rightWhen = (way) =>
+    judged.filter((line) => !line.includes(` [${way}] `) && !line.includes(' [check] ')).length;
   const watched = options['fresh-only'] ? '' : ` fresh and ${rightWhen('watched')} watched`;
   const broken = results.filter(({ isBroken }) => isBroken).length;
   console.log(`${rightWhen('fresh')} of ${judged.length} moments right${watched}, ${broken} scenarios did not play`);

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { isDeepStrictEqual, promisify } from 'node:util';
 import { asDarwin } from './as-darwin.mjs';
 import { loadScenarios } from './catalog.mjs';
 import { judge, judgeCertain } from './judge.mjs';
@@ -37,6 +37,8 @@ const shell = (command, timeout = 60_000) =>
 const kept = new Set(['.local/state/fleetwatch/hooks']);
 const moments = [];
 let catchUp;
+const modelRequests = [];
+let modelMayReply = Promise.resolve();
 
 mkdirSync(HOME, { recursive: true });
 mkdirSync(ENV.TMPDIR);
@@ -50,7 +52,12 @@ function write(path, text) {
 
 /** Serves `answer(request, body, response)` on loopback and returns its URL. */
 async function serve(answer) {
-  const server = createServer(async (request, response) => answer(request, await buffer(request), response));
+  const server = createServer(async (request, response) => {
+    const body = await buffer(request);
+    modelRequests.push({ headers: request.headers, body: body.toString() });
+    await modelMayReply;
+    answer(request, body, response);
+  });
   await new Promise((ready) => server.listen(0, '127.0.0.1', ready));
   return `http://127.0.0.1:${server.address().port}`;
 }
@@ -100,6 +107,12 @@ async function moment(name, truths) {
   console.log(fresh || watched ? `${verdict} ${job.name} ${name}:${fresh}${watched}` : `right ${job.name} ${name}`);
 }
 
+/** Judges something other than a row, such as a command's exit status or a file that an agent wrote. */
+function check(name, got, want) {
+  const fault = `: [check] got ${JSON.stringify(got)}, want ${JSON.stringify(want)}`;
+  console.log(isDeepStrictEqual(got, want) ? `right ${job.name} ${name}` : `WRONG ${job.name} ${name}${fault}`);
+}
+
 const stage = {
   home: HOME,
   agents: AGENTS,
@@ -109,6 +122,18 @@ const stage = {
   shell,
   sleep,
   moment,
+  check,
+  env: PROBE_ENV,
+  /** The command that the probe runs, as words. */
+  fleetwatch: job.probe?.replace(/ --json$/, '').split(' '),
+  modelRequests,
+  modelWasSent: (text) => modelRequests.some(({ body }) => body.includes(JSON.stringify(text).slice(1, -1))),
+  /** Keeps the models from replying until the returned function is called. */
+  holdModel() {
+    let release;
+    modelMayReply = new Promise((resolve) => (release = resolve));
+    return release;
+  },
   /** Names home-relative files or folders that `--record` keeps. */
   keep: (...paths) => paths.forEach((path) => kept.add(path)),
   /** Sets a function of a moment's truths that resolves once the agent's files have caught up with its screen. */
@@ -121,7 +146,7 @@ const stage = {
 
 try {
   await (await loadScenarios(job.path)).scenarios[job.key](stage);
-  if (job.record) saveSnapshot();
+  if (job.record && !/-(answer|race)\//.test(job.name)) saveSnapshot();
   process.exit(0);
 } catch (error) {
   console.log(`BROKEN ${job.name}: ${error.stack}`);
