@@ -22,5 +22,10 @@ test.each(['git commit -m "Привет, café"', 'cat 首页.html\n\tls', 'echo
 });
 
 test('nothing is left for the screen to drop', () => {
-  fc.assert(fc.property(fc.string({ unit: 'binary' }), (text) => clean(revealHidden(text)) === revealHidden(text)));
+  fc.assert(
+    fc.property(
+      fc.string({ unit: 'binary' }),
+      (text) => void expect(clean(revealHidden(text))).toBe(revealHidden(text)),
+    ),
+  );
 });

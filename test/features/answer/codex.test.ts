@@ -131,4 +131,5 @@ test('a watcher shows the next request as soon as one is answered elsewhere, and
   await eventually(needs).toBe('run two');
   finishTurn();
   await eventually(clients).toBe(0);
+  expect(needs()).toBeNull();
 });
