@@ -43,7 +43,7 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
   const services = {
     fleet,
     panes,
-    away: openAway({ fleet, hosts: [], now: Date.now }),
+    away: openAway({ fleet: { state: () => state, subscribe: () => () => {} }, hosts: [], now: Date.now }),
     search: { setWords: spy(), progress: () => NO_SEARCH, subscribe: () => () => {} },
     seen: openSeen({ from: ago(30) }),
     triage: new Triage(undefined, Date.now),

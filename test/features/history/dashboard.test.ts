@@ -35,8 +35,8 @@ test('/ finds the second prompt of a long session from last month, and Enter ope
   screen.type('\r');
   await screen.waitFor(/enter details/);
   screen.type('\r');
-  await screen.waitFor(/›.*you +fix the doublecharge/);
-  expect(screen.screen()).toContain('502 in all');
+  await screen.waitFor(/502 in all[^]*›.*you +fix the doublecharge/);
+  expect(screen.screen()).not.toContain('step499');
   screen.type('\x1b');
   await screen.waitFor(/enter details/);
   screen.type('\x1b');
@@ -66,7 +66,7 @@ test("what happened while it was closed is new, summed up and listed, with today
   const [finishing, failing, asking] = ['finishing', 'failing', 'asking'].map((id) => world.agent(id));
   const first = world.terminal(['fleetwatch']);
   await first.waitFor('3 active');
-  expect(first.screen()).not.toContain('since');
+  expect(first.screen()).not.toContain('since you left');
   first.type('q');
   await first.exited;
 

@@ -111,7 +111,7 @@ test('on what the real agents wrote', async () => {
   }
   const jobs = [
     { kind: 'usage' },
-    ...['e', 'SLEEP'].flatMap((word) =>
+    ...['e', 'BUILD.sh'].flatMap((word) =>
       [false, true].map((toolOutput) => ({ kind: 'search', words: [word], toolOutput })),
     ),
   ];
