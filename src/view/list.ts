@@ -139,7 +139,7 @@ function heading(row: ListRow, previous: ListRow | undefined, frame: Frame): Lis
 }
 
 function quietLine(rows: readonly ListRow[], { size }: Frame, more = ''): Line {
-  const count = [gap(1), badge('idle', `${rows.length} ${more}quiet`)];
+  const count = [gap(2), badge('idle', `${rows.length} ${more}quiet`)];
   const names = rows.slice(0, MAX_NAMED_QUIET).map(({ name }) => labelText(name));
   const lead = fit(count, Math.max(LEAD_WIDTH - 1, widthOf(count)));
   return cut([...lead, faint(` ${names.join(', ')}`)], size.columns);
@@ -160,5 +160,5 @@ function overflowLine(above: readonly ListRow[], below: readonly ListRow[], fram
     const lead = faint(counts.length > 1 ? `${arrow} ${rows.length} more: ` : `${arrow} `);
     return [lead, ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', '))];
   };
-  return [gap(1), ...joined([side(above, '↑'), side(below, '↓')], gap(3))];
+  return [gap(2), ...joined([side(above, '↑'), side(below, '↓')], gap(3))];
 }

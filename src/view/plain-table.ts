@@ -2,7 +2,7 @@ import { field } from './action.ts';
 import { firstRunLines } from './first-run.ts';
 import type { Frame } from './frame.ts';
 import { countsLine, limitsLine } from './overview.ts';
-import { cut, faint, gap, joinCells, type Line } from './line.ts';
+import { cut, faint, gap, joinCells, span, type Line, type RowCell } from './line.ts';
 import { family } from './rows.ts';
 import { columnsFor, LEAD_WIDTH, headCells, rowCells } from './table.ts';
 import { indented, wrapPassages } from './wrap.ts';
@@ -23,10 +23,16 @@ export function printTable(frame: Frame): Line[] {
   const idCell = (text: string): Line => (idWidth > 0 ? [gap(1), faint(text.slice(0, idWidth).padEnd(idWidth))] : []);
   const columns = columnsFor(rows, width - idWidth - 1, frame);
   const body = rows.flatMap((row) => [
-    [...idCell(row.state.id), ...joinCells(rowCells(row, columns, frame, false))],
+    [...idCell(row.state.id), ...plainRow(rowCells(row, columns, frame, false))],
     ...indented(wrapPassages(field('Summary', summaryOf(row.state)), width - LEAD_WIDTH), LEAD_WIDTH),
   ]);
-  return [...header, [...idCell('ID'), ...joinCells(headCells(columns))], ...body].map((line) => cut(line, width));
+  return [...header, [...idCell('ID'), ...plainRow(headCells(columns))], ...body].map((line) => cut(line, width));
+}
+
+/** A document has no selection, so one of the two cells kept for its pointer is dropped. */
+function plainRow(cells: readonly RowCell[]): Line {
+  const [, pointer = gap(1), ...rest] = joinCells(cells);
+  return [span(pointer.text.slice(1), pointer.style), ...rest];
 }
 
 function uniquePrefixLength(ids: readonly string[]): number {

@@ -25,8 +25,12 @@ export async function next(context: Context): Promise<number> {
 
   const queue = attentionQueue(listRows(sessions, seen.isNew, triage));
   const [client] = (await panes.userTerminal.tmux?.clients()) ?? [];
-  const round = readRound(roundFile, context.now() - ROUND_PAUSE_MS[client ? 'withClient' : 'without']);
-  const here = client ? queue.findLast(({ row }) => panes.isAt(client, row.state))?.key : round.key;
+  const last = readRound(roundFile, context.now() - ROUND_PAUSE_MS[client ? 'withClient' : 'without']);
+  // After /new a pane holds two sessions, and the one in the queue is the one that matters.
+  const candidates = [...queue.map(({ row }) => row.state), ...sessions];
+  const here = client ? candidates.find((state) => panes.isAt(client, state))?.key : last.key;
+  // Going back to a pane that is no agent's ends the round.
+  const round = here === undefined ? { visited: [] } : last;
   const step = nextStop(
     queue.filter(({ row }) => row.state.presence.pane),
     round,

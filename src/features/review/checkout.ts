@@ -1,6 +1,6 @@
 // What git says of one checkout: its branch, its commits, and its net change since it left the main branch.
 import type { Source } from '../../machine/source/source.ts';
-import { DIFF, openCheckout, type Git } from './git.ts';
+import { DIFF, openCheckout, type Git, type GitRunner } from './git.ts';
 
 export interface CheckoutReview {
   root: string;
@@ -28,7 +28,7 @@ export interface ReviewedFile {
   status: 'committed' | 'not committed' | 'untracked';
 }
 
-type GitHost = Pick<Source, 'run' | 'stat'>;
+type GitHost = GitRunner & Pick<Source, 'stat'>;
 
 const MAIN_BRANCHES = ['main', 'master', 'trunk'];
 const MAX_LISTED_COMMITS = 20;

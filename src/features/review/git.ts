@@ -1,9 +1,11 @@
 // An agent can write to its repository's config, and git runs programs that the config names. It also refreshes the
 // index as it reads, under a lock that would make the agent's own git fail. Every call here turns both off.
-import { KILLED, type CommandResult, type Source } from '../../machine/source/source.ts';
+import { KILLED, type Source } from '../../machine/source/source.ts';
 
 /** Runs git commands in one checkout, in one batch. A command that fails gives `undefined`. */
 export type Git = (...commands: (readonly string[])[]) => Promise<(string | undefined)[]>;
+
+export type GitRunner = Pick<Source, 'run' | 'runSlow'>;
 
 const ENVIRONMENT = [
   // If fleetwatch was started from a git hook, these would point every call at that repository.
@@ -16,6 +18,9 @@ const ENVIRONMENT = [
 ];
 const SETTINGS = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'diff.autoRefreshIndex=false', 'core.quotePath=false'];
 
+/** A remote shell drops the NULs that part git's fields, so they travel as unit separators. The exit status follows them. */
+const WITHOUT_NULS = String.raw`{ "$@"; printf '\n%d' $?; } | LC_ALL=C tr '\000' '\037'`;
+
 /** For every `git diff`. A submodule has a config of its own, so its files are not looked at. */
 export const DIFF = [
   'diff',
@@ -26,24 +31,36 @@ export const DIFF = [
   '--submodule=short',
 ];
 
-function runner(source: Pick<Source, 'run'>, folder: string, settings: readonly string[]): Git {
-  const git = ['env', ...ENVIRONMENT, 'git', '-C', folder, ...settings.flatMap((setting) => ['-c', setting])];
-  function outputOf({ status, stdout }: CommandResult, command: readonly string[] = []): string | undefined {
-    if (status === KILLED) throw new Error(`git ${command[0]} took too long`);
-    // `diff --no-index` exits 1 to say that the files differ.
-    return status === 0 || (status === 1 && command.includes('--no-index')) ? stdout : undefined;
-  }
+function runner(source: GitRunner, folder: string, settings: readonly string[]): Git {
+  const git = [
+    'sh',
+    '-c',
+    WITHOUT_NULS,
+    'sh',
+    'env',
+    ...ENVIRONMENT,
+    'git',
+    '-C',
+    folder,
+    ...settings.flatMap((setting) => ['-c', setting]),
+  ];
   return async (...commands) => {
     const results = await source.run(commands.map((command) => [...git, ...command]));
-    return results.map((result, at) => outputOf(result, commands[at]));
+    const outputs = commands.map(async (command, at) => {
+      // A huge checkout needs longer than a batch allows. The slow way costs a remote host a connection, so it comes second.
+      const result = results[at]?.status === KILLED ? await source.runSlow([...git, ...command]) : results[at];
+      if (result?.status === KILLED) throw new Error(`git ${command[0]} took too long`);
+      const [, output, status] = /^(.*)\n(\d+)$/s.exec(result?.stdout ?? '') ?? [];
+      // `diff --no-index` exits 1 to say that the files differ.
+      const succeeded = status === '0' || (status === '1' && command.includes('--no-index'));
+      return succeeded ? output?.replaceAll('\x1f', '\0') : undefined;
+    });
+    return Promise.all(outputs);
   };
 }
 
 /** The checkout that holds `folder`, if there is one. */
-export async function openCheckout(
-  source: Pick<Source, 'run'>,
-  folder: string,
-): Promise<{ root: string; git: Git } | undefined> {
+export async function openCheckout(source: GitRunner, folder: string): Promise<{ root: string; git: Git } | undefined> {
   const [top] = await runner(source, folder, SETTINGS)(['rev-parse', '--show-toplevel']);
   const root = top?.replace(/\n$/, '');
   if (!root) return undefined;

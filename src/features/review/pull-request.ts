@@ -1,6 +1,4 @@
-import { execFile } from 'node:child_process';
-import { MAC_PACKAGE_PATH } from '../../machine/source/source.ts';
-import type { Transport } from '../../machine/transports/transport.ts';
+import { MAC_PACKAGE_PATH, type Source } from '../../machine/source/source.ts';
 import { asNumber, asObject, asObjects, asText, parseJson } from '../../store/json.ts';
 
 export interface PullRequest {
@@ -12,27 +10,15 @@ export interface PullRequest {
   checks: { name: string; result: 'passed' | 'failed' | 'pending' }[];
 }
 
-const TIMEOUT_MS = 15_000;
 const GH = `cd "$1" && PATH=$PATH:${MAC_PACKAGE_PATH} GH_PROMPT_DISABLED=1 exec gh pr view --json number,state,url,title,statusCheckRollup`;
 const PASSED = ['SUCCESS', 'NEUTRAL', 'SKIPPED'];
 const PENDING = ['', 'PENDING', 'EXPECTED'];
 
-/**
- * The pull request of a checkout's branch, or `undefined` if it has none or `gh` cannot say. gh waits on the network, so it
- * gets a process of its own: through the host's `Source` it would hold up the watching.
- */
-export async function findPullRequest(
-  root: string,
-  transport: Transport | undefined,
-  env: NodeJS.ProcessEnv,
-): Promise<PullRequest | undefined> {
-  const argv = ['sh', '-c', GH, 'sh', root];
-  const [program = '', ...words] = transport?.command(argv) ?? argv;
-  const output = await new Promise<string>((resolve) => {
-    execFile(program, words, { env, timeout: TIMEOUT_MS }, (_, stdout) => resolve(stdout)).stdin?.end();
-  });
+/** The pull request of a checkout's branch, or `undefined` if it has none or `gh` cannot say. */
+export async function findPullRequest(source: Pick<Source, 'runSlow'>, root: string): Promise<PullRequest | undefined> {
+  const { stdout } = await source.runSlow(['sh', '-c', GH, 'sh', root]);
   // A remote shell's start-up files may print lines of their own first.
-  const found = asObject(parseJson(output.slice(output.lastIndexOf('\n{') + 1)));
+  const found = asObject(parseJson(stdout.slice(stdout.lastIndexOf('\n{') + 1)));
   const number = asNumber(found.number);
   if (number === undefined) return undefined;
   const checks = asObjects(found.statusCheckRollup).map((check): PullRequest['checks'][number] => {

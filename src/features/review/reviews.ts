@@ -87,7 +87,7 @@ export class Reviews {
     const pullRequest = known?.checkout?.branch === checkout?.branch ? known?.pullRequest : undefined;
     this.#store(state, { checkout, problem, pullRequest });
     if (!checkout?.branch || !this.#options.pullRequests) return;
-    const found = await findPullRequest(checkout.root, host.transport, this.#options.terminal.env);
+    const found = await findPullRequest(host.source, checkout.root);
     this.#store(state, { ...this.of(state), pullRequest: found });
   }
 

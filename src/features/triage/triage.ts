@@ -1,5 +1,5 @@
 // What the user has chosen to do about each session, and how they want the list shown. Every run shares one file.
-import { unwatchFile, watchFile } from 'node:fs';
+import { watchOwnFile } from '../../machine/own-files.ts';
 import { needsAttention } from '../../session/concerns.ts';
 import type { Concern, SessionState } from '../../session/state.ts';
 import { asNumber, asObject, asObjects, asText } from '../../store/json.ts';
@@ -43,7 +43,6 @@ interface StoredTriage {
   sessions: ReadonlyMap<string, SessionChoices>;
 }
 
-const POLL_MS = 1000;
 const MAX_SESSIONS = 2000;
 /** A crash is dated by its last record, which may be this much older than the crash itself. */
 const CRASH_DATING_SLACK_MS = 15 * 60_000;
@@ -137,12 +136,11 @@ export class Triage {
   /** Also fires for the choices that another process makes. */
   subscribe(listener: () => void): () => void {
     const file = this.#file;
-    const reread = (): void => this.#set(read(file));
-    if (file) watchFile(file, { interval: POLL_MS, persistent: false }, reread);
+    const unwatch = file === undefined ? undefined : watchOwnFile(file, () => this.#set(read(file)));
     this.#listeners.add(listener);
     return () => {
       this.#listeners.delete(listener);
-      if (file) unwatchFile(file, reread);
+      unwatch?.();
     };
   }
 

@@ -19,6 +19,8 @@ import { Reviews } from '../../../src/features/review/reviews.ts';
 import { openShell } from '../../../src/features/review/shell.ts';
 import { localSource } from '../../../src/machine/source/local.ts';
 import { checkoutSummary, pullRequestLine } from '../../../src/view/review.ts';
+import { sourceFor } from '../../machine/source/machines.ts';
+import { shellHost } from '../../support/sshd.mjs';
 import { frameOf, printed, textOf } from '../../support/screens.tsx';
 import { active, ago, finished, fleetOf, ran, shell } from '../../support/states.ts';
 
@@ -47,12 +49,14 @@ function repository(
 const listed = ({ files }) =>
   files.map(({ letter, path, added, removed, status }) => `${letter} ${path} +${added} -${removed} ${status}`);
 
-test('it lists the net change since the branch left main, however it was made', async () => {
-  const { sh, review, root, source } = repository();
+test.each(['local', 'remote'])('it lists the net change since the branch left main, on a %s host', async (where) => {
+  const { sh, root, home, source: local } = repository();
+  const source = where === 'local' ? local : sourceFor(shellHost({ home }));
+  await source.connect();
   sh(`git checkout -qb dedupe; echo 4 >> a.txt; git mv c.txt 'd é.txt'; git commit -qam 'Add four'
       git checkout -q main; echo x > later.txt; git add .; git commit -qm later; git checkout -q dedupe
       rm b.txt; mkdir sub; seq 2 > 'sub/-new *.txt'`);
-  const checkout = await review(join(root, 'sub'));
+  const checkout = await reviewCheckout(source, join(root, 'sub'), undefined);
   expect(checkoutSummary(checkout)).toBe('dedupe: 1 commit ahead of main, 2 files not committed');
   expect(listed(checkout)).toEqual([
     'M a.txt +1 -0 committed',
@@ -158,7 +162,7 @@ test('git runs for the selected session and at the end of a turn, and not otherw
 });
 
 test("gh's pull request and checks are read, and no pull request is no error", async () => {
-  const { home, root, env } = repository('true');
+  const { home, root, source } = repository('true');
   const gh = (script) => writeFileSync(join(home, 'gh'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   const statusCheckRollup = [
     { name: 'lint', conclusion: 'SUCCESS' },
@@ -166,9 +170,9 @@ test("gh's pull request and checks are read, and no pull request is no error", a
     { context: 'ci', state: 'FAILURE' },
   ];
   gh(`echo '${JSON.stringify({ number: 812, state: 'OPEN', statusCheckRollup })}'`);
-  expect(textOf([pullRequestLine(await findPullRequest(root, undefined, env))])).toBe('#812 open, checks fail: ci');
+  expect(textOf([pullRequestLine(await findPullRequest(source, root))])).toBe('#812 open, checks fail: ci');
   gh('exit 1');
-  expect(await findPullRequest(root, undefined, env)).toBeUndefined();
+  expect(await findPullRequest(source, root)).toBeUndefined();
 });
 
 test.each([
