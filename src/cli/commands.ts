@@ -19,6 +19,8 @@ export const rootCommand: CommandSpec = {
     new Option('--follow', 'with --json, print one row a line as each changes')
       .conflicts('once')
       .implies({ json: true }),
+    new Option('--mouse', 'use the mouse, whatever the config file says').hideHelp(),
+    new Option('--no-mouse', 'leave the mouse to the terminal'),
     new Option('--popup', 'for tmux display-popup: quit after going to a pane').conflicts(['once', 'json']),
     ...watchFlags(),
     ...fleetFlags(),

@@ -82,6 +82,8 @@ const configSchema = table({
     z.transform((models) => joinDottedNames(models)),
     z.record(z.string(), rates, 'Expected a table for each model, such as [prices."my-model"].'),
   ),
+  mouse: yesOrNo,
+  review: table({ command, pull_requests: yesOrNo }),
   summary: table({ command, all: yesOrNo }),
 });
 

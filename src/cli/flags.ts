@@ -21,6 +21,7 @@ export interface Flags {
   json?: boolean;
   follow?: boolean;
   popup?: boolean;
+  mouse?: boolean;
   project?: string;
   unclear?: boolean;
   toolOutput?: boolean;
@@ -69,7 +70,7 @@ export function execFlag(): Option {
 /** The flags of the commands that keep watching. */
 export function watchFlags(): Option[] {
   return [
-    new Option('--notify', 'raise a notice for each new request, error or finish'),
+    new Option('--notify', 'raise a notice for each new request, error, concern or finish'),
     new Option('--no-notify', 'raise none, whatever the config file says'),
     new Option('--notify-command <command>', 'run this for each notice, with the row as JSON on stdin').implies({
       notify: true,

@@ -4,6 +4,7 @@ import type { Protocol } from '../features/notify/protocols.ts';
 import type { FleetOptions } from '../fleet/options.ts';
 import type { PriceSettings } from '../session/pricing/prices.ts';
 import type { Rates } from '../session/pricing/rates.ts';
+import type { ReviewSettings } from '../features/review/reviews.ts';
 import type { Config } from './config.ts';
 import { EXIT, Failure } from './failure.ts';
 import type { Flags } from './flags.ts';
@@ -38,6 +39,8 @@ export interface Settings extends Pick<FleetOptions, 'since' | 'timeouts' | 'sta
   notify?: { command?: string; via?: Protocol };
   /** Absent while summaries are off. */
   summary?: { command: string; all: boolean };
+  mouse: boolean;
+  review: ReviewSettings;
   configFile: string;
 }
 
@@ -83,6 +86,8 @@ export function resolveSettings(
     summary: summaryCommand
       ? { command: summaryCommand, all: flags.summarizeAll ?? file.summary?.all ?? false }
       : undefined,
+    mouse: flags.mouse ?? file.mouse ?? true,
+    review: { command: file.review?.command, pullRequests: file.review?.pull_requests },
     configFile,
   };
 }

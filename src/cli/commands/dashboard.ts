@@ -48,10 +48,10 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
       demo: settings.demo,
       homeVariables: options.adapters.map(({ homeVariable }) => homeVariable),
       colour: wantsColour(context),
-      mouse: true,
+      mouse: settings.mouse,
       reviews: settings.demo
         ? undefined
-        : new Reviews({ hosts: options.hosts, terminal: fleetServices.panes.userTerminal }, fleet),
+        : new Reviews({ ...settings.review, hosts: options.hosts, terminal: fleetServices.panes.userTerminal }, fleet),
       popup: flags.popup ?? false,
     };
     // Ink goes raw only after its first frame, and a key pressed in between would be echoed over it.

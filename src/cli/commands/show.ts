@@ -14,7 +14,7 @@ export async function show(context: Context, [id = '']: string[]): Promise<numbe
   const options = await context.fleetOptions();
   const { fleet } = await findSession(options, id);
   const { env, settings } = context;
-  const reviews = new Reviews({ hosts: options.hosts, terminal: { env, write() {} } }, fleet);
+  const reviews = new Reviews({ ...settings.review, hosts: options.hosts, terminal: { env, write() {} } }, fleet);
   let state: SessionState;
   try {
     state = onlySession(context, fleet.state(), id);
