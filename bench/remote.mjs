@@ -12,7 +12,7 @@ import { cpuShare, settled } from './support/usage.mjs';
 
 const IDLE_SECONDS = 30;
 const CHORE_SECONDS = 5;
-const ONLY_REMOTE = [...fleetwatch, '--no-local', '--host', 'box'];
+export const ONLY_REMOTE = [...fleetwatch, '--no-local', '--host', 'box'];
 
 /** Runs `use` with a host whose environment is `there`, behind a relay. `here` is an empty home that can reach it. */
 export async function withHost(there, network, use) {

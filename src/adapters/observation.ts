@@ -16,7 +16,7 @@ export interface ObserveContext<State = unknown> {
   /** The ids of a session's direct subagents. */
   childrenOf: (id: string) => readonly string[];
   /** Every transcript in the home, followed or not, by session id. */
-  transcripts: ReadonlyMap<string, { file: FileInfo }>;
+  transcripts: ReadonlyMap<string, { file: FileInfo; parent?: string }>;
   files: SideFiles;
   inspector: Inspector;
   /** Where fleetwatch's hooks write on this host. */

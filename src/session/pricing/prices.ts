@@ -1,5 +1,6 @@
 // Finds a model's prices. The user's own come first, then a downloaded list, then what ships with fleetwatch.
 import { statSync } from 'node:fs';
+import { canTouch } from '../../machine/own-files.ts';
 import { readState } from '../../store/state-file.ts';
 import { bundledPrices } from './price-list.ts';
 import { matches, type ModelPrices, type PriceList, type Rates } from './rates.ts';
@@ -45,7 +46,10 @@ export function pricesInUse(): PriceSettings {
 /** Changes whenever a price may have. A cache that holds dollars must be keyed by it. */
 export function pricesFingerprint(): string {
   const { own, listFile } = settings;
-  return JSON.stringify([own, listFile && statSync(listFile, { throwIfNoEntry: false })?.mtimeMs]);
+  return JSON.stringify([
+    own,
+    listFile && canTouch(listFile) && statSync(listFile, { throwIfNoEntry: false })?.mtimeMs,
+  ]);
 }
 
 interface FoundPrices extends ModelPrices {

@@ -66,7 +66,7 @@ export class Database {
 
   /** Frees the engine's memory, which is not collected. */
   async close(): Promise<void> {
-    (await this.#connecting)?.close();
+    (await this.#connecting?.catch(() => undefined))?.close();
   }
 
   #fetchWanted(): Promise<void> {

@@ -19,7 +19,11 @@ let loading: Promise<Sqlite3Static> | undefined;
 /** Loading takes a tenth of a second and some 15 MB, so it waits for the first database. */
 export async function connect(pages: Pages): Promise<Connection> {
   loading ??= import('@sqlite.org/sqlite-wasm').then(async ({ default: load }) => withFileSystem(await load()));
-  return new Connection(await loading, pages);
+  // Node has no WebAssembly under `--jitless`, and cannot reserve its memory under a tight `ulimit -v`.
+  const sqlite = await loading.catch((error: Error) => {
+    throw new Unreadable(`SQLite could not be loaded (${error.message})`);
+  });
+  return new Connection(sqlite, pages);
 }
 
 export class Connection {
