@@ -16,9 +16,9 @@ import { labelText } from '../src/session/labels.ts';
 import { cut, faint, span, widthOf, type Line } from '../src/view/line.ts';
 import { checkoutSummary } from '../src/view/review.ts';
 import type { ListRow } from '../src/view/rows.ts';
-import { clamp, divideRoom } from '../src/view/window.ts';
+import { divideRoom } from '../src/view/window.ts';
 import { excerpt, LABEL_WIDTH, type Passage } from '../src/view/wrap.ts';
-import { Area, Lines, Rule, StyledText } from './layout.tsx';
+import { Lines, Rule, StyledText } from './layout.tsx';
 import { drawBlocks, heightOf } from './sections/Section.tsx';
 import { timelineItems } from './sections/Timeline.tsx';
 
@@ -57,19 +57,13 @@ export function Preview({ row, request = [], frame, height }: PreviewProps): Rea
   const [width, room] = [size.columns - 2 - LABEL_WIDTH, height - 1 - request.length];
   const host = fleet.hosts.find((other) => other.name === state.host);
   const outage = host?.outage;
+  const fieldRows = room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room;
   const fields = outage
     ? fitFields(outagePassages(host, outage), width, room)
-    : fieldsOf(
-        state,
-        request.length === 0,
-        summaryOf(state),
-        frame.reviewOf?.(state),
-        width,
-        room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room,
-      );
+    : fieldsOf(state, request.length === 0, summaryOf(state), frame.reviewOf?.(state), width, fieldRows);
   const spare = outage ? 0 : room - fields.flatMap(({ lines }) => lines).length - 1;
-  const latest =
-    spare > 1 ? timelineItems(state, clock, { latest: 3 * spare, hidesBareTools: true }).slice(-spare) : [];
+  const latest = spare > 1 ? timelineItems(state, clock, { latest: 3 * spare, hidesBareTools: true }) : [];
+  while (latest.length > 0 && heightOf(latest) > spare) latest.shift();
   const failures = outage && `${state.host} · ${outage.tries} ${outage.tries === 1 ? 'try' : 'tries'} failed`;
   return (
     <>
@@ -83,11 +77,7 @@ export function Preview({ row, request = [], frame, height }: PreviewProps): Rea
         </Field>
       ))}
       <Box height={1} />
-      <Field label={latest[0] && 'Lately'}>
-        <Area height={clamp(heightOf(latest), 0, spare)} keepsEnd>
-          {drawBlocks(latest, Math.min(width, MAX_TIMELINE_WIDTH))}
-        </Area>
-      </Field>
+      <Field label={latest[0] && 'Lately'}>{drawBlocks(latest, Math.min(width, MAX_TIMELINE_WIDTH))}</Field>
     </>
   );
 }

@@ -22,19 +22,24 @@ const keymap: readonly KeyBinding[] = [
     keys: ['j', 'down'],
     run: (store) => move(store, 1),
     in: MOVING,
-    help: 'move or scroll down',
+    help: ['Move', 'move or scroll down'],
     hint: ({ mode, cursor }) => mode === 'page' && cursor.last > 0 && { key: 'j/k', label: 'scroll', short: 'scroll' },
   },
-  { keys: ['k', 'up'], run: (store) => move(store, -1), in: MOVING, help: 'move or scroll up' },
-  { keys: ['pgdn', 'space'], run: (store) => move(store, store.screen.cursor.page), in: MOVING, help: 'a page down' },
-  { keys: ['pgup'], run: (store) => move(store, -store.screen.cursor.page), in: MOVING, help: 'a page up' },
-  { keys: ['g', 'home'], run: (store) => move(store, -Infinity), in: MOVING, help: 'the first' },
-  { keys: ['G', 'end'], run: (store) => move(store, Infinity), in: MOVING, help: 'the last' },
+  { keys: ['k', 'up'], run: (store) => move(store, -1), in: MOVING, help: ['Move', 'move or scroll up'] },
+  {
+    keys: ['pgdn', 'space'],
+    run: (store) => move(store, store.screen.cursor.page),
+    in: MOVING,
+    help: ['Move', 'a page down'],
+  },
+  { keys: ['pgup'], run: (store) => move(store, -store.screen.cursor.page), in: MOVING, help: ['Move', 'a page up'] },
+  { keys: ['g', 'home'], run: (store) => move(store, -Infinity), in: MOVING, help: ['Move', 'the first'] },
+  { keys: ['G', 'end'], run: (store) => move(store, Infinity), in: MOVING, help: ['Move', 'the last'] },
   {
     keys: ['enter'],
     run: open,
     in: SESSION,
-    help: 'open the session and mark it seen; there, expand an event, a file or a subagent',
+    help: ['Move', 'open the session and mark it seen; there, expand an event, a file or a subagent'],
     hint: ({ mode, subject, drillIn }) =>
       mode === 'table'
         ? { label: subject?.state.stale ? 'last known details' : 'details', short: 'details' }
@@ -44,7 +49,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['esc'],
     run: back,
     in: MOVING,
-    help: 'go back, or clear the search',
+    help: ['Move', 'go back, or clear the search'],
     hint: ({ mode, ui }) =>
       mode === 'table' && ui.find !== ''
         ? { label: 'clear', short: 'clear' }
@@ -54,7 +59,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['tab'],
     run: (store) => stepSection(store, 1),
     in: ['drill-in'],
-    help: "the drill-in's next section; shift-tab, the one before",
+    help: ['Move', "the drill-in's next section; shift-tab, the one before"],
     hint: () => ({ label: 'section', short: 'section' }),
   },
   { keys: ['shift-tab'], run: (store) => stepSection(store, -1), in: ['drill-in'] },
@@ -62,20 +67,20 @@ const keymap: readonly KeyBinding[] = [
     keys: SECTIONS.map((_, digit) => String(digit)),
     run: (store, _, key) => goToSection(store, key),
     in: ['drill-in'],
-    help: 'the section with that number',
+    help: ['Move', 'the section with that number'],
   },
   {
     keys: ['f'],
     run: zoom,
     in: ['drill-in'],
-    help: 'zoom the section',
+    help: ['Move', 'zoom the section'],
     hint: ({ ui }) => ({ label: ui.drillIns.at(-1)?.zoomed ? 'unzoom' : 'zoom' }),
   },
   {
     keys: ['o'],
     run: goToPane,
     in: SESSION,
-    help: "go to the agent's tmux pane; if it has exited, show how to resume it",
+    help: ['The session', "go to the agent's tmux pane; if it has exited, show how to resume it"],
     hint: ({ subject }) =>
       !subject?.state.stale && subject?.state.verdict.state !== 'done' && { label: 'go to pane', short: 'pane' },
   },
@@ -83,7 +88,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['R'],
     run: (store, controls) => resume(store, controls),
     in: MOVING,
-    help: 'resume an exited session in a new tmux window, in its folder and on its host',
+    help: ['The session', 'resume an exited session in a new tmux window, in its folder and on its host'],
     hint: ({ mode, subject }) =>
       mode !== 'page' &&
       subject?.state.verdict.state === 'done' &&
@@ -93,7 +98,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['n'],
     run: (store) => stepThroughQueue(store, 1),
     in: SESSION,
-    help: 'the next that needs you, then errors, concerns and new; N, the one before',
+    help: ['The queue', 'the next that needs you, then errors, concerns and new; N, the one before'],
     hint: ({ mode }) => ({ label: mode === 'table' ? 'next that needs you' : 'next', short: 'next' }),
   },
   { keys: ['N'], run: (store) => stepThroughQueue(store, -1), in: SESSION },
@@ -101,7 +106,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['r'],
     run: refresh,
     in: EVERYWHERE,
-    help: 'look again, and retry the hosts that are down',
+    help: ['The list', 'look again, and retry the hosts that are down'],
     hint: ({ mode, frame: { fleet } }) =>
       mode !== 'page' && fleet.hosts.some(({ outage }) => outage) && { label: 'try now', short: 'retry' },
   },
@@ -109,28 +114,31 @@ const keymap: readonly KeyBinding[] = [
     keys: ['/'],
     run: openFind,
     in: SESSION,
-    help: 'find sessions of any age by project, branch, prompt, reply, command or file; @name picks a host, and @reboot what a reboot cut off. In the drill-in, find in the timeline',
+    help: [
+      'The list',
+      'find sessions of any age by project, branch, prompt, reply, command or file; @name picks a host, and @reboot what a reboot cut off. In the drill-in, find in the timeline',
+    ],
     hint: () => ({ label: 'find' }),
   },
   {
     keys: ['t'],
     run: toggleEvents,
     in: EVERYWHERE,
-    help: "every session's prompts, finishes, failures and waits, in order of time",
+    help: ['The list', "every session's prompts, finishes, failures and waits, in order of time"],
   },
   {
     keys: ['m'],
     run: (store) => markSeen(store),
     in: SESSION,
-    help: 'mark it seen',
+    help: ['The queue', 'mark it seen'],
     hint: ({ subject }) => subject?.display === 'new' && { label: 'mark seen' },
   },
-  { keys: ['M'], run: (store) => markSeen(store, [...store.rows]), in: SESSION, help: 'mark all seen' },
+  { keys: ['M'], run: (store) => markSeen(store, [...store.rows]), in: SESSION, help: ['The queue', 'mark all seen'] },
   {
     keys: ['c'],
     run: copy,
     in: MOVING,
-    help: 'copy the request, else the last reply',
+    help: ['The session', 'copy the request, else the last reply'],
     hint: ({ mode, ui }) =>
       ui.page?.copy === undefined ? mode === 'drill-in' && { label: 'copy' } : { label: 'copy', short: 'copy' },
   },
@@ -138,7 +146,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['z'],
     run: foldQuiet,
     in: ['table'],
-    help: 'fold or unfold the quiet sessions',
+    help: ['The list', 'fold or unfold the quiet sessions'],
     hint: ({ list, ui, frame: { rows } }) =>
       rows.some(({ group }) => group === 'quiet') && {
         label: list?.hidesQuiet && ui.quiet !== 'shown' ? 'show quiet' : 'fold quiet',
@@ -148,7 +156,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['a'],
     run: includeOlder,
     in: ['empty', 'table'],
-    help: 'include older sessions, or leave them out again',
+    help: ['The list', 'include older sessions, or leave them out again'],
     hint: ({ mode, frame: { fleet } }) => {
       const older = olderSessions(fleet);
       return (
@@ -161,31 +169,61 @@ const keymap: readonly KeyBinding[] = [
     keys: ['e'],
     run: openShell,
     in: SESSION,
-    help: 'open a shell in its checkout, or your own command',
+    help: ['The session', 'open a shell in its checkout, or your own command'],
     hint: ({ drillIn }) => drillIn?.focused.section.name === 'changes' && { label: 'shell here', short: 'shell' },
   },
-  { keys: ['u'], run: markUnseen, in: SESSION, help: 'mark it unseen, and undo a dismissal or a snooze' },
+  {
+    keys: ['u'],
+    run: markUnseen,
+    in: SESSION,
+    help: ['The queue', 'mark it unseen, and undo a dismissal or a snooze'],
+  },
   {
     keys: ['D'],
     run: dismiss,
     in: SESSION,
-    help: 'dismiss its error or concern',
+    help: ['The queue', 'dismiss its error or concern'],
     hint: ({ subject }) =>
       (subject?.attention === 'error' || subject?.attention === 'concern') && { label: 'dismiss', short: 'dismiss' },
   },
-  { keys: ['Z'], run: snooze, in: SESSION, help: 'snooze it for 30 minutes; again, for 2 hours, then 12' },
-  { keys: ['b'], run: toggleMute, in: SESSION, help: 'mute it, or unmute it: no notices, and next passes it by' },
-  { keys: ['p'], run: togglePin, in: SESSION, help: 'pin it to the top, or unpin it' },
-  { keys: ['P'], run: toggleGrouping, in: ['table'], help: 'group by project, or not' },
-  { keys: ['F'], run: cycleFilter, in: ['table'], help: 'show only: needs you, new, active, quiet; then all again' },
-  { keys: ['s'], run: (store) => summarise(store), in: SESSION, help: 'summarise it, if a summary command is set' },
+  {
+    keys: ['Z'],
+    run: snooze,
+    in: SESSION,
+    help: ['The queue', 'snooze it for 30 minutes; again, for 2 hours, then 12'],
+  },
+  {
+    keys: ['b'],
+    run: toggleMute,
+    in: SESSION,
+    help: ['The queue', 'mute it, or unmute it: no notices, and next passes it by'],
+  },
+  { keys: ['p'], run: togglePin, in: SESSION, help: ['The queue', 'pin it to the top, or unpin it'] },
+  { keys: ['P'], run: toggleGrouping, in: ['table'], help: ['The list', 'group by project, or not'] },
+  {
+    keys: ['F'],
+    run: cycleFilter,
+    in: ['table'],
+    help: ['The list', 'show only: needs you, new, active, quiet; then all again'],
+  },
+  {
+    keys: ['s'],
+    run: (store) => summarise(store),
+    in: SESSION,
+    help: ['The session', 'summarise it, if a summary command is set'],
+  },
   // The newest request is served first, so the most urgent session is asked for last.
-  { keys: ['S'], run: (store) => summarise(store, store.rows.toReversed()), in: SESSION, help: 'summarise all' },
+  {
+    keys: ['S'],
+    run: (store) => summarise(store, store.rows.toReversed()),
+    in: SESSION,
+    help: ['The session', 'summarise all'],
+  },
   {
     keys: ['d'],
     run: (_, { exit }) => exit('toggle-demo'),
     in: ['empty', 'table'],
-    help: 'try a demo fleet, or leave it',
+    help: ['fleetwatch', 'try a demo fleet, or leave it'],
     hint: ({ mode, frame: { demo } }) =>
       demo ? { label: 'leave demo' } : mode === 'empty' && { label: 'try a demo fleet', short: 'demo' },
   },
@@ -193,7 +231,7 @@ const keymap: readonly KeyBinding[] = [
     keys: ['?'],
     run: (store) => store.update({ page: store.ui.page?.title === HELP_TITLE ? undefined : helpPage(keymap) }),
     in: EVERYWHERE,
-    help: 'this list',
+    help: ['fleetwatch', 'this list'],
     hint: ({ mode }) => mode !== 'page' && { label: 'keys', short: 'keys', corner: true },
   },
   {
@@ -203,13 +241,13 @@ const keymap: readonly KeyBinding[] = [
         .then(() => store.answering.exposure.note(undefined, 0))
         .then(() => store.update({})),
     in: EVERYWHERE,
-    help: 'suspend; fg comes back',
+    help: ['fleetwatch', 'suspend; fg comes back'],
   },
   {
     keys: ['q', 'ctrl-c'],
     run: (_, { exit }) => exit('quit'),
     in: EVERYWHERE,
-    help: 'quit',
+    help: ['fleetwatch', 'quit'],
     hint: () => ({ label: 'quit', corner: true }),
   },
 ];

@@ -20,7 +20,7 @@ export const Lines = memo(({ lines }: { lines: readonly Line[] }) =>
 
 /** Columns of fixed widths. They are cut here because Ink's own truncation takes a millisecond a line. */
 export const Cells = memo(({ cells }: { cells: readonly RowCell[] }) => (
-  <Box flexShrink={0}>
+  <Box height={1} flexShrink={0}>
     {cells.map(({ line, width, gap, alignRight }, column) => (
       <Box key={column} width={width} marginLeft={gap} flexShrink={0} justifyContent={alignRight && 'flex-end'}>
         {widthOf(line) > 0 && <StyledText line={cut(line, width)} />}
@@ -55,12 +55,9 @@ const Ends = memo(({ left, right, width, ruled }: { left: string; right: string;
   </Box>
 ));
 
-/** With `keepsEnd`, too much content loses its top, not its bottom. */
-type AreaProps = { height: number; keepsEnd?: boolean; children: ReactNode };
-
 /** Exactly `height` rows. The inner box keeps its own height, or Ink would squeeze extra rows on top of each other. */
-export const Area = ({ height, keepsEnd, children }: AreaProps): ReactElement => (
-  <Box height={height} flexShrink={0} flexDirection={keepsEnd ? 'column-reverse' : 'column'} overflowY="hidden">
+export const Area = ({ height, children }: { height: number; children: ReactNode }): ReactElement => (
+  <Box height={height} flexShrink={0} flexDirection="column" overflowY="hidden">
     <Box flexShrink={0} flexDirection="column">
       {children}
     </Box>

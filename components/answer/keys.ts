@@ -20,7 +20,7 @@ export const answerKeys: readonly KeyBinding[] = [
     run: allow,
     in: ANSWERING,
     when: unlessOtherPage,
-    help: 'allow the request, once. One that is cut opens in full first',
+    help: ['Answer', 'allow the request, once. One that is cut opens in full first'],
     hint(screen) {
       const kind = kindAsked(screen);
       if (!kind || kind === 'answer') return false;
@@ -34,7 +34,7 @@ export const answerKeys: readonly KeyBinding[] = [
     run: deny,
     in: ANSWERING,
     when: unlessOtherPage,
-    help: 'deny the request; the agent goes on',
+    help: ['Answer', 'deny the request; the agent goes on'],
     hint: (screen) =>
       kindAsked(screen) !== undefined && kindAsked(screen) !== 'answer' && { label: 'deny', short: 'deny' },
   },
@@ -43,7 +43,7 @@ export const answerKeys: readonly KeyBinding[] = [
     run: (store, _, key) => choose(store, Number(key)),
     in: ['table', 'page'],
     when: (screen) => kindAsked(screen) === 'answer',
-    help: 'answer a question with that option, except in the drill-in',
+    help: ['Answer', 'answer a question with that option, except in the drill-in'],
     hint: ({ mode, previewedRequest }) =>
       mode === 'table' && previewedRequest !== undefined && { key: '1-9', label: 'choose', short: 'choose' },
   },
@@ -52,7 +52,7 @@ export const answerKeys: readonly KeyBinding[] = [
     run: reply,
     in: ANSWERING,
     when: unlessOtherPage,
-    help: 'reply: answer a question, deny with a reason, or send a follow-up prompt',
+    help: ['Answer', 'reply: answer a question, deny with a reason, or send a follow-up prompt'],
     hint(screen) {
       const { subject, mode, frame } = screen;
       const kind = kindAsked(screen);
@@ -66,7 +66,7 @@ export const answerKeys: readonly KeyBinding[] = [
     keys: ['v'],
     run: visit,
     in: ['table', 'drill-in'],
-    help: "visit the agent's pane, and come back once it is working again",
+    help: ['Answer', "visit the agent's pane, and come back once it is working again"],
     hint: (screen) =>
       screen.subject?.state.verdict.state === 'waiting' &&
       screen.subject.state.presence.pane !== undefined &&

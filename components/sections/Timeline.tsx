@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 import type { CallEntry, TimelineEntry } from '../../src/session/session.ts';
 import type { SessionState } from '../../src/session/state.ts';
 import { lineCounts } from '../../src/view/action.ts';
-import { brief } from '../../src/view/activity.ts';
+import { brief, briefReply } from '../../src/view/activity.ts';
 import { duration, timeOfDay, type Clock } from '../../src/view/clock.ts';
 import { badge, displayStateOf, sinceOf } from '../../src/view/display-state.ts';
 import { textMatcher } from '../../src/view/find.ts';
@@ -89,7 +89,7 @@ function TimelineRow({ entries, state, clock, width }: TimelineRowProps): ReactE
   const left = [
     faint((at === undefined ? '' : timeOfDay(at - state.clockOffset)).padEnd(TIME_WIDTH)),
     span(WORDS[kind].padEnd(WORD_WIDTH), style === 'plain' ? 'faint' : style),
-    span(brief(textOf(entry)), style),
+    span(kind === 'reply' ? briefReply(entry.text) : brief(textOf(entry)), style),
   ];
   const right =
     entries.length > 1 ? [faint(`${entries.length} slices`)] : call ? outcomeLine(entry, call, state, clock) : [];

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ConcernContext, decideConcerns, nextConcernChange } from '../session/concerns.ts';
+import { labeller, labelText } from '../session/labels.ts';
 import type { Concern, SessionState } from '../session/state.ts';
 
 /** Gives one host's sessions their concerns. It comes after the states are built, since an overlap takes two sessions. */
@@ -18,7 +19,8 @@ export class ConcernTracker {
       if (verdict.state !== 'active') this.#answeredAt.delete(key);
       else if (this.#previous.get(key)?.verdict.state === 'waiting') this.#answeredAt.set(key, now);
     }
-    const context = { now, stalledAfterMs, open, answeredAt: this.#answeredAt };
+    const labelOf = (state: SessionState): string => labelText(labeller(sessions)(state));
+    const context = { now, stalledAfterMs, open, labelOf, answeredAt: this.#answeredAt };
     const states = sessions.map((state) => this.#withConcerns(state, context));
     this.#previous = new Map(open.map((state) => [state.key, this.#decided.get(state) ?? state]));
     this.nextChangeAt = open.reduce((soonest, state) => Math.min(soonest, nextConcernChange(state, context)), Infinity);

@@ -14,6 +14,8 @@ export interface ConcernContext {
   stalledAfterMs: number;
   /** The open sessions on the same host. */
   open: readonly SessionState[];
+  /** What the dashboard calls a session. */
+  labelOf: (state: SessionState) => string;
   /** By key, when a session was last seen to stop waiting. */
   answeredAt?: ReadonlyMap<string, number>;
 }
@@ -88,7 +90,7 @@ function quietSince({ key, lastActivity, verdict }: SessionState, { answeredAt }
 }
 
 /** Paths are absolute, so the same file in two worktrees is two paths. */
-function overlap(state: SessionState, { now, open }: ConcernContext): Concern | undefined {
+function overlap(state: SessionState, { now, open, labelOf }: ConcernContext): Concern | undefined {
   const own = state.verdict.state === 'done' ? [] : recentEdits(state, now);
   if (own.length === 0) return undefined;
   const { cwd = '/' } = state.session.meta;
@@ -103,7 +105,7 @@ function overlap(state: SessionState, { now, open }: ConcernContext): Concern | 
     const file = isWithin(first.path, cwd) ? first.path.slice(cwd.length + 1) : first.path;
     const files = shared.length > 1 ? `${file} and ${shared.length - 1} more` : file;
     const since = Math.max(first.at, recentEdits(other, now).find(({ path }) => path === first.path)?.at ?? 0);
-    return { kind: 'overlap', text: `editing ${files}, and so is ${other.project}:${other.vendor}`, since };
+    return { kind: 'overlap', text: `editing ${files}, and so is ${labelOf(other)}`, since };
   }
   return undefined;
 }

@@ -22,3 +22,6 @@ export function clip(text: string, length: number): string {
   const splitsPair = (text.codePointAt(length - 2) ?? 0) > 0xffff;
   return [text.slice(0, length - (splitsPair ? 2 : 1)), '…'].join('');
 }
+
+/** For a reply on one line, where Markdown's marks are only clutter. */
+export const withoutMarkdown = (text: string): string => text.replace(/\*\*|`+|^#+ /gm, '');

@@ -3,7 +3,7 @@ import { doing, needs } from '../session/describe.ts';
 import type { Action, Todo } from '../session/events.ts';
 import { classifyOpenAction } from '../session/reads/action.ts';
 import { repetition } from '../session/reads/hotspots.ts';
-import { oneLine } from '../text/clean.ts';
+import { oneLine, withoutMarkdown } from '../text/clean.ts';
 import { counted } from '../text/counts.ts';
 import { memoised } from '../text/memo.ts';
 import { cut, faint, gap, joined, span, widthOf, type Line, type Span } from './line.ts';
@@ -26,15 +26,14 @@ const LAST_SEEN = {
 /** As much of a text as could ever fit on a row, on one line. */
 export const brief = (text = ''): string => oneLine(text.slice(0, MAX_ROW_TEXT_LENGTH));
 
-/** A reply's opening, without the marks of Markdown that only clutter a row. */
-const withoutMarkdown = (text = ''): string => brief(text.slice(0, MAX_ROW_TEXT_LENGTH).replace(/\*\*|`+|^#+ /gm, ''));
+export const briefReply = (text = ''): string => brief(withoutMarkdown(text.slice(0, MAX_ROW_TEXT_LENGTH)));
 
 const activityText = memoised((state: SessionState): string => {
   const { verdict, session, subagents } = state;
   if (verdict.state === 'waiting' || verdict.state === 'error') return brief(needs(verdict, session.meta.cwd));
   if (verdict.error) return brief(`failed: ${verdict.error}`);
   if (verdict.state !== 'active')
-    return session.turn?.phase === 'interrupted' ? 'interrupted' : withoutMarkdown(session.lastReply);
+    return session.turn?.phase === 'interrupted' ? 'interrupted' : briefReply(session.lastReply);
   const busy = subagents.filter((subagent) => subagent.verdict.state === 'active').length;
   const action = verdict.running ?? (timesRepeated(state) ? latestCall(session) : undefined);
   const running = action && asRead(action, session.meta.cwd);
@@ -101,7 +100,9 @@ export function rowActivity(row: ListRow, width: number): Line {
   const room = marks.length > 0 ? width - widthOf(marks) - 2 : width;
   const concern =
     state.concerns.find(({ kind }) => kind === display) ?? triaged.marks.find(({ kind }) => kind === 'question');
-  const text = concern ? cut([span(withoutMarkdown(concern.text))], room) : activityLine(state, room);
+  const text = concern
+    ? cut([span(concern.kind === 'question' ? briefReply(concern.text) : brief(concern.text))], room)
+    : activityLine(state, room);
   const calmed = triaged.errorDismissed ? text.map((piece) => span(piece.text)) : text;
   return joined([calmed, marks], gap(2));
 }

@@ -175,7 +175,7 @@ test('s asks for a summary, S for all, and without a command they say how to set
 test('? lists the keys and the states', async () => {
   const { press, screen } = await open();
   await press('?');
-  expect(screen()).toMatch(/^ j down +move or scroll down$/m);
+  expect(screen()).toMatch(/^ Answer\n y +allow[^]*\n\n Move\n j down +move or scroll down$/m);
   await press('G');
   expect(screen()).toMatch(/\? unknown +its host is not answering/);
   await press('?');

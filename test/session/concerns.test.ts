@@ -7,7 +7,12 @@ import { loadMoment, momentNames, replay } from '../support/replay.ts';
 import { active, ago, finished, NOW, ran, shell, waiting } from '../support/states.ts';
 
 const concernsOf = (state, ...others) =>
-  decideConcerns(state, { now: NOW, stalledAfterMs: DEFAULT_STALLED_AFTER_MS, open: [state, ...others] });
+  decideConcerns(state, {
+    now: NOW,
+    stalledAfterMs: DEFAULT_STALLED_AFTER_MS,
+    open: [state, ...others],
+    labelOf: ({ project, vendor }) => `${project}:${vendor}`,
+  });
 const kindsOf = (...states) => concernsOf(...states).map(({ kind }) => kind);
 const edit = (path) => ({ type: 'edit', changes: [{ change: 'update', path, diff: '-a\n+b' }] });
 const fails = (command, output) => ran('run', shell(command), ago(1), { outcome: 'failed', exitCode: 1, output });

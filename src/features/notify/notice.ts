@@ -1,6 +1,6 @@
 import type { SessionState } from '../../session/state.ts';
 import { needs } from '../../session/describe.ts';
-import { clip, oneLine } from '../../text/clean.ts';
+import { clip, oneLine, withoutMarkdown } from '../../text/clean.ts';
 import type { Occasion } from './occasion.ts';
 
 /** Each part is one line, with no control characters. */
@@ -31,7 +31,8 @@ export function noticeFor(
   // After a failed test run, the reply's own account of itself is not what the user needs first.
   const caveat = concerns.find((each) => each.kind === 'failing' || each.kind === 'question');
   const words =
-    concern?.text ?? (kind === 'finish' ? (caveat?.text ?? session.lastReply) : needs(verdict, session.meta.cwd));
+    concern?.text ??
+    (kind === 'finish' ? (caveat?.text ?? withoutMarkdown(session.lastReply ?? '')) : needs(verdict, session.meta.cwd));
   const body = clip(oneLine(words ?? ''), 160);
   // The vendor comes first, since a terminal reads an OSC 9 that opens with a number as a command.
   const title = `${vendor} in ${clip(oneLine(place), 60)} ${HEADLINES[concern?.kind ?? kind]}`;
