@@ -4,6 +4,7 @@ import { cacheFinding } from '../../features/doctor/cache.ts';
 import { examine } from '../../features/doctor/index.ts';
 import { formatReport, withTilde } from '../../features/doctor/report.ts';
 import { hookFindings } from '../../features/hooks/findings.ts';
+import { canTouch } from '../../machine/own-files.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 
@@ -14,7 +15,7 @@ export async function doctor(context: Context): Promise<number> {
   const findings = [
     {
       topic: 'config',
-      text: `${configFile}: ${existsSync(configFile) ? 'read' : 'no such file, so the defaults hold'}`,
+      text: `${configFile}: ${!canTouch(configFile) ? 'its mount does not answer' : existsSync(configFile) ? 'read' : 'no such file, so the defaults hold'}`,
     },
     cacheFinding(options.cacheFolder),
   ].map((finding) => ({ ...finding, text: withTilde(finding.text, context.home) }));

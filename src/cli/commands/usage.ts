@@ -5,6 +5,7 @@ import { scan, type ScannedSession } from '../../features/history/scan/index.ts'
 import { usageJson, usageReport } from '../../features/history/usage/report.ts';
 import type { SessionState } from '../../session/state.ts';
 import { inertJson } from '../../text/inert-json.ts';
+import { canTouch } from '../../machine/own-files.ts';
 import type { Context } from '../context.ts';
 import { ProjectFilter, withProgress } from '../scanning.ts';
 import { DEFAULT_SINCE, parseSince } from '../values.ts';
@@ -61,7 +62,8 @@ async function sessionsWithLimits(
   scanned: readonly ScannedSession<'usage'>[],
 ): Promise<readonly SessionState[]> {
   const isRecent = (at = 0): boolean => context.now() - at < LIMITS_SINCE_MS;
-  const hasSaved = existsSync(quotaFolder(context.settings.hooksFolder ?? join(context.folders.state, 'hooks')));
+  const saved = quotaFolder(context.settings.hooksFolder ?? join(context.folders.state, 'hooks'));
+  const hasSaved = canTouch(saved) && existsSync(saved);
   if (!hasSaved && !scanned.some(({ result }) => isRecent(result.limitsAt))) return [];
   const { loadFleet } = await import('../../fleet/open.ts');
   const fleet = await loadFleet({ ...(await context.fleetOptions({ since: LIMITS_SINCE_MS })), rowsOnly: true });

@@ -5,8 +5,8 @@ import { environmentCommand, IN_PLAIN_LOCALE, listCommand, parseEnvironment, par
 
 /** One `ps` costs up to a tenth of a second. While nothing is expected to start, and no agent has ended, it runs this seldom. */
 const QUIET_LISTING_MS = 5000;
-/** An agent opens its files just after it starts, with no other sign, so those of a new one are asked for again at this age. */
-const OPENS_FILES_MS = 4000;
+/** Just after it starts, an agent opens its files and may change its folder, with no other sign. So at this age they are asked for again. */
+const STARTING_MS = 8000;
 
 /** What one `lsof` of descriptors found, and the circumstances in which it was asked. */
 interface Descriptors {
@@ -23,6 +23,8 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   const folders = new WeakMap<Process, string | undefined>();
   /** By the first process that was asked about, which tells one vendor's question from another's. */
   const descriptors = { locks: new WeakMap<Process, Descriptors>(), files: new WeakMap<Process, Descriptors>() };
+  /** Those whose folder was asked for while they could still change it. */
+  const starting = new Set<Process>();
   let latest: ProcessTable | undefined;
   let listedAt = -Infinity;
   /** A `ps` of environments timed out, so what was made of it must not be kept. */
@@ -37,7 +39,10 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   async function askFolders(processes: readonly Process[]): Promise<void> {
     const unasked = processes.filter((process) => !folders.has(process));
     if (unasked.length === 0) return;
-    for (const process of unasked) folders.set(process, undefined);
+    for (const process of unasked) {
+      folders.set(process, undefined);
+      if (now() - process.startedAt < STARTING_MS) starting.add(process);
+    }
     await lsof.ask(['-a', '-d', 'cwd', '-p', pidList(unasked)], (files) => {
       for (const process of unasked) {
         if (files) folders.set(process, files.find(({ pid }) => pid === process.pid)?.path ?? '');
@@ -53,7 +58,7 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   ): Promise<OpenFile[] | undefined> {
     const [first] = processes;
     if (!first) return [];
-    const isNew = processes.some(({ startedAt }) => now() - startedAt < OPENS_FILES_MS);
+    const isNew = processes.some(({ startedAt }) => now() - startedAt < STARTING_MS);
     const circumstances = `${pidList(processes)} ${isNew} ${sign}`;
     let known = descriptors[kind].get(first);
     if (known?.circumstances !== circumstances) {
@@ -110,7 +115,13 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
 
     processTableId: async () => ({}),
     hasLateAnswers() {
-      const hasNews = lsof.takeNews() || hasMissedDetails;
+      const started = [...starting].filter(
+        (process) => now() - process.startedAt >= STARTING_MS && starting.delete(process),
+      );
+      const stale = started.filter(
+        (process) => latest?.processes.get(process.pid) === process && folders.delete(process),
+      );
+      const hasNews = lsof.takeNews() || hasMissedDetails || stale.length > 0;
       hasMissedDetails = false;
       return hasNews;
     },

@@ -1,0 +1,34 @@
+// Recorded moments, altered to what a Mac would show in the cases where it differs most.
+import { expect, test } from 'vitest';
+import { showAsMac } from '../support/darwin/moment.ts';
+import { replay } from '../support/replay.ts';
+
+const statesOf = async (name, alter) =>
+  (await replay(name, alter, showAsMac)).map(({ state, certain }) => [state, certain]);
+const isCommand = ({ env }) => env?.CODEX_THREAD_ID !== undefined;
+const isCodexTerminal = ({ argv, tty }) => tty && argv.some((word) => word.endsWith('codex')) && !argv.includes('-c');
+
+/** What is left of a command once zsh has become its last program. */
+const leaving = (argv) => (moment) => {
+  const [first] = moment.processes.filter(isCommand);
+  moment.processes = [...moment.processes.filter((process) => !isCommand(process)), { ...first, argv }];
+};
+
+test('an approved Codex command counts as running, though its environment and most of its text are gone', async () => {
+  expect(await statesOf('codex/edge-outside-tmux/approved', leaving(['/bin/sh', 'other.sh']))).toEqual([
+    ['active', true],
+  ]);
+});
+
+test('one that leaves none of its words is no certain wait', async () => {
+  const later = (moment) => (leaving(['tail', '-f'])(moment), (moment.now += 20_000));
+  expect(await statesOf('codex/edge-outside-tmux/approved', later)).toEqual([['waiting', false]]);
+});
+
+test.each(['update the readme', 'review this', 'explain the --help text'])(
+  'codex "%s" is a terminal',
+  async (prompt) => {
+    const typed = (moment) => moment.processes.filter(isCodexTerminal).forEach(({ argv }) => argv.push(prompt));
+    expect(await statesOf('codex/edge-outside-tmux/pending', typed)).toEqual([['waiting', true]]);
+  },
+);
