@@ -42,7 +42,7 @@ let modelMayReply = Promise.resolve();
 
 mkdirSync(HOME, { recursive: true });
 mkdirSync(ENV.TMPDIR);
-if (job.as && job.probe) job.probe = asDarwin(job.probe);
+if (job.as && job.probe) job.probe = await asDarwin(job.probe);
 const watcher = job.probe && !job['fresh-only'] ? await startWatcher(job.probe, PROBE_ENV) : undefined;
 
 function write(path, text) {

@@ -11,7 +11,7 @@ import { home } from './store.ts';
 import { configuredWindow } from './window.ts';
 
 const TOOL =
-  /^(agents|attach|auth|auto-mode|config|daemon|doctor|install|logs|mcp|migrate-installer|plugins?|remote-control|setup-token|update|upgrade|-h|--help|-v|--version|--ripgrep|--(bg|daemon|chrome-native|claude-in-chrome|computer-use)-[\w-]+)$/;
+  /^(agents|attach|auth|auto-mode|bg-(spare|pty-host)|config|daemon|doctor|install|logs|mcp|migrate-installer|plugins?|remote-control|setup-token|update|upgrade|-h|--help|-v|--version|--ripgrep|--(bg|daemon|chrome-native|claude-in-chrome|computer-use)-[\w-]+)$/;
 
 export const program: ProgramRule = {
   command: 'claude',

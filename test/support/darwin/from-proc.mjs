@@ -1,10 +1,13 @@
-// `node from-proc.mjs ps|lsof ARGS…`: Apple's tool, over this Linux machine's real processes.
-// $STAND_IN_LOG names a file that gets a line for each call, and $STAND_IN_LSOF_MS makes lsof that slow.
-import { appendFileSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+// Apple's `ps` and `lsof` as real programs, over this Linux machine's real processes.
+import { once } from 'node:events';
+import { appendFileSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lsof, ps } from './apple-tools.mjs';
 
-const [tool, ...args] = process.argv.slice(2);
+/** What others have measured on Macs. */
+const USUAL_DELAY_MS = { ps: 100, lsof: 150 };
 const boot = Number(/^btime (\d+)/m.exec(readFileSync('/proc/stat', 'utf8'))[1]) * 1000;
 
 function attempt(read, otherwise) {
@@ -15,11 +18,13 @@ function attempt(read, otherwise) {
   }
 }
 
-function readProcess(pid) {
+function readProcess(pid, args) {
   const words = (name) => readFileSync(`/proc/${pid}/${name}`, 'utf8').split('\0').filter(Boolean);
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   const [state, parentPid, group, , device, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const argv = Number(pid) === process.pid ? [tool, ...args] : words('cmdline');
+  const argv = words('cmdline');
+  // A stand-in shows as the tool that it stands for.
+  if (/\/(ps|lsof)$/.test(argv[1] ?? '')) argv.splice(0, 2, argv[1].split('/').at(-1));
   if (statSync(`/proc/${pid}`).uid !== process.getuid() || (argv.length === 0 && state !== 'Z')) return [];
   const openFile = (fd) => ({
     path: readlinkSync(`/proc/${pid}/fd/${fd}`),
@@ -42,12 +47,26 @@ function readProcess(pid) {
   };
 }
 
-if (process.env.STAND_IN_LOG) appendFileSync(process.env.STAND_IN_LOG, `${tool} ${args.join(' ')}\n`);
-if (tool === 'lsof') await sleep(Number(process.env.STAND_IN_LSOF_MS ?? 0));
-const pids = readdirSync('/proc').filter((name) => /^\d/.test(name));
-const { status, stdout } = { ps, lsof }[tool](
-  args,
-  pids.flatMap((pid) => attempt(() => readProcess(pid), [])),
-);
-process.stdout.write(stdout);
-process.exitCode = status;
+/**
+ * Writes the two programs to these paths. Each only asks this process, since starting Node would take far longer than
+ * the real tool does. `log` names a file that gets a line for each call.
+ */
+export async function serveAppleTools(paths, { log, delays = USUAL_DELAY_MS } = {}) {
+  const server = createServer(async (socket) => {
+    const [line] = await once(createInterface({ input: socket.on('error', () => {}) }), 'line');
+    const [tool, ...args] = line.split(' ');
+    if (log) appendFileSync(log, `${line}\n`);
+    const pids = readdirSync('/proc').filter((name) => /^\d/.test(name));
+    const { status, stdout } = { ps, lsof }[tool](
+      args,
+      pids.flatMap((pid) => attempt(() => readProcess(pid, args), [])),
+    );
+    await sleep(delays[tool]);
+    socket.end(`${status}\n${stdout}`);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  for (const [tool, path] of Object.entries(paths)) {
+    const ask = `exec 3<>/dev/tcp/127.0.0.1/${server.address().port}; echo "${tool} $*" >&3`;
+    writeFileSync(path, `#!/bin/bash\n${ask}; read -r status <&3; cat <&3; exit "$status"\n`, { mode: 0o755 });
+  }
+}

@@ -1,5 +1,5 @@
 import type { CommandResult, Machine, Source } from '../../source/source.ts';
-import type { OperatingSystem, Process, ProcessTable } from '../system.ts';
+import type { OperatingSystem, Process, ProcessDetails, ProcessTable } from '../system.ts';
 import { Lsof, type OpenFile } from './lsof.ts';
 import { environmentCommand, IN_PLAIN_LOCALE, listCommand, parseEnvironment, parseTable } from './ps.ts';
 
@@ -19,6 +19,8 @@ interface Descriptors {
 /** Asks `ps` and `lsof`, as seldom as it can. `now` is the host's clock. */
 export function darwin(source: Source, { uid }: Machine, now: () => number): OperatingSystem {
   const lsof = new Lsof(source);
+  /** `undefined` for a process that had gone. */
+  const environments = new WeakMap<Process, ProcessDetails['env'] | undefined>();
   /** `undefined` while `lsof` has not said. */
   const folders = new WeakMap<Process, string | undefined>();
   /** By the first process that was asked about, which tells one vendor's question from another's. */
@@ -34,6 +36,13 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
     const [{ status, stdout }] = (await source.run([[...IN_PLAIN_LOCALE, ...command]])) as [CommandResult];
     // It exits with 1 when a pid that was asked about is missing, and still prints the rest.
     return status <= 1 ? stdout : undefined;
+  }
+
+  async function askEnvironments(processes: readonly Process[]): Promise<void> {
+    const unasked = processes.filter((process) => !environments.has(process));
+    const listing = unasked.length > 0 ? await ps(environmentCommand(pidList(unasked))) : '';
+    if (listing === undefined) hasMissedDetails = true;
+    else for (const process of unasked) environments.set(process, parseEnvironment(listing, process));
   }
 
   async function askFolders(processes: readonly Process[]): Promise<void> {
@@ -91,11 +100,10 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
 
     async details(processes) {
       if (processes.length === 0) return [];
-      const [listing] = await Promise.all([ps(environmentCommand(pidList(processes))), askFolders(processes)]);
-      hasMissedDetails ||= listing === undefined;
+      await Promise.all([askEnvironments(processes), askFolders(processes)]);
       return processes.map((process) => {
-        if (listing === undefined) return { env: {}, cwd: folders.get(process), isCwdGuessed: true };
-        const [env, cwd] = [parseEnvironment(listing, process), folders.get(process)];
+        const [env, cwd] = [environments.get(process), folders.get(process)];
+        if (!environments.has(process)) return { env: {}, cwd, isCwdGuessed: true };
         // The shell that started it usually says where.
         return env && (cwd === undefined ? { env, cwd: env.PWD, isCwdGuessed: true } : { env, cwd: cwd || undefined });
       });
