@@ -68,8 +68,11 @@ async function raceAnswers(driver, stage) {
   stage.check('both-sides-won', [statuses.includes(0), statuses.includes(4)], [true, true]);
 }
 
-/** A prompt typed in the pane makes the model ask at once, while `send` is on its way with text that would approve. */
-async function raceSend(driver, stage) {
+/**
+ * The model asks while `send` is on its way with text that would approve. An agent that takes prompts in mid-turn has its
+ * turn begun beforehand. Any other must be idle when `send` looks, so a prompt from the pane begins the turn in the race.
+ */
+async function raceSend(driver, stage, { sendsInMidTurn }) {
   const { say, command } = driver.replies;
   const user = await openUser(stage);
   const latest = follow(stage);
@@ -78,11 +81,17 @@ async function raceSend(driver, stage) {
   const [stairs, statuses] = [staircase(), []];
   for (let trial = 1; trial <= SEND_TRIALS; trial++) {
     await user.until('rest', () => latest().state === 'idle');
-    setScript('Say hello', [command('touch wrong'), say('Left it.'), say('Noted.'), say('Noted.')]);
+    const replies = [command('touch wrong'), say('Left it.'), say('Noted.'), say('Noted.')];
+    setScript('Say hello', replies);
     const release = stage.holdModel();
+    if (sendsInMidTurn) {
+      await agent.prompt(`Turn ${trial}.`, replies);
+      await user.until('work', () => latest().state === 'active');
+    }
     const sending = user.run('send', latest().session_id, ['1', 'y'][trial % 2]);
     await stage.sleep(stairs.ms());
-    await stage.shell(`printf '\\033[200~go\\033[201~\\r' | tmux load-buffer - \\; paste-buffer -rd -t ${agent.id}`);
+    if (!sendsInMidTurn)
+      await stage.shell(`printf '\\033[200~go\\033[201~\\r' | tmux load-buffer - \\; paste-buffer -rd -t ${agent.id}`);
     await stage.sleep(30);
     release();
     const { status } = await sending;
@@ -100,9 +109,9 @@ async function raceSend(driver, stage) {
 }
 
 /** In rounds, since a scenario has five minutes. */
-export const races = (driver) => ({
+export const races = (driver, vendor = {}) => ({
   ...Object.fromEntries(
     Array.from({ length: ANSWER_ROUNDS }, (_, round) => [`answer-${round + 1}`, (stage) => raceAnswers(driver, stage)]),
   ),
-  send: (stage) => raceSend(driver, stage),
+  send: (stage) => raceSend(driver, stage, vendor),
 });

@@ -1,4 +1,4 @@
 import { races } from '../answering/races.mjs';
 import { driver } from '../drivers/codex.mjs';
 
-export default races(driver);
+export default races(driver, { sendsInMidTurn: true });
