@@ -2,7 +2,7 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import type { FleetOptions, HostSpec } from '../../fleet/options.ts';
 import { localSource } from '../../machine/source/local.ts';
 import type { FocusRequest } from '../../machine/terminals/terminal.ts';
-import { focusTmux, isInView, isOnServer, returnToOwnPane, showCommand } from '../../machine/terminals/tmux/focus.ts';
+import { focusTmux, isInView, isOnServer, showCommand } from '../../machine/terminals/tmux/focus.ts';
 import { socketIn, type TmuxClient, TmuxServer } from '../../machine/terminals/tmux/server.ts';
 import { copyToClipboard, type UserTerminal } from '../../machine/terminals/user-terminal.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -11,7 +11,7 @@ import { oneLine } from '../../text/clean.ts';
 import { refused, reopen, type Reopening } from './reopen.ts';
 import { homeSetting, resumeArgv, resumeCommand } from './resume.ts';
 import { type LiveScreen, openLiveScreen } from './live-screen.ts';
-import { untilBackAtWork } from './visit.ts';
+import { untilBackAtWork, wayBackFromAttaching, wayBackInTmux } from './visit.ts';
 
 type Arrival =
   { kind: 'arrived' } | { kind: 'resume'; message: string; command: string } | { kind: 'nowhere'; message: string };
@@ -79,38 +79,26 @@ export function openPanes(
   }
 
   let visiting = new AbortController();
-
-  async function visit(state: SessionState, suspend: Suspend, onBack: () => void): Promise<Arrival> {
-    visiting.abort();
-    const thisVisit = (visiting = new AbortController());
-    const [{ pane }, host] = [state.presence, hostOf(state)];
-    if (!pane || !host || state.stale || options.demo) return panes.goTo(state, suspend);
-    // Outside tmux, the user's terminal becomes a new client of the pane's server, and comes back when that detaches.
-    const server = own ?? new TmuxServer(host.source, pane.socket);
-    const others = own ? [] : (await server.clients()).map(({ tty }) => tty);
-
-    async function comeBack(): Promise<void> {
-      await untilBackAtWork(fleet, state, thisVisit.signal);
-      const clients = thisVisit.signal.aborted ? [] : await server.clients();
-      const user = clients.find((client) =>
-        own ? panes.isAt(client, state) : client.pane === pane?.id && !others.includes(client.tty),
-      );
-      if (!user) return;
-      onBack();
-      if (own) await returnToOwnPane(own, user.tty, given.env.TMUX_PANE ?? '');
-      else await server.run(['detach-client', '-t', user.tty]);
-    }
-    // It fails only when the host is out of reach, and then the attachment ends by itself.
-    comeBack().catch(() => {});
-    const arrival = await panes.goTo(state, suspend);
-    if (!own || arrival.kind !== 'arrived') thisVisit.abort();
-    if (!own) onBack();
-    return arrival;
-  }
-
   const panes: Panes & UserFocus = {
     userTerminal,
-    visit,
+    async visit(state, suspend, onBack) {
+      visiting.abort();
+      const thisVisit = (visiting = new AbortController());
+      const [{ pane }, host] = [state.presence, hostOf(state)];
+      if (!pane || !host || state.stale || options.demo) return panes.goTo(state, suspend);
+      const goBack = own
+        ? wayBackInTmux(own, given.env.TMUX_PANE ?? '', (client) => panes.isAt(client, state))
+        : await wayBackFromAttaching(new TmuxServer(host.source, pane.socket), pane.id);
+      untilBackAtWork(fleet, state, thisVisit.signal)
+        .then(() => (thisVisit.signal.aborted ? undefined : goBack(onBack)))
+        // It fails only when the host is out of reach, and then the attachment ends by itself.
+        .catch(() => {});
+      const arrival = await panes.goTo(state, suspend);
+      // Outside tmux, `goTo` lasts until the terminal has detached.
+      if (!own || arrival.kind !== 'arrived') thisVisit.abort();
+      if (!own) onBack();
+      return arrival;
+    },
     screen: openLiveScreen(options.hosts),
     copy: (text) => copyToClipboard(text, userTerminal),
     async goTo(state, suspend) {

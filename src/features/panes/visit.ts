@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { nextChange } from '../../fleet/next-change.ts';
+import type { TmuxClient, TmuxServer } from '../../machine/terminals/tmux/server.ts';
 import type { SessionState } from '../../session/state.ts';
 
 /** An agent is often active for a moment between two dialogs, and the user should not be taken away from the second. */
@@ -39,4 +40,32 @@ export async function untilBackAtWork(
     await until(hasWorked);
     await sleep(STAYS_ACTIVE_MS);
   } while (!hasWorked() && !signal.aborted);
+}
+
+/** Brings the user back if they are still at the visited pane, and calls `onBack` just before. */
+type WayBack = (onBack: () => void) => Promise<void>;
+
+export function wayBackInTmux(own: TmuxServer, ownPane: string, isAtVisited: (client: TmuxClient) => boolean): WayBack {
+  return async (onBack) => {
+    const user = (await own.clients()).find(isAtVisited);
+    if (!user) return;
+    onBack();
+    const target = ['-t', ownPane];
+    await own.run(
+      ['select-window', ...target],
+      ['select-pane', ...target],
+      ['switch-client', '-c', user.tty, ...target],
+    );
+  };
+}
+
+/** Outside tmux, the user's terminal becomes a new client of the pane's server. So this is called before attaching. */
+export async function wayBackFromAttaching(server: TmuxServer, visitedPane: string): Promise<WayBack> {
+  const others = (await server.clients()).map(({ tty }) => tty);
+  return async (onBack) => {
+    const user = (await server.clients()).find(({ pane, tty }) => pane === visitedPane && !others.includes(tty));
+    if (!user) return;
+    onBack();
+    await server.run(['detach-client', '-t', user.tty]);
+  };
 }

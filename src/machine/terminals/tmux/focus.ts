@@ -54,11 +54,6 @@ async function runInPlace(
   return endedWell;
 }
 
-/** Takes the terminal at `tty`, a client of the user's own server, back to the pane that fleetwatch runs in. */
-export async function returnToOwnPane(own: TmuxServer, tty: string, pane: string): Promise<void> {
-  await own.run(['select-window', '-t', pane], ['select-pane', '-t', pane], ['switch-client', '-c', tty, '-t', pane]);
-}
-
 export function isOnServer(own: TmuxServer, pane: PaneAddress, host: PaneHost): boolean {
   return !host.transport && realPath(pane.socket) === realPath(own.socket);
 }
