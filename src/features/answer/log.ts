@@ -1,11 +1,16 @@
 // The private record of all that was written to an agent: one JSON object a line.
-import { closeSync, fchmodSync, mkdirSync, openSync, writeSync } from 'node:fs';
+import { closeSync, constants, fchmodSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../adapters/answering.ts';
+import { logError } from '../../machine/log.ts';
+import { assertTouchable } from '../../machine/own-files.ts';
 import type { Decision, DeliveryResult } from '../../session/reply.ts';
 import { requestInRow } from '../../session/request-text.ts';
 import type { SessionState } from '../../session/state.ts';
 import type { Request } from '../../session/verdict.ts';
+
+/** Opening a FIFO that has taken the log's place must fail, not wait. */
+const APPEND = constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NONBLOCK;
 
 /** What is about to be written to a session. */
 export interface Act {
@@ -26,8 +31,9 @@ export function openLogEntry(
 ): (result?: DeliveryResult) => void {
   let file: number;
   try {
+    assertTouchable(stateFolder);
     mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
-    file = openSync(join(stateFolder, 'answers.jsonl'), 'a', 0o600);
+    file = openSync(join(stateFolder, 'answers.jsonl'), APPEND, 0o600);
     fchmodSync(file, 0o600);
   } catch (error) {
     throw new Refusal(`the log of answers cannot be written (${(error as Error).message})`);
@@ -43,7 +49,12 @@ export function openLogEntry(
     said: withoutSecrets(said, request),
   };
   return (result) => {
-    if (result) writeSync(file, `${JSON.stringify({ ...entry, ...result })}\n`);
+    try {
+      if (result) writeSync(file, `${JSON.stringify({ ...entry, ...result })}\n`);
+    } catch (error) {
+      // It has been sent, and a full disk must not make it look as if it had failed.
+      logError('answer-not-logged', error);
+    }
     closeSync(file);
   };
 }
