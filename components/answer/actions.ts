@@ -169,8 +169,10 @@ async function answerIfSeen(
 function goToNextRequest(store: DashboardStore, answered: SessionState): void {
   const { ui, screen, answering } = store;
   if (ui.drillIns.length > 0) return store.update({ page: undefined });
-  const open = ({ state: { verdict, stale } }: ListRow): boolean =>
-    !stale && verdict.request?.answerId !== undefined && !answering.answered.has(verdict.request.answerId);
+  const open = ({ state: { verdict }, attention }: ListRow): boolean =>
+    attention === 'waiting' &&
+    verdict.request?.answerId !== undefined &&
+    !answering.answered.has(verdict.request.answerId);
   const rows = store.rows.filter((row) => screen.list?.choices.includes(row) ?? ui.find === '');
   const here = rows.findIndex((row) => row === findRow(store.rows, answered.key)?.root);
   const next = [...rows.slice(here + 1), ...rows].find(open);

@@ -143,7 +143,10 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status']),
       new Argument('[agent]', 'whose hooks: codex, the default, or claude'),
     ],
-    options: [new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(parseHosts)],
+    options: [
+      new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(parseHosts),
+      execFlag(),
+    ],
     load: async () => (await import('./commands/hooks.ts')).hooks,
   },
   prices: {

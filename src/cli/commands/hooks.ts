@@ -20,8 +20,8 @@ export async function hooks(context: Context, [action, vendor]: string[]): Promi
     const names = withHooks.map((adapter) => adapter.vendor).join(' and ');
     throw new Failure(`there are no hooks for '${vendor}', only for ${names}`, EXIT.usage);
   }
-  // This writes to an agent's settings, so only --host names another machine: the config's hosts are for watching.
-  const remotes = context.flags.host ?? [];
+  // This writes to an agent's settings, so only a flag names another machine: the config's hosts are for watching.
+  const remotes = [...(context.flags.host ?? []), ...(context.flags.exec ?? [])];
   const { hosts } = await context.fleetOptions({
     hosts: remotes,
     local: remotes.length === 0,
