@@ -33,6 +33,10 @@ class HostInspector implements Inspector {
   /** The processes that an adapter has asked about: agents, and what they run. */
   readonly #watched = new Set<Process>();
   readonly #details = new BatchCache<Process, ProcessDetails | undefined>();
+  /** A process keeps the environment that it started with, but can change its folder, as `gemini --worktree` does. */
+  readonly #folders = new BatchCache<Process, string | undefined>();
+  /** A process in the middle of an exec cannot be inspected, so a refusal is not kept for good. */
+  readonly #unreadable = new Set<Process>();
   readonly #openFiles = new BatchCache<Process, string[] | undefined>();
   readonly #locks = new BatchCache<string, number | 'hidden' | undefined>();
   readonly #panes = new BatchCache<'all', Pane[]>();
@@ -57,7 +61,15 @@ class HostInspector implements Inspector {
 
   async details(processes: readonly Process[]): Promise<Map<number, ProcessDetails>> {
     this.#watch(processes);
-    return byPid(processes, await this.#details.getAll(processes, itself, (some) => this.#system.details(some)));
+    const [details, folders] = await Promise.all([
+      this.#details.getAll(processes, itself, (some) => this.#system.details(some)),
+      this.#folders.getAll(processes, itself, async (some) => (await this.#system.folders?.(some)) ?? []),
+    ]);
+    for (const [at, process] of processes.entries()) if (!details[at] && folders[at]) this.#unreadable.add(process);
+    return byPid(
+      processes,
+      details.map((known, at) => known && { ...known, cwd: folders[at] ?? known.cwd }),
+    );
   }
 
   async openFiles(processes: readonly Process[], sign = ''): Promise<Map<number, string[]>> {
@@ -153,7 +165,9 @@ class HostInspector implements Inspector {
 
   #clearAnswers(): void {
     this.#hasUnrelatedChanges = false;
-    for (const cache of [this.#openFiles, this.#locks, this.#panes, this.#paneTexts]) cache.clear();
+    for (const process of this.#unreadable) this.#details.forget(process);
+    this.#unreadable.clear();
+    for (const cache of [this.#folders, this.#openFiles, this.#locks, this.#panes, this.#paneTexts]) cache.clear();
   }
 }
 

@@ -50,6 +50,8 @@ export interface OperatingSystem {
     isChangeExpected: boolean,
   ): Promise<ProcessTable | undefined>;
   details(processes: readonly Process[]): Promise<(ProcessDetails | undefined)[]>;
+  /** Their folders alone, where that is cheap enough to ask again and again. */
+  folders?(processes: readonly Process[]): Promise<(string | undefined)[]>;
   openFiles(processes: readonly Process[], sign: string): Promise<(string[] | undefined)[]>;
   lockHolders(files: readonly FileInfo[], question: LockQuestion): Promise<(number | undefined)[] | undefined>;
   processTableId(): Promise<ProcessTableId>;

@@ -14,17 +14,16 @@ export function linux(source: Source, machine: Machine, now: () => number): Oper
     table: async (watched, scope) => (latest = await scanner.scan(watched, scope === 'pids')),
 
     async details(processes) {
-      if (processes.length === 0) return [];
-      const pathsOf = (name: string): string[] => processes.map(({ pid }) => `/proc/${pid}/${name}`);
-      const [environments, folders] = await Promise.all([
-        readTexts(source, pathsOf('environ')),
-        source.readLinks(pathsOf('cwd')),
-      ]);
-      return environments.map((text, index) =>
-        text === undefined
-          ? undefined
-          : { cwd: folders[index]?.replace(/ \(deleted\)$/, ''), env: environment(text.split('\0')) },
+      const paths = processes.map(({ pid }) => `/proc/${pid}/environ`);
+      const environments = await readTexts(source, paths);
+      return environments.map((text) =>
+        text === undefined ? text : { cwd: undefined, env: environment(text.split('\0')) },
       );
+    },
+
+    async folders(processes) {
+      const links = await source.readLinks(processes.map(({ pid }) => `/proc/${pid}/cwd`));
+      return links.map((folder) => folder?.replace(/ \(deleted\)$/, ''));
     },
 
     async openFiles(processes) {
