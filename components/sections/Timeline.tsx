@@ -102,16 +102,27 @@ function TimelineRow({ entries, state, clock, width }: TimelineRowProps): ReactE
 }
 
 function outcomeLine({ kind, at }: TimelineEntry, call: CallEntry, state: SessionState, clock: Clock): Line {
-  const { outcome, exitCode = 0, endedAt, added, removed } = call;
+  const { outcome, exitCode = 0, added, removed } = call;
   if (outcome === undefined) {
     const { verdict } = state;
     if (verdict.request?.id === call.id) return [badge(displayStateOf(state), `waiting ${clock.age(sinceOf(state))}`)];
     if (verdict.state !== 'active' || state.stale) return [faint('no result')];
+    const { startedAt } = call;
+    if (startedAt !== undefined && startedAt !== at)
+      return [badge('active', `running ${clock.age(startedAt - state.clockOffset)}`)];
     return [badge('active', at === undefined ? 'open' : `open ${clock.age(at - state.clockOffset)}`)];
   }
   if (outcome === 'declined') return [span('declined', 'urgent')];
-  const tookMs = at === undefined || endedAt === undefined ? 0 : endedAt - at;
   const mark = outcome === 'failed' ? span(exitCode > 0 ? `✗ exit ${exitCode}` : '✗ failed', 'bad') : span('✓', 'good');
   const size = kind === 'edit' && outcome === 'ok' ? lineCounts(added, removed) : [];
-  return joined([size, tookMs >= MIN_SHOWN_DURATION_MS ? [faint(duration(tookMs))] : [], [mark]], gap(1));
+  return joined([size, timeTaken(at, call), [mark]], gap(1));
+}
+
+/** The wait for approval and the run, apart. Where the agent does not say when one became the other, the sum is a bound. */
+function timeTaken(at: number | undefined, { startedAt, endedAt }: CallEntry): Line {
+  if (at === undefined || endedAt === undefined) return [];
+  const shown = (prefix: string, ms: number): string[] => (ms >= MIN_SHOWN_DURATION_MS ? [prefix + duration(ms)] : []);
+  const waited = startedAt === undefined ? [] : shown('waited ', startedAt - at);
+  const ran = shown(startedAt === undefined ? '≤' : waited.length > 0 ? 'ran ' : '', endedAt - (startedAt ?? at));
+  return waited.length + ran.length > 0 ? [faint([...waited, ...ran].join(', '))] : [];
 }

@@ -44,6 +44,8 @@ export interface Observation {
   others: Presence;
   /** Some session's state could change with no file written and no process started or ended, so look again soon. */
   unsettled?: boolean;
+  /** When silence alone will change some session's state, on the host's clock. */
+  recheckAt?: number;
 }
 
 export interface SessionObservation {
@@ -57,6 +59,8 @@ export interface SessionObservation {
 export interface SideFacts extends Meta {
   todos?: Todo[];
   lastPrompt?: string;
+  /** How long calls ran, less any wait for approval. */
+  runs?: readonly { id: string; ms: number }[];
   contextTokens?: number;
   limits?: Usage['limits'];
   tokensByModel?: Usage['byModel'];

@@ -8,7 +8,7 @@ import { decideState, type SilenceTimeouts } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
 import { timeCorrection, withPlausibleSignal, withPlausibleTimes } from '../session/plausible-times.ts';
 import type { Presence } from '../session/presence.ts';
-import type { Session } from '../session/session.ts';
+import type { Session, TimelineEntry } from '../session/session.ts';
 import { snapshot } from '../session/snapshot.ts';
 import type { SessionState } from '../session/state.ts';
 import type { Verdict } from '../session/verdict.ts';
@@ -189,9 +189,11 @@ function withFacts(session: Session, facts: SideFacts = {}, warning = warningOf(
   const todos = facts.todos ? boundedTodos(facts.todos) : session.todos;
   const { lastPrompt = session.lastPrompt } = facts;
   const { contextTokens = session.usage.contextTokens, tokensByModel: byModel = session.usage.byModel } = facts;
+  const timeline = facts.runs ? session.timeline.map((entry) => withRunTime(entry, facts)) : session.timeline;
   return {
     ...session,
     meta,
+    timeline,
     todos,
     lastPrompt,
     warning,
@@ -201,6 +203,12 @@ function withFacts(session: Session, facts: SideFacts = {}, warning = warningOf(
 
 function warningOf({ warning, limitsPassed }: Session): string | undefined {
   return warning ?? (limitsPassed && `only ${limitsPassed.join(' and ')} are kept; export has them all`);
+}
+
+function withRunTime(entry: TimelineEntry, { runs }: SideFacts): TimelineEntry {
+  const { call } = entry;
+  const run = call && runs?.findLast(({ id }) => id === call.id);
+  return run && call.endedAt ? { ...entry, call: { ...call, startedAt: call.endedAt - run.ms } } : entry;
 }
 
 function passes(state: SessionState, filter: SessionFilter): boolean {

@@ -7,7 +7,7 @@ import type { Action, EventOf, FileEdit } from './events.ts';
 import { noteFinishedCall } from './progress.ts';
 import { MAX_READ_FILES } from './reads/files.ts';
 import { recordCall } from './reads/ledger.ts';
-import type { EarlyResult, OpenCall, Session } from './session.ts';
+import type { CallEntry, EarlyResult, OpenCall, Session } from './session.ts';
 
 const MAX_OPEN_CALLS = 256;
 export const MAX_EARLY_RESULTS = 32;
@@ -91,7 +91,12 @@ function settleCall(session: Session, result: EventOf<'result'> | EarlyResult): 
 export function openCall(session: Session, event: EventOf<'call'>): void {
   const action = trackCall(session, event);
   const lines = action.type === 'edit' ? countChangedLines(action.changes) : undefined;
-  addToTimeline(session, action.type, subjectOf(action, session.meta.cwd), event, { id: event.id, ...lines });
+  const startedAt = event.asks ? undefined : event.at;
+  addToTimeline(session, action.type, subjectOf(action, session.meta.cwd), event, {
+    id: event.id,
+    startedAt,
+    ...lines,
+  });
   const result = takeEarlyResult(session, event);
   if (result) closeCall(session, result);
 }
@@ -103,13 +108,18 @@ export function closeCall(session: Session, result: EventOf<'result'>): void {
   if (outcome !== 'declined') recordChanges(session, call.action, result);
   noteFinishedCall(session, call, result);
 
-  const entry = session.timeline.findLast((candidate) => candidate.call?.id === call.id)?.call;
+  const entry = entryOf(session, call.id);
   if (!entry) return;
   entry.outcome = outcome;
   entry.exitCode = result.exitCode;
   entry.endedAt = at;
+  if (call.asks && at !== undefined && result.ranMs !== undefined) entry.startedAt = at - result.ranMs;
   entry.resultPlace = result.place;
   if (outcome === 'failed') entry.error = firstErrorLine(output);
+}
+
+export function entryOf({ timeline }: Session, id: string): CallEntry | undefined {
+  return timeline.findLast(({ call }) => call?.id === id)?.call;
 }
 
 function firstErrorLine(output: string): string | undefined {

@@ -21,7 +21,8 @@ type EventBody =
   | { kind: 'started'; id: string }
   /** Output of a call that is still running, as a poll returns it. The result carries only the rest. */
   | { kind: 'output'; id: string; output: string }
-  | { kind: 'result'; id: string; outcome: Outcome; exitCode?: number; output: string }
+  /** `ranMs` is how long it ran, less any wait for approval, where the agent says. */
+  | { kind: 'result'; id: string; outcome: Outcome; exitCode?: number; output: string; ranMs?: number }
   /** For agents that log their approval prompts. */
   | { kind: 'approval'; id: string; phase: 'asked' | 'resolved' }
   /** `contextTokens` is what is left, where the agent says. */

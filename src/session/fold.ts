@@ -1,6 +1,6 @@
 import { clip } from '../text/clean.ts';
 import { addToTimeline, boundedTodos, updateTable } from './bounded.ts';
-import { auditCall, closeCall, findOpenCall, openCall } from './calls.ts';
+import { auditCall, closeCall, entryOf, findOpenCall, openCall } from './calls.ts';
 import type { EventOf, Meta, SessionEvent } from './events.ts';
 import { noteMilestone } from './milestones.ts';
 import { noteRecentUsage } from './recent-usage.ts';
@@ -134,7 +134,9 @@ function advanceCall(session: Session, event: EventOf<'started' | 'approval' | '
   const call = findOpenCall(session, event.id);
   if (!call) return;
   call.stage = event.kind === 'approval' && event.phase === 'asked' ? 'asked' : 'started';
-  if (event.kind === 'output') call.outputBytes += Buffer.byteLength(event.output);
+  if (event.kind === 'output') return void (call.outputBytes += Buffer.byteLength(event.output));
+  const entry = entryOf(session, call.id);
+  if (entry) entry.startedAt = call.stage === 'started' ? event.at : undefined;
 }
 
 function countUnknown(session: Session, type: string): void {

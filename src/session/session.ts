@@ -134,6 +134,8 @@ export interface CallEntry {
   exitCode?: number;
   /** The first line that says what went wrong. */
   error?: string;
+  /** When it began to run, after any approval. Absent if it may have waited, and the agent does not say how long. */
+  startedAt?: number;
   endedAt?: number;
   resultPlace?: Place;
   added?: number;

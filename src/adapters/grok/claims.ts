@@ -37,7 +37,11 @@ export async function claims(context: LivenessContext<GrokState>): Promise<Claim
     for (const claim of [own, ...subagents.map((child) => ({ ...own, id: child, holder: 'background' as const }))]) {
       const log = await readEventLog(sessions.get(claim.id), context);
       const presence = { ...nobody('its terminal has moved on to another session'), signal: resting('it was left') };
-      const facts = { ...claim.facts, approvalMode: log.allowsEverything ? 'always-approve' : undefined };
+      const facts = {
+        ...claim.facts,
+        runs: log.runs,
+        approvalMode: log.allowsEverything ? 'always-approve' : undefined,
+      };
       if (own.wasLeft && !log.isInTurn) known.set(claim.id, { ...known.get(claim.id), presence });
       else all.push({ ...claim, facts });
     }

@@ -1,6 +1,6 @@
 // `events.jsonl` holds no text, but it is written at once, while the transcript holds its newest record back.
 import { posix } from 'node:path';
-import { asObject, asText, asTime, type Json } from '../../store/json.ts';
+import { asNumber, asObject, asText, asTime, type Json } from '../../store/json.ts';
 import type { Reducer } from '../../store/side-files.ts';
 import type { FollowedSession, SideContext } from '../observation.ts';
 import { keepLatest } from '../shared/latest.ts';
@@ -16,6 +16,8 @@ interface EventLog {
   calls: LoggedCall[];
   /** The ids of those that are over. */
   completed: string[];
+  /** How long each of the latest calls ran, which the transcript does not say. */
+  runs: { id: string; ms: number }[];
 }
 
 interface LoggedCall {
@@ -30,7 +32,7 @@ interface LoggedCall {
 const MAX_CALLS = 256;
 
 const EVENT_LOG: Reducer<EventLog> = {
-  start: () => ({ at: 0, isInTurn: false, isUnanswered: false, calls: [], completed: [] }),
+  start: () => ({ at: 0, isInTurn: false, isUnanswered: false, calls: [], completed: [], runs: [] }),
   step(log, record) {
     const at = asTime(record.ts);
     if (at !== undefined && advance(log, record, at)) log.at = at;
@@ -72,6 +74,7 @@ function advance(log: EventLog, record: Json, at: number): boolean {
       const index = log.calls.findIndex((call) => call.tool === tool && !call.isAsking);
       if (index >= 0) log.calls.splice(index, 1);
       keepLatest(log.completed, asText(record.tool_call_id) ?? '', MAX_CALLS);
+      keepLatest(log.runs, { id: asText(record.tool_call_id) ?? '', ms: asNumber(record.duration_ms) ?? 0 }, MAX_CALLS);
       return log.isInTurn;
     }
     case 'turn_ended':

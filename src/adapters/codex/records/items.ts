@@ -92,6 +92,8 @@ function ended(item: Json, action: Action, ending: CallEnding, rollout: Rollout)
   const events: SessionEvent[] = known ? [] : [{ kind: 'call', id, action }];
   const rest = ending.output.slice(call.shown);
   call.hasItem = true;
+  const [secs, nanos = 0] = [asObject(item.duration).secs, asObject(item.duration).nanos].map(asNumber);
+  if (secs !== undefined) call.ranMs = Math.round(secs * 1000 + nanos / 1e6);
 
   if (item.status === 'declined' && ending.output === '') call.refused = !call.settled;
   else if (action.type === 'shell' && rest.length > MAX_UNCUT_OUTPUT_CHARS && awaitsAnswer(call, rollout))

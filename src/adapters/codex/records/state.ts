@@ -113,6 +113,8 @@ export interface TrackedCall {
   /** Its item came first, and the model's request may still follow. */
   isUnrequested?: boolean;
   settled?: boolean;
+  /** How long its item says that it ran. */
+  ranMs?: number;
   threw?: boolean;
 }
 

@@ -34,7 +34,7 @@ export function settle(call: TrackedCall, ending: CallEnding): SessionEvent[] {
   call.threw = outcome !== 'ok' && ending.exitCode === undefined;
   call.refused = undefined;
   call.unanswered = undefined;
-  return [{ kind: 'result', id: call.id, ...ending, outcome }];
+  return [{ kind: 'result', id: call.id, ...ending, outcome, ranMs: call.ranMs }];
 }
 
 export function applyAnswer(call: TrackedCall, answer: CallAnswer): SessionEvent[] {

@@ -10,9 +10,13 @@ export function readCall(update: Json): SessionEvent[] {
   const name = asText(asObject(asObject(update._meta)['x.ai/tool']).name) ?? asText(update.title) ?? '';
   const input = asObject(update.rawInput);
   const action = actionOf(name, input);
+  const asks = /^(shell|edit|mcp|web)$/.test(action.type) ? 'possibly' : undefined;
   const reason = action.type === 'shell' ? asText(input.description) : undefined;
   const isPlanUpdate = name === 'todo_write' || undefined;
-  return [{ kind: 'call', id: asText(update.toolCallId) ?? '', action, reason, isPlanUpdate }, ...readResult(update)];
+  return [
+    { kind: 'call', id: asText(update.toolCallId) ?? '', action, reason, asks, isPlanUpdate },
+    ...readResult(update),
+  ];
 }
 
 export function readResult(update: Json): SessionEvent[] {
