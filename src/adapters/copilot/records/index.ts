@@ -15,7 +15,7 @@ const READERS = new Map<string, CopilotReader>([
     'session.resume',
     (data, state) => [...conversation.changeProcess(state, 'resumed'), ...readContext(asObject(data.context))],
   ],
-  ['session.context_changed', (data) => [{ kind: 'meta', branch: asText(data.branch) }]],
+  ['session.context_changed', readContext],
   ['session.model_change', (data) => readModel(data.newModel)],
   ['session.auto_mode_resolved', (data) => readModel(data.chosenModel)],
   ['session.permissions_changed', (data) => [{ kind: 'meta', approvalMode: approvalMode(data) }]],
@@ -44,7 +44,7 @@ const READERS = new Map<string, CopilotReader>([
 
 /** Copilot has some seventy types of record and adds more often, so only a type outside these families is unknown. */
 const KNOWN_FAMILIES =
-  /^(session|assistant|system|tool|tool_search|skill|subagent|hook|permission|mcp|external_tool|human_response)\./;
+  /^(session|assistant|model|system|tool|tool_search|skill|subagent|hook|permission|mcp|external_tool|human_response)\./;
 const FORK_NOTICE = /^Forked from .*?([\da-f]{8}-[\da-f-]{27})/s;
 const LEADING_TYPE = /^\{"type":"([\w.]+)"/;
 
