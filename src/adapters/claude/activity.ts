@@ -5,7 +5,8 @@ import { asNumber, asText, type Json } from '../../store/json.ts';
 import { blocked, familyOf, isInTurn, resting, spread, UNSEEN, working } from '../liveness/evidence.ts';
 import type { Activity, FollowedSession, Held, LivenessContext, OpenCall, OwnPane } from '../liveness/index.ts';
 import { callShownIn, descendants, type Signal, type SessionObservation } from '../liveness/index.ts';
-import { DIALOG, DIALOG_TOP, TURN_UNDER_WAY } from './dialogs.ts';
+import { hasFlag, hasTurnSince } from '../liveness/index.ts';
+import { DIALOG, DIALOG_TOP, RESUME_DIALOG, TURN_UNDER_WAY } from './dialogs.ts';
 
 /** A killed process leaves its last status behind, so one that cannot be checked is believed only this long. */
 const UNCHECKED_STATUS_MS = 30 * 60_000;
@@ -16,6 +17,12 @@ const SHOWN_CHARACTERS = 60;
 
 export async function activity(held: Held<unknown, Json>, { processes, now }: LivenessContext): Promise<Activity> {
   const { agent, main, family, mark: status = {} } = held;
+  const isResuming = hasFlag(agent.args, /^(-[rc]|--resume|--continue)(=|$)/) && !hasTurnSince(main, held.since);
+  if (isResuming && RESUME_DIALOG.test((await agent.pane?.text()) ?? ''))
+    return {
+      signal: blocked('its pane shows a dialog', { message: 'resume from a summary, or in full' }),
+      unsettled: true,
+    };
   const mayAsk = (status.status ?? 'waiting') === 'waiting';
   const askers = mayAsk ? possibleAskers(family, descendants(agent.process, processes)) : [];
   const signal = signalOf(status, main, await shownFirst(askers, status.status ? agent.pane : undefined));

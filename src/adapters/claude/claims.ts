@@ -19,7 +19,7 @@ export const program: ProgramRule = {
   home,
   promptLikeCommands: /^(auth|config|doctor|install|update|upgrade)$/,
   isTool: ([first = '']) => TOOL.test(first),
-  isHeadless: (args) => hasFlag(args, /^(-p|--print)$/),
+  isHeadless: (args) => hasFlag(args, /^(-p|--print|--(input|output)-format(=.*)?)$/),
 };
 
 type ClaudeSessions = LivenessContext<ClaudeState>['sessions'];
@@ -30,16 +30,14 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
   const held: Claim<Json>[] = [];
   const known = [];
   for (const file of files ?? []) {
-    const [id = '', cwd, version, entrypoint] = [file.sessionId, file.cwd, file.version, file.entrypoint].map(asText);
+    const [id, cwd, version] = [currentSessionOf(file, sessions), asText(file.cwd), asText(file.version)];
     const writer = processes && writerOf(file, processes);
     if (writer) {
-      // A script or a daemon runs the other kinds, with no person's view of them.
-      const isAttended = (file.kind ?? 'interactive') === 'interactive' && !entrypoint?.startsWith('sdk');
-      const [agent, holder] = [await context.agentOf(writer), isAttended ? 'terminal' : 'background'] as const;
-      const followed = sessions.get(id);
+      const [agent, followed] = [await context.agentOf(writer), sessions.get(id)];
       const contextWindow = followed && (await configuredWindow(followed, context, agent));
       const facts = transcripts.has(id) ? { cwd, contextWindow } : { cwd, version };
-      const claim = { id, agent, holder, because: 'its status file names a running process', facts, mark: file };
+      const because = 'its status file names a running process';
+      const claim = { id, agent, holder: holderOf(file), because, facts, mark: file };
       const jobId = file.kind === 'bg' ? /^\w[\w-]*$/.exec(asText(file.jobId) ?? '')?.[0] : undefined;
       held.push(jobId ? await attachable(claim, jobId, context) : claim);
     } else if (!processes || (await isFromElsewhere(file, context))) known.push(...uncheckedStatus(id, file, context));
@@ -54,10 +52,41 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
   }
   const others = files ? nobody('no running process has it open') : unknown('its home has no status files');
   return {
-    claims: held,
+    claims: held.filter(({ mark }) => !mark?.parkedJobId).map((claim) => withViewer(claim, held)),
+    sessionless: (agent) => ({ holder: held.some((claim) => claim.agent === agent) ? 'background' : 'terminal' }),
     known: [...(files && processes ? leftAtRest(files, others, sessions) : []), ...known],
     others,
   };
+}
+
+/** Up to 2.1.204 at least, `/clear` leaves the old id in the file (anthropics/claude-code#95439). 2.1.358 updates it. */
+function currentSessionOf(file: Json, sessions: ClaudeSessions): string {
+  const id = asText(file.sessionId) ?? '';
+  if (!/^2\.1\.([12]?\d?\d)$/.test(asText(file.version) ?? '')) return id;
+  const leftAt = Math.max(sessions.get(id)?.session.lastEventAt ?? 0, asNumber(file.startedAt) ?? 0);
+  // The process that cleared goes on writing its status, and one that only shares the folder does not.
+  const writtenAt = (statusTime(file) ?? Infinity) + START_SLACK_MS;
+  const [latest] = [...sessions.values()]
+    .filter(({ state, session: { meta } }) => state.followsClear && meta.cwd === file.cwd)
+    .filter(({ session: { startedAt = 0 } }) => startedAt >= leftAt && startedAt <= writtenAt)
+    .sort((a, b) => b.file.modifiedAt - a.file.modifiedAt);
+  return latest?.id ?? id;
+}
+
+/** A script has nobody to look at it, and a background job has only while a terminal is attached to it. */
+function holderOf({ kind = 'interactive', entrypoint, unwatched, spare }: Json): Claim['holder'] {
+  const isAttended = kind === 'bg' ? !unwatched && !spare : kind === 'interactive';
+  return isAttended && !asText(entrypoint)?.startsWith('sdk') ? 'terminal' : 'background';
+}
+
+/**
+ * The left arrow hands a session to a background job, under a new id. The terminal then lists its jobs, and its status
+ * file keeps the old id and status for good (the live scenario `claude-watched/backgrounded` shows it).
+ */
+function withViewer(claim: Claim<Json>, all: readonly Claim<Json>[]): Claim<Json> {
+  const viewer = all.find(({ mark }) => mark?.parkedJobId && mark.parkedJobId === claim.mark?.jobId)?.agent;
+  if (!viewer) return claim;
+  return { ...claim, holder: 'terminal', agent: { ...claim.agent, paneLink: claim.agent.paneLink ?? viewer.paneLink } };
 }
 
 /** Esc before the first token leaves a turn open with no record. Only a kill leaves a status file to say otherwise. */
@@ -72,7 +101,8 @@ function* leftAtRest(
     const wasAtRest = left
       ? left.status === 'idle' || left.status === 'shell'
       : session.timeline.at(-1)?.kind === 'prompt';
-    if (wasAtRest) yield [id, { presence: { ...closed, signal: resting('its prompt was taken back') } }];
+    const signal = resting(state.isContinued ? 'it was continued in another session' : 'its prompt was taken back');
+    if (wasAtRest || state.isContinued || left?.parkedJobId) yield [id, { presence: { ...closed, signal } }];
   }
 }
 

@@ -4,7 +4,10 @@ import { type DialogRules, meaningOf, type Patterns } from '../liveness/index.ts
 export const DIALOG_TOP = /^─{20,}/m;
 /** The selected choice of a dialog, with no input box below it. */
 export const DIALOG = /^[\s│]*❯ \d\. (?![^]*^[\s│]*[❯>]\s)/m;
-export const TURN_UNDER_WAY = /(esc|ctrl\+c) to interrupt/i;
+export const TURN_UNDER_WAY = /(esc|ctrl\+c) to interrupt|… \(\d+[hms]\b/i;
+/** Asked before a long, old session is loaded, when the status file is already there. */
+export const RESUME_DIALOG =
+  /❯ \d\. (Resume from summary|Resume full session|Don't ask me again)[^]*Enter to confirm[^\n]*\s*$/;
 
 const ANY_DIALOG = 'answer a dialog at start-up';
 const STARTUP: Patterns = [

@@ -24,6 +24,7 @@ const CONVERSATION_READERS = new Map<unknown, ClaudeReader>([
 const OTHER_READERS = new Map<unknown, ClaudeReader>([
   ['attachment', readAttachment],
   ['call-started', readCallStarted],
+  ['continued-in', readContinuation],
   ['cost-state', readCost],
   ['file-history-snapshot', readSnapshot],
   ['permission-mode', (record, state) => changedMeta(state, { approvalMode: asText(record.permissionMode) })],
@@ -94,6 +95,7 @@ function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
 function readConversation(reader: ClaudeReader, record: Json, state: ClaudeState): SessionEvent[] {
   // Version 1 wrote a subagent's records into its parent's file.
   if (record.isSidechain === true && !state.isSubagent) return readUsage(record, state, 'aside');
+  state.isContinued &&= record.type === 'system';
   const envelope = readEnvelope(record, state, noteOrigin(record, state));
   const events = reader(record, state);
   return [...envelope, ...(state.copying ? asInherited(events) : events)];
@@ -111,6 +113,11 @@ function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {
     state.wideWindowModel = /^(.*)\[1m\]$/i.exec(asText(asObject(attachment.identity).modelId) ?? '')?.[1];
   const isNew = attachment.type === 'queued_command' && !isRepeat(state.seen, asText(record.uuid), undefined);
   return isNew ? readQueued(attachment, state) : [];
+}
+
+function readContinuation(_record: Json, state: ClaudeState): SessionEvent[] {
+  state.isContinued = true;
+  return [];
 }
 
 function readCallStarted(record: Json, state: ClaudeState): SessionEvent[] {

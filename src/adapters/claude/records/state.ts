@@ -8,6 +8,10 @@ export interface ClaudeState extends TurnState {
   /** The name of the transcript's folder, which encodes where the session runs. */
   folder: string;
   isSubagent: boolean;
+  /** `/clear` began it, which then is its first record. */
+  followsClear?: boolean;
+  /** Its work has gone on under another id, and nothing has been said here since. */
+  isContinued?: boolean;
   /** What was last reported, so that a record reports only what it changes. */
   meta: Meta;
   /** The shell's folder, which follows `cd`. */

@@ -24,6 +24,7 @@ export function readUser(record: Json, state: ClaudeState): SessionEvent[] {
     ]);
 
   const texts = textsOf(content);
+  if (state.inTurn === undefined && texts[0]?.startsWith('<command-name>/clear<')) state.followsClear = true;
   if (texts[0]?.startsWith(INTERRUPTION)) return [endTurn(state, 'interrupted')];
   if (record.isMeta === true || record.isCompactSummary === true) return [];
   if (state.isSubagent) return [...taskAsTitle(texts, state), ...ensureTurn(state)];
