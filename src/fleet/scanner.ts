@@ -93,7 +93,7 @@ export class HostScanner {
       { exists: this.roots, files: this.files },
       this.#hostCache,
     );
-    this.#projects = new Projects(source, machine.home);
+    this.#projects = new Projects(source, machine.home, this.#hostCache);
     for (const home of this.homes) home.retry(({ phase }) => phase !== 'unread');
     this.checkAll();
   }
@@ -159,6 +159,10 @@ export class HostScanner {
   checkClock(): boolean {
     for (const { home, clockBound } of this.#builders) for (const id of clockBound) home.changedIds.add(id);
     return this.#isConcernDue() || this.#builders.some(({ clockBound }) => clockBound.size > 0);
+  }
+
+  msUntilRecheck(): number {
+    return Math.min(...this.homes.map(({ observer }) => observer.latest.recheckAt ?? Infinity)) - this.#hostNow();
   }
 
   /** Reads what has changed, opens some more sessions, and observes. Resolves to the followers that had news. */
@@ -232,7 +236,14 @@ export class HostScanner {
   }
 
   async #observe(home: AgentHome): Promise<void> {
-    const learnProjects = (): Promise<void> => this.#projects.learn([...home.changedIds].map((id) => home.cwdOf(id)));
+    const learnProjects = (): Promise<void> => {
+      const ids = [...home.changedIds];
+      const branches = ids.map((id) => home.followers.get(id)?.folded?.session.meta.branch);
+      return this.#projects.learn(
+        ids.map((id) => home.cwdOf(id)),
+        branches,
+      );
+    };
     await home.excludeCopiedPrefixes();
     const [machine, files, hooksFolder] = [this.#machine, this.#sideFiles, this.#hooksFolder];
     const view = { machine, now: this.#hostNow(), files, inspector: this.inspector, hooksFolder };

@@ -35,6 +35,7 @@ export class ScanScheduler {
   readonly #options: ScheduleOptions;
   #watch: Watch | undefined;
   #pollTimer: NodeJS.Timeout | undefined;
+  #recheckTimer: NodeJS.Timeout | undefined;
   #isStopped = false;
   /** The scan that was asked for last, and whether it has yet to start: until then, further requests join it. */
   #lastScan: Promise<void> = Promise.resolve();
@@ -95,6 +96,7 @@ export class ScanScheduler {
     this.#isStopped = true;
     this.#watch?.stop();
     clearTimeout(this.#pollTimer);
+    clearTimeout(this.#recheckTimer);
   }
 
   #watchRoots(): void {
@@ -123,6 +125,22 @@ export class ScanScheduler {
     onScanned((follower) => !showsAll && (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES);
     this.#scannedAt = scanner.isBehind ? -Infinity : performance.now();
     if (scanner.isBehind || scanner.homes.some(({ store }) => store.needsRecheck)) void this.scanSoon();
+    this.#scheduleRecheck();
+  }
+
+  /** Some waits are known by a short silence. Left to the next poll, they would show up to a second late. */
+  #scheduleRecheck(): void {
+    const { scanner } = this.#options;
+    clearTimeout(this.#recheckTimer);
+    const waitMs = scanner.msUntilRecheck();
+    if (waitMs === Infinity) return;
+    const recheck = (): void => {
+      for (const { observer } of scanner.homes) observer.isDue ||= Number.isFinite(observer.latest.recheckAt);
+      this.#showsAll = true;
+      void this.scanSoon();
+    };
+    // A record dated in the future must not overflow the timer.
+    this.#recheckTimer = setTimeout(recheck, Math.min(Math.max(waitMs, MIN_SCAN_GAP_MS), CHECK_ALL_EVERY_MS));
   }
 
   #schedulePoll(): void {

@@ -4,7 +4,7 @@ import type { Activity, Held, Signal } from '../liveness/index.ts';
 import { blocked, isInTurn, working } from '../liveness/index.ts';
 import { readScreen } from './dialogs.ts';
 import { type CodexContext, HOOK_SAW_REQUEST, hooksOf } from './hooks.ts';
-import { commandsOf, type Progress, progressOf, runsCommands } from './progress.ts';
+import { changesUser, commandsOf, type Progress, progressOf, runsCommands } from './progress.ts';
 import { asksPeople } from './records/approvals.ts';
 import type { Rollout } from './records/state.ts';
 import { RULES } from './store.ts';
@@ -13,8 +13,6 @@ import { RULES } from './store.ts';
 const REDRAW_MS = 1500;
 /** The silence after which an unstarted call is taken to ask: one that should ask, should not, has a saved rule, or leaves no sign. */
 const SILENCE_MS = { expected: 600, unexpected: 1000, ruled: 5000, traceless: 10_000 };
-/** These become another user's processes, which are not in view. */
-const CHANGES_USER = /(^|[\s;&|(])(sudo|doas|su|pkexec|run0)\s/;
 const RULE_PROGRAM = /prefix_rule\(\s*pattern\s*=\s*\[\s*(?:"([^"]+)"|'([^']+)')?/g;
 
 export async function activity(held: Held<Rollout>, context: CodexContext): Promise<Activity> {
@@ -30,18 +28,21 @@ export async function activity(held: Held<Rollout>, context: CodexContext): Prom
   const titleIsUnreliable = family.some(({ state }) => state.askedInPassing);
   if (pane?.titleSays === 'asking' && !titleIsUnreliable)
     return asking(threads, "its pane's title asks for action", context.now);
-  if (pane?.titleSays === 'working') return atWork(threads, "its pane's title shows it at work");
+  if (pane?.titleSays === 'working') return atWork(threads, "its pane's title shows it at work", context.now);
   const screen = pane && threads.some(couldAsk) ? readScreen((await pane.text()) ?? '') : undefined;
   if (screen === 'request') return asking(threads, 'its pane shows a request', context.now);
-  if (screen === 'working') return atWork(threads, 'its pane shows it at work');
+  if (screen === 'working') return atWork(threads, 'its pane shows it at work', context.now);
 
-  const finding = { bySession: new Map<string, Signal>(), unsettled: screen !== undefined };
+  const finding = { bySession: new Map<string, Signal>(), unsettled: screen !== undefined, recheckAt: Infinity };
   for (const thread of threads) {
-    const { signal, unsettled = false } = await findPending(thread, context);
+    const { signal, unsettled = false, recheckAt = Infinity } = await findPending(thread, context);
     // A screen with no request on it may only be showing something else.
     if (signal)
       finding.bySession.set(thread.id, screen || thread.mayBeRunning ? { ...signal, doubtful: true } : signal);
+    else if (thread.hasExited)
+      finding.bySession.set(thread.id, working('its commands have exited', { thinking: true }));
     finding.unsettled ||= unsettled;
+    finding.recheckAt = Math.min(finding.recheckAt, recheckAt);
   }
   return finding;
 }
@@ -66,10 +67,15 @@ function couldAsk({ state, unstarted, running }: Progress): boolean {
   return unstarted.length > 0 || mayAskMidway || hidesCalls;
 }
 
-function atWork(threads: readonly Progress[], because: string): Activity {
+function atWork(threads: readonly Progress[], because: string, now: number): Activity {
   // A question is written before the title can show it.
   const unasked = threads.filter(({ unstarted }) => unstarted[0]?.action.type !== 'question');
-  const signalOf = ({ running }: Progress): Signal => working(because, { callId: [...running.keys()].at(-1)?.id });
+  const signalOf = (thread: Progress): Signal => {
+    const callId = [...thread.running].findLast(([, { commandLines }]) => commandLines.length > 0)?.[0].id;
+    // Nothing is being asked, so a command that has no process by now has had one already.
+    const isOver = thread.hasNoProcess && now - (thread.session.turn?.activeAt ?? 0) > REDRAW_MS;
+    return working(because, { callId, thinking: thread.hasExited || isOver });
+  };
   return { bySession: new Map(unasked.map((each) => [each.id, signalOf(each)])), unsettled: threads.some(couldAsk) };
 }
 
@@ -110,10 +116,10 @@ async function findPending(thread: Progress, context: CodexContext): Promise<Act
   const after = (likelyMs: number, because: string, surelyMs = Infinity): Activity => ({
     signal: silence < likelyMs ? undefined : blocked(because, { doubtful: silence < surelyMs, ...requestOf(thread) }),
     unsettled: silence < (surelyMs < Infinity ? surelyMs : likelyMs),
+    recheckAt: context.now - silence + ([likelyMs, surelyMs].find((ms) => silence < ms) ?? Infinity),
   });
   const { expected, unexpected, ruled, traceless } = SILENCE_MS;
-  const leavesTrace =
-    action.type === 'edit' || (runsCommands(call) && !(action.type === 'shell' && CHANGES_USER.test(action.command)));
+  const leavesTrace = action.type === 'edit' || (runsCommands(call) && !changesUser(call));
   if (asked && leavesTrace)
     return after(expected, 'a hook saw it ask for approval, and the call has not started', expected);
   if (asked) return after(expected, HOOK_SAW_REQUEST);

@@ -2,6 +2,7 @@
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
 import { type Agent, descendants, type OpenCall } from '../liveness/index.ts';
+import { START_SLACK_MS } from '../liveness/evidence.ts';
 import { type Asked, askedOf, type CodexContext, type CodexSession, type Hook } from './hooks.ts';
 import { findCall } from './records/tracking.ts';
 
@@ -36,6 +37,10 @@ export interface Progress extends CodexSession {
   queued: boolean;
   /** A hook saw the first of `unstarted` begin. Had it then asked, another would have said so. */
   hasBegun: boolean;
+  /** Its open calls are all commands, and no process could be theirs. A result is written only once the model's stream ends. */
+  hasNoProcess: boolean;
+  /** Moreover, each of them is known to have run. */
+  hasExited: boolean;
   /** What a hook saw it ask, unless that has started since. */
   asked: Asked | undefined;
 }
@@ -81,8 +86,8 @@ export function progressOf(thread: CodexSession, commands: Commands, hooks: Hook
   const asked = hooked && !startedSince(hooked) ? hooked : undefined;
   // A command whose cell has ended is past asking, though it may have no result yet.
   const awaited = calls.filter(({ id, stage }) => {
-    const cell = findCall(state, id)?.cell;
-    return stage !== 'started' && (cell === undefined || state.cells.some((open) => open.id === cell));
+    const { cell, hasItem } = findCall(state, id) ?? {};
+    return stage !== 'started' && !hasItem && (cell === undefined || state.cells.some((open) => open.id === cell));
   });
   const weight = (call: OpenCall): number =>
     call === asked?.call || call.action.type === 'question' ? 2 : Number(call.asks === 'likely');
@@ -95,7 +100,13 @@ export function progressOf(thread: CodexSession, commands: Commands, hooks: Hook
   const ahead = unstarted[0] ? awaited.slice(0, awaited.indexOf(unstarted[0])) : [];
   const queued = ahead.some(holdsUpCell) || findCall(state, unstarted[0]?.id)?.delayed === true;
   const hasBegun = hooks.some(({ event, at }) => event === 'PreToolUse' && at >= (unstarted[0]?.at ?? 0));
-  return { ...thread, unstarted, running, mayBeRunning, queued, hasBegun, asked };
+  const since = Math.min(...calls.map(({ at = 0 }) => at)) - START_SLACK_MS;
+  const hasNoProcess =
+    calls.length > 0 &&
+    calls.every((call) => call.action.type === 'shell' && !changesUser(call)) &&
+    !commands.some((command) => (command.thread ?? thread.id) === thread.id && command.startedAt >= since);
+  const hasExited = hasNoProcess && calls.every((call) => running.has(call) || !awaited.includes(call));
+  return { ...thread, unstarted, running, mayBeRunning, queued, hasBegun, hasNoProcess, hasExited, asked };
 }
 
 /** A cell's commands run under ids that the transcript learns only when they end, so they are matched by words and times. */
@@ -142,6 +153,11 @@ function namesProgram(script: string, commandLine: string): boolean {
     .split(/[\s;&|()]+/)
     .map(lastName)
     .includes(lastName(commandLine.trim().split(' ')[0] ?? ''));
+}
+
+/** Such a command becomes another user's process, which is not in view. */
+export function changesUser({ action }: OpenCall): boolean {
+  return action.type === 'shell' && /(^|[\s;&|(])(sudo|doas|su|pkexec|run0)\s/.test(action.command);
 }
 
 export function runsCommands({ action }: OpenCall): boolean {

@@ -59,8 +59,13 @@ export async function activity(held: Held<GeminiState>, { processes = [], now }:
     const callId = running.find((call) => session.openCalls.includes(call))?.id;
     if (callId !== undefined) bySession.set(id, working('its command is running', { callId }));
   }
+  const recheckAt = lastWriteAt + ([WRITE_SETTLE_MS, REACTION_MS].find((ms) => quietMs < ms) ?? Infinity);
   // A dialog opens, and one in a pane is answered, with no record written.
-  return { bySession, unsettled: signal?.activity === 'working' || (signal?.activity === 'blocked' && !!agent.pane) };
+  return {
+    bySession,
+    recheckAt,
+    unsettled: signal?.activity === 'working' || (signal?.activity === 'blocked' && !!agent.pane),
+  };
 }
 
 /** A parent writes nothing while it waits, and a subagent that is cut short never says so. */

@@ -49,7 +49,7 @@ export async function activity({ main, agent, since }: GrokHeld, context: GrokCo
   if (!asking || !canAsk) return { signal: atWork };
 
   const waited = now - asking.changedAt;
-  if (waited < AUTOMATIC_GRANT_MS) return { signal: atWork, unsettled: true };
+  if (waited < AUTOMATIC_GRANT_MS) return { signal: atWork, recheckAt: asking.changedAt + AUTOMATIC_GRANT_MS };
   const doubtful = asking.isAsking && (!agent || (await mayBeInReview(agent, context)));
   if (doubtful && agent && waited < REVIEW_MS) return { signal: atWork, unsettled: true };
   const call = calls.findLast((each) => asking.isAsking || putsQuestion(each));

@@ -13,7 +13,8 @@ export const grok: Adapter<GrokState> = {
   vendor: 'grok',
   homeVariable: 'GROK_HOME',
   home,
-  folders: ['sessions'],
+  // Taking a prompt back is recorded only in the shared log.
+  folders: ['sessions', 'logs/unified.jsonl'],
   store: fileStore(identify),
   recognises: (record) => typeof updateIn(record).sessionUpdate === 'string',
   open: openTranscript,

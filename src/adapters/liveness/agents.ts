@@ -43,9 +43,9 @@ type Vendor = { program: ProgramRule; dialogs: DialogRules };
 
 const INTERPRETER = /^(node(js|\d+)?|bun|deno)$/;
 const OPTION_WITH_VALUE = /^(-r|--require|--import|--loader|--experimental-loader|-C|--conditions)$/;
-/** What a download or a process title may add to a command's name: `-code`, `-1.2.3`, `-x86_64-apple-darwin`, `-linux-x64`, `.js`. */
+/** What a download or a process title may add to a command's name: `-code`, Nix's `-wrapped`, `-1.2.3`, `-x86_64-apple-darwin`, `-linux-x64`, `.js`. */
 const RELEASE_SUFFIX =
-  /^(-code|-v?\d[\w.-]*|-(x86_64|aarch64)-[\w-]+|-(linux|darwin|macos)-(x64|x86_64|arm64|aarch64))?(\.[cm]?js|\.exe)?$/;
+  /^(-code|-(un)?wrapped_*|-v?\d[\w.-]*|-(x86_64|aarch64)-[\w-]+|-(linux|darwin|macos)-(x64|x86_64|arm64|aarch64))?(\.[cm]?js|\.exe)?$/;
 /** The flags that would make an agent a tool, or headless. */
 const MODE_FLAG = /^(-[hlpvV]|--(help|version|print|remote|cloud))$/;
 const SESSION_ID = /^[\da-f]{8}-[\da-f-]{27}$/;

@@ -74,4 +74,6 @@ export interface Activity {
   bySession?: ReadonlyMap<string, Signal | undefined>;
   /** The answer can change with no file written and no process started or ended, so it must be asked for again soon. */
   unsettled?: boolean;
+  /** When silence alone will change the answer, on the host's clock. A watcher asks again then, not at its next poll. */
+  recheckAt?: number;
 }

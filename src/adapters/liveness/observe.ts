@@ -38,6 +38,7 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
   const sessions = new Map<string, SessionObservation>(known);
   let unsettled = bare.some(({ process }) => context.now - process.startedAt < STARTUP_MS);
   let expectsProcesses = false;
+  let recheckAt = Infinity;
 
   const observeHeld = async (claim: Claim<unknown>): Promise<void> => {
     const { id, agent, because, facts, since = agent.process.startedAt } = claim;
@@ -54,9 +55,10 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
     expectsProcesses ||=
       !liveness.reportsActivity && held.family.some((each) => isInTurn(each) && each.session.openCalls.length > 0);
     unsettled ||= finding.unsettled ?? false;
+    recheckAt = Math.min(recheckAt, finding.recheckAt ?? Infinity);
     // Editors and daemons keep spare processes ready, which are no sessions until they are used.
     const isUsed = context.transcripts.has(id) || facts?.parent || finding.signal?.activity === 'working';
-    if (holder === 'background' && !isUsed) return;
+    if ((holder === 'background' || agent.headless) && !isUsed) return;
 
     const signals = finding.bySession ?? spread(id, held.family, finding.signal);
     const presence = {
@@ -76,7 +78,7 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
   inspector.expectProcesses(context.home, expectsProcesses);
   // An agent whose folder is not known for sure may hold any session that nothing has claimed.
   const isSure = context.processes && !bare.some(({ isCwdGuessed }) => isCwdGuessed);
-  return { sessions, others: isSure ? others : UNSEEN, unsettled };
+  return { sessions, others: isSure ? others : UNSEEN, unsettled, recheckAt };
 }
 
 /** Terminals other than tmux cost too much to poll, so one is read only when the finding without it is in doubt. */
@@ -107,7 +109,8 @@ async function findStartupDialog(liveness: AnyLiveness, held: AnyHeld, context: 
     return { signal, unsettled: signal !== undefined || age < STARTUP_MS };
   }
   const message = await liveness.suspectDialog?.(held, context);
-  if (!message || (!held.main && age < LAUNCH_MS)) return { unsettled: message !== undefined };
+  if (!message) return {};
+  if (!held.main && age < LAUNCH_MS) return { unsettled: true, recheckAt: process.startedAt + LAUNCH_MS };
   return {
     signal: blocked('it has no pane, and seems to be held up by a start-up dialog', { message, doubtful: true }),
   };
