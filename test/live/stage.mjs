@@ -39,6 +39,9 @@ const moments = [];
 let catchUp;
 const modelRequests = [];
 let modelMayReply = Promise.resolve();
+const scenario = (await loadScenarios(job.path)).scenarios[job.key];
+// A scenario's `env` holds settings for fleetwatch. The watcher must have them from its start.
+for (const env of [ENV, PROBE_ENV]) Object.assign(env, scenario.env);
 
 mkdirSync(HOME, { recursive: true });
 mkdirSync(ENV.TMPDIR);
@@ -65,7 +68,9 @@ async function serve(answer) {
 /** `codex/plain-turn` is saved as `codex/plain-turn.json`, and `codex-odd/two` as `codex/odd-two.json`. */
 function saveSnapshot() {
   const path = join(job.record, `${job.name.replace('/', '-').replace('-', '/')}.json`);
-  const source = [job.path, join(import.meta.dirname, 'stories.mjs')].map((file) => readFileSync(file, 'utf8'));
+  const source = [job.path, ...['stories.mjs', 'concerns.mjs'].map((name) => join(import.meta.dirname, name))].map(
+    (file) => readFileSync(file, 'utf8'),
+  );
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, pack({ env: ENV, moments }, source.join('\n')));
 }
@@ -145,7 +150,7 @@ const stage = {
 };
 
 try {
-  await (await loadScenarios(job.path)).scenarios[job.key](stage);
+  await scenario(stage);
   if (job.record && !/-(answer|race)\//.test(job.name)) saveSnapshot();
   process.exit(0);
 } catch (error) {

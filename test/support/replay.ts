@@ -64,7 +64,8 @@ export async function replay(
   const source = await sourceAt(moment);
   await reshape?.(source, moment);
   const hosts = [{ name: 'local', source }];
-  const fleet = await loadFleet({ hosts, adapters, since: THREE_DAYS, now: () => moment.now });
+  const stalledAfter = Number(moment.env.FLEETWATCHER_STALLED_AFTER) * 1000 || undefined;
+  const fleet = await loadFleet({ hosts, adapters, stalledAfter, since: THREE_DAYS, now: () => moment.now });
   fleet.close();
   return toRows(fleet.state().sessions);
 }

@@ -64,7 +64,7 @@ function resumeFlags(earlier) {
 
 /**
  * `stock` keeps the CLI's own prompt and tools; `older` runs a version whose status file holds no status; `configDir` is
- * a home below the user's; `ready` is what the screen shows once it has started.
+ * a home below the user's; `ready` is what the screen shows once it has started; `through` is a command that runs it.
  */
 async function launch(stage, options) {
   const { cwd, allow, print, resume, outside, mode = 'manual', trusted = true, stock, older, configDir, env } = options;
@@ -81,7 +81,7 @@ async function launch(stage, options) {
   const argv = older
     ? [join(stage.agents, 'older-claude/node_modules/.bin/claude'), ...args, '--system-prompt=Scripted.']
     : ['claude', ...args, `--permission-mode=${mode}`, ...(stock ? [] : [...LEAN, `--tools=${TOOLS}`])];
-  const pane = stage.open(argv, {
+  const pane = stage.open([...(options.through ?? []), ...argv], {
     cwd,
     outside,
     env: {

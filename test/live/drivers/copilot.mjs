@@ -32,7 +32,8 @@ const screen = {
   failed: finished('The request was bad'),
 };
 
-async function launch(stage, { cwd, args, allow, print, resume, outside, trusted = true }) {
+/** `through` is a command that is given the CLI's own to run, and `ready` what the screen shows once it has started. */
+async function launch(stage, { cwd, args, allow, print, resume, outside, trusted = true, through = [], ready }) {
   if (trusted) stage.write('.copilot/config.json', JSON.stringify({ trustedFolders: [cwd], appTipShown: true }));
   stage.keep('.copilot/session-state', '.copilot/open-sessions-state.json');
   await stage.prepare();
@@ -48,8 +49,8 @@ async function launch(stage, { cwd, args, allow, print, resume, outside, trusted
     ...(resume ? ['--continue'] : []),
     ...(allow ? ['--allow-all-tools'] : []),
   ];
-  const pane = stage.open(['copilot', ...flags, ...args], { cwd, env, outside });
-  if (!print) await pane.sees(trusted ? screen.ready : /Do you trust the files/);
+  const pane = stage.open([...through, 'copilot', ...flags, ...args], { cwd, env, outside });
+  if (!print) await pane.sees(ready ?? (trusted ? screen.ready : /Do you trust the files/));
   const agent = agentIn(pane, screen, { interrupt: 'C-c' });
   return {
     ...agent,

@@ -45,7 +45,7 @@ function send(response, request, reply) {
     model: request.model,
     content: [],
     stop_reason: null,
-    usage: USAGE,
+    usage: { ...USAGE, ...blocks[0].usage },
   };
   response.writeHead(200, { 'content-type': 'text/event-stream', 'request-id': id('req') });
   emit('message_start', { message });

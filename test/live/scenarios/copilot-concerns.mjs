@@ -1,0 +1,4 @@
+import { concernStories } from '../concerns.mjs';
+import { driver } from '../drivers/copilot.mjs';
+
+export default concernStories(driver);
