@@ -329,6 +329,13 @@ export function sourceContract(open, { isReal = true, seesOurProcesses = true } 
     expect(await slow).toEqual({ status: 0, stdout: 'late\n' });
   });
 
+  test('hands a command its input whole, and no later command', async () => {
+    const { source } = await connected();
+    const input = `${HOSTILE_NAMES.join('\n')} %s \\n \x1b[200~${'é'.repeat(100_000)}\r`;
+    expect(await source.run([['cat']], input)).toEqual([{ status: 0, stdout: input }]);
+    expect(await source.run([['cat']])).toEqual([{ status: 0, stdout: '' }]);
+  });
+
   test('tells a live process from one that has gone', async () => {
     const { source } = await connected();
     const [{ stdout }] = await source.run([['sh', '-c', 'sleep 5 >/dev/null & echo $! $$']]);
