@@ -191,6 +191,8 @@ test.each([
     ['───', '❯\u00a0\x1b[7mh\x1b[0malf', '  a thought', '───'],
     'half\n  a thought',
   ],
+  ['a grey suggestion', ['───', '❯\u00a0\x1b[7mr\x1b[0m\x1b[38;5;246m\x1b[49mun the tests', '───'], ''],
+  ['a draft of one letter', ['───', '❯\u00a0\x1b[7my\x1b[0m\x1b[38;5;244m', '───'], 'y'],
   ['shell mode', ['───', '!\u00a0', '───'], undefined],
   ['a dialog', ['───', ' ❯ 1. Yes', '   2. No'], undefined],
 ])('the prompt box is read rightly when it shows %s', (_, rows, expected) => {

@@ -10,9 +10,14 @@ const REACTS_MS = 10_000;
 const RULE = /^─{3}/;
 /** What the composer shows in place of a long paste. */
 const PASTE_LABEL = /^\[Pasted text #\d+( \+\d+ lines?)?\]$/;
-/** A suggestion in an empty composer: dim text, whose first letter may be under the drawn cursor. */
-// oxlint-disable-next-line no-control-regex
-const SUGGESTION = /^(\x1b\[[\d;]*m)*❯\s(\x1b\[7m.)?(\x1b\[[\d;]*m)*\x1b\[(0;)?2m/u;
+/** Dim, or one of the 256-colour greys. What the user types has the terminal's own colour, or a bright one. */
+const FAINT = String.raw`\x1b\[(?:(?:0;)?2|38;5;24\d)m`;
+const ANY_STYLES = String.raw`(?:\x1b\[[\d;]*m)*`;
+/** A suggestion in an empty composer: faint text, whose first letter may be under the drawn cursor. */
+const SUGGESTION = new RegExp(
+  String.raw`^${ANY_STYLES}❯\s(?:\x1b\[7m.)?${ANY_STYLES}${FAINT}${ANY_STYLES}[^\s\x1b]`,
+  'u',
+);
 
 export async function send(delivery: Delivery, text: string): Promise<void> {
   if (/^\s*[!/]/.test(text)) throw new Refusal('Claude Code would run text that starts with ! or / as a command');
