@@ -3,6 +3,7 @@ import { useLayoutEffect, useState, useSyncExternalStore, type ReactElement } fr
 import { firstRunLines } from '../src/view/first-run.ts';
 import { isNarrow, MIN_COLUMNS } from '../src/view/frame.ts';
 import { requestInSight } from './answer/sight.ts';
+import { countAsUnseen } from './answer/visit.ts';
 import { DrillIn } from './DrillIn.tsx';
 import { Footer } from './Footer.tsx';
 import { Header } from './Header.tsx';
@@ -22,7 +23,8 @@ export function Dashboard({ services, job }: { services: DashboardServices; job:
   const [store] = useState(() => new DashboardStore(services, size));
   const screen = useSyncExternalStore(store.subscribe, () => store.screen);
   const [onMouse] = useState(() => (services.mouse ? (input: string) => onMouseInput(store, input) : undefined));
-  const controls = useControls(job, onMouse);
+  const [onResume] = useState(() => () => countAsUnseen(store));
+  const controls = useControls(job, onResume, onMouse);
   useLayoutEffect(() => store.resize(size), [store, size]);
   // Only once the components have asked the clock for their ages does it know when the first of them will change.
   useLayoutEffect(() => store.redrawAt(screen.frame.clock.changesAt), [store, screen]);

@@ -236,10 +236,7 @@ const keymap: readonly KeyBinding[] = [
   },
   {
     keys: ['ctrl-z'],
-    run: (store, { stop }) =>
-      stop()
-        .then(() => store.answering.exposure.note(undefined, 0))
-        .then(() => store.update({})),
+    run: (_, { stop }) => stop(),
     in: EVERYWHERE,
     help: ['fleetwatch', 'suspend; fg comes back'],
   },

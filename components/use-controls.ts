@@ -29,8 +29,8 @@ const WRAP_ON = '\x1b[?7h';
 const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
 const MOUSE_OFF = '\x1b[?1006l\x1b[?1000l';
 
-/** With no `onMouse`, the mouse is left to the terminal. */
-export function useControls(job: JobControl, onMouse?: (input: string) => void): Controls {
+/** With no `onMouse`, the mouse is left to the terminal. `onResume` is called when the screen is ours again. */
+export function useControls(job: JobControl, onResume: () => void, onMouse?: (input: string) => void): Controls {
   const { exit, suspendTerminal } = useApp();
   const { stdin } = useStdin();
   const { stdout } = useStdout();
@@ -54,10 +54,11 @@ export function useControls(job: JobControl, onMouse?: (input: string) => void):
           await away();
         } finally {
           setModes(true);
+          onResume();
         }
       });
     return { exit, suspend, stop: () => suspend(job.stop) };
-  }, [exit, suspendTerminal, setModes, job]);
+  }, [exit, suspendTerminal, setModes, onResume, job]);
 
   // While another program has the terminal, `stop` rejects. There is then no screen to leave, so just stop.
   useEffect(() => job.onStopSignal(() => void controls.stop().catch(job.stop)), [job, controls]);

@@ -228,7 +228,8 @@ function explainNoAnswer(store: DashboardStore): void {
   if (!store.services.answers) return store.showMessage(READ_ONLY);
   if (store.ui.page) return store.showMessage('That request is no longer open.');
   if (state?.verdict.state !== 'waiting') return store.showMessage('It is not asking anything.');
-  store.showMessage(
-    `This can only be answered in its pane: v visits it.${store.services.answers.adviceFor(state.key)}`,
-  );
+  const advice = store.services.answers.needsHook(state.key)
+    ? ` Is the hook there? fleetwatch hooks status ${state.vendor}`
+    : '';
+  store.showMessage(`This can only be answered in its pane: v visits it.${advice}`);
 }

@@ -9,10 +9,12 @@ export async function visit(store: DashboardStore, controls: Controls): Promise<
   const state = findRow(store.rows, store.screen.subject?.state.key ?? '')?.root.state;
   if (!state?.presence.pane || popup) return goToPane(store, controls);
   seen.mark([state]);
-  const result = await panes.visit(state, controls.suspend, () => {
-    // The user may be in mid-word when the dashboard returns, and has not been reading it.
-    store.answering.exposure.note(undefined, 0);
-    store.update({});
-  });
+  const result = await panes.visit(state, controls.suspend, () => countAsUnseen(store));
   if (result.kind === 'nowhere') store.showMessage(result.message);
+}
+
+/** The user has been elsewhere, and may be in mid-word as the dashboard returns. So the half second starts again. */
+export function countAsUnseen(store: DashboardStore): void {
+  store.answering.exposure.note(undefined, store.services.now());
+  store.update({});
 }

@@ -14,7 +14,7 @@ function answerable(project, action, minutes = 5, answerId = `${project}-1`) {
 
 async function open(sessions, result = { status: 'delivered' }) {
   const deliver = () => vi.fn<(...args: unknown[]) => Promise<object>>(async () => result);
-  const answers = { answer: deliver(), send: deliver(), whyNoPrompt: () => undefined, adviceFor: () => '' };
+  const answers = { answer: deliver(), send: deliver(), whyNoPrompt: () => undefined, needsHook: () => false };
   const dashboard = await openDashboard(sessions, { answers });
   /** Presses each key as a person would who has read the screen. */
   async function tap(...keys) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DashboardExit, JobControl } from '../../../components/use-controls.ts';
 import { openAway } from '../../features/away/index.ts';
 import { backgroundSearch } from '../../features/history/search/background.ts';
@@ -11,6 +12,8 @@ import { answersFor } from '../answers.ts';
 import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 import { withoutOptimiser } from '../optimiser.ts';
+
+const MAX_LAST_ANSWER_MS = 5000;
 
 export async function dashboard(context: Context): Promise<number> {
   const { stdin, env, settings } = context;
@@ -35,6 +38,7 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
   const [visitsFile, rebootsFile] = [stateFile(context, VISITS_FILE), stateFile(context, 'reboots.json')];
   const away = openAway({ fleet, hosts: options.hosts, now, visitsFile, rebootsFile });
   const search = backgroundSearch(fleet, () => context.fleetOptions({ demo: settings.demo, since: Infinity }));
+  const answers = settings.readOnly ? undefined : answersFor(context, options, fleet);
   try {
     const { mount } = await ink;
     const services = {
@@ -42,7 +46,7 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
       fleet,
       away,
       search,
-      answers: settings.readOnly ? undefined : answersFor(context, options, fleet),
+      answers,
       now,
       since: options.since,
       demo: settings.demo,
@@ -65,6 +69,8 @@ async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> 
     ]);
     process.off('exit', app.unmount);
     app.unmount();
+    // `y` and then `q` is the usual way through a popup, and the answer must not be cut off.
+    await Promise.race([answers?.settled(), sleep(MAX_LAST_ANSWER_MS, undefined, { ref: false })]);
     return ending ?? 'quit';
   } finally {
     search.setWords([]);

@@ -17,8 +17,10 @@ export interface Answers {
   interrupt: (key: string) => Promise<DeliveryResult>;
   /** Why `send` would refuse, as far as the row shows. */
   whyNoPrompt: (key: string) => string | undefined;
-  /** A sentence, after a space, on what would let a session's waits be answered from here; empty if nothing would. */
-  adviceFor: (key: string) => string;
+  /** Whether this session's vendor can be answered only once the user has installed its hook. */
+  needsHook: (key: string) => boolean;
+  /** Resolves once nothing is on its way. */
+  settled: () => Promise<void>;
 }
 
 export interface AnswersOptions extends AnswerOptions {
@@ -29,19 +31,20 @@ export interface AnswersOptions extends AnswerOptions {
 }
 
 /** An act that has passed its own checks. `run` gives `undefined` where the vendor has no way to do it. */
-interface Plan extends Act {
+interface CheckedAct extends Act {
   run: (answering: Answering, delivery: Delivery) => Promise<void> | undefined;
 }
 
 const GONE = 'that session is no longer there';
 
 export function openAnswers(fleet: Pick<Fleet, 'state'>, options: AnswersOptions): Answers {
+  const underWay = new Set<Promise<DeliveryResult>>();
   const find = (key: string): SessionState | undefined =>
     withSubagents(fleet.state().sessions).find((state) => state.key === key);
 
   async function deliver(
     key: string,
-    makePlan: (state: SessionState) => Plan | Promise<Plan>,
+    check: (state: SessionState) => CheckedAct | Promise<CheckedAct>,
   ): Promise<DeliveryResult> {
     let isSent = false;
     let record: ReturnType<typeof openLogEntry> | undefined;
@@ -54,7 +57,7 @@ export function openAnswers(fleet: Pick<Fleet, 'state'>, options: AnswersOptions
       if (state.stale) throw new Refusal(`${state.host} is out of reach`);
       const channel = await channelTo(options, state);
       if (!channel) throw new Refusal(paneOnly(state));
-      const plan = await makePlan(state);
+      const act = await check(state);
       const session = (): SessionState => find(key) ?? state;
       const delivery: Delivery = {
         ...channel.access,
@@ -63,22 +66,25 @@ export function openAnswers(fleet: Pick<Fleet, 'state'>, options: AnswersOptions
         markSent: () => void (isSent = true),
       };
       const run = (): Promise<void> =>
-        plan.run(channel.answering, delivery) ?? Promise.reject(new Refusal(paneOnly(state)));
+        act.run(channel.answering, delivery) ?? Promise.reject(new Refusal(paneOnly(state)));
       const { stateFolder, now } = options;
       if (!stateFolder) return run();
-      record = openLogEntry(stateFolder, state, plan, now());
-      return withLock(stateFolder, plan.request?.answerId ?? state.id, run);
+      record = openLogEntry(stateFolder, state, act, now());
+      return withLock(stateFolder, act.request?.answerId ?? state.id, run);
     }
 
-    const result = await attempt().then(
+    const outcome = attempt().then(
       (): DeliveryResult => ({ status: 'delivered' }),
       (error: Error): DeliveryResult => {
         if (!(error instanceof Refusal)) logError('delivery-failed', error);
         return { status: isSent && !(error instanceof Refusal) ? 'unconfirmed' : 'refused', why: error.message };
       },
     );
+    underWay.add(outcome);
+    const result = await outcome;
+    underWay.delete(outcome);
     process.off('exit', recordCutShort);
-    record?.(result.status === 'refused' ? undefined : result);
+    record?.(isSent ? result : undefined);
     return result;
   }
 
@@ -114,11 +120,12 @@ export function openAnswers(fleet: Pick<Fleet, 'state'>, options: AnswersOptions
       if (!state) return GONE;
       return hasChannel(options, state) ? whyNoPrompt(state) : paneOnly(state);
     },
-    adviceFor(key) {
+    needsHook(key) {
       const { vendor } = find(key) ?? {};
       const { hooks, answering } = options.adapters.find((adapter) => adapter.vendor === vendor) ?? {};
-      return answering && hooks?.onlyByName ? ` Is the hook there? See: fleetwatch hooks status ${vendor}` : '';
+      return answering !== undefined && hooks?.onlyByName === true;
     },
+    settled: () => Promise.all(underWay).then(() => {}),
   };
 }
 

@@ -96,7 +96,6 @@ export function openPanes(
       const arrival = await panes.goTo(state, suspend);
       // Outside tmux, `goTo` lasts until the terminal has detached.
       if (!own || arrival.kind !== 'arrived') thisVisit.abort();
-      if (!own) onBack();
       return arrival;
     },
     screen: openLiveScreen(options.hosts),

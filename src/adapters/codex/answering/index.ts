@@ -72,11 +72,12 @@ async function answer(link: Link, delivery: Delivery, answerId: string, decision
   client.reply(request.id, replyTo(request, decision));
   await pollFor(() => !threads.isOpen(request) || !client.isOpen, RESOLVES_MS);
   if (threads.isOpen(request)) throw client.isOpen ? new Error('its request is still open') : lost();
-  await checkOursWon(link, request, decision.type === 'deny');
+  await checkOursWon(link, request, decision);
 }
 
 /** The daemon says that a request is resolved, and not by whom. How a command or a patch then ends does say. */
-async function checkOursWon({ heard, client }: Link, request: OpenRequest, isDenial: boolean): Promise<void> {
+async function checkOursWon({ heard, client }: Link, request: OpenRequest, decision: Decision): Promise<void> {
+  const isDenial = decision.type === 'deny';
   const { method, params } = request;
   // A request with its own `approvalId` is about one step of an item, which goes on either way.
   if ((method !== COMMAND && method !== PATCH) || params.approvalId || params.networkApprovalContext) return;
@@ -91,6 +92,8 @@ async function checkOursWon({ heard, client }: Link, request: OpenRequest, isDen
     return undefined;
   };
   const seen = await pollFor(fate, DECLINE_SHOWS_MS[isDenial ? 'expected' : 'unexpected']);
+  if (seen === 'ran' && isDenial && decision.reason)
+    throw new Error(`${ANSWERED_IN_PANE}, but it was given your reason`);
   if (seen === (isDenial ? 'ran' : 'declined')) throw new Refusal(ANSWERED_IN_PANE);
   if (isDenial && !seen) throw client.isOpen ? new Error('it may have been allowed in its pane first') : lost();
 }
