@@ -1,7 +1,7 @@
 // Ties agents to sessions for the vendors that leave no lock or pid file. Only the folder, the times and the pane can tell.
 import type { Agent } from './agents.ts';
-import { isInTurn, START_SLACK_MS } from './evidence.ts';
-import type { FollowedSession } from '../observation.ts';
+import { isInTurn, nobody, resting, START_SLACK_MS } from './evidence.ts';
+import type { FollowedSession, SessionObservation } from '../observation.ts';
 import type { Claim } from './liveness.ts';
 
 export interface Recognition<State> {
@@ -62,13 +62,10 @@ export async function matchByFolder<State>(
   });
   const resumed = unproven
     .filter((agent) => !opened.some((match) => match.agent === agent))
-    .flatMap((agent) =>
-      take(
-        agent,
-        freeFor(agent).find((session) => isWrittenSince(session, agent)),
-        BY_FOLDER,
-      ),
-    );
+    .flatMap((agent) => {
+      const written = freeFor(agent).find((session) => isWrittenSince(session, agent));
+      return take(agent, written, BY_FOLDER);
+    });
 
   // What is still free was opened by `/new` or `/resume`, or by an agent that has gone. Nobody switches in mid-turn.
   const moved = [...opened, ...resumed]
@@ -81,6 +78,11 @@ export async function matchByFolder<State>(
       return take(match.agent, later, BY_FOLDER).map((next) => ({ ...next, isGuess: true }))[0] ?? match;
     });
   return [...proven, ...moved];
+}
+
+/** For a closed session whose last turn the user ended, though its transcript does not say so. It has not crashed. */
+export function leftAtRest({ id }: FollowedSession, because: string): [string, SessionObservation] {
+  return [id, { presence: { ...nobody(because), signal: resting(because) } }];
 }
 
 const MIN_QUOTED_CHARS = 8;

@@ -38,3 +38,11 @@ export function findUnstarted(calls: readonly OpenCall[], quietMs: number): Acti
   if (quietMs < REACTION_MS) return { signal: working('its transcript has a call under way'), unsettled: true };
   return { signal: blocked('a call that can need approval has not started', { callId: call.id, doubtful: true }) };
 }
+
+/** Whether a dialog could go with no record written and no process started, so that its pane must be read again and again. */
+export function mayCloseUnseen([call, another]: readonly OpenCall[]): boolean {
+  return (
+    another !== undefined ||
+    !(call?.action.type === 'shell' || call?.action.type === 'edit' || call?.action.type === 'question')
+  );
+}

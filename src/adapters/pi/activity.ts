@@ -12,7 +12,7 @@ import {
   resting,
   working,
 } from '../liveness/index.ts';
-import { callRunBy, findUnstarted } from '../liveness/unstarted.ts';
+import { callRunBy, findUnstarted, mayCloseUnseen } from '../liveness/unstarted.ts';
 import { dialogIn, IS_WORKING } from './dialogs.ts';
 import type { PiState } from './records.ts';
 
@@ -27,10 +27,9 @@ export async function activity(
   if (main.state.isRetrying) {
     const screen = await agent.pane?.text();
     if (screen === undefined) return {};
-    return {
-      signal: IS_WORKING.test(screen) ? undefined : resting('its pane shows that the retry was cancelled'),
-      unsettled: IS_WORKING.test(screen),
-    };
+    return IS_WORKING.test(screen)
+      ? { unsettled: true }
+      : { signal: resting('its pane shows that the retry was cancelled') };
   }
 
   const calls = currentCalls(main.session);
@@ -42,5 +41,8 @@ export async function activity(
   const dialog = dialogIn((await agent.pane.text()) ?? '');
   if (dialog === undefined) return { unsettled: true };
   const call = callShownIn(dialog, calls, MAX_SHOWN_CHARS) ?? calls[0];
-  return { signal: blocked("its pane shows an extension's dialog", { callId: call?.id }), unsettled: true };
+  return {
+    signal: blocked("its pane shows an extension's dialog", { callId: call?.id }),
+    unsettled: mayCloseUnseen(calls),
+  };
 }

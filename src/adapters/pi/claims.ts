@@ -8,9 +8,21 @@ import {
   nobody,
   type ProgramRule,
 } from '../liveness/index.ts';
-import { isWrittenSince, type Match, matchByFolder, type Recognise, sessionShownIn } from '../liveness/matching.ts';
+import {
+  isWrittenSince,
+  leftAtRest,
+  type Match,
+  matchByFolder,
+  type Recognise,
+  sessionShownIn,
+} from '../liveness/matching.ts';
+import { EMPTY_CONTEXT } from './dialogs.ts';
 import type { PiState } from './records.ts';
 import { home } from './store.ts';
+
+/** Pi dates its first session as it starts. */
+const MAX_STARTUP_MS = 20_000;
+const CLOSED = 'no pi process in its folder has it open';
 
 export const program: ProgramRule = {
   command: 'pi',
@@ -22,8 +34,10 @@ export const program: ProgramRule = {
 export async function claims(context: LivenessContext<PiState>): Promise<Claims<'subagent'>> {
   const { agents, sessions, processes = [], inspector } = context;
   const recognise: Recognise<PiState> = async (agent, inFolder) => {
-    const isPlain = inFolder.length === 0 || inFolder.filter((each) => isWrittenSince(each, agent)).length === 1;
-    if (isPlain && agents.filter(({ cwd }) => cwd === agent.cwd).length === 1) return undefined;
+    const [only, another] = inFolder.filter((each) => isWrittenSince(each, agent));
+    const isOwn = Math.abs((only?.session.startedAt ?? 0) - agent.process.startedAt) < MAX_STARTUP_MS;
+    const isAlone = agents.filter(({ cwd }) => cwd === agent.cwd).length === 1;
+    if (inFolder.length === 0 || (isOwn && isAlone && !another)) return undefined;
 
     const newestChild = processes.findLast(({ parentPid }) => parentPid === agent.process.pid);
     const details = newestChild && (await inspector.details([newestChild])).get(newestChild.pid);
@@ -31,13 +45,17 @@ export async function claims(context: LivenessContext<PiState>): Promise<Claims<
     // A server that an earlier session started may still be running.
     if (named && currentCalls(named.session).length > 0)
       return { session: named, because: 'a command that its process runs names it' };
-    const shown = sessionShownIn((await agent.pane?.text()) ?? '', inFolder);
-    return shown && { session: shown, because: "a process's pane shows it" };
+    const screen = (await agent.pane?.text()) ?? '';
+    const shown = sessionShownIn(screen, inFolder);
+    return shown || EMPTY_CONTEXT.test(screen) ? { session: shown, because: "a process's pane shows it" } : undefined;
   };
   const matches = await matchByFolder(agents, sessions.values(), recognise);
   return {
     claims: matches.flatMap((match) => [match, ...subagentsOf(match)]),
-    others: nobody('no pi process in its folder has it open'),
+    known: [...sessions.values()].flatMap((each) =>
+      context.processes && each.state.isRetrying ? [leftAtRest(each, CLOSED)] : [],
+    ),
+    others: nobody(CLOSED),
   };
 }
 

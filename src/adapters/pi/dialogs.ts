@@ -1,6 +1,8 @@
 import type { DialogRules } from '../liveness/index.ts';
 
 export const IS_WORKING = /^\W*(Working|Retrying)\b/m;
+/** The footer of a Pi that has had no prompt. */
+export const EMPTY_CONTEXT = /^0\.0%\/\d/m;
 /** The line of keys at the foot of an extension's list, confirmation or input box. */
 const KEY_HINTS = /enter (to )?(select|submit|confirm)\b.*\besc(ape)?\b.*cancel/i;
 

@@ -58,3 +58,9 @@ test("the binary that npm's wrapper runs under a hidden name is found", async ()
     processes.forEach(({ argv }) => argv[0] === 'cline' && (argv[0] = '/lib/cline/bin/.cline'));
   expect(await replay('cline/approval-given/pending', rename)).toMatchObject([{ state: 'waiting', certain: true }]);
 });
+
+test('leaving after an interrupt is no crash, and a kill at a request is one', async () => {
+  const exit = (moment) => (moment.processes = []);
+  expect(await replay('cline/slow-model/interrupted', exit)).toMatchObject([{ state: 'done', concerns: [] }]);
+  expect(await replay('cline/approval-given/pending', exit)).toMatchObject([{ concerns: [{ kind: 'crashed' }] }]);
+});

@@ -32,3 +32,16 @@ test("with no pane, a request that may be a dead neighbour's is a maybe", async 
   });
   expect(rows[0]).toMatchObject({ state: 'waiting', certain: false });
 });
+
+test('a session that was opened and never used has no row once it is closed', async () => {
+  expect(await replay('kimi/clear/cleared', (moment) => (moment.processes = []))).toHaveLength(1);
+});
+
+test("an unused terminal does not take on a neighbour's dead session", async () => {
+  const [unused] = loadMoment('kimi/plain-turn/opened').panes;
+  const rows = await replay('kimi/approval-given/pending', ({ panes: [pane], processes }) => {
+    Object.assign(pane, { title: unused.title, text: unused.text });
+    for (const each of processes) each.startedAt -= 60_000;
+  });
+  expect(rows.map(({ state }) => state)).toEqual(['idle', 'done']);
+});

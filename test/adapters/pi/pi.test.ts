@@ -98,3 +98,16 @@ test("a subagent's process is not taken for the terminal's", async () => {
     { pid: Math.min(...pids), subagents: [{ title: 'Crawl the docs', state: 'active' }] },
   ]);
 });
+
+test("an unused terminal does not take on a neighbour's dead session", async () => {
+  const [unused] = loadMoment('pi/plain-turn/opened').panes;
+  const rows = await replay('pi/approval-given/pending', ({ panes: [pane], processes }) => {
+    Object.assign(pane, { title: unused.title, text: unused.text });
+    for (const each of processes) each.startedAt -= 60_000;
+  });
+  expect(rows.map(({ state }) => state)).toEqual(['idle', 'done']);
+});
+
+test('leaving after a cancelled retry is no crash', async () => {
+  expect(await replay('pi/retrying/cancelled', (moment) => (moment.processes = []))).toMatchObject([{ concerns: [] }]);
+});
