@@ -7,5 +7,6 @@ import { gemini } from './gemini/index.ts';
 import { grok } from './grok/index.ts';
 import { kimi } from './kimi/index.ts';
 import { pi } from './pi/index.ts';
+import { qwen } from './qwen/index.ts';
 
-export const adapters: readonly Adapter[] = [codex, claude, gemini, grok, copilot, pi, kimi, cline];
+export const adapters: readonly Adapter[] = [codex, claude, gemini, grok, copilot, pi, qwen, kimi, cline];

@@ -1,5 +1,5 @@
 import { fileStore } from '../../store/files.ts';
-import { asText, asTime, isObject } from '../../store/json.ts';
+import { asObject, asText, asTime, isObject } from '../../store/json.ts';
 import type { Adapter } from '../adapter.ts';
 import { hooks } from './answering/hook.ts';
 import { observeWith } from '../liveness/index.ts';
@@ -25,6 +25,8 @@ export const claude: Adapter<ClaudeState> = {
   store: fileStore(identify),
   recognises: (record) =>
     isKnownType(record.type) &&
+    // Qwen Code's records have the same envelope, around Gemini's `parts`.
+    !('parts' in asObject(record.message) || 'systemPayload' in record) &&
     (isObject(record.message) ||
       asText(record.sessionId ?? record.messageId ?? record.leafUuid ?? record.agentId) !== undefined),
   open: startState,

@@ -45,6 +45,7 @@ const OPENING = {
   notebooks: 'done',
   trainer: 'done',
   parser: 'idle',
+  locales: 'idle',
   invoices: 'done',
   icons: 'done',
 };

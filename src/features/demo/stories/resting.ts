@@ -80,6 +80,17 @@ export const parser: Story = {
   ),
 };
 
+export const locales: Story = {
+  project: 'locales',
+  script: during(
+    -200 * MINUTE,
+    -190 * MINUTE,
+    prompt('which strings have no Japanese translation?'),
+    run('i18n missing ja', 'cart.empty\ncart.retry\n'),
+    reply('Two: cart.empty and cart.retry.'),
+  ),
+};
+
 export const invoices: Story = {
   project: 'invoices',
   exited: true,
