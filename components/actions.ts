@@ -84,3 +84,9 @@ export function summarise(store: DashboardStore, rows = store.screen.subject ? [
   for (const { state } of rows) summaries.request(state);
   store.update({});
 }
+
+/** The user has had the header's count before them, so the crashes in it do not call again. */
+export function quit(store: DashboardStore, { exit }: Controls): void {
+  store.services.triage.noteLook(store.rows.map(({ state }) => state));
+  exit('quit');
+}

@@ -1,5 +1,5 @@
 import { olderSessions } from '../src/view/first-run.ts';
-import { copy, goToPane, includeOlder, markSeen, openShell, refresh, summarise } from './actions.ts';
+import { copy, goToPane, includeOlder, markSeen, openShell, quit, refresh, summarise } from './actions.ts';
 import { answerKeys } from './answer/keys.ts';
 import { toggleEvents } from './EventsPage.tsx';
 import { HELP_TITLE, helpPage } from './Help.tsx';
@@ -242,7 +242,7 @@ const keymap: readonly KeyBinding[] = [
   },
   {
     keys: ['q', 'ctrl-c'],
-    run: (_, { exit }) => exit('quit'),
+    run: quit,
     in: EVERYWHERE,
     help: ['fleetwatch', 'quit'],
     hint: () => ({ label: 'quit', corner: true }),

@@ -51,7 +51,8 @@ function fromGit(
   }));
   const total = (count: 'added' | 'removed'): number => sum(files.map((file) => file[count] ?? 0));
   const note = files.length > 0 ? `${counted(files.length, 'file')}, +${total('added')} -${total('removed')}` : '';
-  return { title: 'Changes', note, items: [...facts, ...files.map(fileItem), ...made] };
+  const items = [...facts, ...files.map(fileItem), ...made];
+  return { title: 'Changes', note, items, restsAt: Math.min(facts.length, items.length - 1) };
 }
 
 /** Enter shows the line uncut, and then `more`. */

@@ -46,14 +46,17 @@ export function columnsFor(rows: readonly ListRow[], width: number, frame: Frame
   const wantedBranch =
     longestBranch && clamp(longestBranch, 'BRANCH'.length, Math.min(MAX_BRANCH_WIDTH, Math.floor(width / 8)));
   const branch = room - taken([wantedTodos, wantedAgent, wantedBranch]) >= AMPLE_ACTIVITY_WIDTH ? wantedBranch : 0;
-  const left = room - taken([todos, agent, branch]);
+  // With room for a branch there is room for a wider gap, which keeps these plain words from reading as one phrase.
+  const spacing = Math.sign(branch);
+  const left = room - taken([todos, agent, branch]) - 2 * spacing;
   const hasRoomForChanges = left - CHANGES_WIDTH > 2 * AMPLE_ACTIVITY_WIDTH - MIN_SAID_WIDTH;
   const changes =
     hasRoomForChanges && frame.reviewOf && measured.some(({ state }) => state.checkout) ? CHANGES_WIDTH : 0;
   const flexible = left - taken([changes]);
   const hasRoomForSaid = flexible > (wantedBranch ? AMPLE_ACTIVITY_WIDTH : MIN_ACTIVITY_WIDTH) + MIN_SAID_WIDTH;
   const said = hasRoomForSaid ? Math.max(MIN_SAID_WIDTH, Math.floor(flexible * 0.35)) : 0;
-  return { name, branch, agent, host, activity: flexible - taken([said]), todos, changes, said };
+  const spaced = { branch: branch + spacing, agent: agent + spacing };
+  return { name, ...spaced, host, activity: flexible - taken([said]), todos, changes, said };
 }
 
 type ColumnName = keyof typeof HEADS;

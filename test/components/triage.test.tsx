@@ -53,6 +53,13 @@ test('a crash stops calling once it has been looked at, and one from before the 
   expect(screen()).toContain('! 1 to check');
 });
 
+test('nor does one that was there when the user quit', async () => {
+  const { press, triage } = await openDashboard([crashed('a', 1)]);
+  expect(triage.of(crashed('a', 1)).alarms).toHaveLength(1);
+  await press('q');
+  expect([crashed('a', 1), crashed('a', -1)].map((state) => triage.of(state).alarms.length)).toEqual([0, 1]);
+});
+
 test('a dismissed error or concern is quiet until it happens again', async () => {
   const { screen, press, change, wait } = await openDashboard(troubled.slice(1, 3));
   await press('DjD');
