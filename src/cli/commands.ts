@@ -8,6 +8,8 @@ import { parseHosts, parsePort, parseTimeout, DEFAULT_SINCE } from './values.ts'
 
 const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
 const timeout = (what: string): Option => new Option('--timeout <time>', `${what}: 30s, 5m`).argParser(parseTimeout);
+const otherHost = (): Option =>
+  new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(parseHosts);
 const noRedact = (): Option => new Option('--no-redact', 'leave keys and tokens unmasked');
 
 export const rootCommand: CommandSpec = {
@@ -143,11 +145,14 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status']),
       new Argument('[agent]', 'whose hooks: codex, the default, or claude'),
     ],
-    options: [
-      new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(parseHosts),
-      execFlag(),
-    ],
+    options: [otherHost(), execFlag()],
     load: async () => (await import('./commands/hooks.ts')).hooks,
+  },
+  quota: {
+    summary: "have Claude Code's status line pass its rate limits on; your own line stays as it is",
+    operands: [new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status'])],
+    options: [otherHost(), execFlag()],
+    load: async () => (await import('./commands/quota.ts')).quota,
   },
   prices: {
     summary: 'fetch the current list of model prices; nothing else ever does',
