@@ -56,6 +56,8 @@ export function openPanes(
   const socket = socketIn(given.env);
   const own = socket === undefined ? undefined : new TmuxServer(localSource(given.env), socket);
   const userTerminal = { ...given, tmux: own };
+  /** A key that is pressed twice must not start two agents on one transcript. */
+  const resuming = new Set<string>();
   const hostOf = (state: SessionState): HostSpec | undefined => options.hosts.find(({ name }) => name === state.host);
 
   async function withoutPane(state: SessionState, host: HostSpec, request: FocusRequest): Promise<Arrival> {
@@ -118,7 +120,10 @@ export function openPanes(
       if (options.demo) return refused('Outside the demo, this resumes it in a new tmux window.');
       const argv = adapter && resumeArgv(state, adapter, (await host.source.connect()).home);
       if (!argv) return refused(`${state.vendor} has no command that resumes a session.`);
-      return reopen(state, fleet.state(), { host, userTerminal, suspend, argv, folder });
+      if (resuming.has(state.key)) return refused('It is being resumed.');
+      resuming.add(state.key);
+      const request = { host, userTerminal, suspend, argv, folder };
+      return reopen(state, fleet.state(), request).finally(() => resuming.delete(state.key));
     },
     isAt(client, state) {
       const [{ pane }, host] = [state.presence, hostOf(state)];
