@@ -35,7 +35,8 @@ export function lacksOlderEntries({ screen: { subject, drillIn } }: DashboardSto
 }
 
 /** Puts the cursor of the drill-in that has just opened on the entry that the search found. */
-export async function goToMatch(store: DashboardStore, { state, match }: ListRow): Promise<void> {
+export async function goToMatch(store: DashboardStore, { state, findMatch }: ListRow): Promise<void> {
+  const match = findMatch?.();
   if (!match?.place) return;
   const { offset, path } = match.place;
   const subagent = withSubagents(state.subagents).find(({ id }) => id === match.subagentId);

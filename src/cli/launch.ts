@@ -22,7 +22,8 @@ const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${vers
 
 const args = process.argv.slice(2);
 const mode =
-  args.find((arg) => /^(status|audit|--json|--export-json)$/.test(arg)) ?? (process.stdout.isTTY ? 'screen' : 'other');
+  args.find((arg) => /^(status|audit|search|usage|--json|--export-json)$/.test(arg)) ??
+  (process.stdout.isTTY ? 'screen' : 'other');
 
 /** The build compiles the whole bundle for the Node that runs it. Only the dashboard uses enough of that to gain by it. */
 function codeFromBuild(): Buffer | undefined {

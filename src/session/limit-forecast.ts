@@ -23,16 +23,19 @@ type LimitReading = RateLimit & { at: number };
 /** The windows that have yet to reset, the shortest first. `sessions` are those of one account. */
 export function forecastLimits(sessions: readonly SessionState[], now: number): LimitForecast[] {
   const readings = withSubagents(sessions)
-    .flatMap(({ session: { recent, usage }, clockOffset }) =>
-      // A side file's figures are only in `usage`.
-      [...(recent?.limitSamples ?? []), ...(usage.limits ? [usage.limits] : [])].flatMap(({ at = 0, windows }) =>
+    .flatMap(({ session: { recent, usage }, clockOffset }) => {
+      const bearsOnPace = ({ at }: { at: number }): boolean =>
+        now + clockOffset - at <= MAX_SAMPLE_AGE_MS + PACE_SPAN_MS;
+      // The latest figures are in `usage`, whatever their age, and whether they came from the transcript or a side file.
+      const samples = [...(recent?.limitSamples.filter(bearsOnPace) ?? []), ...(usage.limits ? [usage.limits] : [])];
+      return samples.flatMap(({ at = 0, windows }) =>
         windows.map((window) => ({
           ...window,
           at: at - clockOffset,
           resetsAt: window.resetsAt && window.resetsAt - clockOffset,
         })),
-      ),
-    )
+      );
+    })
     .sort((a, b) => a.at - b.at);
   const latest = [...new Map(readings.map((reading) => [reading.windowMinutes, reading])).values()];
   return latest

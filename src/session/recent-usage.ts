@@ -1,6 +1,6 @@
 import type { EventOf, SessionEvent } from './events.ts';
 import { priceOf } from './pricing/cost.ts';
-import type { LimitSample, RecentUsage, UsageQuarter } from './session.ts';
+import type { LimitSample, RecentUsage } from './session.ts';
 
 /** Every time zone's midnight falls on a quarter of an hour, so a checkpoint holds for any zone. */
 const QUARTER_MS = 15 * 60_000;
@@ -13,29 +13,22 @@ const SAMPLE_GAP_MS = 5 * 60_000;
 export function noteRecentUsage(holder: { recent?: RecentUsage }, event: SessionEvent, model = ''): void {
   const { at } = event;
   if (at === undefined || (event.kind !== 'usage' && event.kind !== 'limits')) return;
-  const { quarters = [], limitSamples = [] } = holder.recent ?? {};
-  holder.recent =
-    event.kind === 'usage'
-      ? { limitSamples, quarters: withRequest(quarters, at, event, event.model ?? model) }
-      : { quarters, limitSamples: withSample(limitSamples, { at, windows: event.limits }) };
+  const recent = (holder.recent ??= { quarters: [], limitSamples: [] });
+  if (event.kind === 'usage') addRequest(recent, at - (at % QUARTER_MS), event, event.model ?? model);
+  else recent.limitSamples = withSample(recent.limitSamples, { at, windows: event.limits });
 }
 
-function withRequest(
-  quarters: readonly UsageQuarter[],
-  at: number,
-  event: EventOf<'usage'>,
-  model: string,
-): UsageQuarter[] {
-  const start = at - (at % QUARTER_MS);
+function addRequest(recent: RecentUsage, start: number, event: EventOf<'usage'>, model: string): void {
+  let quarter = recent.quarters.findLast((other) => other[0] === start);
+  if (!quarter) {
+    quarter = [start, 0, 0, false];
+    recent.quarters = [...recent.quarters.filter(([other]) => Math.abs(start - other) <= RECENT_MS), quarter];
+  }
   const tokens = (event.tokens.input ?? 0) + (event.tokens.output ?? 0);
   const usd = priceOf(event, model)?.usd;
-  const [, tokensBefore = 0, usdBefore = 0, hadUnpriced = false] =
-    quarters.findLast(([other]) => other === start) ?? [];
-  const others = quarters.filter(([other]) => other !== start && Math.abs(start - other) <= RECENT_MS);
-  return [
-    ...others,
-    [start, tokensBefore + tokens, usdBefore + (usd ?? 0), hadUnpriced || (usd === undefined && tokens > 0)],
-  ];
+  quarter[1] += tokens;
+  quarter[2] += usd ?? 0;
+  quarter[3] ||= usd === undefined && tokens > 0;
 }
 
 /** The newest sample is always kept. The one before it stays only if it is far enough from its own forerunner. */
@@ -45,7 +38,7 @@ function withSample(samples: readonly LimitSample[], sample: LimitSample): Limit
   return [...spaced.filter(({ at }) => Math.abs(sample.at - at) <= PACE_SPAN_MS), sample];
 }
 
-export interface Spending {
+interface Spending {
   tokens: number;
   usd: number;
   /** Some requests had no price, and are not in `usd`. */

@@ -57,7 +57,7 @@ export interface RecentUsage {
   limitSamples: LimitSample[];
 }
 
-export type UsageQuarter = [start: number, tokens: number, usd: number, hasUnpriced: boolean];
+type UsageQuarter = [start: number, tokens: number, usd: number, hasUnpriced: boolean];
 
 export interface LimitSample {
   at: number;

@@ -32,8 +32,8 @@ export interface ListRow {
   name: SessionLabel;
   /** 0, or how far down a subagent is. */
   depth: number;
-  /** Under a search, why it is listed. */
-  match?: RowMatch;
+  /** Under a search, why it is listed. Only the rows in sight are asked, since it takes a pass over the timeline. */
+  findMatch?: () => RowMatch | undefined;
   /** A reboot ended it. */
   wasCutOff?: boolean;
 }
@@ -109,7 +109,7 @@ export function matchingRows(rows: readonly ListRow[], query: string, search?: S
   return rows.flatMap((row) => {
     const found = search && foundIn(search, row.state);
     if ((rest !== query && !row.wasCutOff) || !(found ? isOnHost : matches)(row.state)) return [];
-    return { ...row, match: whyFound(row.state, rest, found) };
+    return { ...row, findMatch: () => whyFound(row.state, rest, found) };
   });
 }
 

@@ -1,6 +1,10 @@
 import type { Milestone } from '../../session/session.ts';
 import { needs } from '../../session/describe.ts';
 import type { SessionState } from '../../session/state.ts';
+import { memoised } from '../../text/memo.ts';
+
+/** A wait that was watched and one that was recorded are the same if they overlap by more than this. */
+const SAME_WAIT_MS = 1000;
 
 /** A milestone of any session, on our clock. A wait with no `until` is still open. */
 export interface FleetEvent extends Omit<Milestone, 'kind'> {
@@ -25,24 +29,24 @@ export function openWaitOf({ key, verdict, session, lastActivity, stale }: Sessi
   return { key, kind: 'waited', at: verdict.since ?? lastActivity, text: needs(verdict, session.meta.cwd) ?? '' };
 }
 
-/** Oldest first. `watchedWaits` are those seen while watching, since most agents record no approval prompt. */
+/** In no order. `watchedWaits` are those seen while watching, since most agents record no approval prompt. */
 export function fleetEvents(sessions: readonly SessionState[], watchedWaits: readonly FleetEvent[]): FleetEvent[] {
-  return sessions
-    .flatMap((state) => {
-      const { key, session, clockOffset } = state;
-      const recorded = (session.milestones ?? []).map(({ at, until, ...milestone }): FleetEvent => ({
-        ...milestone,
-        key,
-        at: at - clockOffset,
-        until: until && until - clockOffset,
-      }));
-      const isRecorded = ({ at, until = Infinity }: FleetEvent): boolean =>
-        recorded.some((other) => other.until !== undefined && other.at < until && other.until > at + 1000);
-      const watched = watchedWaits.filter((wait) => wait.key === key && !isRecorded(wait));
-      return [...recorded, ...watched, ...[openWaitOf(state), crashOf(state)].filter((event) => event !== undefined)];
-    })
-    .sort((a, b) => a.at - b.at);
+  return sessions.flatMap((state) => eventsOf(state, watchedWaits));
 }
+
+const eventsOf = memoised((state: SessionState, watchedWaits: readonly FleetEvent[]): FleetEvent[] => {
+  const { key, session, clockOffset } = state;
+  const recorded = (session.milestones ?? []).map(({ at, until, ...milestone }): FleetEvent => ({
+    ...milestone,
+    key,
+    at: at - clockOffset,
+    until: until && until - clockOffset,
+  }));
+  const isRecorded = ({ at, until = Infinity }: FleetEvent): boolean =>
+    recorded.some((other) => other.until !== undefined && other.at < until && other.until > at + SAME_WAIT_MS);
+  const watched = watchedWaits.filter((wait) => wait.key === key && !isRecorded(wait));
+  return [...recorded, ...watched, ...[openWaitOf(state), crashOf(state)].filter((event) => event !== undefined)];
+});
 
 function crashOf({ key, lastActivity, concerns }: SessionState): FleetEvent | undefined {
   const crash = concerns.find(({ kind }) => kind === 'crashed');

@@ -26,6 +26,7 @@ export interface Away {
   /** When the latest absence began. */
   leftAt: () => number | undefined;
   dismiss: () => void;
+  /** Oldest first. */
   events: () => readonly FleetEvent[];
   wasCutOff: (state: SessionState) => boolean;
   subscribe: (listener: () => void) => () => void;
@@ -92,7 +93,9 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
     }
   }
 
-  const cachedEvents = memoised(fleetEvents);
+  const cachedEvents = memoised((sessions: readonly SessionState[], waits: readonly FleetEvent[]) =>
+    fleetEvents(sessions, waits).sort((a, b) => a.at - b.at),
+  );
   const events = (): FleetEvent[] => cachedEvents(fleet.state().sessions, watchedWaits);
   const unsubscribe = fleet.subscribe(onFleetChange);
   onFleetChange();
@@ -110,9 +113,14 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
     },
     summary() {
       noteAbsence();
-      if (leftAt === undefined || now() >= showsUntil) return undefined;
-      const hasRebooted = reboots.hasRebootedSince(leftAt) && fleet.state().sessions.some(reboots.wasCutOff);
-      return summariseAbsence(events(), leftAt, now(), hasRebooted);
+      const since = leftAt;
+      if (since === undefined || now() >= showsUntil) return undefined;
+      // This runs for every frame of an absence, and most sessions have been quiet all through it.
+      const active = fleet
+        .state()
+        .sessions.filter(({ lastActivity, verdict }) => lastActivity > since || verdict.state === 'waiting');
+      const hasRebooted = reboots.hasRebootedSince(since) && fleet.state().sessions.some(reboots.wasCutOff);
+      return summariseAbsence(fleetEvents(active, watchedWaits), since, now(), hasRebooted);
     },
     dismiss: () => void (showsUntil = now()),
     subscribe(listener) {

@@ -61,9 +61,10 @@ export const whyFound = memoised(
 
 /** What takes the place of a row's activity, if anything does. */
 export function rowNote(
-  { match, wasCutOff }: { match?: RowMatch; wasCutOff?: boolean },
+  { findMatch, wasCutOff }: { findMatch?: () => RowMatch | undefined; wasCutOff?: boolean },
   width: number,
 ): Line | undefined {
+  const match = findMatch?.();
   if (match) return matchLine(match, match.queryWords, width);
   return wasCutOff ? cut([span('cut off by a reboot', 'bad'), faint('; R resumes it')], width) : undefined;
 }

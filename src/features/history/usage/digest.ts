@@ -2,7 +2,7 @@ import type { OpenTranscript } from '../../../adapters/named-file.ts';
 import type { EventOf, SessionEvent, Tokens } from '../../../session/events.ts';
 import { priceOf } from '../../../session/pricing/cost.ts';
 import { addTokens } from '../../../session/usage.ts';
-import { askedCallId, type OpenWait, trackWait, type Wait } from '../../../session/waits.ts';
+import { type OpenWait, trackWait, type Wait } from '../../../session/waits.ts';
 import { collectEvents, type Digester } from '../scan/digest.ts';
 
 export const MINUTE_MS = 60_000;
@@ -45,7 +45,7 @@ class UsageCollector {
   readonly datedBy = new Set<SessionEvent['kind']>(['usage', 'approval']);
   /** A wait ends with a tool's result, and it takes every line to tell where a fork's own requests begin. */
   needsEveryLine = false;
-  readonly #minutes = new Map<string, MinuteUsage>();
+  readonly #minutes: MinuteUsage[] = [];
   readonly #waits: Wait[] = [];
   readonly #file: OpenTranscript;
   #limitsAt: number | undefined;
@@ -60,37 +60,40 @@ class UsageCollector {
   }
 
   add(event: SessionEvent): void {
-    if (event.kind === 'meta' && event.model) {
-      this.#model = event.model;
-      for (const early of this.#beforeModel.splice(0)) this.#addRequest(early, event.model);
+    if (event.kind === 'meta') return this.#addMeta(event);
+    if (event.inherited || event.kind === 'base') this.needsEveryLine = true;
+    else if (event.kind === 'usage' && !(event.model ?? this.#model)) this.#beforeModel.push(event);
+    else if (event.kind === 'usage') this.#addRequest(event, this.#model);
+    else if (event.kind === 'limits') this.#limitsAt = event.at;
+    else {
+      if (event.kind === 'prompt' || event.kind === 'reply') this.#latestAt = event.at ?? this.#latestAt;
+      const wait = trackWait(this, event);
+      if (wait) this.#waits.push(wait);
+      this.needsEveryLine ||= this.openWait !== undefined;
     }
-    this.needsEveryLine ||=
-      event.kind === 'base' ||
-      event.inherited === true ||
-      askedCallId(event) !== undefined ||
-      (event.kind === 'meta' && (event.forkedFrom ?? event.parent) !== undefined);
-    if (event.inherited) return;
-    if (event.kind === 'prompt' || event.kind === 'reply') this.#latestAt = event.at ?? this.#latestAt;
-    if (event.kind === 'usage' && (event.model ?? this.#model)) this.#addRequest(event, this.#model);
-    else if (event.kind === 'usage') this.#beforeModel.push(event);
-    if (event.kind === 'limits') this.#limitsAt = event.at;
-    const wait = trackWait(this, event);
-    if (wait) this.#waits.push(wait);
   }
 
   result(readerState: unknown): UsageDigest {
     for (const early of this.#beforeModel.splice(0)) this.#addRequest(early, '');
     const subagents = this.#file.context.reader.subagentsOf?.(readerState);
-    return { minutes: [...this.#minutes.values()], waits: this.#waits, limitsAt: this.#limitsAt, subagents };
+    return { minutes: this.#minutes, waits: this.#waits, limitsAt: this.#limitsAt, subagents };
+  }
+
+  #addMeta({ model, forkedFrom, parent }: EventOf<'meta'>): void {
+    this.needsEveryLine ||= (forkedFrom ?? parent) !== undefined;
+    if (!model || model === this.#model) return;
+    this.#model = model;
+    for (const early of this.#beforeModel.splice(0)) this.#addRequest(early, model);
   }
 
   #addRequest(event: EventOf<'usage'>, sessionModel: string): void {
     const { tokens, model = sessionModel, at = this.#latestAt ?? this.#file.transcript.file.modifiedAt } = event;
     const usd = priceOf(event, model)?.usd ?? (tokens.input || tokens.output ? null : 0);
     const minute = Math.floor(at / MINUTE_MS);
-    const key = `${minute} ${usd === null} ${model}`;
-    const sum = this.#minutes.get(key) ?? [minute, model, {}, null];
-    this.#minutes.set(key, sum);
+    // Requests come in order of time, so one that belongs with any other nearly always belongs with the last.
+    let sum = this.#minutes.at(-1);
+    if (sum?.[0] !== minute || sum[1] !== model || (sum[3] === null) !== (usd === null))
+      this.#minutes.push((sum = [minute, model, {}, null]));
     addTokens(sum[2], tokens);
     if (usd !== null) sum[3] = (sum[3] ?? 0) + usd;
   }

@@ -110,9 +110,11 @@ export const sizeOf = ({ input = 0, output = 0 }: Tokens = {}): number => input 
  */
 function withoutDuplicates(sessions: readonly UsedSession[]): UsedSession[] {
   const size = ({ result }: UsedSession): number => result.minutes.reduce((sum, used) => sum + sizeOf(used[2]), 0);
-  const place = ({ host, transcript }: UsedSession): string => `${host === 'local' ? '' : host} ${transcript}`;
+  const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+  const localFirst = (a: UsedSession, b: UsedSession): number =>
+    Number(b.host === 'local') - Number(a.host === 'local') || compare(a.host, b.host) || compare(a.id, b.id);
   const kept = new Map<string, UsedSession>();
-  for (const session of sessions.toSorted((a, b) => (place(a) < place(b) ? -1 : 1))) {
+  for (const session of sessions.toSorted(localFirst)) {
     const key = `${session.vendor} ${session.parent} ${session.id}`;
     const other = kept.get(key);
     if (!other || size(session) > size(other)) kept.set(key, session);
