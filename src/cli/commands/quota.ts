@@ -10,8 +10,8 @@ import type { Context } from '../context.ts';
 import { EXIT } from '../failure.ts';
 
 export async function quota(context: Context, [action = '']: string[]): Promise<number> {
-  // This writes to an agent's settings, so only --host names another machine: the config's hosts are for watching.
-  const remotes = context.flags.host ?? [];
+  // This writes to an agent's settings, so only a flag names another machine: the config's hosts are for watching.
+  const remotes = [...(context.flags.host ?? []), ...(context.flags.exec ?? [])];
   const { hosts } = await context.fleetOptions({ hosts: remotes, local: remotes.length === 0, summary: undefined });
   let exitCode: number = EXIT.ok;
   for (const host of hosts) {
