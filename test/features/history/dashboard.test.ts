@@ -83,9 +83,9 @@ test("what happened while it was closed is new, summed up and listed, with today
   await second.waitFor(/since you left at \d\d:\d\d: 2 finished, 1 failed; 1 agent waited/);
   expect(second.screen()).toMatch(/2 new.*today \$0\.13/);
   second.type('t');
-  await second.waitFor(
-    /you said +do it[^]*you left at[^]*finished +All merged\.[^]*failed +Overloaded[^]*is waiting +run rm -r build/,
-  );
+  await second.waitFor(/you said +do it[^]*you left at[^]*finished +Priced/);
+  for (const event of [/finished +All merged\./, /failed +Overloaded/, /is waiting +run rm -r build/])
+    expect(second.screen().split('you left at')[1]).toMatch(event);
 });
 
 test('R resumes in a new tmux window, and offers the repository when the folder is gone', async () => {
@@ -113,6 +113,7 @@ test('R resumes in a new tmux window, and offers the repository when the folder 
   screen.type('R');
   await eventually(resumed).toBe(`${worktree} --resume ${A}\n`);
 
+  await screen.waitFor('Resumed in a new tmux window.');
   rmSync(worktree, { recursive: true });
   screen.type('R');
   await screen.waitFor('Its folder is gone. Resume in ~/shop?');
