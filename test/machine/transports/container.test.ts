@@ -102,11 +102,11 @@ describe.runIf(canMakeContainers)('in a container', () => {
     await Promise.all([docker.start('web', web.home), docker.start('db', db.home)]);
     const env = { PATH: docker.env.PATH };
     const once = await here.run(['--json', '--host', 'docker://*'], env);
-    expect([once.status, JSON.parse(once.stdout).map(({ host }) => host)]).toEqual([0, ['web']]);
+    expect([once.status, JSON.parse(once.stdout).map(({ source }) => source)]).toEqual([0, ['web']]);
 
     const server = here.start(['serve', '--no-local', '--host', 'docker://*'], env);
     await eventually(server.lines).toHaveLength(1);
-    const hosts = async () => (await (await fetch(server.lines()[0])).json()).map(({ host }) => host).sort();
+    const hosts = async () => (await (await fetch(server.lines()[0])).json()).map(({ source }) => source).sort();
     await eventually(hosts).toEqual(['web']);
     api.agent('in-api');
     db.agent('in-db');
@@ -123,7 +123,7 @@ describe.runIf(canMakeContainers)('in a container', () => {
     world.agent('inside', { pid }).ask('one');
     world.agent('outside').ask('two');
     const { stdout } = await world.run(['--json', '--host', 'docker://web'], { PATH: docker.env.PATH });
-    const rows = JSON.parse(stdout).map(({ session_id, host, state, pane }) => [session_id, host, state, pane]);
+    const rows = JSON.parse(stdout).map(({ session_id, source, state, pane }) => [session_id, source, state, pane]);
     expect(rows.sort()).toEqual([
       ['inside', 'web', 'waiting', '%0'],
       ['outside', 'local', 'waiting', null],
