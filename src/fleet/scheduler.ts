@@ -46,6 +46,7 @@ export class ScanScheduler {
   #changeCounts = [new Map<Follower, number>(), new Map<Follower, number>()] as const;
   #polls = 0;
   #pollsSinceChange = 0;
+  #pollScheduledAt = 0;
   #clockBase: number | undefined;
   #checkedAllAt = performance.now();
 
@@ -146,6 +147,7 @@ export class ScanScheduler {
   #schedulePoll(): void {
     if (this.#isStopped) return;
     const poll = (): void => void this.#guard(this.#poll()).then(() => this.#schedulePoll());
+    this.#pollScheduledAt = performance.now();
     this.#pollTimer = setTimeout(poll, msUntilNextPoll(this.#options.pollIntervalMs));
   }
 
@@ -182,7 +184,9 @@ export class ScanScheduler {
   #hasClockJumped(): boolean {
     const before = this.#clockBase;
     this.#clockBase = this.#options.now() - performance.now();
-    return before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP_MS;
+    // On macOS both clocks run on during sleep, which then shows only as a poll that comes very late.
+    const lateBy = performance.now() - this.#pollScheduledAt - this.#options.pollIntervalMs;
+    return lateBy > 2 * CLOCK_JUMP_MS || (before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP_MS);
   }
 
   async #guard(work: Promise<unknown>): Promise<void> {

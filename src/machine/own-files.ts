@@ -8,6 +8,8 @@ import { everyPoll } from './source/poll-timer.ts';
 const ANSWER_TIMEOUT_MS = 700;
 /** An answer vouches only for the calls right behind it. A silence is believed for longer, since each costs a wait. */
 const VERDICT_LIFETIME_MS = { answers: 100, silent: 60_000 };
+/** Asking a mount whether it answers starts a process, so a file on one is watched less closely. */
+const POLLS_PER_PROBE = 5;
 /** The shell itself never touches the mount, so it can always be ended. */
 const PROBE = `trap 'kill -s KILL $!; exit 1' TERM; [ -e "$1" ] & wait`;
 
@@ -55,8 +57,9 @@ export function watchOwnFile(path: string, onChange: () => void): () => void {
     }
   }
   // `fs.watchFile` would stat in a thread, and one that is blocked there keeps the process from exiting.
-  let last = version();
+  let [last, polls] = [version(), 0];
   const poll = (): void => {
+    if (++polls % POLLS_PER_PROBE !== 0 && pathResolver()(resolve(path)).mount !== undefined) return;
     const before = last;
     if ((last = version()) !== before) onChange();
   };

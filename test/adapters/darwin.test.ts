@@ -32,3 +32,13 @@ test.each(['update the readme', 'review this', 'explain the --help text'])(
     expect(await statesOf('codex/edge-outside-tmux/pending', typed)).toEqual([['waiting', true]]);
   },
 );
+
+test('Gemini under --sandbox is read in the home that it has there', async () => {
+  const sandboxed = (moment) => {
+    const move = (path) => path.replace('/.gemini', '/.cache/.gemini');
+    moment.folders = moment.folders.map(move);
+    for (const file of moment.files) file.path = move(file.path);
+    for (const process of moment.processes) process.env = { ...process.env, SANDBOX: 'sandbox-exec' };
+  };
+  expect(await statesOf('gemini/bash-permission/pending', sandboxed)).toEqual([['waiting', true]]);
+});

@@ -1,10 +1,15 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Unreachable, type Machine } from '../source/source.ts';
 import { containerTransport, explainExit } from './container.ts';
 import { spawnOn, type HostProcess } from './spawn.ts';
 
 const ANSWER_TIMEOUT_MS = 10_000;
+/** One with no `sh` never will have, but one that was paused may be resumed. */
+const RETRY_MS = 60_000;
+
+type ContainerState = HostProcess | 'has-agent' | number;
 
 /**
  * Tells which of one engine's running containers have an agent. Each of the others keeps one waiting `sh`, which is asked
@@ -14,8 +19,8 @@ export class RunningContainers {
   readonly #program: 'docker' | 'podman';
   readonly #env: Machine['env'];
   readonly #test: string;
-  /** By name. `never` is one that has no `sh`, or that we may not enter. */
-  readonly #containers = new Map<string, HostProcess | 'has-agent' | 'never'>();
+  /** By name: its waiting shell, or that it has an agent, or when to try again one that could not be entered. */
+  readonly #containers = new Map<string, ContainerState>();
   #isClosed = false;
 
   /** `test` is a shell command that succeeds in a container that has an agent. */
@@ -62,14 +67,18 @@ export class RunningContainers {
   }
 
   async #ask(name: string): Promise<void> {
-    const shell = this.#containers.get(name) ?? this.#enter(name);
-    if (typeof shell === 'string') return;
-    const { stdin, stdout } = shell.process;
-    stdin.write(`{ ${this.#test}; } 2>/dev/null; echo "agent=$?"\n`);
-    const answer: unknown[] = await once(stdout, 'data', { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) }).catch(
-      () => [],
-    );
-    if (String(answer[0]).includes('agent=0')) this.#set(name, 'has-agent');
+    const state = this.#containers.get(name) ?? 0;
+    if (state === 'has-agent' || (typeof state === 'number' && performance.now() < state)) return;
+    const { process: shell } = typeof state === 'number' ? this.#enter(name) : state;
+    shell.stdin.write(`{ ${this.#test}; } 2>/dev/null; echo "agent=$?"\n`);
+    const settled = new AbortController();
+    const { signal } = settled;
+    const answer: unknown = await Promise.race([
+      once(shell.stdout, 'data', { signal }),
+      once(shell, 'close', { signal }),
+      sleep(ANSWER_TIMEOUT_MS, undefined, { signal }),
+    ]).finally(() => settled.abort());
+    if (String(answer).includes('agent=0')) this.#set(name, 'has-agent');
   }
 
   #enter(name: string): HostProcess {
@@ -80,13 +89,12 @@ export class RunningContainers {
     shell.process.stderr.resume();
     shell.process.on('close', () => {
       // One that did answer has only been restarted, and is entered again.
-      if (this.#containers.get(name) === shell) this.#set(name, hasAnswered ? undefined : 'never');
-      shell.process.stdout.emit('data', Buffer.alloc(0));
+      if (this.#containers.get(name) === shell) this.#set(name, hasAnswered ? undefined : performance.now() + RETRY_MS);
     });
     return shell;
   }
 
-  #set(name: string, state: 'has-agent' | 'never' | undefined): void {
+  #set(name: string, state: ContainerState | undefined): void {
     const before = this.#containers.get(name);
     if (state) this.#containers.set(name, state);
     else this.#containers.delete(name);

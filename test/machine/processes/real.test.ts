@@ -75,6 +75,17 @@ test.skipIf(process.platform !== 'linux' || lacks('flock'))('a real lock is held
   await expect.poll(holders, PATIENTLY).toEqual(new Map());
 });
 
+test.runIf(process.platform === 'darwin')("on a Mac, the real lsof says who has a lock's file open", async () => {
+  const { folder, source, inspector, start, find } = await probeHere();
+  const path = join(folder, 'thread.lock');
+  const holder = start(process.execPath, '-e', 'fs.openSync(process.argv[1], "w"); setTimeout(() => {}, 60_000)', path);
+  const holders = async () => {
+    const suspects = [await find(({ pid }) => pid === holder.pid)].filter(Boolean);
+    return inspector.lockHolders((await source.stat([path])).filter(Boolean), { suspects, sign: '' });
+  };
+  await expect.poll(holders, PATIENTLY).toEqual(new Map([[path, holder.pid]]));
+});
+
 test.skipIf(lacks('tmux'))(
   'real panes keep their UTF-8 in the C locale, on a socket that only its server names',
   async () => {

@@ -117,7 +117,7 @@ describe.runIf(process.platform === 'linux')('inotify', () => {
 });
 
 describe('polling takes over, and says why,', () => {
-  test('on NFS', async () => {
+  test.runIf(process.platform === 'linux')('on NFS', async () => {
     const home = temporaryFolder();
     vi.mocked(readFileSync).mockImplementation((path, ...rest) =>
       path === '/proc/self/mounts' ? `nas:/x ${home} nfs4 rw 0 0` : realRead(path, ...rest),

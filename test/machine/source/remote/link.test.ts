@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { remoteSource } from '../../../../src/machine/source/remote/index.ts';
@@ -113,6 +113,18 @@ describe('an outage', () => {
   test('says so when there is no ssh', async () => {
     const source = remoteSource(sshTransport('devbox'), { env: { PATH: temporaryFolder() }, now: Date.now });
     await expect(source.connect()).rejects.toThrow('ssh is not installed here');
+  });
+
+  test('is all that running out of descriptors costs: local rows and the exit code are right', () => {
+    const host = fakeSsh('exec sh');
+    onTestFinished(host.stop);
+    const record = { type: 'user', uuid: '1', timestamp: new Date().toISOString(), message: { content: 'hello' } };
+    disk.write(`${host.folder}/.claude/projects/-p/here.jsonl`, `${JSON.stringify(record)}\n`);
+    const hosts = Array.from({ length: 12 }, (_, index) => `box${index}`).join();
+    const limited = ['-c', 'ulimit -n 48; exec "$@"', 'sh', process.execPath, builtCli, '--json', '--hosts', hosts];
+    const { status, stdout, stderr } = spawnSync('sh', limited, { env: host.env, encoding: 'utf8' });
+    expect([status, stderr]).toEqual([3, expect.stringContaining('too many files')]);
+    expect(JSON.parse(stdout)).toContainEqual(expect.objectContaining({ source: 'local', last_user: 'hello' }));
   });
 
   test('rejects every call until the next connect', async () => {
