@@ -47,9 +47,10 @@ const DATA_INTERVAL_MS = 50;
 const HOLD_MS = 2000;
 const MESSAGE_MS = 4000;
 
+const rowsOfVersion = memoised((_triage: object, _version: number) => new WeakMap<SessionState, ListRow>());
 const cachedRows = memoised(
-  (sessions: readonly SessionState[], { seen, triage, away }: DashboardServices, _version: number) =>
-    listRows(sessions, seen.isNew, triage).map((row) =>
+  (sessions: readonly SessionState[], { seen, triage, away }: DashboardServices, version: number) =>
+    listRows(sessions, seen.isNew, triage, rowsOfVersion(triage, version)).map((row) =>
       away.wasCutOff(row.state) ? { ...row, wasCutOff: true } : row,
     ),
 );

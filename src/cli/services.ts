@@ -4,6 +4,7 @@ import type { Seen } from '../features/seen/seen.ts';
 import type { Summaries } from '../features/summary/summaries.ts';
 import { openPanes, type Panes, type UserFocus } from '../features/panes/panes.ts';
 import type { Triage } from '../features/triage/triage.ts';
+import { onlyChanged } from '../session/state.ts';
 import type { Context } from './context.ts';
 import { readSeen, readTriage } from './seen.ts';
 import { openSummariser } from './summaries.ts';
@@ -37,9 +38,10 @@ export async function openServices(
   const triage = readTriage(context);
   const summaries = await openSummariser(context, options);
 
+  const changed = onlyChanged();
   function keepUp(): void {
     const { sessions } = fleet.state();
-    seen.witness(sessions);
+    seen.witness(changed(sessions));
     summaries?.offer(sessions);
   }
 

@@ -6,7 +6,8 @@ import { isOpen } from './observer.ts';
  * file may be copied under another name. Two with one id that began at different times are not the same session: some
  * vendors' ids are only a date and a count.
  */
-export function withoutDuplicates(states: readonly SessionState[]): SessionState[] {
+export function withoutDuplicates(states: readonly SessionState[]): readonly SessionState[] {
+  if (new Set(states.map(({ id }) => id)).size === states.length) return states;
   const kept: SessionState[] = [];
   const placesById = new Map<string, number[]>();
   for (const state of states) {

@@ -6,18 +6,23 @@ const MAX_RUNNING_READS = 2;
 /** Reads one history, awaiting `turn` between chunks. */
 type HistoryRead = (turn: () => Promise<void>) => Promise<void>;
 
+interface HistoryListener {
+  /** Called when the one in focus has been read, or the last that was waiting. The others can wait for a poll. */
+  onRead: () => void;
+  onError: (error: unknown) => void;
+}
+
 /** One host's long transcripts, read whole in the background. The others wait while the one in focus is read. */
 export class HistoryQueue {
-  readonly #onEnd: (read: Promise<void>) => Promise<void>;
+  readonly #listener: HistoryListener;
   readonly #waiting = new Map<object, HistoryRead>();
   readonly #running = new Map<object, Promise<void>>();
   #focus: object | undefined;
   #isPaused = true;
   #change = Promise.withResolvers<void>();
 
-  /** `onEnd` is given each read as it starts, to see to its end or failure. */
-  constructor(onEnd: (read: Promise<void>) => Promise<void>) {
-    this.#onEnd = onEnd;
+  constructor(listener: HistoryListener) {
+    this.#listener = listener;
   }
 
   /** Does nothing if `owner` already has a read waiting or running. */
@@ -54,10 +59,13 @@ export class HistoryQueue {
     const read = this.#waiting.get(owner);
     if (!read) return;
     this.#waiting.delete(owner);
-    const running = this.#onEnd(read(() => this.#turnOf(owner))).finally(() => {
-      this.#running.delete(owner);
-      this.#changed();
-    });
+    const running = read(() => this.#turnOf(owner))
+      .catch(this.#listener.onError)
+      .finally(() => {
+        this.#running.delete(owner);
+        if (owner === this.#focus || this.#waiting.size === 0) this.#listener.onRead();
+        this.#changed();
+      });
     this.#running.set(owner, running);
   }
 

@@ -17,12 +17,10 @@ export class Host {
   state: HostState;
   sessions: readonly SessionState[] = [];
   scanner: HostScanner | undefined;
-  readonly historyQueue = new HistoryQueue((read) =>
-    read.then(
-      () => void this.#scheduler?.scanSoon(),
-      (error: unknown) => this.#fail(error),
-    ),
-  );
+  readonly historyQueue = new HistoryQueue({
+    onRead: () => void this.#scheduler?.scanSoon(),
+    onError: (error) => this.#fail(error),
+  });
   readonly #options: FleetOptions;
   readonly #onChange: () => void;
   #phase: 'down' | 'connecting' | 'connected' | 'closed' = 'down';

@@ -205,7 +205,11 @@ export class HostScanner {
       const byHome = this.#builders.map(({ shown }) => [...shown.values()]);
       const shownCounts = byHome.map((states) => withSubagents(states).filter(({ transcript }) => transcript).length);
       this.#built = {
-        sessions: this.#concerns.apply(withoutDuplicates(byHome.flat()), now(), stalledAfter),
+        sessions: this.#concerns.apply(
+          withoutDuplicates(([] as SessionState[]).concat(...byHome)),
+          now(),
+          stalledAfter,
+        ),
         shownCounts,
       };
     }

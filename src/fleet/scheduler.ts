@@ -173,7 +173,16 @@ export class ScanScheduler {
       scanner.checkAll();
     }
     const retries = scanner.homes.filter((home) => home.retry(({ needsRetry }) => needsRetry)).length > 0;
-    const reasons = [isActive, processesChanged, filesChanged, retries, scanner.checkClock(), scanner.isBehind];
+    const hasNews = scanner.homes.some(({ observer }) => observer.isDue);
+    const reasons = [
+      hasNews,
+      isActive,
+      processesChanged,
+      filesChanged,
+      retries,
+      scanner.checkClock(),
+      scanner.isBehind,
+    ];
     if (!reasons.includes(true)) return;
     for (const { observer } of scanner.homes) observer.isDue = true;
     this.#showsAll = true;

@@ -14,10 +14,28 @@ export const labelText = ({ project, suffix }: SessionLabel): string => (suffix 
  * sessions share a checkout, the oldest keeps the plain label, so that a newcomer renames nobody.
  */
 export function labeller(sessions: readonly SessionState[]): (state: SessionState) => SessionLabel {
+  const { madeFrom } = latest;
+  if (sessions.length !== madeFrom.size || !sessions.every((state) => hasSameLabel(state, madeFrom.get(state.key))))
+    latest = { labels: makeLabels(sessions), madeFrom: new Map(sessions.map((state) => [state.key, state])) };
+  const { labels } = latest;
+  return (state) => labels.get(state.key) ?? labelWith(state, '');
+}
+
+/** Labels are asked for at every change of any session and hardly ever differ, so the last ones are kept. */
+let latest = { labels: new Map<string, SessionLabel>(), madeFrom: new Map<string, SessionState>() };
+
+function hasSameLabel(one: SessionState, other: SessionState | undefined): boolean {
+  const inputsOf = (state: SessionState): string =>
+    JSON.stringify([labelWith(state, ''), startOf(state), state.host, state.vendor, state.id]);
+  return one === other || (other !== undefined && inputsOf(one) === inputsOf(other));
+}
+
+const startOf = ({ session, clockOffset }: SessionState): number =>
+  (session.startedAt ?? Number.MAX_VALUE) - clockOffset;
+
+function makeLabels(sessions: readonly SessionState[]): Map<string, SessionLabel> {
   const labels = new Map<string, SessionLabel>();
   const taken = new Set<string>();
-  const startOf = ({ session, clockOffset }: SessionState): number =>
-    (session.startedAt ?? Number.MAX_VALUE) - clockOffset;
   for (const state of sessions.toSorted((a, b) => startOf(a) - startOf(b) || (a.key < b.key ? -1 : 1))) {
     const [plain, withVendor] = [labelWith(state, ''), labelWith(state, state.vendor)];
     const names = [plain, withVendor].map((label) => `${state.host}\0${labelText(label)}`);
@@ -25,7 +43,7 @@ export function labeller(sessions: readonly SessionState[]): (state: SessionStat
     labels.set(state.key, [plain, withVendor][free] ?? labelWith(state, idSuffix(state)));
     for (const name of names) taken.add(name);
   }
-  return (state) => labels.get(state.key) ?? labelWith(state, '');
+  return labels;
 }
 
 function labelWith({ project, checkout }: SessionState, distinction: string): SessionLabel {

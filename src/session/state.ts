@@ -87,7 +87,18 @@ export interface HomeState {
 }
 
 export function withSubagents(states: readonly SessionState[]): SessionState[] {
-  return states.flatMap((state) => [state, ...withSubagents(state.subagents)]);
+  const all: SessionState[] = [];
+  for (const state of states) {
+    all.push(state);
+    if (state.subagents.length > 0) for (const subagent of withSubagents(state.subagents)) all.push(subagent);
+  }
+  return all;
+}
+
+/** Makes a function that gives, of each list of snapshots, those that it has not been given before. */
+export function onlyChanged(): (states: readonly SessionState[]) => SessionState[] {
+  const given = new WeakSet<SessionState>();
+  return (states) => states.filter((state) => !given.has(state) && given.add(state));
 }
 
 /** What keeps some of a host's sessions from being shown, or shown right. */

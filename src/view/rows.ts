@@ -48,21 +48,32 @@ export const FILTERS = new Map<string, readonly StateGroup[]>([
 
 type Choices = Pick<Triage, 'of'> & Partial<Pick<Triage, 'list'>>;
 
-/** The top-level sessions: those that are pinned, and then the rest in order of attention or by project. */
+/**
+ * The top-level sessions: those that are pinned, and then the rest in order of attention or by project.
+ * `made` keeps rows from one call to the next, for as long as `isNew` and the choices stay the same.
+ */
 export function listRows(
   sessions: readonly SessionState[],
   isNew: (state: SessionState) => boolean,
   { of, list }: Choices = { of: untriaged },
+  made = new WeakMap<SessionState, ListRow>(),
 ): ListRow[] {
   const nameOf = labeller(sessions);
-  const rows = sessions.map((state) => rowOf(state, nameOf(state), isNew(state), of(state))).sort(byAttention);
+  const rowFor = (state: SessionState): ListRow => {
+    const kept = made.get(state);
+    if (kept?.name === nameOf(state)) return kept;
+    const row = rowOf(state, nameOf(state), isNew(state), of(state));
+    made.set(state, row);
+    return row;
+  };
+  const rows = sessions.map(rowFor).sort(byAttention);
   const byHeading = new Map<string | undefined, ListRow[]>([['pinned', []]]);
   for (const row of rows) {
     const project = list?.byProject && !row.state.stale ? row.state.project || 'no project' : undefined;
     row.heading = row.triaged.pinned ? 'pinned' : project;
     if (!byHeading.get(row.heading)?.push(row)) byHeading.set(row.heading, [row]);
   }
-  return [...byHeading.values()].flat();
+  return ([] as ListRow[]).concat(...byHeading.values());
 }
 
 function rowOf(state: SessionState, name: SessionLabel, isNew: boolean, triaged: Triaged): ListRow {

@@ -43,14 +43,14 @@ export class Reboots {
   noteOpen(host: string, sessions: readonly SessionState[], now: number): void {
     const boot = this.#boots.get(host);
     if (!boot) return;
-    const own = sessions.filter((state) => state.host === host);
-    for (const { key, verdict } of own)
+    const open: string[] = [];
+    for (const { key, verdict, host: own } of sessions) {
+      if (own !== host) continue;
       if (verdict.state !== 'done') this.#lastSeenOpen.set(key, Infinity);
       else if (this.#lastSeenOpen.get(key) === Infinity) this.#lastSeenOpen.set(key, now);
-    const open = own
-      .map(({ key }) => key)
-      .filter((key) => now - (this.#lastSeenOpen.get(key) ?? -Infinity) < SHUTDOWN_MS)
-      .sort();
+      if (now - (this.#lastSeenOpen.get(key) ?? -Infinity) < SHUTDOWN_MS) open.push(key);
+    }
+    open.sort();
     if (open.join() === boot.open.join()) return;
     boot.open = open;
     if (this.#file) writeState(this.#file, { hosts: [...this.#stored().filter((other) => other.host !== host), boot] });

@@ -10,9 +10,11 @@ export class News {
   readonly #upSince = new Map<string, number>();
   readonly #wasDown = new Set<string>();
   /** By session, the occasions that need no notice. */
-  #old = new Map<string, string[]>();
+  readonly #old = new Map<string, string[]>();
   /** The sessions that had been read in full at the last look. */
-  #whole = new Set<string>();
+  readonly #whole = new Set<string>();
+  /** A snapshot that was no news stays so. */
+  readonly #sifted = new WeakSet<SessionState>();
 
   /** The sessions whose occasion is news. Each stays so until it is dismissed. */
   sift({ sessions, hosts }: FleetState, now: number): SessionState[] {
@@ -22,12 +24,21 @@ export class News {
     }
     const news: SessionState[] = [];
     for (const state of sessions) {
+      if (this.#sifted.has(state) && this.#old.has(state.key)) continue;
+      if (!this.#old.has(state.key)) this.#old.set(state.key, []);
       if (this.#isNews(state)) news.push(state);
-      else this.dismiss(state);
+      else {
+        this.dismiss(state);
+        this.#sifted.add(state);
+      }
+      if (state.complete) this.#whole.add(state.key);
+      else this.#whole.delete(state.key);
     }
     for (const { name, link } of hosts) if (link === 'up' && !this.#upSince.has(name)) this.#upSince.set(name, now);
-    this.#whole = new Set(sessions.filter(({ complete }) => complete).map(({ key }) => key));
-    this.#old = new Map(sessions.map(({ key }) => [key, this.#old.get(key) ?? []]));
+    if (this.#old.size > sessions.length) {
+      const listed = new Set(sessions.map(({ key }) => key));
+      for (const key of this.#old.keys()) if (!listed.has(key) && this.#old.delete(key)) this.#whole.delete(key);
+    }
     return news;
   }
 
