@@ -64,6 +64,11 @@ export class Follower {
     return this.folded !== undefined && !basesHold(this.#context, this.folded);
   }
 
+  /** Only a change to its own transcript can call for another read. */
+  get isSettled(): boolean {
+    return (this.#tornSince ?? this.#verifyAt ?? this.failure ?? this.folded?.bases) === undefined;
+  }
+
   get hasEnds(): boolean {
     return this.#context.store.ends?.(this.transcript) !== undefined;
   }

@@ -1,10 +1,11 @@
 import type { Adapter } from '../adapters/adapter.ts';
 import type { FollowedSession } from '../adapters/observation.ts';
-import type { FileChange } from '../machine/source/source.ts';
+import { type FileChange, isBelow } from '../machine/source/file-list.ts';
 import { findCopies } from '../session/transcript/copies.ts';
 import type { ReadContext } from '../session/transcript/events.ts';
 import { openHome } from '../session/transcript/folded.ts';
 import type { SessionStore, StoreContext, Transcript } from '../store/store.ts';
+import { oneLine } from '../text/clean.ts';
 import { Follower, type FollowOptions } from './follower.ts';
 import { HomeObserver, isOpen } from './observer.ts';
 
@@ -36,6 +37,8 @@ export class AgentHome {
   readonly #children = new Map<string, Set<string>>();
   readonly #pendingChanges: FileChange[] = [];
   readonly #behind = new Set<Follower>();
+  /** The few that may come to need a retry, so that a poll does not cost a pass over all. */
+  readonly #unsettled = new Set<Follower>();
   /** The sessions that may have to be followed or dropped, so that a change does not cost a pass over all of them. */
   #toCheck: Set<string> | 'all' = 'all';
   /** The first records of the transcripts that have changed, by which their copies are found. */
@@ -61,6 +64,14 @@ export class AgentHome {
     return this.#toCheck === 'all' || this.#toCheck.size > 0;
   }
 
+  get hasWork(): boolean {
+    return this.#pendingChanges.length + this.#behind.size > 0 || this.store.needsRecheck === true;
+  }
+
+  changedPaths(): string[] {
+    return this.#pendingChanges.map(({ path }) => path);
+  }
+
   parentOf(id: string): string | undefined {
     return this.#parents.get(id);
   }
@@ -71,6 +82,15 @@ export class AgentHome {
 
   cwdOf(id: string): string | undefined {
     return this.observer.observed.get(id)?.facts?.cwd ?? this.followers.get(id)?.folded?.session.meta.cwd;
+  }
+
+  /** `unreadable` has the reason for each of the host's folders that could not be listed. */
+  warning(unreadable: ReadonlyMap<string, string>): string | undefined {
+    const [first, ...more] = [...unreadable.keys()].filter((folder) => isBelow(this.path, folder)).sort();
+    const which = `${first}${more.length > 0 ? ` and ${more.length} more` : ''}`;
+    const ofFolders =
+      first && oneLine(`${which} cannot be read (${unreadable.get(first)}), so sessions may be missing`);
+    return this.store.warning ?? this.observer.latest.fault ?? ofFolders;
   }
 
   openTranscripts(): string[] {
@@ -90,10 +110,15 @@ export class AgentHome {
     for (const id of [...this.followers.keys(), ...this.observer.observed.keys()]) this.changedIds.add(id);
   }
 
-  /** Has the next `catchUp` read these again, and returns whether there are any. */
-  retry(isWanted: (follower: Follower) => boolean): boolean {
-    for (const follower of this.followers.values()) if (isWanted(follower)) this.#behind.add(follower);
+  /** Has the next `catchUp` read those again that need it with no change announced, and returns whether there are any. */
+  retry(): boolean {
+    for (const follower of this.#unsettled) if (follower.needsRetry) this.#behind.add(follower);
     return this.#behind.size > 0;
+  }
+
+  /** After a dropped link, any read may have been cut short. */
+  retryAll(): void {
+    for (const follower of this.followers.values()) if (follower.phase !== 'unread') this.#behind.add(follower);
   }
 
   /** Hands the changed files to the store. Resolves to whether a followed transcript has gone. */
@@ -178,13 +203,19 @@ export class AgentHome {
   }
 
   #follow(id: string, transcript: Transcript): Follower {
-    const follower = new Follower(transcript, this.context, this.#options, () => this.#noteFold(id));
+    const follower = new Follower(transcript, this.context, this.#options, () => {
+      if (follower.isSettled) this.#unsettled.delete(follower);
+      else this.#unsettled.add(follower);
+      this.#noteFold(id);
+    });
     this.followers.set(id, follower);
     return follower;
   }
 
   #drop(id: string): void {
-    this.followers.get(id)?.stop();
+    const follower = this.followers.get(id);
+    follower?.stop();
+    if (follower) this.#unsettled.delete(follower);
     this.followers.delete(id);
     this.#noteFold(id);
   }

@@ -43,8 +43,7 @@ export class Host {
       this.state = { ...this.state, userHome: machine.home };
       await scanner.findDesktopHomes();
       await scanner.walk();
-      do await scanner.scan();
-      while (scanner.isBehind);
+      await scanner.readAll();
       this.#publish(scanner);
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;

@@ -15,7 +15,6 @@ import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
 import type { HostCache } from '../store/store.ts';
 import { withoutDuplicates } from './duplicates.ts';
-import { oneLine } from '../text/clean.ts';
 import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
@@ -45,9 +44,9 @@ export class HostScanner {
   readonly #builders: SessionStateBuilder[] = [];
   readonly #openHome: (adapter: Adapter, path: string) => AgentHome;
   readonly #hooksFolder: string;
-  readonly #isWatching: boolean;
   readonly #concerns = new ConcernTracker();
   readonly #unopened: OpenQueue;
+  #hasHookNews = false;
   #built: { sessions: readonly SessionState[]; shownCounts: number[] } = { sessions: [], shownCounts: [] };
 
   /** Without a `historyQueue` it takes a single look, and reads each transcript whole. */
@@ -55,13 +54,12 @@ export class HostScanner {
     const { source, transport } = host;
     this.#host = host;
     this.#options = options;
-    this.#isWatching = historyQueue !== undefined;
     this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
     this.#hostCache = this.#cache?.within(transport?.id ?? '');
     const checkpoints = this.#cache && new Checkpoints(this.#cache, `${transport?.id ?? ''}\n${pricesFingerprint()}`);
     const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
     const isRemote = transport !== undefined;
-    this.#unopened = new OpenQueue({ isRemote, isWatching: this.#isWatching });
+    this.#unopened = new OpenQueue({ isRemote, isWatching: historyQueue !== undefined });
     const following = {
       checkpoints,
       historyQueue,
@@ -94,7 +92,7 @@ export class HostScanner {
       this.#hostCache,
     );
     this.#projects = new Projects(source, machine.home, this.#hostCache);
-    for (const home of this.homes) home.retry(({ phase }) => phase !== 'unread');
+    for (const home of this.homes) home.retryAll();
     this.checkAll();
   }
 
@@ -135,18 +133,18 @@ export class HostScanner {
     for (const change of changes) {
       const { path, file } = change;
       for (const root of absentRoots) if (file && (path === root || isBelow(root, path))) this.roots.set(root, true);
+      const isHooks = isBelow(this.#hooksFolder, path);
+      this.#hasHookNews ||= isHooks;
       for (const home of this.homes) {
         if (isBelow(home.path, path)) home.noteFile(change);
-        else if (isBelow(this.#hooksFolder, path)) home.observer.noteFile(path);
+        else if (isHooks) home.observer.noteFile(path);
       }
     }
   }
 
-  /** Looks at the side files that no watch covers, and resolves to whether any has changed. */
-  async pollSideFiles(): Promise<boolean> {
-    const paths = await this.#sideFiles.poll();
-    for (const path of paths) for (const { observer } of this.homes) observer.noteFile(path);
-    return paths.length > 0;
+  /** Looks at the side files that no watch covers. */
+  async pollSideFiles(): Promise<void> {
+    for (const path of await this.#sideFiles.poll()) for (const { observer } of this.homes) observer.noteFile(path);
   }
 
   /** Has the next scan apply the filter to every session, since time has passed or the filter has changed. */
@@ -165,24 +163,48 @@ export class HostScanner {
     return Math.min(...this.homes.map(({ observer }) => observer.latest.recheckAt ?? Infinity)) - this.#hostNow();
   }
 
-  /** Reads what has changed, opens some more sessions, and observes. Resolves to the followers that had news. */
-  async scan(): Promise<Follower[]> {
-    const updateStores = (): Promise<boolean[]> => Promise.all(this.homes.map((home) => home.updateStore()));
+  /**
+   * Reads what has changed, and opens some more sessions. It was `routine` if that was only more steps in turns that
+   * were known to be under way, which cannot change any state.
+   */
+  async read(): Promise<{ changed: Follower[]; isRoutine: boolean }> {
+    const homes = this.homes.filter((home) => home.hasWork);
+    const paths = new Set(homes.flatMap((home) => home.changedPaths()));
+    const updateStores = (some: readonly AgentHome[]): Promise<boolean[]> =>
+      Promise.all(some.map((home) => home.updateStore()));
     // A transcript that is archived or compressed is seen to go before it is seen to arrive.
-    if ((await updateStores()).includes(true)) await this.walk().then(updateStores);
+    if ((await updateStores(homes)).includes(true)) await this.walk().then(() => updateStores(this.homes));
     const filter = this.#filter();
-    this.#unopened.add(this.homes.flatMap((home) => home.select(filter)));
-    const changed = (await Promise.all(this.homes.map((home) => home.catchUp()))).flat();
-    const opened = await this.#unopened.openSome();
-    if (!this.#unopened.isEmpty && !this.#isWatching) return changed;
-
+    for (const home of this.homes) this.#unopened.add(home.select(filter));
+    const changed = (await Promise.all(homes.map((home) => home.catchUp()))).flat();
+    const opened = this.#unopened.isEmpty ? [] : await this.#unopened.openSome();
     // Only once a pinned session is read are its times known, and with them its subagents.
-    if (opened.length > 0 && filter.pinned !== undefined) for (const home of this.homes) home.checkAll();
+    if (opened.length > 0 && this.#unopened.isEmpty && filter.pinned !== undefined)
+      for (const home of this.homes) home.checkAll();
+    if (changed.length + opened.length > 0)
+      log('read', { host: this.#host.name, sessions: [...changed, ...opened].map(({ transcript }) => transcript.id) });
+
+    for (const { transcript } of changed) paths.delete(transcript.file.path);
+    const isStillWorking = (follower: Follower): boolean =>
+      this.#builders.some((builder) => builder.isStillWorking(follower));
+    const isOnlyAppends = changed.length > 0 && opened.length + paths.size === 0 && !this.#hasHookNews;
+    return { changed, isRoutine: isOnlyAppends && changed.every(isStillWorking) };
+  }
+
+  /** Looks at the side files, processes and panes of the homes in which something has changed. */
+  async observe(): Promise<void> {
     const due = this.homes.filter(({ observer }) => observer.isDue);
+    this.#hasHookNews = false;
     await Promise.all(due.map((home) => this.#observe(home)));
-    const read = [...changed, ...opened].map(({ transcript }) => transcript.id);
-    log('scanned', { host: this.#host.name, read, observed: due.map(({ path }) => path) });
-    return changed;
+    log('observed', { host: this.#host.name, homes: due.map(({ path }) => path) });
+  }
+
+  /** For a single look: reads every wanted session. Observing may name more, such as an old one that is open. */
+  async readAll(): Promise<void> {
+    do {
+      await this.read();
+      if (this.#unopened.isEmpty) await this.observe();
+    } while (this.isBehind);
   }
 
   /** `sessions` is the same list until one of them changes. */
@@ -213,11 +235,13 @@ export class HostScanner {
         shownCounts,
       };
     }
-    const homes = this.homes.map(({ adapter: { vendor, folders }, path, store, observer }, at): HomeState => {
-      const [folder, transcripts] = [`${path}/${folders[0]}`, store.transcripts.size];
+    const homes = this.homes.map((home, at): HomeState => {
+      const { adapter, path, store } = home;
+      const [folder, transcripts] = [`${path}/${adapter.folders[0]}`, store.transcripts.size];
+      const exists = this.roots.get(folder) === true;
       const older = transcripts - (this.#built.shownCounts[at] ?? 0);
-      const warning = store.warning ?? observer.latest.fault ?? unreadableIn(path, this.files.unreadable);
-      return { vendor, home: path, folder, exists: this.roots.get(folder) === true, transcripts, older, warning };
+      const warning = home.warning(this.files.unreadable);
+      return { vendor: adapter.vendor, home: path, folder, exists, transcripts, older, warning };
     });
     return { sessions: this.#built.sessions, homes };
   }
@@ -268,12 +292,4 @@ export class HostScanner {
     const { since, pinned, included } = this.#options;
     return { from: this.#hostNow() - since, pinned, included };
   }
-}
-
-function unreadableIn(home: string, unreadable: ReadonlyMap<string, string>): string | undefined {
-  const [first, ...more] = [...unreadable.keys()].filter((folder) => isBelow(home, folder)).sort();
-  if (first === undefined) return undefined;
-  return oneLine(
-    `${first}${more.length > 0 ? ` and ${more.length} more` : ''} cannot be read (${unreadable.get(first)}), so sessions may be missing`,
-  );
 }

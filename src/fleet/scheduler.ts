@@ -7,7 +7,7 @@ import type { HostScanner } from './scanner.ts';
 
 /** Changes that come faster than this are read together, which bounds the cost of any flood. */
 const MIN_SCAN_GAP_MS = 20;
-/** Drawing costs far more than reading. Past this many changes in two polls, a row is redrawn only at polls. */
+/** Observing and drawing cost far more than reading. Past this many changes in two polls, a session's steps wait for a poll. */
 const NOISY_CHANGES = 5;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many polls after a change. */
 const POLLS_AFTER_CHANGE = 2;
@@ -120,10 +120,15 @@ export class ScanScheduler {
     const showsAll = this.#showsAll;
     this.#isScanPending = this.#showsAll = false;
     if (this.#isStopped) return;
-    for (const follower of await scanner.scan()) increase(this.#changeCounts[0], follower);
-    if (this.#isStopped) return;
+    const { changed, isRoutine } = await scanner.read();
     const [recent, earlier] = this.#changeCounts;
-    onScanned((follower) => !showsAll && (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES);
+    for (const follower of changed) increase(recent, follower);
+    const isNoisy = (follower: Follower): boolean =>
+      !showsAll && (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES;
+    if (!isRoutine || !changed.every(isNoisy)) {
+      await scanner.observe();
+      if (!this.#isStopped) onScanned(isNoisy);
+    }
     this.#scannedAt = scanner.isBehind ? -Infinity : performance.now();
     if (scanner.isBehind || scanner.homes.some(({ store }) => store.needsRecheck)) void this.scanSoon();
     this.#scheduleRecheck();
@@ -167,23 +172,13 @@ export class ScanScheduler {
       await this.refresh();
       this.#watchRoots();
     }
-    const filesChanged = (isFullRead || isActive || processesChanged) && (await scanner.pollSideFiles());
+    if (isFullRead || isActive || processesChanged) await scanner.pollSideFiles();
     if (performance.now() - this.#checkedAllAt > CHECK_ALL_EVERY_MS) {
       this.#checkedAllAt = performance.now();
       scanner.checkAll();
     }
-    const retries = scanner.homes.filter((home) => home.retry(({ needsRetry }) => needsRetry)).length > 0;
-    const hasNews = scanner.homes.some(({ observer }) => observer.isDue);
-    const reasons = [
-      hasNews,
-      isActive,
-      processesChanged,
-      filesChanged,
-      retries,
-      scanner.checkClock(),
-      scanner.isBehind,
-    ];
-    if (!reasons.includes(true)) return;
+    const hasNews = scanner.homes.filter((home) => home.retry() || home.observer.isDue).length > 0;
+    if (!scanner.checkClock() && !hasNews && !isActive && !processesChanged) return;
     for (const { observer } of scanner.homes) observer.isDue = true;
     this.#showsAll = true;
     void this.scanSoon();

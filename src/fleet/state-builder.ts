@@ -4,7 +4,7 @@ import { log } from '../machine/log.ts';
 import type { Projects } from '../machine/projects.ts';
 import type { FileInfo } from '../machine/source/source.ts';
 import { boundedTodos } from '../session/bounded.ts';
-import { decideState, type SilenceTimeouts } from '../session/decide.ts';
+import { decideState, isExplicitRequest, type SilenceTimeouts } from '../session/decide.ts';
 import { emptySession, mergeMeta } from '../session/fold.ts';
 import { timeCorrection, withPlausibleSignal, withPlausibleTimes } from '../session/plausible-times.ts';
 import type { Presence } from '../session/presence.ts';
@@ -59,6 +59,15 @@ export class SessionStateBuilder {
   locate(key: string): { home: AgentHome; follower: Follower } | undefined {
     const follower = key.startsWith(this.#keyPrefix) && this.home.followers.get(key.slice(this.#keyPrefix.length));
     return follower ? { home: this.home, follower } : undefined;
+  }
+
+  /** Whether a session that was last shown as working is still in that turn, with no call that could be asking. */
+  isStillWorking(follower: Follower): boolean {
+    const { id } = follower.transcript;
+    const [shown, session] = [this.#built.get(id)?.state, follower.folded?.session];
+    if (this.home.followers.get(id) !== follower || !shown || labelOf(shown.verdict) !== 'active') return false;
+    if (session?.turn?.phase !== 'started' || session.turn.number !== shown.session.turn?.number) return false;
+    return !session.openCalls.some((call) => isExplicitRequest(call) || (call.asks === 'likely' && !call.stage));
   }
 
   /** Returns whether `shown` has changed. */

@@ -135,7 +135,7 @@ function fromSubagent(child: Verdict, what: string): Verdict {
   };
 }
 
-function isExplicitRequest({ stage, action }: OpenCall): boolean {
+export function isExplicitRequest({ stage, action }: OpenCall): boolean {
   return stage === 'asked' || action.type === 'question' || (action.type === 'proposal' && stage !== 'started');
 }
 

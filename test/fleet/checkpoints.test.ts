@@ -6,7 +6,6 @@ import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Adapter } from '../../src/adapters/adapter.ts';
 import { Cache } from '../../src/store/cache.ts';
-import { Checkpoints } from '../../src/session/transcript/checkpoints.ts';
 import { jsonLines, rowsOn, sourceWith, statesOn } from '../support/fleet.ts';
 import { filler, plainAgent } from '../support/plain-agent.ts';
 
@@ -132,14 +131,17 @@ test('a cache that cannot be written changes only the speed', async () => {
 });
 
 test("checkpoints are private, and no other host's", async () => {
-  await warmed();
+  const source = await warmed();
   expect([join(cacheFolder, 'checkpoints'), ...saved()].map((path) => statSync(path).mode & 0o777)).toEqual([
     0o700, 0o600,
   ]);
-  expect([
-    new Checkpoints(new Cache(cacheFolder), '').load({ id: 'a', file: { path: PATH } })?.version.file.path,
-    new Checkpoints(new Cache(cacheFolder), 'devbox').load({ id: 'a', file: { path: PATH } }),
-  ]).toEqual([PATH, undefined]);
+  const read = vi.fn<Adapter['read']>(plainAgent().read);
+  const on = (transport) =>
+    rowsOn(source, { hosts: [{ name: 'host', source, transport }], adapters: [plainAgent({ read })], cacheFolder });
+  await on(undefined);
+  expect(read).not.toHaveBeenCalled();
+  await on({ id: 'devbox' });
+  expect(read).toHaveBeenCalled();
 });
 
 test('the oldest checkpoints go when they do not fit', async () => {
