@@ -47,6 +47,13 @@ describe('wait', () => {
     expect(await waiter.ended).toEqual({ status, stdout, stderr: '' });
   });
 
+  test('exits 11 when the agent is killed in mid-turn', async () => {
+    const world = createWorld();
+    world.agent('abcdef');
+    process.kill((await world.rows())[0].pid, 'SIGKILL');
+    expect(await world.run(['wait', 'abcdef'])).toMatchObject({ status: 11, stdout: 'Stopped in mid-turn.\n' });
+  });
+
   test('returns at once for a session at rest, however old, and refuses an unknown one', async () => {
     const world = createWorld();
     world.agent('abcdef').finish().exit();

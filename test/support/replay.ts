@@ -45,7 +45,7 @@ export function loadMoment(name: string): Moment {
   return moment;
 }
 
-async function sourceAt(moment: Moment): Promise<MemorySource> {
+export async function sourceAt(moment: Moment): Promise<MemorySource> {
   const source = new MemorySource({ home: moment.env.HOME, env: moment.env, uid: 0, now: () => moment.now });
   for (const folder of moment.folders) source.makeFolder(folder);
   for (const file of moment.files) source.write(file.path, await contentOf(file), file.modifiedAt);
@@ -54,7 +54,11 @@ async function sourceAt(moment: Moment): Promise<MemorySource> {
 }
 
 /** The rows that `--json` would print at a moment, once `alter` has changed it in place. */
-export async function replay(
+export async function replay(...how: Parameters<typeof replayStates>) {
+  return toRows(await replayStates(...how));
+}
+
+export async function replayStates(
   name: string,
   alter: (moment: Moment) => unknown = () => {},
   reshape?: (source: MemorySource, moment: Moment) => Promise<void>,
@@ -67,5 +71,5 @@ export async function replay(
   const stalledAfter = Number(moment.env.FLEETWATCHER_STALLED_AFTER) * 1000 || undefined;
   const fleet = await loadFleet({ hosts, adapters, stalledAfter, since: THREE_DAYS, now: () => moment.now });
   fleet.close();
-  return toRows(fleet.state().sessions);
+  return fleet.state().sessions;
 }
