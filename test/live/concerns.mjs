@@ -1,11 +1,12 @@
 // For each concern, a story that raises it and a near miss that does not, written once over a driver.
-import { cwd, slowScript } from './driver.mjs';
+import { cwd, slowScript, untilRunning } from './driver.mjs';
 import { hang } from './models/script.mjs';
 
 const ALLOWED = { allow: true };
 const times = (count, replies) => Array.from({ length: count }, (_, at) => replies(at)).flat();
 
-export function concernStories({ start, row, screen, replies: { say, allowedCommand: run } }) {
+/** `killable` holds the launch options with which a kill of the terminal ends the turn too. */
+export function concernStories({ start, row, screen, replies: { say, allowedCommand: run } }, killable = {}) {
   const marked = (state, ...concerns) => row(state, { concerns });
   const scenarios = {
     async crashed(stage) {
@@ -16,7 +17,7 @@ export function concernStories({ start, row, screen, replies: { say, allowedComm
       await quitter.sees(screen.interrupted('sh build.sh'));
       await quitter.quit();
       await stage.moment('quit', [marked('done')]);
-      const victim = await start(stage, 'Build the release', [run('sh build.sh')], ALLOWED);
+      const victim = await start(stage, 'Build the release', [run('sh build.sh')], { ...ALLOWED, ...killable });
       await victim.sees(screen.runs('sh build.sh'));
       await victim.kill();
       await stage.moment('killed', [marked('done'), marked('done', 'crashed')]);
@@ -33,11 +34,11 @@ export function concernStories({ start, row, screen, replies: { say, allowedComm
         ...times(8, (at) => attempt(at % 2)),
         wait('b.sh'),
       ];
-      const agent = await start(stage, 'Fix the tests', replies, ALLOWED);
-      await agent.sees(screen.runs('sh a.sh'), 120);
+      await start(stage, 'Fix the tests', replies, ALLOWED);
+      await untilRunning(stage, 'sh a.sh');
       await stage.moment('progressing', [marked('active')]);
       stage.write('shop/a.sh.over', '');
-      await agent.sees(screen.runs('sh b.sh'), 120);
+      await untilRunning(stage, 'sh b.sh');
       await stage.moment('flipping', [marked('active', 'looping')]);
     },
 

@@ -38,8 +38,12 @@ const ONLY_ON_SCREEN = [
   'codex/edge-login-prompt/asked',
   'copilot/trust-prompt/asked',
 ];
-/** On disk, these are a finished turn and a command that needs no approval. */
-const NEEDS_ITS_PROCESS = ['codex/edge-plan-dialog/asked', 'codex/edge-saved-rules/prompted'];
+/** On disk, these are a finished turn, and calls that need no approval. */
+const NEEDS_ITS_PROCESS = [
+  'codex/edge-plan-dialog/asked',
+  'codex/edge-saved-rules/prompted',
+  'copilot/watched-elicitation/asked',
+];
 
 const waitsIn = ({ truths }: Moment) => truths.filter(({ state }) => state === 'waiting').length;
 const waits = momentNames().filter((name) => waitsIn(loadMoment(name)) > 0);

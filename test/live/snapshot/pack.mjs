@@ -35,7 +35,8 @@ export function pack({ env, moments }, script) {
     panes: moment.panes.map(share),
   }));
   const list = (items) => `[\n${items.join(',\n')}\n]`;
-  const machine = { HOME: env.HOME, TMUX_TMPDIR: env.TMUX_TMPDIR };
+  const settings = Object.entries(env).filter(([name]) => name.startsWith('FLEETWATCHER_'));
+  const machine = { HOME: env.HOME, TMUX_TMPDIR: env.TMUX_TMPDIR, ...Object.fromEntries(settings) };
   return `{"env":${JSON.stringify(machine)},\n"moments":${list(packed.map((moment) => JSON.stringify(moment)))},\n"pool":${list([...pool.keys()])}}\n`;
 }
 
