@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import { parentOf } from './file-list.ts';
-import { inspectPath, listFolder, readLink, readRange, scanTree } from './local/files.ts';
+import { inspectPath, listFolder, readLink, readRange, scanTree, statPath } from './local/files.ts';
 import { pathResolver } from './local/mounts.ts';
 import { CommandRunner } from './local/run.ts';
 import { LocalWatch, type DiskOpener } from './local/watch.ts';
@@ -64,7 +64,10 @@ export function localSource(env: Machine['env']): Source {
     }),
     walk: (roots, onUnreadable) => walkFiles(disk, roots, onUnreadable),
     list: (folders) => route(folders, String, listFolder, (files, some) => files.list(some)),
-    stat: async (paths) => (await disk.inspect(paths)).map((info) => (isFolder(info) ? undefined : info)),
+    stat: async (paths) =>
+      (await route(paths, String, statPath, (files, some) => files.inspect(some))).map((info) =>
+        isFolder(info) ? undefined : info,
+      ),
     read: (ranges) =>
       route(
         ranges,

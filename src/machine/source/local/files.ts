@@ -34,11 +34,16 @@ function withDescriptor<Result>(call: () => Result): Result {
 export function inspectPath(path: string): PathInfo | undefined {
   const stats = orUndefined(() => lstatSync(path, NO_THROW));
   if (!stats?.isSymbolicLink()) return infoOf(path, stats);
-  const target = infoOf(
+  const target = statPath(path);
+  return isFolder(target) ? { ...target, isLink: true } : target;
+}
+
+/** As `inspectPath`, in one call, where it does not matter whether the path is a symlink. */
+export function statPath(path: string): PathInfo | undefined {
+  return infoOf(
     path,
     orUndefined(() => statSync(path, NO_THROW)),
   );
-  return isFolder(target) ? { ...target, isLink: true } : target;
 }
 
 function infoOf(path: string, stats: Stats | undefined): PathInfo | undefined {

@@ -11,7 +11,8 @@ import { pathResolver, stallingMounts } from './mounts.ts';
 /** A sweep over every path begins this often, whether or not anything was announced, unless the last is still under way. */
 const POLLS_PER_SWEEP = { notified: 8, polled: 5 };
 /** While notifications flow, a poll checks at most this many folders and as many files, which keeps idle CPU flat. */
-const MAX_SWEPT_PER_POLL = 125;
+const MAX_SWEPT_PER_POLL = 40;
+const MAX_LINKS_SUBSCRIBED = 200;
 /** After a sleep or a stop of this long, anything may have happened. */
 const LONG_PAUSE_MS = 10_000;
 
@@ -124,7 +125,6 @@ export class LocalWatch implements Watch {
   }
 
   #poll(): void {
-    if (this.#phase !== 'waiting' && this.#toCheck.size > MAX_SWEPT_PER_POLL) return;
     const tree = this.#tree;
     // Node does not pass on inotify's overflow event. But a queue that overflowed was full, and has just been delivered.
     if (this.#notificationsSincePoll >= this.#overflowAt || Date.now() - this.#polledAt > LONG_PAUSE_MS) {
@@ -140,14 +140,14 @@ export class LocalWatch implements Watch {
     if (isNewSweep || isPolled || process.platform === 'darwin') this.#schedule(this.#toCheck, tree.likelyFiles());
     for (const sweep of this.#sweeps) this.#schedule(this.#toCheck, sweep.next(isPolled));
     // Nothing announces that a root has appeared, or that a folder above it was moved.
-    this.#schedule(this.#toCheck, tree.roots);
+    this.#schedule(this.#toCheck, isNewSweep ? tree.roots : tree.roots.filter((root) => !tree.hasFolder(root)));
   }
 
   #beginSweep(): void {
     const { list } = this.#request;
     // In mid-walk, folders are subscribed to that the tree does not have yet.
     if (this.#phase === 'waiting') this.#unsubscribe((path) => !this.#tree.hasFolder(path) && !list.get(path));
-    this.#subscribeToFiles(this.#tree.links().slice(0, MAX_SWEPT_PER_POLL));
+    this.#subscribeToFiles(this.#tree.links().slice(0, MAX_LINKS_SUBSCRIBED));
     this.#findStallingMount();
     this.#schedule(this.#toWalk, this.#tree.unsettled());
     for (const sweep of this.#sweeps) sweep.beginIfDone();
