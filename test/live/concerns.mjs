@@ -1,6 +1,7 @@
 // For each concern, a story that raises it and a near miss that does not, written once over a driver.
-import { cwd, slowScript, untilRunning } from './driver.mjs';
+import { cwd, slowScript } from './driver.mjs';
 import { hang } from './models/script.mjs';
+import { untilRunning } from './stories.mjs';
 
 const ALLOWED = { allow: true };
 const times = (count, replies) => Array.from({ length: count }, (_, at) => replies(at)).flat();

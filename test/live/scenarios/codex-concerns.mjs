@@ -1,4 +1,4 @@
 import { concernStories } from '../concerns.mjs';
-import { driver } from '../drivers/codex.mjs';
+import { ALONE, driver } from '../drivers/codex.mjs';
 
-export default concernStories(driver);
+export default concernStories(driver, ALONE);
