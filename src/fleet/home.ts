@@ -7,6 +7,7 @@ import { openHome } from '../session/transcript/folded.ts';
 import type { SessionStore, StoreContext, Transcript } from '../store/store.ts';
 import { oneLine } from '../text/clean.ts';
 import { Follower, type FollowOptions } from './follower.ts';
+import { Grouping } from './grouping.ts';
 import { HomeObserver, isOpen } from './observer.ts';
 
 /** A subagent's file can be written a little after its parent's last record. */
@@ -33,16 +34,16 @@ export class AgentHome {
   /** The sessions whose rows may be out of date. The state builder empties it. */
   readonly changedIds = new Set<string>();
   readonly #options: FollowOptions;
-  readonly #parents = new Map<string, string>();
-  readonly #children = new Map<string, Set<string>>();
+  readonly #families = new Grouping();
   readonly #pendingChanges: FileChange[] = [];
   readonly #behind = new Set<Follower>();
   /** The few that may come to need a retry, so that a poll does not cost a pass over all. */
   readonly #unsettled = new Set<Follower>();
   /** The sessions that may have to be followed or dropped, so that a change does not cost a pass over all of them. */
   #toCheck: Set<string> | 'all' = 'all';
-  /** The first records of the transcripts that have changed, by which their copies are found. */
-  readonly #changedFirstRecords = new Set<string | undefined>();
+  /** Copies are found by their first record: each followed session's, and the sessions that open with each. */
+  readonly #openings = new Grouping();
+  readonly #changedOpenings = new Set<string>();
 
   constructor(adapter: Adapter, storeContext: StoreContext, options: FollowOptions) {
     this.adapter = adapter;
@@ -73,11 +74,11 @@ export class AgentHome {
   }
 
   parentOf(id: string): string | undefined {
-    return this.#parents.get(id);
+    return this.#families.groupOf(id);
   }
 
   childrenOf(id: string): string[] {
-    return [...(this.#children.get(id) ?? [])];
+    return this.#families.membersOf(id);
   }
 
   cwdOf(id: string): string | undefined {
@@ -176,16 +177,13 @@ export class AgentHome {
   }
 
   async excludeCopiedPrefixes(): Promise<void> {
-    if (!this.adapter.markOf || this.#changedFirstRecords.size === 0) return;
-    const candidates = [];
-    for (const follower of this.followers.values()) {
-      const { folded, transcript, phase, failure } = follower;
-      if (!folded || phase !== 'complete' || failure) continue;
-      // One that was compared before may have lost its relative.
-      if (folded.copied || (folded.firstRecord !== undefined && this.#changedFirstRecords.has(folded.firstRecord)))
-        candidates.push({ follower, context: this.context, transcript, folded });
-    }
-    this.#changedFirstRecords.clear();
+    const ids = [...this.#changedOpenings].flatMap((opening) => this.#openings.membersOf(opening));
+    this.#changedOpenings.clear();
+    const candidates = ids.flatMap((id) => {
+      const follower = this.followers.get(id);
+      if (!follower?.folded || follower.phase !== 'complete') return [];
+      return { follower, context: this.context, transcript: follower.transcript, folded: follower.folded };
+    });
     for (const [{ follower }, copied] of await findCopies(candidates)) await follower.excludeCopiedPrefix(copied);
   }
 
@@ -227,7 +225,9 @@ export class AgentHome {
       id,
       folded && transcript && { id, file: transcript.file, session: folded.session, state },
     );
-    this.#changedFirstRecords.add(folded?.firstRecord);
+    for (const opening of [this.#openings.groupOf(id), folded?.firstRecord])
+      if (opening) this.#changedOpenings.add(opening);
+    this.#openings.set(id, folded?.firstRecord);
     this.#noteChange(id);
   }
 
@@ -243,21 +243,13 @@ export class AgentHome {
   }
 
   #link(id: string): void {
-    const before = this.#parents.get(id);
+    const before = this.parentOf(id);
     const parent =
       this.observer.observed.get(id)?.facts?.parent ??
       this.store.transcripts.get(id)?.parent ??
       this.followers.get(id)?.folded?.session.meta.parent;
-    if (parent === before) return;
-    if (before !== undefined) {
-      const siblings = this.#children.get(before);
-      if (siblings?.delete(id) && siblings.size === 0) this.#children.delete(before);
-      this.#parents.delete(id);
-      this.changedIds.add(before);
-    }
-    if (parent === undefined) return;
-    this.#parents.set(id, parent);
-    this.#children.set(parent, (this.#children.get(parent) ?? new Set()).add(id));
+    if (before !== undefined && before !== parent) this.changedIds.add(before);
+    this.#families.set(id, parent);
   }
 }
 

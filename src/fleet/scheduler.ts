@@ -8,7 +8,10 @@ import type { HostScanner } from './scanner.ts';
 /** Changes that come faster than this are read together, which bounds the cost of any flood. */
 const MIN_SCAN_GAP_MS = 20;
 /** Observing and drawing cost far more than reading. Past this many changes in two polls, a session's steps wait for a poll. */
-const NOISY_CHANGES = 5;
+const NOISY_CHANGES = 3;
+/** A frame sorts and counts the whole list. So that a noisy session costs the same, it waits a poll more for each this many. */
+const SESSIONS_PER_EXTRA_POLL = 1000;
+const MAX_EXTRA_POLLS = 3;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many polls after a change. */
 const POLLS_AFTER_CHANGE = 2;
 /** Reading every process costs milliseconds. While nothing is written we only compare the pids, and read all this seldom. */
@@ -180,7 +183,9 @@ export class ScanScheduler {
     const hasNews = scanner.homes.filter((home) => home.retry() || home.observer.isDue).length > 0;
     if (!scanner.checkClock() && !hasNews && !isActive && !processesChanged) return;
     for (const { observer } of scanner.homes) observer.isDue = true;
-    this.#showsAll = true;
+    const followed = scanner.homes.reduce((sum, { followers }) => sum + followers.size, 0);
+    const extraPolls = Math.min(MAX_EXTRA_POLLS, Math.floor(followed / SESSIONS_PER_EXTRA_POLL));
+    this.#showsAll ||= this.#polls % (1 + extraPolls) === 0;
     void this.scanSoon();
   }
 

@@ -8,7 +8,8 @@ import type { HostSpec } from './options.ts';
 export function withoutSharedCopies(
   hosts: readonly { spec: HostSpec; sessions: readonly SessionState[] }[],
 ): SessionState[] {
-  if (!hosts.some(({ spec }) => spec.transport?.mayShareFiles)) return hosts.flatMap(({ sessions }) => sessions);
+  if (!hosts.some(({ spec }) => spec.transport?.mayShareFiles))
+    return ([] as SessionState[]).concat(...hosts.map(({ sessions }) => sessions));
   const best = new Map<string, { state: SessionState; rank: number }>();
   for (const { spec, sessions } of hosts) {
     for (const state of sessions) {

@@ -20,6 +20,10 @@ export interface LimitForecast extends RateLimit {
 
 type LimitReading = RateLimit & { at: number };
 
+export function hasOpenWindow({ session, clockOffset }: SessionState, now: number): boolean {
+  return session.usage.limits?.windows.some(({ resetsAt }) => !resetsAt || resetsAt - clockOffset > now) ?? false;
+}
+
 /** The windows that have yet to reset, the shortest first. `sessions` are those of one account. */
 export function forecastLimits(sessions: readonly SessionState[], now: number): LimitForecast[] {
   const readings = withSubagents(sessions)

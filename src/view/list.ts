@@ -110,19 +110,24 @@ function chooseRows(
   const groups = ui.find === '' ? FILTERS.get(filter ?? '') : undefined;
   const passes = ({ state, countedIn, triaged }: ListRow): boolean =>
     !groups || Boolean(triaged.pinned) || state.key === ui.reached || countedIn.some((group) => groups.includes(group));
-  const matches = matchingRows(rows, ui.find, search).filter(passes);
+  const matches = groups ? rows.filter(passes) : matchingRows(rows, ui.find, search);
   const buries = matches.length >= height && matches.some(({ group }) => group === 'unknown');
   const folds = ui.find === '' && !groups && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
   const isFolded = (row: ListRow): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;
-  const shown = matches.filter((row) => !isFolded(row));
-  const withSubagents = (wanted: (row: ListRow) => boolean): ListRow[] =>
-    shown.flatMap((row) => (row.state.subagents.length > 0 ? [row, ...descendants(row, wanted)] : row));
+  const shown = folds ? matches.filter((row) => !isFolded(row)) : matches;
+  const withSubagents = (wanted: (row: ListRow) => boolean): ListRow[] => {
+    const listed: ListRow[] = [];
+    shown.forEach((row) =>
+      row.state.subagents.length > 0 ? listed.push(row, ...descendants(row, wanted)) : listed.push(row),
+    );
+    return listed;
+  };
   const everyone = shown.length < height && !folds && !isNarrow(size) ? withSubagents(() => true) : undefined;
   const isLive = ({ display, state }: ListRow): boolean =>
     state.key === ui.selected || ['waiting', 'active'].includes(groupOf(display));
   return {
     choices: everyone && everyone.length < height ? everyone : withSubagents(isLive),
-    folded: matches.filter(isFolded),
+    folded: folds ? matches.filter(isFolded) : [],
   };
 }
 

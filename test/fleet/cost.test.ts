@@ -50,7 +50,7 @@ test("a noisy session's row waits, but neither its change of state nor a quiet s
   }
   source.append(pathOf(1), said('Quiet'));
   await expect.poll(() => stateOf(fleet, '1').session.lastPrompt, PATIENT).toBe('Quiet');
-  expect(rows.size).toBe(5);
+  expect(rows.size).toBe(3);
   source.append(pathOf(0), jsonLines([{ kind: 'call', id: 'q', action: { type: 'question', questions: [] } }]));
   await expect
     .poll(() => stateOf(fleet, '0'), PATIENT)

@@ -1,7 +1,7 @@
 import type { Fleet } from '../../fleet/fleet.ts';
 import type { HostSpec } from '../../fleet/options.ts';
 import { logError } from '../../machine/log.ts';
-import type { SessionState } from '../../session/state.ts';
+import { onlyChanged, type SessionState } from '../../session/state.ts';
 import { asNumber } from '../../store/json.ts';
 import { readState, writeState } from '../../store/state-file.ts';
 import { memoised } from '../../text/memo.ts';
@@ -83,9 +83,10 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
     for (const listener of listeners) listener();
   }
 
+  const changed = onlyChanged();
   function onFleetChange(): void {
     const state = fleet.state();
-    noteWaits(state.sessions);
+    noteWaits(changed(state.sessions));
     for (const host of hosts) {
       if (state.hosts.find(({ name }) => name === host.name)?.link !== 'up') connected.delete(host.name);
       else if (!connected.has(host.name)) void checkBoot(host);

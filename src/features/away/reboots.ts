@@ -44,8 +44,10 @@ export class Reboots {
     const boot = this.#boots.get(host);
     if (!boot) return;
     const open: string[] = [];
-    for (const { key, verdict, host: own } of sessions) {
-      if (own !== host) continue;
+    const wereOpen = sessions.filter(
+      (state) => state.host === host && (state.verdict.state !== 'done' || this.#lastSeenOpen.has(state.key)),
+    );
+    for (const { key, verdict } of wereOpen) {
       if (verdict.state !== 'done') this.#lastSeenOpen.set(key, Infinity);
       else if (this.#lastSeenOpen.get(key) === Infinity) this.#lastSeenOpen.set(key, now);
       if (now - (this.#lastSeenOpen.get(key) ?? -Infinity) < SHUTDOWN_MS) open.push(key);

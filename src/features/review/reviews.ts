@@ -3,7 +3,7 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import type { HostSpec } from '../../fleet/options.ts';
 import type { FocusRequest } from '../../machine/terminals/terminal.ts';
 import type { UserTerminal } from '../../machine/terminals/user-terminal.ts';
-import type { SessionState } from '../../session/state.ts';
+import { onlyChanged, type SessionState } from '../../session/state.ts';
 import { readDiff, reviewCheckout, type CheckoutReview, type ReviewedFile } from './checkout.ts';
 import { findPullRequest, type PullRequest } from './pull-request.ts';
 import { openShell } from './shell.ts';
@@ -37,7 +37,8 @@ export class Reviews {
   readonly #listeners = new Set<() => void>();
   /** Loads run one at a time, so that the latest is also the last to be stored. */
   #queue: Promise<unknown> = Promise.resolve();
-  #inTurn = new Set<string>();
+  readonly #inTurn = new Set<string>();
+  readonly #changed = onlyChanged();
   #selection: { key: string; version: string } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
@@ -130,9 +131,9 @@ export class Reviews {
   }
 
   #onFleet(): void {
-    const { sessions } = this.#fleet.state();
-    const isInTurn = ({ verdict }: SessionState): boolean => verdict.state === 'active' || verdict.state === 'waiting';
-    for (const state of sessions) if (this.#inTurn.has(state.key) && !isInTurn(state)) void this.load(state);
-    this.#inTurn = new Set(sessions.filter(isInTurn).map(({ key }) => key));
+    for (const state of this.#changed(this.#fleet.state().sessions)) {
+      if (state.verdict.state === 'active' || state.verdict.state === 'waiting') this.#inTurn.add(state.key);
+      else if (this.#inTurn.delete(state.key)) void this.load(state);
+    }
   }
 }

@@ -1,6 +1,6 @@
 // Today's cost and the accounts' rate limits, for the header and for `usage`.
-import { forecastLimits, type LimitForecast } from '../../session/limit-forecast.ts';
-import { spentSince } from '../../session/recent-usage.ts';
+import { forecastLimits, hasOpenWindow, type LimitForecast } from '../../session/limit-forecast.ts';
+import { PACE_SPAN_MS, spentSince } from '../../session/recent-usage.ts';
 import { type SessionState, withSubagents } from '../../session/state.ts';
 import { memoised } from '../../text/memo.ts';
 import { type Clock, DAY, duration, MINUTE, timeOfDay } from '../clock.ts';
@@ -13,7 +13,7 @@ export type LimitsWording = 'long' | 'medium' | 'short';
 const NEARLY_SPENT_PERCENT = 80;
 
 const spentToday = memoised((sessions: readonly SessionState[], midnight: number) =>
-  spentSince(withSubagents(sessions), midnight),
+  spentSince(withSubagents(sessions.filter(({ lastActivity }) => lastActivity >= midnight)), midnight),
 );
 
 /** `≥` marks a sum that leaves something out: a model with no price, or today's sessions from before `since`. */
@@ -26,7 +26,16 @@ export function todayLine(sessions: readonly SessionState[], since: number, { no
 /** Sessions in one agent home share an account. */
 const accountsOf = memoised((sessions: readonly SessionState[], minute: number) => {
   const homes = new Map<string, SessionState[]>();
-  for (const state of sessions) {
+  const now = minute * MINUTE;
+  // Most of a long list is old, and says nothing of a limit or of the pace.
+  const bearing = withSubagents(sessions).some((state) => hasOpenWindow(state, now))
+    ? sessions.filter(
+        (state) =>
+          now - state.lastActivity <= 2 * PACE_SPAN_MS ||
+          withSubagents([state]).some((each) => hasOpenWindow(each, now)),
+      )
+    : [];
+  for (const state of bearing) {
     const home = `${state.host === 'local' ? '' : state.host}\0${state.home}`;
     if (!state.stale)
       homes
@@ -38,7 +47,7 @@ const accountsOf = memoised((sessions: readonly SessionState[], minute: number) 
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, members]) => {
       const { vendor, host } = members[0]!;
-      const windows = forecastLimits(members, minute * MINUTE).map((window) => ({
+      const windows = forecastLimits(members, now).map((window) => ({
         ...window,
         user: window.heaviest && labelText(labeller(sessions)(window.heaviest)),
       }));
