@@ -1,5 +1,5 @@
 import type { Machine, Source } from '../../source/source.ts';
-import { environment, type OperatingSystem, type ProcessTable } from '../system.ts';
+import { environment, type OperatingSystem, type Process, type ProcessTable } from '../system.ts';
 import { descriptors, readTexts } from './files.ts';
 import { Locks } from './locks.ts';
 import { ProcScanner } from './table.ts';
@@ -10,21 +10,24 @@ export function linux(source: Source, machine: Machine, now: () => number): Oper
   const locks = new Locks(source);
   let latest: ProcessTable | undefined;
 
+  async function folders(processes: readonly Process[]): Promise<(string | undefined)[]> {
+    if (processes.length === 0) return [];
+    const links = await source.readLinks(processes.map(({ pid }) => `/proc/${pid}/cwd`));
+    return links.map((folder) => folder?.replace(/ \(deleted\)$/, ''));
+  }
+
   return {
     table: async (watched, scope) => (latest = await scanner.scan(watched, scope === 'pids')),
 
     async details(processes) {
       const paths = processes.map(({ pid }) => `/proc/${pid}/environ`);
-      const environments = await readTexts(source, paths);
-      return environments.map((text) =>
-        text === undefined ? text : { cwd: undefined, env: environment(text.split('\0')) },
+      const [environments, cwds] = await Promise.all([readTexts(source, paths), folders(processes)]);
+      return environments.map((text, at) =>
+        text === undefined ? text : { cwd: cwds[at], env: environment(text.split('\0')) },
       );
     },
 
-    async folders(processes) {
-      const links = await source.readLinks(processes.map(({ pid }) => `/proc/${pid}/cwd`));
-      return links.map((folder) => folder?.replace(/ \(deleted\)$/, ''));
-    },
+    folders,
 
     async openFiles(processes) {
       const pids = processes.map(({ pid }) => pid);
