@@ -1,7 +1,8 @@
 // The past as the built dashboard shows it, in a real terminal.
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createWorld, eventually } from '../../cli/world.ts';
 import { claudeFile, codexFile, uuidOf } from './transcripts.ts';
 
@@ -119,4 +120,22 @@ test('R resumes in a new tmux window, and offers the repository when the folder 
   await screen.waitFor('Its folder is gone. Resume in ~/shop?');
   screen.type('\r');
   await eventually(resumed).toBe(`${repository} --resume ${A}\n`);
+});
+
+test("R resumes a remote session in that host's own tmux, which it starts if need be", async () => {
+  const world = worldWith();
+  const report = join(world.home, 'resumed');
+  world.add(claudeFile(A, [{ at: Date.now(), reply: 'ok' }], { cwd: world.home }));
+  world.program('claude', `echo "$PWD $* $TMUX" > '${report}'; exec sleep 60`);
+  const server = world.tmuxServer();
+  const hostSocket = join(world.home, `tmux-${process.getuid()}/default`);
+  onTestFinished(() => void spawnSync('tmux', ['-S', hostSocket, 'kill-server']));
+  const screen = world.terminal(['fleetwatch', '--no-local', '--exec', 'box=env -u TMUX'], server.env);
+  await screen.waitFor('R resume');
+  screen.type('R');
+  await screen.waitFor('Resumed in a new tmux window.');
+  await eventually(() => existsSync(report) && readFileSync(report, 'utf8')).toContain(
+    `${world.home} --resume ${A} ${hostSocket},`,
+  );
+  expect(server.tmux('list-windows', '-F', '#{window_name}')).toContain('box');
 });
