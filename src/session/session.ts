@@ -39,7 +39,7 @@ export interface Session {
   unknownRecords: Record<string, number>;
 }
 
-export interface Turn {
+interface Turn {
   phase: TurnPhase;
   /** Counts turns from 1. */
   number: number;

@@ -2,10 +2,29 @@
 import type { Process } from '../../machine/processes/inspector.ts';
 import { currentCalls } from '../../session/request.ts';
 import { asNumber, asText, type Json } from '../../store/json.ts';
-import { blocked, familyOf, isInTurn, resting, spread, UNSEEN, working } from '../liveness/evidence.ts';
-import type { Activity, FollowedSession, Held, LivenessContext, OpenCall, OwnPane } from '../liveness/index.ts';
-import { callShownIn, descendants, type Signal, type SessionObservation } from '../liveness/index.ts';
-import { hasFlag, hasTurnSince } from '../liveness/index.ts';
+import type {
+  Activity,
+  FollowedSession,
+  Held,
+  LivenessContext,
+  OpenCall,
+  OwnPane,
+  SessionObservation,
+  Signal,
+} from '../liveness/index.ts';
+import {
+  blocked,
+  callShownIn,
+  descendants,
+  familyOf,
+  hasFlag,
+  hasTurnSince,
+  isInTurn,
+  resting,
+  spread,
+  UNSEEN,
+  working,
+} from '../liveness/index.ts';
 import { DIALOG, DIALOG_TOP, RESUME_DIALOG, TURN_UNDER_WAY } from './dialogs.ts';
 
 /** A killed process leaves its last status behind, so one that cannot be checked is believed only this long. */

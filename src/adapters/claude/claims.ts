@@ -3,8 +3,16 @@ import type { Process } from '../../machine/processes/inspector.ts';
 import type { Presence } from '../../session/presence.ts';
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import type { Claim, Claims, LivenessContext, ProgramRule, SessionObservation } from '../liveness/index.ts';
-import { resting } from '../liveness/evidence.ts';
-import { argumentsTo, hasFlag, likelySession, nobody, START_SLACK_MS, unclaimed, unknown } from '../liveness/index.ts';
+import {
+  argumentsTo,
+  hasFlag,
+  likelySession,
+  nobody,
+  resting,
+  START_SLACK_MS,
+  unclaimed,
+  unknown,
+} from '../liveness/index.ts';
 import { statusTime, uncheckedStatus } from './activity.ts';
 import type { ClaudeState } from './records/state.ts';
 import { home } from './store.ts';
@@ -22,25 +30,19 @@ export const program: ProgramRule = {
   isHeadless: (args) => hasFlag(args, /^(-p|--print|--(input|output)-format(=.*)?)$/),
 };
 
-type ClaudeSessions = LivenessContext<ClaudeState>['sessions'];
+type ClaudeContext = LivenessContext<ClaudeState>;
+type ClaudeSessions = ClaudeContext['sessions'];
 
-export async function claims(context: LivenessContext<ClaudeState>): Promise<Claims<Json>> {
-  const { processes, sessions, transcripts } = context;
+export async function claims(context: ClaudeContext): Promise<Claims<Json>> {
+  const { processes, sessions } = context;
   const files = await readStatusFiles(context);
   const held: Claim<Json>[] = [];
   const known = [];
   for (const file of files ?? []) {
-    const [id, cwd, version] = [currentSessionOf(file, sessions), asText(file.cwd), asText(file.version)];
+    const id = currentSessionOf(file, sessions);
     const writer = processes && writerOf(file, processes);
-    if (writer) {
-      const [agent, followed] = [await context.agentOf(writer), sessions.get(id)];
-      const contextWindow = followed && (await configuredWindow(followed, context, agent));
-      const facts = transcripts.has(id) ? { cwd, contextWindow } : { cwd, version };
-      const because = 'its status file names a running process';
-      const claim = { id, agent, holder: holderOf(file), because, facts, mark: file };
-      const jobId = file.kind === 'bg' ? /^\w[\w-]*$/.exec(asText(file.jobId) ?? '')?.[0] : undefined;
-      held.push(jobId ? await attachable(claim, jobId, context) : claim);
-    } else if (!processes || (await isFromElsewhere(file, context))) known.push(...uncheckedStatus(id, file, context));
+    if (writer) held.push(await claimOf(id, file, writer, context));
+    else if (!processes || (await isFromElsewhere(file, context))) known.push(...uncheckedStatus(id, file, context));
   }
   // Two terminals can open one session. The one that is not at rest speaks for it, so it goes last.
   held.sort((a, b) => Number(b.mark?.status === 'idle') - Number(a.mark?.status === 'idle'));
@@ -53,16 +55,31 @@ export async function claims(context: LivenessContext<ClaudeState>): Promise<Cla
   const others = files ? nobody('no running process has it open') : unknown('its home has no status files');
   return {
     claims: held.filter(({ mark }) => !mark?.parkedJobId).map((claim) => withViewer(claim, held)),
+    // A terminal that only lists its background jobs has no row of its own.
     sessionless: (agent) => ({ holder: held.some((claim) => claim.agent === agent) ? 'background' : 'terminal' }),
     known: [...(files && processes ? leftAtRest(files, others, sessions) : []), ...known],
     others,
   };
 }
 
+async function claimOf(id: string, file: Json, writer: Process, context: ClaudeContext): Promise<Claim<Json>> {
+  const [agent, followed] = [await context.agentOf(writer), context.sessions.get(id)];
+  const contextWindow = followed && (await configuredWindow(followed, context, agent));
+  const facts = {
+    cwd: asText(file.cwd),
+    ...(context.transcripts.has(id) ? { contextWindow } : { version: asText(file.version) }),
+  };
+  const because = 'its status file names a running process';
+  const claim = { id, agent, holder: holderOf(file), because, facts, mark: file };
+  const jobId = file.kind === 'bg' ? /^\w[\w-]*$/.exec(asText(file.jobId) ?? '')?.[0] : undefined;
+  return jobId ? attachable(claim, jobId, context) : claim;
+}
+
 /** Up to 2.1.204 at least, `/clear` leaves the old id in the file (anthropics/claude-code#95439). 2.1.358 updates it. */
 function currentSessionOf(file: Json, sessions: ClaudeSessions): string {
   const id = asText(file.sessionId) ?? '';
-  if (!/^2\.1\.([12]?\d?\d)$/.test(asText(file.version) ?? '')) return id;
+  const mayBeStale = /^2\.1\.[12]?\d?\d$/.test(asText(file.version) ?? '');
+  if (!mayBeStale) return id;
   const leftAt = Math.max(sessions.get(id)?.session.lastEventAt ?? 0, asNumber(file.startedAt) ?? 0);
   // The process that cleared goes on writing its status, and one that only shares the folder does not.
   const writtenAt = (statusTime(file) ?? Infinity) + START_SLACK_MS;

@@ -1,8 +1,7 @@
 // How far each of a thread's open calls has got. The transcript is the same before and after an approval, so processes tell.
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
-import { type Agent, descendants, type OpenCall } from '../liveness/index.ts';
-import { START_SLACK_MS } from '../liveness/evidence.ts';
+import { type Agent, descendants, type OpenCall, START_SLACK_MS } from '../liveness/index.ts';
 import { type Asked, askedOf, type CodexContext, type CodexSession, type Hook } from './hooks.ts';
 import { findCall } from './records/tracking.ts';
 

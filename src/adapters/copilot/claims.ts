@@ -1,10 +1,9 @@
 // A process leaves `inuse.<pid>.lock` in the folder of a session that it starts. Newer versions also list open sessions.
 import { asObject, asTime } from '../../store/json.ts';
-import { type Agent, START_SLACK_MS } from '../liveness/index.ts';
+import type { Agent, Claim, Claims, LivenessContext, ProgramRule, Signal } from '../liveness/index.ts';
+import { hasFlag, hasTurnSince, likelySession, nobody, START_SLACK_MS, unclaimed, unknown } from '../liveness/index.ts';
 import { subagentSignal } from './activity.ts';
 import type { CopilotState } from './records/state.ts';
-import type { Claim, Claims, LivenessContext, ProgramRule, Signal } from '../liveness/index.ts';
-import { hasFlag, hasTurnSince, likelySession, nobody, unclaimed, unknown } from '../liveness/index.ts';
 import { home } from './store.ts';
 
 const CLOSED = nobody('no running process has it open');

@@ -4,9 +4,26 @@ import type { Process } from '../../machine/processes/inspector.ts';
 import { DEFAULT_TIMEOUTS } from '../../session/decide.ts';
 import type { Action } from '../../session/events.ts';
 import { currentCalls } from '../../session/request.ts';
-import { blocked, hasTurnSince, isInTurn, putsQuestion, resting, runsCall, spread } from '../liveness/index.ts';
-import type { Activity, Agent, FollowedSession, Held, LivenessContext } from '../liveness/index.ts';
-import { type OpenCall, type OwnPane, type Signal, working } from '../liveness/index.ts';
+import type {
+  Activity,
+  Agent,
+  FollowedSession,
+  Held,
+  LivenessContext,
+  OpenCall,
+  OwnPane,
+  Signal,
+} from '../liveness/index.ts';
+import {
+  blocked,
+  hasTurnSince,
+  isInTurn,
+  putsQuestion,
+  resting,
+  runsCall,
+  spread,
+  working,
+} from '../liveness/index.ts';
 import { dialogs, requestIn, RUNNING_COMMAND } from './dialogs.ts';
 import type { GeminiState } from './records/state.ts';
 

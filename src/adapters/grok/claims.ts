@@ -1,9 +1,17 @@
 // A terminal lists the session that it shows in `active_sessions.json`. Whatever runs a session keeps its event log open.
 import { asNumber, asObjects, asText, asTime } from '../../store/json.ts';
-import { agentThatWrote, COPIED, isInTurn, likelySession, nobody, unclaimed, UNSEEN } from '../liveness/evidence.ts';
-import { resting } from '../liveness/evidence.ts';
 import type { Claim, Claims, LivenessContext, ProgramRule } from '../liveness/index.ts';
-import { hasFlag } from '../liveness/index.ts';
+import {
+  agentThatWrote,
+  COPIED,
+  hasFlag,
+  isInTurn,
+  likelySession,
+  nobody,
+  resting,
+  unclaimed,
+  UNSEEN,
+} from '../liveness/index.ts';
 import { activity } from './activity.ts';
 import { readEventLog } from './event-log.ts';
 import { isCopied, relatedFacts } from './facts.ts';
