@@ -32,10 +32,11 @@ export function callRunBy(
 }
 
 /** With no pane and no command running. A hook or a reviewing model delays a call as a person does, hence the doubt. */
-export function findUnstarted(calls: readonly OpenCall[], quietMs: number): Activity {
+export function findUnstarted(calls: readonly OpenCall[], writtenAt: number, now: number): Activity {
   const call = calls.find(({ asks, action }) => asks && !seenRunning.has(action));
   if (!call) return {};
-  if (quietMs < REACTION_MS) return { signal: working('its transcript has a call under way'), unsettled: true };
+  const recheckAt = writtenAt + REACTION_MS;
+  if (now < recheckAt) return { signal: working('its transcript has a call under way'), recheckAt };
   return { signal: blocked('a call that can need approval has not started', { callId: call.id, doubtful: true }) };
 }
 

@@ -36,7 +36,7 @@ export async function activity(
   if (calls.length === 0) return {};
   const running = callRunBy(agent, calls, processes);
   if (running) return { signal: working('its command is running', { callId: running.id }) };
-  if (!agent.pane) return calls.some(putsQuestion) ? {} : findUnstarted(calls, now - (main.session.lastEventAt ?? 0));
+  if (!agent.pane) return calls.some(putsQuestion) ? {} : findUnstarted(calls, main.session.lastEventAt ?? 0, now);
 
   const dialog = dialogIn((await agent.pane.text()) ?? '');
   if (dialog === undefined) return { unsettled: true };

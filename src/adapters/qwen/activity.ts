@@ -37,7 +37,7 @@ export async function activity(
   const undecided = calls.filter((call) => call !== running);
   if (agent.pane) return findInPane(agent.pane, undecided, busy.length);
   if (running || calls.some(putsQuestion) || allowsEverything(agent)) return {};
-  return findUnstarted(calls, now - Math.max(...busy.map(({ session }) => session.lastEventAt ?? 0)));
+  return findUnstarted(calls, Math.max(...busy.map(({ session }) => session.lastEventAt ?? 0)), now);
 }
 
 async function findInPane(pane: OwnPane, calls: OpenCall[], sessionsInTurn: number): Promise<Activity> {
