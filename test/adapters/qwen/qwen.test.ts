@@ -13,6 +13,22 @@ const prompt = (text, more) => ({ type: 'user', provenance: 'real_user', message
 const telemetry = (uiEvent) => ({ type: 'system', subtype: 'ui_telemetry', systemPayload: { uiEvent } });
 const rowOf = async (...records) => (await rowsOn(sourceWith({ [TRANSCRIPT]: jsonLines(records) })))[0];
 
+test("a session and its subagent together have the tokens that Qwen's own telemetry counted", async () => {
+  const name = 'qwen/subagent/child-finished';
+  const { content } = loadMoment(name).files.find(({ path }) => /chats\/[^.]+\.jsonl$/.test(path));
+  const counted = (field) =>
+    [...content.matchAll(new RegExp(`"${field}":(\\d+)`, 'g'))].reduce((sum, [, count]) => sum + Number(count), 0);
+  const [
+    {
+      tokens,
+      subagents: [child],
+    },
+  ] = await replay(name);
+  expect(child).toMatchObject({ model: 'mock-1', tokens: { output: 80 } });
+  expect(tokens.input + child.tokens.input).toBe(counted('input_token_count'));
+  expect(tokens.output + child.tokens.output).toBe(counted('output_token_count'));
+});
+
 test("a side request's failure is not the turn's", async () => {
   const failure = (prompt_id) =>
     telemetry({ 'event.name': 'qwen-code.api_error', prompt_id, error_message: 'Too many' });
