@@ -24,7 +24,7 @@ export async function listScenarios(folder, filters) {
     for (const file of modulesIn(each)) files.set(basename(file, '.mjs'), resolve(each, file));
 
   const listed = [];
-  for (const group of [...files.keys()].sort()) {
+  for (const group of [...files.keys()].sort((a, b) => a.localeCompare(b))) {
     const path = files.get(group);
     const { scenarios, agents } = await loadScenarios(path);
     listed.push(...Object.keys(scenarios).map((key) => ({ name: `${group}/${key}`, path, key, agents })));

@@ -4,7 +4,7 @@ import { isInTurn, nobody, resting, START_SLACK_MS } from './evidence.ts';
 import type { FollowedSession, SessionObservation } from '../observation.ts';
 import type { Claim } from './liveness.ts';
 
-export interface Recognition<State> {
+interface Recognition<State> {
   /** `undefined` where the agent provably shows none of the sessions. */
   session: FollowedSession<State> | undefined;
   because: string;

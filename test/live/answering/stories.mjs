@@ -157,7 +157,11 @@ export function answeringStories(driver, vendor) {
       await agent.sees(asksToRun('touch next'));
       const isOver = (dashboard) => /Allowed: |Not sent: /.exec(dashboard.screen())?.[0];
       const said = await Promise.all(dashboards.map((each) => user.until('a result', () => isOver(each))));
-      stage.check('one-wins', said.sort(), ['Allowed: ', 'Not sent: ']);
+      stage.check(
+        'one-wins',
+        said.sort((a, b) => a.localeCompare(b)),
+        ['Allowed: ', 'Not sent: '],
+      );
       stage.check('ran-once', [workFile('log.txt'), workFile('next')], ['ran\n', null]);
     },
 
