@@ -138,8 +138,8 @@ const MACHINES = {
   },
 };
 
-describe.concurrent.for(Object.keys(MACHINES))('%s', (where) => {
-  test.for(SEEDS)('seed %i', { timeout: 300_000 }, async (seed, { expect, onTestFinished }) => {
+describe.for(Object.keys(MACHINES))('%s', (where) => {
+  test.concurrent.for(SEEDS)('seed %i', { timeout: 300_000 }, async (seed, { expect, onTestFinished }) => {
     const top = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'fleetwatch-model-')));
     const [home, cacheFolder] = [join(top, 'home'), join(top, 'cache')];
     let time = Date.now() - 60_000;
