@@ -48,9 +48,9 @@ async function whileWriting([codex, claude, ...writers], terminal) {
 }
 
 export default async function load() {
-  for (const [setting, flags, limit] of [
-    [`${WRITERS} agents each write ${RECORDS_A_SECOND} records a second`, [], 5],
-    ['The same with 2,000 sessions listed', ['--since', 'all'], 6.5],
+  for (const { setting, flags, limit } of [
+    { setting: `${WRITERS} agents each write ${RECORDS_A_SECOND} records a second`, flags: [], limit: 5 },
+    { setting: 'The same with 2,000 sessions listed', flags: ['--since', 'all'], limit: 6.5 },
   ]) {
     const { appends, waits, cpu } = await withFleet(WRITERS + 2, flags, whileWriting);
     report(`${setting}: a new wait reaches the screen`, spread(waits, ' ms'), '≤ 50 ms', median(waits) <= 50);

@@ -48,7 +48,7 @@ test('its sessions come, grow, are rewritten and go, each on its own', async () 
   const texts = Object.entries(byId()).map(([id, { session }]) =>
     [id, ...session.timeline.map(({ text }) => text)].join(),
   );
-  expect(texts.sort()).toEqual(['a,A,More', 'b,B', 'c,C', 'e,E']);
+  expect(texts.sort((a, b) => a.localeCompare(b))).toEqual(['a,A,More', 'b,B', 'c,C', 'e,E']);
   expect(byId().b).toBe(untouched);
 });
 

@@ -25,7 +25,7 @@ export interface RecordReader<State = unknown> {
   /** Turns one record into events, changing `state` in place. It may meet any JSON object, and may start in mid-file. */
   read(record: Json, state: State): SessionEvent[];
   /** Whether a line that opens so gives no events and leaves the state alone, so that it need not be parsed. */
-  skips?(opening: string): boolean;
+  skips?: (opening: string) => boolean;
   /**
    * Matches the opening of a line that holds only what a tool returned. Such lines are most of a transcript, and `search`
    * and `usage` leave them out, on a remote host with `awk`. So it must mean the same there: no `\d`, `(?:` or `{n}`.
