@@ -51,7 +51,7 @@ export class RunningContainers {
       const [output, errors, [status]] = await Promise.all([
         text(stdout),
         text(stderr),
-        once(child.process, 'exit', { signal }),
+        once(child.process, 'exit', { signal }) as Promise<unknown[]>,
       ]).catch(() => {
         throw new Unreachable('timeout', `${this.#program} does not answer`);
       });

@@ -19,7 +19,7 @@ function homeWithOneSession() {
 
 async function namespace() {
   const opened = await openMountNamespace();
-  onTestFinished(opened.close);
+  onTestFinished(() => opened.close());
   return opened;
 }
 

@@ -16,7 +16,7 @@ function sourceAt(address, env) {
 
 function engine() {
   const started = containerEngine();
-  onTestFinished(started.stop);
+  onTestFinished(() => started.stop());
   return started;
 }
 

@@ -11,7 +11,7 @@ import { pathResolver, stallingMounts } from './mounts.ts';
 /** A sweep over every path begins this often, whether or not anything was announced, unless the last is still under way. */
 const POLLS_PER_SWEEP = { notified: 8, polled: 5 };
 /** While notifications flow, a poll checks at most this many folders and as many files, which keeps idle CPU flat. */
-const MAX_SWEPT_PER_POLL = 40;
+const MAX_SWEPT_PER_POLL = 25;
 const MAX_LINKS_SUBSCRIBED = 200;
 /** After a sleep or a stop of this long, anything may have happened. */
 const LONG_PAUSE_MS = 10_000;

@@ -13,7 +13,7 @@ export interface TerminalApp {
   remedy?: string;
 }
 
-export interface AgentTerminal {
+interface AgentTerminal {
   env: ProcessDetails['env'];
   /** The agent, then its ancestors as far as they have a tty. An editor between them gives the agent a tty of its own. */
   lineage: readonly Process[];
