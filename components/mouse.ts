@@ -16,31 +16,33 @@ export function onMouseInput(store: DashboardStore, input: string): void {
     // A prompt is about the session that was selected when it opened.
     if (store.ui.prompt && !store.ui.prompt.passesKeys) return;
     store.holdRows();
-    if (button === LEFT_BUTTON) click(store, column - 1, row - 1);
-    if (button === WHEEL_UP || button === WHEEL_DOWN) scroll(store, column - 1, row - 1, button === WHEEL_UP ? -1 : 1);
+    const showError = (error: Error): void => store.showMessage(error.message);
+    if (button === LEFT_BUTTON) click(store, column - 1, row - 1).catch(showError);
+    if (button === WHEEL_UP || button === WHEEL_DOWN)
+      scroll(store, column - 1, row - 1, button === WHEEL_UP ? -1 : 1).catch(showError);
   }
 }
 
-function scroll(store: DashboardStore, x: number, y: number, by: number): void {
+async function scroll(store: DashboardStore, x: number, y: number, by: number): Promise<void> {
   const under = sectionAt(store, x, y)?.plan;
   if (under && !under.hasFocus) store.updateDrillIn({ section: under.section.name });
   const isText = store.screen.mode === 'page' || store.screen.drillIn?.focused.section.scrolls;
-  move(store, isText ? by * TEXT_ROWS_PER_NOTCH : by);
+  await move(store, isText ? by * TEXT_ROWS_PER_NOTCH : by);
 }
 
-function click(store: DashboardStore, x: number, y: number): void {
+async function click(store: DashboardStore, x: number, y: number): Promise<void> {
   const { list, header, roomy, frame, cursor } = store.screen;
   if (list) {
     const top = (header?.height ?? 0) + Number(roomy);
     const entry = thingAt(list.entries, y - top, (each) => entryHeight(each, frame.size))?.thing;
-    if (entry && 'row' in entry) move(store, list.choices.indexOf(entry.row) - cursor.index);
+    if (entry && 'row' in entry) await move(store, list.choices.indexOf(entry.row) - cursor.index);
   }
   const under = sectionAt(store, x, y);
   if (!under) return;
   const { section, head, first, end, cursor: before } = under.plan;
   store.updateDrillIn({ section: section.name });
   const item = thingAt(section.items.slice(first, end), under.offset - 1 - heightOf(head), ({ height = 1 }) => height);
-  if (item && !section.scrolls) move(store, section.items.indexOf(item.thing) - before.index);
+  if (item && !section.scrolls) await move(store, section.items.indexOf(item.thing) - before.index);
 }
 
 function sectionAt(

@@ -123,7 +123,9 @@ test('random trees draw the same bytes, by rows or on the grid', () => {
     return rows;
   };
   fc.assert(
-    fc.property(tree, (node) => void expect(outcome(patched, node)).toBe(outcome(stock, node))),
+    fc.property(tree, (node) => {
+      expect(outcome(patched, node)).toBe(outcome(stock, node));
+    }),
     { numRuns: 400, seed: 1 },
   );
   expect(Math.min(ways.rows, ways.grid)).toBeGreaterThan(80);

@@ -80,7 +80,7 @@ test('the header has the newest rate limits, without windows that have reset', (
     ],
   });
   const states = [
-    active('a', undefined, 9, { before: [report(10, 9)] }),
+    active('a', undefined, 9, { before: [report(41, 9)] }),
     finished('b', '', 1, { before: [report(42, 2)] }),
   ];
   expect(drawn(states, [120, 20]).split('\n')[0]).toMatch(/ codex 5h 42% resets 15:00 · 7d 12% resets in 3d {3}14:32$/);

@@ -25,7 +25,7 @@ export async function openShell(
 ): Promise<void> {
   const there = ['sh', '-c', IN_FOLDER, 'sh', folder, command];
   const argv = transport?.interactive(quoteArgv(there, 'any')) ?? there;
-  if (!terminal.tmux) return suspend(async () => void (await runOnTerminal(argv, terminal)));
+  if (!terminal.tmux) return suspend(() => runOnTerminal(argv, terminal).then(() => {}));
   const { status } = await terminal.tmux.run(['new-window', '-n', escapeFormat(oneLine(windowName)), '--', ...argv]);
   if (status !== 0) throw new Error('tmux could not open a window.');
 }

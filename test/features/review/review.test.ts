@@ -42,7 +42,7 @@ function repository(
     env,
     source,
     sh,
-    review: (cwd = root, startedAt = undefined) => reviewCheckout(source, cwd, startedAt),
+    review: (cwd = root, startedAt?: number) => reviewCheckout(source, cwd, startedAt),
   };
 }
 
