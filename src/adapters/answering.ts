@@ -53,12 +53,12 @@ export interface Delivery extends HomeAccess {
 }
 
 export interface PaneInput {
-  look(): Promise<PaneView>;
+  look(): Promise<InputPaneView>;
   /** Hands the agent these bytes, unless it has ended or its cursor has moved since `view`. Resolves to whether it did. */
-  write(bytes: string, view?: PaneView): Promise<boolean>;
+  write(bytes: string, view?: InputPaneView): Promise<boolean>;
 }
 
-export interface PaneView {
+export interface InputPaneView {
   /** The screen's rows, with their colour sequences. */
   rows: string[];
   /** Counted from 0. */

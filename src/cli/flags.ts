@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { Grouping } from '../features/history/usage/groupings.ts';
+import type { UsageGrouping } from '../features/history/usage/groupings.ts';
 import type { Choice } from '../session/reply.ts';
 import { parseExec, parseHosts, parseSince, parseVendors, type RemoteHost, DEFAULT_SINCE, VENDORS } from './values.ts';
 
@@ -25,7 +25,7 @@ export interface Flags {
   project?: string;
   unclear?: boolean;
   toolOutput?: boolean;
-  by?: Grouping;
+  by?: UsageGrouping;
   format?: 'stream-json' | 'markdown';
   redact?: boolean;
   timeout?: number;

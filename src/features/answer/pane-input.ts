@@ -1,6 +1,6 @@
 // The only code that writes to a pane. It pastes a buffer and never sends keys: copy mode would take keys for itself,
 // and synchronize-panes would copy them to the window's other panes.
-import { type PaneInput, type PaneView, Refusal } from '../../adapters/answering.ts';
+import { type PaneInput, type InputPaneView, Refusal } from '../../adapters/answering.ts';
 import { createInspector } from '../../machine/processes/index.ts';
 import { type TmuxCommand, TmuxServer } from '../../machine/terminals/tmux/server.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -29,7 +29,7 @@ export async function paneInput({ host, machine }: Channel, { presence }: Sessio
   if (isInputOff !== '0') throw new Refusal("its pane's input is turned off");
 
   return {
-    async look(): Promise<PaneView> {
+    async look(): Promise<InputPaneView> {
       const { stdout } = await tmux.run(show(CURSOR), ['capture-pane', '-p', '-e', '-t', pane.id]);
       const [cursor = '', ...rows] = stdout.split('\n');
       const [x = -1, y = -1] = cursor.split(' ').map(Number);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Source } from '../../machine/source/source.ts';
 import { asNumber, type Json } from '../json.ts';
 import { Unreadable } from '../store.ts';
-import { connect, type Connection, type SqlValue } from './engine.ts';
+import { connect, type SqliteConnection, type SqlValue } from './engine.ts';
 import { Pages } from './pages.ts';
 
 const MAX_RESTARTS = 50;
@@ -19,7 +19,7 @@ const PAGES_MISSING = new Error('pages are missing');
 export class Database {
   readonly #pages: Pages;
   readonly #wanted = new Set<number>();
-  #connecting: Promise<Connection> | undefined;
+  #connecting: Promise<SqliteConnection> | undefined;
   /** The end of the line of calls to `#pages`. */
   #queue: Promise<unknown> = Promise.resolve();
   #transactions = 0;
@@ -84,13 +84,13 @@ export class Database {
 
 /** What a transaction can ask. The SQL is always fleetwatch's own, and text from a transcript only ever a bound value. */
 export class Queries {
-  readonly #connection: Connection;
+  readonly #connection: SqliteConnection;
   readonly #pages: Pages;
   readonly #wanted: Set<number>;
   /** What earlier runs of this transaction found, while the state is the same. */
   #answers = { version: -1, rows: new Map<string, Json[]>() };
 
-  constructor(connection: Connection, pages: Pages, wanted: Set<number>) {
+  constructor(connection: SqliteConnection, pages: Pages, wanted: Set<number>) {
     this.#connection = connection;
     this.#pages = pages;
     this.#wanted = wanted;

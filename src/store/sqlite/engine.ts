@@ -17,16 +17,16 @@ let running: { pages: Pages; missing?: number } | undefined;
 let loading: Promise<Sqlite3Static> | undefined;
 
 /** Loading takes a tenth of a second and some 15 MB, so it waits for the first database. */
-export async function connect(pages: Pages): Promise<Connection> {
+export async function connect(pages: Pages): Promise<SqliteConnection> {
   loading ??= import('@sqlite.org/sqlite-wasm').then(async ({ default: load }) => withFileSystem(await load()));
   // Node has no WebAssembly under `--jitless`, and cannot reserve its memory under a tight `ulimit -v`.
   const sqlite = await loading.catch((error: Error) => {
     throw new Unreadable(`SQLite could not be loaded (${error.message})`);
   });
-  return new Connection(sqlite, pages);
+  return new SqliteConnection(sqlite, pages);
 }
 
-export class Connection {
+export class SqliteConnection {
   readonly #sqlite: Sqlite3Static;
   readonly #pages: Pages;
   readonly #statements = new Map<string, PreparedStatement>();

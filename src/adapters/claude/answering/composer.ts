@@ -2,7 +2,7 @@
 // while the composer holds text, every key goes to that text even if a dialog opens, and Esc can only deny.
 import { stripVTControlCharacters } from 'node:util';
 import type { Json } from '../../../store/json.ts';
-import { type Delivery, type PaneView, pollFor, Refusal } from '../../answering.ts';
+import { type Delivery, type InputPaneView, pollFor, Refusal } from '../../answering.ts';
 import { readStatus } from './requests.ts';
 
 const REDRAWS_MS = 5000;
@@ -75,7 +75,7 @@ function isAtRest({ status }: Json): boolean {
 }
 
 /** The text between the two rules around the cursor; `undefined` unless that is the composer, taking a prompt. */
-export function composerText({ rows, cursor }: PaneView): string | undefined {
+export function composerText({ rows, cursor }: InputPaneView): string | undefined {
   const plain = rows.map((row) => stripVTControlCharacters(row));
   const top = plain.findLastIndex((row, y) => y < cursor.y && RULE.test(row));
   const bottom = plain.findIndex((row, y) => y > cursor.y && RULE.test(row));

@@ -14,7 +14,7 @@ const DEQUEUES_MS = 25_000;
 /** A declined item ends within milliseconds, and an allowed one only when its command does. */
 const DECLINE_SHOWS_MS = { expected: 3000, unexpected: 250 };
 
-interface Link {
+interface ThreadLink {
   client: DaemonClient;
   threads: DaemonThreads;
   /** The notifications so far. */
@@ -38,7 +38,7 @@ export const answering: Answering = {
 /** Each write has a link of its own, so what it checks is fresh and the link that watches never writes. */
 async function withDaemon(
   delivery: Delivery,
-  act: (link: Link) => Promise<void>,
+  act: (link: ThreadLink) => Promise<void>,
   otherwise?: () => Promise<void>,
 ): Promise<void> {
   const heard: DaemonMessage[] = [];
@@ -57,7 +57,7 @@ async function withDaemon(
   }
 }
 
-async function answer(link: Link, delivery: Delivery, answerId: string, decision: Decision): Promise<void> {
+async function answer(link: ThreadLink, delivery: Delivery, answerId: string, decision: Decision): Promise<void> {
   const { client, threads, threadId } = link;
   await threads.joinAsking([threadId]);
   const request = threads.requests(threadId).find((open) => threads.describe(open)?.answerId === answerId);
@@ -76,7 +76,7 @@ async function answer(link: Link, delivery: Delivery, answerId: string, decision
 }
 
 /** The daemon says that a request is resolved, and not by whom. How a command or a patch then ends does say. */
-async function checkOursWon({ heard, client }: Link, request: OpenRequest, decision: Decision): Promise<void> {
+async function checkOursWon({ heard, client }: ThreadLink, request: OpenRequest, decision: Decision): Promise<void> {
   const isDenial = decision.type === 'deny';
   const { method, params } = request;
   // A request with its own `approvalId` is about one step of an item, which goes on either way.
@@ -99,7 +99,7 @@ async function checkOursWon({ heard, client }: Link, request: OpenRequest, decis
 }
 
 /** The daemon takes `!` and `/` as text, and leaves the terminal's draft alone. In mid-turn the prompt joins that turn. */
-async function send({ client, threads, threadId }: Link, delivery: Delivery, text: string): Promise<void> {
+async function send({ client, threads, threadId }: ThreadLink, delivery: Delivery, text: string): Promise<void> {
   if (threads.family(threadId).some(({ activity }) => activity === 'asking'))
     throw new Refusal('a dialog is open in its pane');
   delivery.markSent();
@@ -119,7 +119,7 @@ async function queue(delivery: Delivery, text: string): Promise<void> {
   if (!(await pollFor(hasBegun, DEQUEUES_MS))) throw new Error('no turn has started, and it may wait in the queue');
 }
 
-async function interrupt({ client, threads, threadId }: Link, delivery: Delivery): Promise<void> {
+async function interrupt({ client, threads, threadId }: ThreadLink, delivery: Delivery): Promise<void> {
   if (threads.family(threadId)[0]?.activity === 'resting') throw new Refusal('no turn is under way');
   const [turn] = asObjects((await client.call('thread/turns/list', { threadId, limit: 1 })).data);
   delivery.markSent();

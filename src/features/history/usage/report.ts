@@ -4,7 +4,7 @@ import { tokensInRow } from '../../../session/row.ts';
 import { addTokens } from '../../../session/usage.ts';
 import type { ScannedSession } from '../scan/index.ts';
 import { MINUTE_MS } from './digest.ts';
-import { type Grouping, isPeriod } from './groupings.ts';
+import { type UsageGrouping, isPeriod } from './groupings.ts';
 
 type UsedSession = ScannedSession<'usage'>;
 
@@ -23,7 +23,7 @@ export interface UsageGroup {
 }
 
 export interface UsageReport {
-  by: Grouping;
+  by: UsageGrouping;
   /** Periods in order of time, and anything else with the dearest first. */
   groups: UsageGroup[];
   total: UsageGroup;
@@ -40,7 +40,7 @@ interface UsageJson extends Pick<Row, 'tokens' | 'cost_usd'> {
 /** Sums the requests made since `from`, which is on our clock. */
 export function usageReport(
   scanned: readonly UsedSession[],
-  by: Grouping,
+  by: UsageGrouping,
   from: number,
   isWanted: (root: UsedSession) => boolean,
 ): UsageReport {
