@@ -14,7 +14,10 @@ export function answerFlags(): Option[] {
 
 /** Several questions are answered in turn, each by either flag, so both flags add to one list. */
 function choiceFlag(flags: string, description: string, parse: (text: string) => Choice): Option {
-  const option = new Option(flags, description).argParser((text, before: Choice[] = []) => [...before, parse(text)]);
+  const option = new Option(flags, description).argParser((text, before?: Choice[]) => [
+    ...(before ?? []),
+    parse(text),
+  ]);
   return Object.assign(option, { attributeName: () => 'choices' });
 }
 
