@@ -47,12 +47,15 @@ test('a second scan reads nothing', async () => {
   expect(await scanned(await warmed())).toEqual({ found: { a: 3, b: 20 }, asked: {} });
 });
 
-test('of a session in use, it reads only what is new', async () => {
+// Its old bytes are read again, but only for the checksum that finds an edit in place.
+test('of a session in use, it decodes only what is new', async () => {
   const source = await warmed();
   source.append(pathOf('b'), calls(1));
-  const { found, asked } = await scanned(source);
+  const agent = plainAgent();
+  const decode = vi.spyOn(agent, 'read');
+  const { found, asked } = await scanned(source, { adapters: [agent] });
   expect([found, Object.keys(asked)]).toEqual([{ a: 3, b: 21 }, ['b']]);
-  expect(asked.b).toBeLessThan(calls(2).length);
+  expect(decode).toHaveBeenCalledTimes(filler(1).length);
 });
 
 test.each([
