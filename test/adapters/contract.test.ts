@@ -8,8 +8,10 @@ import { watchFleet } from '../../src/fleet/open.ts';
 import { applyEvent, applyForAudit, emptySession } from '../../src/session/fold.ts';
 import { MemorySource } from '../../src/machine/source/memory.ts';
 import { isObject, parseJson } from '../../src/store/json.ts';
+import { isDatabase } from '../live/snapshot/database.mjs';
 import { unpack } from '../live/snapshot/pack.mjs';
 import { nameOf, optionsFor, statesOn } from '../support/fleet.ts';
+import { contentOf } from '../support/sqlite.ts';
 
 const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');
 const SCENARIOS = join(import.meta.dirname, '../live/scenarios');
@@ -24,6 +26,7 @@ const throughJson = (value) => JSON.parse(JSON.stringify(value));
 /** The files at the end of each scenario, all in one home. */
 async function storeOf(adapter) {
   const ends = textsIn(join(SNAPSHOTS, adapter.vendor)).map((text) => unpack(text).at(-1));
+  if (keepsDatabase(adapter)) return databasesOf(adapter, ends);
   const files = [...new Map(ends.flatMap((moment) => moment.files.map((file) => [file.path, file]))).values()];
   const home = `${adapter.home({ home: HOME, env: {} })}/`;
   const names = await Promise.all(
@@ -41,6 +44,25 @@ async function storeOf(adapter) {
     return source;
   };
   return { transcripts, newSource };
+}
+
+const keepsDatabase = ({ folders }) => isDatabase(folders[0]);
+
+/** Each scenario has a database of its own at one path, and only the store can tell its records apart. */
+async function databasesOf(adapter, moments) {
+  const transcripts = [];
+  for (const recorded of moments.flatMap(({ files }) => files.filter(({ path }) => isDatabase(path)))) {
+    const [source, { path }] = [new MemorySource(), recorded];
+    source.write(path, await contentOf(recorded));
+    const store = adapter.store({ home: adapter.home({ home: HOME, env: {} }), source, readSize: 2 ** 20 });
+    await store.update([{ path, file: (await source.stat([path]))[0] }]);
+    for (const transcript of store.transcripts.values()) {
+      const records = [];
+      for await (const batch of store.read(transcript, {})) records.push(...batch.records.map(({ record }) => record));
+      transcripts.push({ id: transcript.id, path, records: throughJson(records) });
+    }
+  }
+  return { transcripts, newSource: () => new MemorySource() };
 }
 
 function sessionsByKey(states) {
@@ -79,7 +101,7 @@ describe.for(adapters)('$vendor', async (adapter) => {
     return records.flatMap((record) => adapter.read(record, state));
   };
 
-  const appends = { timeout: 180_000, skip: transcripts.every(({ format }) => format) };
+  const appends = { timeout: 180_000, skip: keepsDatabase(adapter) || transcripts.every(({ format }) => format) };
   test('gives the same sessions however the bytes are split into appends', appends, async () => {
     const whole = await statesOn(source, { adapters: [adapter] });
     const shown = new Set(whole.flatMap((state) => [state, ...state.subagents]).map((state) => state.transcript));

@@ -9,8 +9,12 @@ import type { ReachedHost } from './host.ts';
 /** Where an agent's transcripts were looked for, and the homes of its running copies that were not. */
 export async function homeFindings(adapter: Adapter, host: ReachedHost): Promise<Finding[]> {
   const homes = host.state.homes.filter(({ vendor }) => vendor === adapter.vendor);
-  const listings = await host.spec.source.list(homes.map(({ folder }) => folder));
-  const looked = homes.map((home, index) => describeHome(adapter, home, listings[index] !== undefined));
+  const [{ source }, paths] = [host.spec, homes.map(({ folder }) => folder)];
+  // A database is a file, and its store warns if it cannot be read.
+  const [listings, files] = await Promise.all([source.list(paths), source.stat(paths)]);
+  const looked = homes.map((home, index) =>
+    describeHome(adapter, home, (listings[index] ?? files[index]) !== undefined),
+  );
   const elsewhere = (await homesInUse(adapter, host)).filter((path) => !homes.some(({ home }) => home === path));
   const missed = elsewhere.map((path) => ({
     topic: 'not watched',

@@ -26,6 +26,8 @@ const DATABASE_HEADER_BYTES = 100;
 /** Up to this many new frames are read whole. For more, the index says which pages they hold, in four bytes each. */
 const MAX_FRAMES_READ_WHOLE = 32;
 const MAX_SCAN_BYTES = 2 ** 20;
+/** On a remote host each range costs two processes, so ranges of the main file this near each other are read as one. */
+const MAX_GAP_PAGES = 4;
 const MAX_READ_AHEAD_PAGES = 256;
 
 /** The first bytes of a database's files. */
@@ -53,7 +55,7 @@ export class Pages {
   #commit: WalCommit = { frames: 0, pageCount: 0, checksum: [0, 0] };
   /** For each page in the log, its latest frame. */
   readonly #frameOf = new Map<number, number>();
-  /** In the order in which they were read. */
+  /** The least recently used first. */
   readonly #cache = new Map<number, Buffer>();
   #isVerified = true;
 
@@ -76,7 +78,9 @@ export class Pages {
 
   /** Pages count from 1. `undefined` for one that must be fetched first. */
   get(page: number): Buffer | undefined {
-    return this.#cache.get(page);
+    const data = this.#cache.get(page);
+    if (data && this.#cache.delete(page)) this.#cache.set(page, data);
+    return data;
   }
 
   /** Moves on to the latest commit. In the middle of a write with a rollback journal there is none, and it closes. */
@@ -107,21 +111,24 @@ export class Pages {
   async fetch(wanted: Iterable<number>): Promise<void> {
     const [{ pageSize }, wal] = [this, this.#heads?.wal];
     if (!this.isOpen) return;
-    const pages = new Set([...wanted].flatMap((page) => this.#withReadAhead(page)));
+    const pages = [...wanted].flatMap((page) => this.#withReadAhead(page));
+    const missing = new Set(pages.filter((page) => !this.#cache.has(page)).sort((a, b) => a - b));
     const runs: (ByteRange & { first: number })[] = [];
-    for (const first of [...pages].filter((page) => !this.#cache.has(page)).sort((a, b) => a - b)) {
+    for (const first of missing) {
       const [frame, last] = [this.#frameOf.get(first), runs.at(-1)];
       const path = frame && wal ? `${this.#path}-wal` : this.#path;
       const offset = frame && wal ? frameOffset(wal, frame) + FRAME_HEADER_BYTES : (first - 1) * pageSize;
-      if (last?.path === path && last.offset + last.length === offset) last.length += pageSize;
+      const isNear = last?.path === path && !frame && offset - last.offset - last.length <= MAX_GAP_PAGES * pageSize;
+      if (isNear) last.length = offset + pageSize - last.offset;
       else runs.push({ first, path, offset, length: pageSize });
     }
     const answers = await this.#read(runs);
     this.#isVerified &&= runs.length === 0;
     // A page beyond the file's end is given as empty. Either the check will fail, or the engine will report the damage.
     for (const [at, { first, length }] of runs.entries())
-      for (let start = 0; start < length; start += pageSize)
-        this.#cache.set(first + start / pageSize, (answers[at] ?? EMPTY).subarray(start, start + pageSize));
+      for (let page = first, start = 0; start < length; page++, start += pageSize)
+        if (page === first || !this.#frameOf.has(page))
+          this.#cache.set(page, (answers[at] ?? EMPTY).subarray(start, start + pageSize));
   }
 
   /** Checks the pages that were fetched since the last check. If they may be of another state, it discards all and closes. */
@@ -140,7 +147,7 @@ export class Pages {
     this.#forget();
   }
 
-  /** Drops the pages that were read longest ago. */
+  /** Drops the pages that were used longest ago. */
   trim(maxBytes: number): void {
     for (const page of this.#cache.keys()) {
       if (this.#cache.size * this.pageSize <= maxBytes) return;

@@ -27,6 +27,8 @@ export interface DatabaseLayout<Cursor> {
   read(sql: Queries, id: string, after: Cursor | undefined): RecordBatch<Cursor> & { hasMore: boolean };
   /** A cursor from which `read` gives the record at this offset, and just enough besides to make sense of it. */
   cursorAt?(offset: number): Cursor;
+  /** A cursor from which `read` gives the session's facts and its last few records: enough for a row. */
+  tail?: Cursor;
 }
 
 export interface ListedSession extends Pick<Transcript, 'id' | 'parent'> {
@@ -87,8 +89,8 @@ class DatabaseStore<Cursor> implements SessionStore<Cursor> {
     }
   }
 
-  async *read({ id }: Transcript, { after }: ReadRange<Cursor>): AsyncGenerator<RecordBatch<Cursor>> {
-    for (let cursor = after, hasMore = true; hasMore;) {
+  async *read({ id }: Transcript, { after, until }: ReadRange<Cursor>): AsyncGenerator<RecordBatch<Cursor>> {
+    for (let cursor = after, hasMore = until !== 0; hasMore;) {
       const from = cursor;
       const batch = await this.#database.read((sql) => this.#layout.read(sql, id, from));
       ({ cursor, hasMore } = batch);
@@ -98,6 +100,12 @@ class DatabaseStore<Cursor> implements SessionStore<Cursor> {
 
   rangeAround(_transcript: Transcript, { offset }: RecordPlace): ReadRange<Cursor> {
     return { after: this.#layout.cursorAt?.(offset) };
+  }
+
+  /** Over a link, fifty whole sessions would hold up the first rows for seconds. The tail alone stands in for each. */
+  ends(): { head: ReadRange<Cursor>; tail: ReadRange<Cursor> } | undefined {
+    const { tail } = this.#layout;
+    return tail && this.#context.isRemote ? { head: { until: 0 }, tail: { after: tail } } : undefined;
   }
 
   async #list(files: readonly (FileInfo | undefined)[]): Promise<ListedSession[]> {

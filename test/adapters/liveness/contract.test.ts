@@ -43,6 +43,11 @@ const NEEDS_ITS_PROCESS = [
   'codex/edge-plan-dialog/asked',
   'codex/edge-saved-rules/prompted',
   'copilot/watched-elicitation/asked',
+  // Goose stores nothing of a call until it has a result.
+  'goose/approval-given/pending',
+  'goose/outside-tmux/pending',
+  'goose/resume/pending',
+  'goose/two-in-one-folder/both-open',
 ];
 
 const waitsIn = ({ truths }: Moment) => truths.filter(({ state }) => state === 'waiting').length;

@@ -49,7 +49,7 @@ function processes(boot, boxEnv) {
     return {
       pid,
       parentPid: Number(fields[1]),
-      argv: words(`${folder}/cmdline`),
+      argv: words(`${folder}/cmdline`).map((word) => word.replace(/^(\w+_API_KEY=).*/, '$1[cut]')),
       startedAt: boot + fields[19] * 10,
       startTicks: fields[19],
       tty: device ? `/dev/pts/${(device & 0xff) | ((device >>> 12) & 0xfff00)}` : undefined,
