@@ -7,7 +7,6 @@ import { FileList, isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import { DEFAULT_STALLED_AFTER_MS } from '../session/concerns.ts';
 import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
-import { pricesFingerprint } from '../session/pricing/prices.ts';
 import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
 import { Checkpoints } from '../session/transcript/checkpoints.ts';
 import { Cache } from '../store/cache.ts';
@@ -56,7 +55,7 @@ export class HostScanner {
     this.#options = options;
     this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
     this.#hostCache = this.#cache?.within(transport?.id ?? '');
-    const checkpoints = this.#cache && new Checkpoints(this.#cache, `${transport?.id ?? ''}\n${pricesFingerprint()}`);
+    const checkpoints = this.#cache && new Checkpoints(this.#cache, transport?.id ?? '');
     const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
     const isRemote = transport !== undefined;
     this.#unopened = new OpenQueue({ isRemote, isWatching: historyQueue !== undefined });

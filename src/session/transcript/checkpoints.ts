@@ -1,5 +1,6 @@
 import type { Cache } from '../../store/cache.ts';
 import type { Transcript } from '../../store/store.ts';
+import { pricesFingerprint } from '../pricing/prices.ts';
 import { HOTSPOTS_IN_A_ROW } from '../reads/hotspots.ts';
 import type { Session } from '../session.ts';
 import { type FoldedTranscript, isCurrent } from './folded.ts';
@@ -17,7 +18,8 @@ export class Checkpoints {
   /** `namespace` keeps apart the checkpoints of one path: each host's, say. */
   constructor(cache: Cache, namespace: string) {
     this.#cache = cache;
-    this.#namespace = namespace;
+    // A folded session holds dollars.
+    this.#namespace = `${namespace}\n${pricesFingerprint()}`;
   }
 
   /** With `rowOnly`, one that is current comes without its detail, and must not be folded into or saved. */

@@ -51,8 +51,11 @@ const OPENING = {
 };
 const TENTH_SECOND = { ...OPENING, 'shop:release': 'approve', etl: 'idle', website: 'idle' };
 
-test('each story is played once, and each vendor plays one', async () => {
-  const casts = await Promise.all(adapters.map(async (adapter) => (await adapter.demo()).stories));
+test('each story is played once, and each vendor that keeps files plays one', async () => {
+  // The demo writes text files, and these keep a database.
+  expect(adapters.filter(({ demo }) => !demo).map(({ vendor }) => vendor)).toEqual(['opencode', 'kilo', 'goose']);
+  const playing = adapters.filter(({ demo }) => demo);
+  const casts = await Promise.all(playing.map(async (adapter) => (await adapter.demo()).stories));
   expect(casts.flat().sort()).toEqual(Object.keys({ ...waiting, ...working, ...resting }).sort());
   expect(casts.filter((stories) => stories.length === 0)).toEqual([]);
 });

@@ -126,7 +126,9 @@ export function read(record: Json, rollout: Rollout): SessionEvent[] {
 
 /** A record has no id of its own, so it is known by its time and by whatever tells it from others of that instant. */
 function identityOf(record: Json): string | undefined {
-  const { type, call_id, response_id, turn_id, message, info, item } = asObject(record.payload);
+  const { type, role, call_id, response_id, turn_id, message, info, item } = asObject(record.payload);
+  // These may be skipped unread, so they must leave no trace.
+  if (record.type === 'world_state' || type === 'reasoning' || role === 'developer') return undefined;
   const mark =
     record.ordinal ??
     call_id ??

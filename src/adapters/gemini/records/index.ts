@@ -20,7 +20,10 @@ export function skips(opening: string): boolean {
 }
 
 export function read(record: Json, state: GeminiState): SessionEvent[] {
-  if (record.$rewindTo !== undefined || (record.type === 'user' && asObjects(record.content)[0]?.functionResponse))
+  if (
+    record.$rewindTo !== undefined ||
+    (record.type === 'user' && asObjects(record.content)[0]?.functionResponse !== undefined)
+  )
     return [];
   noteOpening(state.opening, record);
   if (record.type !== undefined) return readMessage(record, state);
