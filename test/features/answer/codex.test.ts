@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
-import { createWorld, eventually } from '../../cli/world.ts';
+import { createWorld, eventually, SOON } from '../../cli/world.ts';
 import { rollout, threadId } from '../../support/rollout.ts';
 
 const ID = threadId(1);
@@ -130,6 +130,6 @@ test('a watcher shows the next request as soon as one is answered elsewhere, and
   resolve(0, 'completed');
   await eventually(needs).toBe('run two');
   finishTurn();
+  await expect.poll(needs, SOON).toBeNull();
   await eventually(clients).toBe(0);
-  expect(needs()).toBeNull();
 });
