@@ -4,7 +4,7 @@ import { parse, type Statement } from 'unbash';
 export const MAX_COMMAND_LENGTH = 128 * 1024;
 
 /** A command's length times its substitutions: the parser scans the rest again for each `$(` that is left open. */
-export const MAX_RESCANNED_LENGTH = 1_000_000;
+const MAX_RESCANNED_LENGTH = 1_000_000;
 
 /** How deep groups, loops and shells within shells are followed. */
 export const MAX_NESTING = 32;

@@ -91,7 +91,7 @@ export function labelCell(row: ListRow, width: number, selected: boolean): Line 
   return labelLine(row, width, selected ? 'selected' : standsOut ? 'strong' : 'plain');
 }
 
-export const branchOf = (state: SessionState, { reviewOf }: Frame): string =>
+const branchOf = (state: SessionState, { reviewOf }: Frame): string =>
   reviewOf?.(state)?.checkout?.branch ?? state.session.meta.branch ?? '';
 
 const cachedRow = memoised((_state: SessionState, _look: string, _review: unknown): { cells?: RowCell[] } => ({}));

@@ -63,5 +63,5 @@ test('the drill-in, the export and the audit read through it', async () => {
   expect(events).toMatchObject(table.a);
   const scanned = [];
   await scan(optionsFor(holding(table), { adapters }), { kind: 'audit' }, { onSession: ({ id }) => scanned.push(id) });
-  expect(scanned.sort()).toEqual(['a', 'b']);
+  expect(scanned.toSorted((a, b) => a.localeCompare(b))).toEqual(['a', 'b']);
 });

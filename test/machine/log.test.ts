@@ -10,7 +10,7 @@ test('no part of a message reaches the log, even one that looks like a stack fra
   openLog(join(folder, 'log'));
   const quoting = () => new SyntaxError('bad input\n    at secret (/secret.js:1:2)\nsecret');
   const reworded = quoting();
-  void reworded.stack;
+  expect(reworded.stack).toContain('secret');
   reworded.message = 'other words';
   for (const error of [quoting(), reworded, 'secret']) logError('failed', error);
 

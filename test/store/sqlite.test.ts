@@ -44,7 +44,11 @@ function newBank(settings) {
 /** A `sqlite3` that stays open. `run` resolves once its statements are done. */
 function openWriter(path) {
   const child = spawn('sqlite3', [path], { stdio: ['pipe', 'pipe', 'inherit'] });
-  onTestFinished(async () => void (await Promise.all([once(child, 'close'), child.kill('SIGKILL')])));
+  const closed = once(child, 'close');
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await closed;
+  });
   child.stdin.on('error', () => {});
   async function run(sql) {
     child.stdin.write(`.output /dev/null\n${sql}\n.output\nSELECT 'done';\n`);

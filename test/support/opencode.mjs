@@ -16,10 +16,7 @@ let rows = 0;
 const newId = (kind) => `${kind}_${String(++rows).padStart(12, '0')}`;
 
 /** Each member gives the statements of one change, a millisecond after the last. `step` gives a list, one for each stage. */
-export function openCodeSession(
-  id,
-  { at = Date.now(), cwd = '/home/dev/shop', title = 'Work', parent = undefined } = {},
-) {
+export function openCodeSession(id, { at = Date.now(), cwd = '/home/dev/shop', title = 'Work', parent } = {}) {
   const upsert = (table, keys, data) =>
     `INSERT INTO ${table} VALUES (${keys.map(quote).join()}, '${id}', ${++at}, ${at}, ${quote(data)})
      ON CONFLICT DO UPDATE SET data = excluded.data, time_updated = excluded.time_updated;\n`;

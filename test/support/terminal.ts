@@ -9,7 +9,7 @@ export interface TerminalOptions {
   rows?: number;
 }
 
-export function createEmulator(columns: number, rows: number) {
+function createEmulator(columns: number, rows: number) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
   emulator.loadAddon(new Unicode11Addon());
   emulator.unicode.activeVersion = '11';

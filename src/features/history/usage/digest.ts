@@ -11,7 +11,7 @@ export const MINUTE_MS = 60_000;
  * The requests to one model in one minute since the epoch. A minute lies within one day in every time zone, so what is
  * cached holds for any zone. `usd` is null for a model with no price. It is a tuple because a scan holds very many.
  */
-export type MinuteUsage = [minute: number, model: string, tokens: Tokens, usd: number | null];
+type MinuteUsage = [minute: number, model: string, tokens: Tokens, usd: number | null];
 
 /** What `usage` keeps of one transcript. Times are on its host's clock. */
 export interface UsageDigest {
