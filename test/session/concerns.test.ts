@@ -30,7 +30,8 @@ describe('crashed', () => {
   test.for(momentNames().filter((name) => /killed|quit|exited|gone|clear/.test(name)))('at %s', async (name) => {
     const crashes = (await replay(name)).filter(({ concerns }) => concerns.some(({ kind }) => kind === 'crashed'));
     // An agent that is asked to stop says so in its transcript. These were all stopped by SIGKILL.
-    expect(crashes).toHaveLength(/\/(newer-)?killed$/.test(name) ? 1 : 0);
+    // Goose says nothing either way, which docs/agents.md lists as a limit.
+    expect(crashes).toHaveLength(/^(?!goose\/).*\/(newer-)?killed$/.test(name) ? 1 : 0);
   });
 
   test.for(momentNames().filter((name) => /\/(taken-back|interrupted|denied)$/.test(name)))(

@@ -8,6 +8,7 @@ import {
   isInTurn,
   type LivenessContext,
   type ProgramRule,
+  resting,
 } from '../liveness/index.ts';
 import type { GooseState } from './records/index.ts';
 import { home } from './store.ts';
@@ -71,7 +72,8 @@ export function claims({ agents, sessions, processes }: LivenessContext<GooseSta
       ...free.filter(({ session }) => session.entryCount === 0).map(({ id }) => [id, { hidden: true }] as const),
       ...unsure.filter(({ session }) => session.entryCount > 0).map(({ id }) => [id, { presence: SERVED }] as const),
     ],
-    others: { holder: 'nobody', because: 'no running process has it open' },
+    // A turn that was interrupted before quitting is stored just as one that a crash cut off, and is far commoner.
+    others: { holder: 'nobody', because: 'no running process has it open', signal: resting('its process has gone') },
   };
 }
 
