@@ -1,4 +1,4 @@
-// What a section of the drill-in is, and the frame that each is drawn in. To add one, copy Plan.tsx and list it in index.ts.
+// What a section of the drill-in is, and the frame that each is drawn in. To add one, copy Todos.tsx and list it in index.ts.
 import { Box } from 'ink';
 import { Fragment, type ReactElement, type ReactNode } from 'react';
 import type { ReviewedFile } from '../../src/features/review/checkout.ts';

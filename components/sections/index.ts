@@ -1,6 +1,6 @@
 import { changesSection } from './Changes.tsx';
 import { hotspotsSection } from './Hotspots.tsx';
-import { todosSection } from './Plan.tsx';
+import { todosSection } from './Todos.tsx';
 import { requestSection } from './Request.tsx';
 import { screenSection } from './Screen.tsx';
 import type { FilledSection, SectionContext } from './Section.tsx';
