@@ -69,12 +69,12 @@ function joinDottedNames(models: unknown, prefix = ''): unknown {
 
 const configSchema = table({
   since: parsed(z.string('Expected a length of time in quotes, such as "3d".'), parseSince),
-  stalled_after: parsed(z.string('Expected a length of time in quotes, such as "10m".'), parseSince),
   vendors: parsed(names, (list) => parseVendors(list.join(','))),
   hosts: parsed(names, (list) => parseHosts(list.join(','))),
   exec: parsed(names, (list) => list.reduce<RemoteHost[]>((hosts, entry) => parseExec(entry, hosts), [])),
   local: yesOrNo,
   read_only: yesOrNo,
+  stalled_after: parsed(z.string('Expected a length of time in quotes, such as "10m".'), parseSince),
   hooks_folder: folder,
   agents: table(Object.fromEntries(VENDORS.map((vendor) => [vendor, agent]))),
   notify: table({ enabled: yesOrNo, command, via: z.enum(PROTOCOLS, `Expected one of ${PROTOCOLS.join(', ')}.`) }),
