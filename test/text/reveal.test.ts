@@ -23,9 +23,8 @@ test.each(['git commit -m "Привет, café"', 'cat 首页.html\n\tls', 'echo
 
 test('nothing is left for the screen to drop', () => {
   fc.assert(
-    fc.property(
-      fc.string({ unit: 'binary' }),
-      (text) => void expect(clean(revealHidden(text))).toBe(revealHidden(text)),
-    ),
+    fc.property(fc.string({ unit: 'binary' }), (text) => {
+      expect(clean(revealHidden(text))).toBe(revealHidden(text));
+    }),
   );
 });
