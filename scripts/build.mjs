@@ -6,6 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { lazyLibraries } from './lazy-libraries.mjs';
+import { licencesText, noteBundledPackages } from './licences.mjs';
 import { precomputed } from './precomputed.mjs';
 
 const SQLITE = '@sqlite.org/sqlite-wasm';
@@ -35,7 +36,7 @@ const common = {
   platform: 'node',
   target: 'node20.19',
   logLevel: 'warning',
-  plugins: [lazyLibraries, precomputed(/pricing\/price-list\.ts$/)],
+  plugins: [lazyLibraries, precomputed(/pricing\/price-list\.ts$/, [noteBundledPackages]), noteBundledPackages],
   // SQLite is a file of its own, so that a run with no database does not even read it.
   alias: { [SQLITE]: './sqlite.js' },
   external: ['./sqlite.js'],
@@ -86,5 +87,6 @@ await build({
   banner: { js: "const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
 });
 copyFileSync(join(root, 'node_modules', SQLITE, 'dist/sqlite3.wasm'), join(outdir, 'sqlite3.wasm'));
+writeFileSync(join(outdir, 'THIRD-PARTY-LICENCES.txt'), licencesText());
 chmodSync(join(outdir, 'cli.js'), 0o755);
 if (process.argv[2] === undefined) await (await import('./contract.mjs')).writeContract(outdir);
