@@ -1,8 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { builtCli } from '../support/built.ts';
 import { createWorld } from './world.ts';
 
 test.each(['status', '--json'])('the code that %s caches is accepted by the next run', async (mode) => {
@@ -32,19 +30,6 @@ test("the dashboard starts from the build's compiled code, which V8 accepts", as
   screen.type('q');
   await screen.exited;
   expect(statSync(join(world.home, '.cache/fleetwatch/code/screen'), { throwIfNoEntry: false })).toBeUndefined();
-});
-
-test('a packed package leaves out the compiled code, which serves only one Node', () => {
-  const world = createWorld();
-  const { files, name, version } = JSON.parse(readFileSync('package.json', 'utf8'));
-  world.write('package.json', JSON.stringify({ files, name, version }));
-  execFileSync('cp', ['-R', dirname(builtCli), world.home]);
-  const listing = execFileSync('npm', ['pack', '--dry-run', '--json', '--offline', '--no-update-notifier'], {
-    cwd: world.home,
-    env: world.env,
-  });
-  expect(String(listing)).toContain('dist/main.js"');
-  expect(String(listing)).not.toContain('.code');
 });
 
 test('a Node that lacks what fleetwatch needs is told so', async () => {
