@@ -2,8 +2,7 @@ import { Box, useInput, usePaste, useWindowSize } from 'ink';
 import { useLayoutEffect, useState, useSyncExternalStore, type ReactElement } from 'react';
 import { firstRunLines } from '../src/view/first-run.ts';
 import { isNarrow, MIN_COLUMNS } from '../src/view/frame.ts';
-import { requestInSight } from './answer/sight.ts';
-import { countAsUnseen } from './answer/visit.ts';
+import { useExposure } from './answer/use-exposure.ts';
 import { DrillIn } from './DrillIn.tsx';
 import { Footer } from './Footer.tsx';
 import { Header } from './Header.tsx';
@@ -23,15 +22,15 @@ export function Dashboard({ services, job }: { services: DashboardServices; job:
   const [store] = useState(() => new DashboardStore(services, size));
   const screen = useSyncExternalStore(store.subscribe, () => store.screen);
   const [onMouse] = useState(() => (services.mouse ? (input: string) => onMouseInput(store, input) : undefined));
-  const [onResume] = useState(() => () => countAsUnseen(store));
-  const controls = useControls(job, onResume, onMouse);
+  const [onReturn] = useState(() => () => {
+    store.answering.exposure.restart(services.now());
+    store.update({});
+  });
+  const controls = useControls(job, onReturn, onMouse);
   useLayoutEffect(() => store.resize(size), [store, size]);
   // Only once the components have asked the clock for their ages does it know when the first of them will change.
   useLayoutEffect(() => store.redrawAt(screen.frame.clock.changesAt), [store, screen]);
-  useLayoutEffect(
-    () => store.answering.exposure.note(requestInSight(screen), services.now()),
-    [store, screen, services],
-  );
+  useExposure(store, screen);
   useInput((input, key) => {
     for (const name of keysIn(input, key)) press(store, controls, name);
   });

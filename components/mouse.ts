@@ -16,6 +16,7 @@ export function onMouseInput(store: DashboardStore, input: string): void {
     // A prompt is about the session that was selected when it opened.
     if (store.ui.prompt && !store.ui.prompt.passesKeys) return;
     store.holdRows();
+    store.answering.exposure.noteHidden(false, store.services.now());
     const showError = (error: Error): void => store.showMessage(error.message);
     if (button === LEFT_BUTTON) click(store, column - 1, row - 1).catch(showError);
     if (button === WHEEL_UP || button === WHEEL_DOWN)

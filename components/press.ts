@@ -37,6 +37,7 @@ export function press(store: DashboardStore, controls: Controls, key: string): v
   const report = (done: void | Promise<void>): void =>
     void done?.catch((error: Error) => store.showMessage(error.message));
   store.holdRows();
+  store.answering.exposure.noteHidden(false, store.services.now());
   store.answering.rhythm.note(key, store.services.now());
   if (prompt && (key === 'enter' || key === 'esc')) {
     store.update({ prompt: undefined });

@@ -29,21 +29,34 @@ const WRAP_ON = '\x1b[?7h';
 const MOUSE_ON = '\x1b[?1000h\x1b[?1006h';
 const MOUSE_OFF = '\x1b[?1006l\x1b[?1000l';
 
-/** With no `onMouse`, the mouse is left to the terminal. `onResume` is called when the screen is ours again. */
-export function useControls(job: JobControl, onResume: () => void, onMouse?: (input: string) => void): Controls {
+// The terminal says when its window or tab gets the focus. tmux passes that on if its `focus-events` is on.
+const FOCUS_ON = '\x1b[?1004h';
+const FOCUS_OFF = '\x1b[?1004l';
+const FOCUS_GAINED = '\x1b[I';
+
+/** With no `onMouse`, the mouse is left to the terminal. `onReturn` is called when the user comes back from elsewhere. */
+export function useControls(job: JobControl, onReturn: () => void, onMouse?: (input: string) => void): Controls {
   const { exit, suspendTerminal } = useApp();
   const { stdin } = useStdin();
   const { stdout } = useStdout();
 
+  const onReport = useCallback(
+    (input: string): void => {
+      if (input.includes(FOCUS_GAINED)) onReturn();
+      onMouse?.(input);
+    },
+    [onReturn, onMouse],
+  );
+
   const setModes = useCallback(
     (isOurs: boolean): void => {
       const mouse = onMouse ? (isOurs ? MOUSE_ON : MOUSE_OFF) : '';
-      if ('isTTY' in stdout && stdout.isTTY) stdout.write((isOurs ? WRAP_OFF : WRAP_ON) + mouse);
-      // Ink drops mouse reports, so they are read beside it. A listener left on would take another program's keys.
-      if (onMouse) stdin.off('data', onMouse);
-      if (onMouse && isOurs) stdin.prependListener('data', onMouse);
+      if ('isTTY' in stdout && stdout.isTTY) stdout.write((isOurs ? WRAP_OFF + FOCUS_ON : WRAP_ON + FOCUS_OFF) + mouse);
+      // Ink drops these reports, so they are read beside it. A listener left on would take another program's keys.
+      stdin.off('data', onReport);
+      if (isOurs) stdin.prependListener('data', onReport);
     },
-    [stdin, stdout, onMouse],
+    [stdin, stdout, onMouse, onReport],
   );
 
   const controls = useMemo((): Controls => {
@@ -54,11 +67,11 @@ export function useControls(job: JobControl, onResume: () => void, onMouse?: (in
           await away();
         } finally {
           setModes(true);
-          onResume();
+          onReturn();
         }
       });
     return { exit, suspend, stop: () => suspend(job.stop) };
-  }, [exit, suspendTerminal, setModes, onResume, job]);
+  }, [exit, suspendTerminal, setModes, onReturn, job]);
 
   // While another program has the terminal, `stop` rejects. There is then no screen to leave, so just stop.
   useEffect(() => job.onStopSignal(() => void controls.stop().catch(job.stop)), [job, controls]);

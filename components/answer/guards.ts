@@ -9,10 +9,9 @@ const REPEAT_MS = 300;
 
 /** The rows of one request that a frame shows: from `first` up to `end`, of `total`. */
 export interface RequestInSight {
-  sessionKey: string;
   answerId: string;
-  /** Tells apart the ways of drawing it. A count of rows seen means nothing in another. */
-  layout: string;
+  /** All its words, and how they are laid out. Rows that were seen of one drawing count for no other. */
+  drawing: string;
   first: number;
   end: number;
   total: number;
@@ -20,17 +19,30 @@ export interface RequestInSight {
 
 /** Keeps track of how much of the request on screen has been shown, and since when all of it has. */
 export class RequestExposure {
-  #seen: { answerId: string; layout: string; rows: number; wholeSince?: number } | undefined;
+  #seen: { answerId: string; drawing: string; rows: number; wholeSince?: number } | undefined;
+  #isHidden = false;
 
-  /** Called after each frame is drawn, and with `undefined` whenever the user cannot have been looking. */
+  /** Called after each frame is drawn. */
   note(sight: RequestInSight | undefined, now: number): void {
     if (!sight) return void (this.#seen = undefined);
-    const { answerId, layout, first, end, total } = sight;
-    const isSame = this.#seen?.answerId === answerId && this.#seen.layout === layout;
-    const seen = (this.#seen = (isSame && this.#seen) || { answerId, layout, rows: 0 });
+    const { answerId, drawing, first, end, total } = sight;
+    const isSame = this.#seen?.answerId === answerId && this.#seen.drawing === drawing;
+    const seen = (this.#seen = (isSame && this.#seen) || { answerId, drawing, rows: 0 });
     // A jump to the end leaves rows that were never shown.
     if (first <= seen.rows) seen.rows = Math.max(seen.rows, end);
     if (seen.rows >= total) seen.wholeSince ??= now;
+  }
+
+  /** Whether the dashboard's window is out of sight. The half second starts again when it no longer is. */
+  noteHidden(isHidden: boolean, now: number): void {
+    if (this.#isHidden && !isHidden) this.restart(now);
+    this.#isHidden = isHidden;
+  }
+
+  /** The user has been elsewhere, and may be in mid-word as the dashboard returns. */
+  restart(now: number): void {
+    this.#isHidden = false;
+    if (this.#seen?.wholeSince !== undefined) this.#seen.wholeSince = now;
   }
 
   of(answerId: string, now: number): 'unseen' | 'partly' | 'too-new' | 'seen' {

@@ -1,6 +1,8 @@
 // Which request a frame shows, and how much of it. Keys answer nothing else.
 import type { SessionState } from '../../src/session/state.ts';
+import { memoised } from '../../src/text/memo.ts';
 import { MIN_COLUMNS } from '../../src/view/frame.ts';
+import type { Line } from '../../src/view/line.ts';
 import { answerableLines } from '../../src/view/request.ts';
 import type { ScreenPlan } from '../screen.ts';
 import type { RequestInSight } from './guards.ts';
@@ -12,17 +14,19 @@ export function askerOf({ ui: { page }, frame, subject }: ScreenPlan): SessionSt
   return state?.verdict.request?.answerId && !state.stale ? state : undefined;
 }
 
+const wordsOf = memoised((lines: readonly Line[]) => lines.flatMap((line) => line.map(({ text }) => text)).join('\n'));
+
 export function requestInSight(screen: ScreenPlan): RequestInSight | undefined {
   const { ui, frame, mode, drillIn, pageRows = [], cursor, height } = screen;
   const state = askerOf(screen);
   const answerId = state?.verdict.request?.answerId;
   // A terminal narrower than this clips its rows.
   if (!state || !answerId || frame.size.columns < MIN_COLUMNS) return undefined;
-  const layout = `${frame.size.columns} ${ui.page?.request?.choices.length ?? 'whole'}`;
+  const lines = answerableLines(state, frame.size.columns - 2) ?? [];
+  const drawing = `${frame.size.columns} ${ui.page?.request?.choices.length ?? 'whole'} ${wordsOf(lines)}`;
   const rows = (first: number, end: number, total: number): RequestInSight => ({
-    sessionKey: state.key,
     answerId,
-    layout,
+    drawing,
     first,
     end,
     total,
@@ -30,7 +34,7 @@ export function requestInSight(screen: ScreenPlan): RequestInSight | undefined {
   if (mode === 'page') return rows(cursor.index, cursor.index + height - 1, pageRows.length);
 
   // The preview and the drill-in count only where they have room for all of it at once.
-  const total = answerableLines(state, frame.size.columns - 2)?.length ?? Infinity;
+  const total = lines.length;
   const section = drillIn?.wide.find((plan) => plan.section.name === 'request');
   const isWhole = drillIn ? section?.first === 0 && section.end >= total : screen.previewedRequest !== undefined;
   return isWhole ? rows(0, total, total) : undefined;

@@ -50,6 +50,41 @@ describe('a key answers nothing', () => {
     expect([sent(), screen()]).toEqual([[], expect.stringContaining('only just appeared')]);
   });
 
+  test('within half a second of its words changing under the same id', async () => {
+    const { press, wait, change, sent } = await open([answerable('shop', shell('make'))]);
+    await wait(READ_MS);
+    change([answerable('shop', shell('make install'))]);
+    await wait(200);
+    await press('y');
+    await wait(READ_MS);
+    expect(sent()).toEqual([]);
+  });
+
+  test('while the request has been only in a hidden tmux window, until that is seen to be back or a key says so', async () => {
+    const { tap, wait, panes, sent } = await open([answerable('a', shell('one'), 9), answerable('b', shell('two'))]);
+    panes.isOwnPaneHidden.mockResolvedValue(true);
+    await wait(10 * 60_000);
+    expect(panes.isOwnPaneHidden).toHaveBeenCalledTimes(60);
+    await tap('y');
+    expect(sent()).toEqual([]);
+    await tap('y');
+    await wait(3000);
+    panes.isOwnPaneHidden.mockResolvedValue(false);
+    await wait(1000);
+    await tap('y');
+    expect(sent().map(({ id }) => id)).toEqual(['a-1', 'b-1']);
+  });
+
+  test('within half a second of the terminal getting the focus, whose reports are no keys', async () => {
+    const { press, tap, wait, sent } = await open([answerable('shop', shell('make'))]);
+    await tap('\x1b[O', '\x1b[I');
+    await press('y');
+    await wait(READ_MS);
+    expect(sent()).toEqual([]);
+    await tap('i', '\x1b[O', '\x1b[I', 'no', KEYS.enter);
+    expect(sent()).toEqual([{ id: 'shop-1', type: 'deny', reason: 'no' }]);
+  });
+
   test('if the request changes just after the key', async () => {
     const { press, wait, change, sent } = await open([answerable('shop', shell('make'))]);
     await wait(READ_MS);

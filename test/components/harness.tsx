@@ -39,7 +39,12 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
     events: spy(async function* () {}),
     eventsAt: spy(async () => []),
   };
-  const panes = { goTo: spy(async () => ({ kind: 'arrived' })), copy: spy(async () => {}), screen: openLiveScreen([]) };
+  const panes = {
+    goTo: spy(async () => ({ kind: 'arrived' })),
+    copy: spy(async () => {}),
+    isOwnPaneHidden: spy(async () => false),
+    screen: openLiveScreen([]),
+  };
   const services = {
     fleet,
     panes,

@@ -25,6 +25,8 @@ export interface Panes {
   resume: (state: SessionState, suspend: Suspend, folder?: string) => Promise<Reopening>;
   /** Goes there, and comes back once the agent is working again, unless the user has moved on. `onBack` hears of that. */
   visit: (state: SessionState, suspend: Suspend, onBack: () => void) => Promise<Arrival>;
+  /** Whether tmux shows the user some other window than the one that fleetwatch runs in. */
+  isOwnPaneHidden: () => Promise<boolean>;
   screen: LiveScreen;
   copy: (text: string) => Promise<void>;
 }
@@ -100,6 +102,10 @@ export function openPanes(
       if (!own || arrival.kind !== 'arrived') thisVisit.abort();
       return arrival;
     },
+    async isOwnPaneHidden() {
+      const pane = given.env.TMUX_PANE;
+      return own && pane ? isHidden(own, pane).catch(() => false) : false;
+    },
     screen: openLiveScreen(options.hosts),
     copy: (text) => copyToClipboard(text, userTerminal),
     async goTo(state, suspend) {
@@ -137,6 +143,16 @@ export function openPanes(
     },
   };
   return panes;
+}
+
+async function isHidden(server: TmuxServer, pane: string): Promise<boolean> {
+  const { stdout } = await server.run(
+    ['display-message', '-p', '-t', pane, '#{window_active_clients} #{window_zoomed_flag} #{pane_active}'],
+    ['list-clients', '-F', 'client'],
+  );
+  const [viewers, isZoomed, isActive, anyClient] = stdout.split(/\s/);
+  // With no client at all, nobody is on their way back from another window.
+  return Boolean(anyClient) && (viewers === '0' || (isZoomed === '1' && isActive === '0'));
 }
 
 function nowhere(message: string): Arrival {

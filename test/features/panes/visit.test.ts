@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { openPanes } from '../../../src/features/panes/panes.ts';
 import { createWorld, eventually } from '../../cli/world.ts';
 import { lacks } from '../../support/sshd.mjs';
 
@@ -31,6 +32,29 @@ describe.skipIf(lacks('tmux'))('in the dashboard', () => {
     // Nothing marks a return that does not happen, so give one twice the time that it takes.
     await sleep(1000);
     expect(server.shown()).toBe(elsewhere);
+  });
+
+  test("a pane is hidden while the user's client shows another window, or another pane zoomed", async () => {
+    const server = createWorld().tmuxServer();
+    const pane = server.tmux('new-window', '-d', '-P', '-F', '#{pane_id}');
+    const env = {
+      PATH: process.env.PATH,
+      TMUX: server.tmux('display-message', '-p', '#{socket_path}'),
+      TMUX_PANE: pane,
+    };
+    const { isOwnPaneHidden } = openPanes({ hosts: [], adapters: [] }, {}, { env });
+    const hidden = [await isOwnPaneHidden()];
+    await server.attach();
+    for (const command of [
+      ['select-window', '-t', 'desk:0'],
+      ['select-window', '-t', pane],
+      ['split-window', '-t', pane],
+      ['resize-pane', '-Z'],
+    ]) {
+      server.tmux(...command);
+      hidden.push(await isOwnPaneHidden());
+    }
+    expect(hidden).toEqual([false, true, false, false, true]);
   });
 
   test('outside tmux, v attaches, and detaches once the agent works', async () => {
