@@ -2,11 +2,11 @@ import type { SessionState } from '../session/state.ts';
 import { isOpen } from './observer.ts';
 
 /**
- * One host's sessions, each once. A second account's home may share the first one's history by a link or a copy, and a
+ * Each session once. A second account's home may share the first one's history by a link or a copy, and a
  * file may be copied under another name. Two with one id that began at different times are not the same session: some
  * vendors' ids are only a date and a count.
  */
-export function withoutDuplicates(states: readonly SessionState[]): readonly SessionState[] {
+export function withoutDuplicates(states: readonly SessionState[], isBetter = knowsMore): readonly SessionState[] {
   if (new Set(states.map(({ id }) => id)).size === states.length) return states;
   const kept: SessionState[] = [];
   const placesById = new Map<string, number[]>();
@@ -14,7 +14,7 @@ export function withoutDuplicates(states: readonly SessionState[]): readonly Ses
     const places = placesById.get(state.id);
     const place = places?.find((at) => isSameSession(kept[at]!, state));
     if (place === undefined) placesById.set(state.id, [...(places ?? []), kept.push(state) - 1]);
-    else if (knowsMore(state, kept[place]!)) kept[place] = state;
+    else if (isBetter(state, kept[place]!)) kept[place] = state;
   }
   return kept;
 }

@@ -1,4 +1,5 @@
 import type { SessionState } from '../session/state.ts';
+import { withoutDuplicates } from './duplicates.ts';
 import type { HostSpec } from './options.ts';
 
 /**
@@ -8,24 +9,22 @@ import type { HostSpec } from './options.ts';
 export function withoutSharedCopies(
   hosts: readonly { spec: HostSpec; sessions: readonly SessionState[] }[],
 ): SessionState[] {
-  if (!hosts.some(({ spec }) => spec.transport?.mayShareFiles))
-    return ([] as SessionState[]).concat(...hosts.map(({ sessions }) => sessions));
-  const best = new Map<string, { state: SessionState; rank: number }>();
-  for (const { spec, sessions } of hosts) {
-    for (const state of sessions) {
-      // A row with no transcript is named for a pid, which means nothing on another host.
-      const isShareable = (spec.transport?.mayShareFiles ?? !spec.transport) && state.transcript !== undefined;
-      const identity = isShareable ? `${state.vendor} ${state.id}` : state.key;
-      const rank = rankOf(state, spec);
-      if (rank > (best.get(identity)?.rank ?? -1)) best.set(identity, { state, rank });
-    }
-  }
-  return [...best.values()].map(({ state }) => state);
+  const all = ([] as SessionState[]).concat(...hosts.map(({ sessions }) => sessions));
+  if (!hosts.some(({ spec }) => spec.transport?.mayShareFiles)) return all;
+  const transports = new Map(hosts.map(({ spec }) => [spec.name, spec.transport]));
+  // A row with no transcript is named for a pid, which means nothing on another host.
+  const mayBeShared = ({ host, transcript }: SessionState): boolean =>
+    transcript !== undefined && (!transports.get(host) || transports.get(host)?.mayShareFiles === true);
+  const rank = (state: SessionState): number => rankOf(state, transports.get(state.host) !== undefined);
+  return all
+    .filter((state) => !mayBeShared(state))
+    .concat(withoutDuplicates(all.filter(mayBeShared), (one, other) => rank(one) > rank(other)));
 }
 
 /** This machine also sees its containers' processes, but not their panes or locks. So where both see one, the container wins. */
-function rankOf({ stale, presence: { pid, pane } }: SessionState, { transport }: HostSpec): number {
+function rankOf({ stale, presence: { pid, pane } }: SessionState, isContainer: boolean): number {
   if (stale) return 0;
-  if (pid === undefined) return transport ? 1 : 2;
-  return (transport ? 4 : 3) + (pane && transport ? 1 : 0);
+  if (pid === undefined) return isContainer ? 1 : 2;
+  if (!isContainer) return 3;
+  return pane ? 5 : 4;
 }

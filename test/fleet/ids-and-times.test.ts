@@ -23,6 +23,20 @@ describe('of two files with one id, the newer one does not win for being', () =>
   });
 });
 
+test('of containers, those that share a session show it once, and another with its id is not hidden', async () => {
+  const container = (name, content) => ({
+    name,
+    source: sourceWith({ '.plain/sessions/a.jsonl': content }),
+    transport: { id: name, mayShareFiles: true },
+  });
+  const hosts = [
+    container('web', said('Shared')),
+    container('api', said('Shared')),
+    container('db', said('Own', NOW - 5)),
+  ];
+  expect(prompts(await rowsOn(hosts[0].source, { hosts, adapters, now: () => NOW }))).toEqual(['Own', 'Shared']);
+});
+
 describe('two homes', () => {
   const hosts = (source) => [{ name: 'local', source, homes: { plain: ['~/.plain', '~/.work'] } }];
   const holdsInWork = async ({ home }) => ({
