@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { disk, PATIENTLY, watchSizes } from './machines.ts';
 
@@ -340,6 +340,15 @@ export function sourceContract(open, { isReal = true, seesOurProcesses = true } 
     const { source } = await connected();
     const [{ stdout }] = await source.run([['sh', '-c', 'sleep 5 >/dev/null & echo $! $$']]);
     expect(await source.areAlive(stdout.split(' ').map(Number))).toEqual([true, false]);
+  });
+
+  test('ends what a command that hangs has started', async () => {
+    const { source, home } = await connected();
+    await source.run([['sh', '-c', `sh -c 'echo $$ > ${home}/pid; exec sleep 600' | cat`]]);
+    const pid = readFileSync(`${home}/pid`, 'utf8').trim();
+    // A zombie has ended, though nobody has collected it.
+    const isRunning = async () => (await source.run([['sh', '-c', `ps -A -o pid,stat | grep '^ *${pid}  *[^Z ]'`]]))[0];
+    await expect.poll(isRunning, PATIENTLY).toEqual({ status: 1, stdout: '' });
   });
 
   test('ends a command that hangs, even if its child keeps the output open', async () => {

@@ -1,6 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { quoteArgv } from '../../../shell/quote.ts';
+import { KILL_FUNCTIONS } from '../kill.ts';
 import { CANNOT_RUN, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
 
 /**
@@ -12,6 +13,7 @@ export class CommandRunner {
   readonly #timeoutMs: number;
   #shell: ChildProcessWithoutNullStreams | undefined;
   #queue: Promise<unknown> = Promise.resolve();
+  #runningPid: string | undefined;
 
   constructor(env: Machine['env'], timeoutSeconds: number) {
     this.#timeoutMs = timeoutSeconds * 1000;
@@ -25,6 +27,8 @@ export class CommandRunner {
   }
 
   close(): void {
+    if (this.#runningPid) kill(this.#runningPid);
+    this.#runningPid = undefined;
     for (const stream of this.#shell?.stdio ?? []) stream?.destroy();
     this.#shell?.kill('SIGKILL');
     this.#shell = undefined;
@@ -35,9 +39,10 @@ export class CommandRunner {
     const shell = await this.#openShell();
     if (!shell) return { status: CANNOT_RUN, stdout: '' };
     const marker = `\n${Math.random().toString(36).slice(2)}:`;
-    let [output, pid] = ['', ''];
+    let output = '';
     return new Promise((resolve) => {
       const finish = (status: number, stdout: string): void => {
+        this.#runningPid = undefined;
         clearTimeout(timer);
         shell.stdout.removeAllListeners('data');
         shell.stderr.removeAllListeners('data');
@@ -45,13 +50,12 @@ export class CommandRunner {
         resolve({ status, stdout });
       };
       const abandon = (): void => {
-        kill(Number(pid));
         if (this.#shell === shell) this.close();
         finish(KILLED, output);
       };
       const timer = setTimeout(abandon, this.#timeoutMs);
       shell.once('exit', abandon);
-      shell.stderr.on('data', (text: string) => (pid ||= text));
+      shell.stderr.on('data', (text: string) => (this.#runningPid = text.match(/^\d+$/gm)?.at(-1) ?? this.#runningPid));
       shell.stdout.on('data', (text: string) => {
         output += text;
         const end = output.indexOf(marker, output.length - marker.length - 4);
@@ -77,10 +81,9 @@ export class CommandRunner {
   }
 }
 
-function kill(pid: number): void {
-  try {
-    if (pid > 0) process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
+function kill(pid: string): void {
+  const { spawn } = process.getBuiltinModule('node:child_process');
+  spawn('/bin/sh', ['-c', `${KILL_FUNCTIONS}; fw_kill ${pid}`], { cwd: '/', stdio: 'ignore' })
+    .on('error', () => {})
+    .unref();
 }

@@ -1,4 +1,5 @@
 import { quoteArgv } from '../../../shell/quote.ts';
+import { KILL_FUNCTIONS } from '../kill.ts';
 import { MAC_PACKAGE_PATH, MISSING_PROGRAM, type CommandResult } from '../source.ts';
 import { TAG } from './arguments.ts';
 import type { Link } from './link.ts';
@@ -12,14 +13,14 @@ const MIN_KEPT_CHARS = 8192;
  *
  * `fw_diff` prints a new line after a `+`, and a run of old ones as the numbers of its first and last.
  */
-export const RUN_FUNCTIONS = `
+export const RUN_FUNCTIONS = `${KILL_FUNCTIONS}
 [ -d /System/Library ] && PATH=$PATH:${MAC_PACKAGE_PATH}
 fw_run() {
   fw_seconds=$1; fw_input=$2; shift 2
   {
     if [ -n "$fw_input" ]; then printf %s "$fw_input" | exec "$@" & else exec "$@" </dev/null & fi
     fw_command=$!
-    { trap 'kill $!; exit' TERM; sleep $fw_seconds & wait $!; kill -s KILL $fw_command; } >/dev/null &
+    { trap 'kill $!; exit' TERM; sleep $fw_seconds & wait $!; fw_kill $fw_command; } >/dev/null &
     wait $fw_command
     printf '\\n${TAG} %d\\n\\n' $?
     kill $!
