@@ -43,6 +43,11 @@ export function stalledFolder(path: string): FolderInfo {
   return { path, id: path, version: 'stalled', changedAt: 0, problem: 'its mount does not answer' };
 }
 
+/** What stands for a path below a folder that may not be entered, whether or not anything is there. */
+export function forbiddenFolder(path: string): FolderInfo {
+  return { path, id: path, version: 'forbidden', changedAt: 0, problem: 'permission denied' };
+}
+
 export function withoutFinalSlash(path: string): string {
   return path.replace(/(?<=.)\/+$/s, '');
 }

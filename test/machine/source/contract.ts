@@ -283,6 +283,16 @@ export function sourceContract(open, { isReal = true, seesOurProcesses = true } 
 
   if (!isReal) return;
 
+  test.skipIf(process.getuid() === 0)('tells a root below a closed folder from a missing one', async () => {
+    const { source, files, home } = await connected();
+    files.write(`${home}/agent/sessions/a`, 'text');
+    files.setReadable(`${home}/agent`, false);
+    const unreadable = [];
+    await source.walk([`${home}/agent/sessions`, `${home}/other/sessions`], (...problem) => unreadable.push(problem));
+    files.setReadable(`${home}/agent`, true);
+    expect(unreadable).toEqual([[`${home}/agent/sessions`, 'permission denied']]);
+  });
+
   test('never waits on a FIFO', async () => {
     const { source, home } = await connected();
     const path = `${home}/fifo.jsonl`;

@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, read
 import { readSync, statSync, type Stats } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readError, type ByteRange, type FileInfo } from '../source.ts';
-import { isFolder, type FolderInfo, type PathInfo, type Tree } from '../walk.ts';
+import { forbiddenFolder, isFolder, type FolderInfo, type PathInfo, type Tree } from '../walk.ts';
 import { pathResolver, stallingMounts } from './mounts.ts';
 
 /** The kernel sleeps for some 10 ms before it answers, which must not hold up a key. */
@@ -61,7 +61,8 @@ function infoOf(path: string, stats: Stats | undefined): PathInfo | undefined {
 /** `Disk.scan` of one path. A mount that can stall is listed as a link. `beforeListing` is told of each folder. */
 export async function scanTree(top: string, beforeListing?: (folder: FolderInfo) => void): Promise<Tree> {
   const info = inspectPath(top);
-  if (!isFolder(info)) return { files: info ? [info] : [], folders: [], links: [] };
+  if (!info) return { files: [], folders: isForbidden(top) ? [forbiddenFolder(top)] : [], links: [] };
+  if (!isFolder(info)) return { files: [info], folders: [], links: [] };
   const mounts = stallingMounts();
   const destination = pathResolver(mounts)(top);
   const realTop = destination.mount === undefined ? destination.real : top;
@@ -82,6 +83,15 @@ export async function scanTree(top: string, beforeListing?: (folder: FolderInfo)
     }
   }
   return { files, folders, links };
+}
+
+function isForbidden(path: string): boolean {
+  try {
+    lstatSync(path, NO_THROW);
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EACCES';
+  }
 }
 
 function namesIn(folder: FolderInfo): string[] {

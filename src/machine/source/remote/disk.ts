@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { quoteArgv } from '../../../shell/quote.ts';
 import { isBelow } from '../file-list.ts';
 import { readError } from '../source.ts';
-import { ancestorsOf, isFolder, type FolderInfo, type PathInfo, type Tree } from '../walk.ts';
+import { ancestorsOf, forbiddenFolder, isFolder, type FolderInfo, type PathInfo, type Tree } from '../walk.ts';
 import { inGroups, record, records } from './arguments.ts';
 import type { Link } from './link.ts';
 import { listFolder } from './names.ts';
@@ -19,7 +19,13 @@ fi
 fw_stat() { export LC_ALL=C TZ=UTC0; exec stat -L $fw_flag "$fw_format" "$@"; }
 fw_inspect() { for fw_path do [ -e "$fw_path" ] && { fw_out=$(fw_stat "$@"); return; }; done; }
 fw_find() { export LC_ALL=C TZ=UTC0; exec find -H "$@" -exec stat $fw_flag "$fw_format" {} +; }
-fw_listable() { for fw_path do [ -r "$fw_path" ] && [ -x "$fw_path" ]; fw_out=$fw_out$?; done; }`;
+fw_listable() { for fw_path do [ -r "$fw_path" ] && [ -x "$fw_path" ]; fw_out=$fw_out$?; done; }
+fw_reachable() {
+  for fw_path do
+    while [ "$fw_path" ] && [ ! -e "$fw_path" ]; do fw_path=\${fw_path%/*}; done
+    [ ! -d "$fw_path" ] || [ -x "$fw_path" ]; fw_out=$fw_out$?
+  done
+}`;
 
 const ENTRY = /^([\da-f]+) (\d+) (\d+) (-?\d+) (\d+) (-?\d+) (-?\d+)\|([^|]*)\|([^|]*)\|(.*)$/is;
 
@@ -81,8 +87,9 @@ export async function scan(
   const found = inGroups(tops.filter((top) => !unsafe.includes(top))).map((group) =>
     link.requestBytes(findCommand(group)),
   );
-  const [infos, names, ...bodies] = await Promise.all([
+  const [infos, forbidden, names, ...bodies] = await Promise.all([
     inspect(link, uid, tops),
+    pathsFailing(link, 'fw_reachable', tops),
     Promise.all(unsafe.map((top) => listFolder(link, top))),
     ...found,
   ]);
@@ -92,7 +99,7 @@ export async function scan(
 
   const trees = new Map<string, Tree>();
   for (const [index, top] of tops.entries()) {
-    const info = infos[index];
+    const info = infos[index] ?? (forbidden.has(top) ? forbiddenFolder(top) : undefined);
     trees.set(top, { files: info && !isFolder(info) ? [info] : [], folders: isFolder(info) ? [info] : [], links: [] });
   }
   for (const [path, info] of listing) {
@@ -114,9 +121,15 @@ export async function scan(
 
 /** Permission bits do not settle it, for root or with groups and ACLs, so the shell is asked about the doubtful ones. */
 async function markClosed(link: Link, folders: readonly FolderInfo[]): Promise<void> {
-  const groups = inGroups(folders.map(({ path }) => path));
-  const replies = await Promise.all(groups.map((group) => link.request(`fw_listable ${quoteArgv(group)}`)));
-  const statuses = replies.map(({ body }) => body.toString()).join('');
-  const closed = new Set(groups.flat().filter((_, index) => statuses[index] !== '0'));
+  const paths = folders.map(({ path }) => path);
+  const closed = await pathsFailing(link, 'fw_listable', paths);
   for (const folder of folders) if (closed.has(folder.path)) folder.problem = readError('EACCES').message;
+}
+
+/** `test` is a shell function that gives one digit for each path: its status. */
+async function pathsFailing(link: Link, test: string, paths: readonly string[]): Promise<Set<string>> {
+  const groups = inGroups(paths);
+  const replies = await Promise.all(groups.map((group) => link.request(`${test} ${quoteArgv(group)}`)));
+  const statuses = replies.map(({ body }) => body.toString()).join('');
+  return new Set(groups.flat().filter((_, index) => statuses[index] !== '0'));
 }
