@@ -1,3 +1,4 @@
+import { quoteArgv } from '../../../shell/quote.ts';
 import { isBelow } from '../file-list.ts';
 import { everyPoll } from '../poll-timer.ts';
 import { Unreachable, type Watch } from '../source.ts';
@@ -11,11 +12,8 @@ import { shellFiles } from './shell-files.ts';
 const POLLS_PER_SEARCH = 5;
 /** A search that takes less shows an append soon enough, so the likely files need no check of their own before it. */
 const QUICK_SEARCH_MS = 100;
-/**
- * A search lists only what changed in the last ten minutes, which leaves room for a file server's clock to be off.
- * A change of a folder's permissions, or a folder moved in with its times, shows only in its ctime.
- */
-const RECENTLY_CHANGED = ['(', '-mmin', '-10', '-o', '-type', 'd', '-cmin', '-10', ')'];
+/** How far our estimate of the host's clock may be off. */
+const CLOCK_ERROR_MS = 2000;
 /** After a longer gap between searches, something may have changed and already be too old to list. */
 const MAX_SEARCH_GAP_MS = 60_000;
 const MAX_CHECKED_LINKS = 200;
@@ -34,6 +32,7 @@ export function watchRemotely(connection: Connection, request: WatchRequest, now
   const [checkLikely, checkLinks, findRecent] = [storedCommand(), storedCommand(), storedCommand()];
   let polls = 0;
   let searchedAt = -Infinity;
+  let searchTests: string[] = [];
   let isSearchQuick = false;
   let isPolling = false;
 
@@ -42,18 +41,22 @@ export function watchRemotely(connection: Connection, request: WatchRequest, now
     // The plain call knows how to keep away from a dead mount.
     if (await connection.use(async ({ deadMounts }) => deadMounts.paths.length > 0)) return tree.check(paths);
     const listing = await connection.use((shell) => stored(shell, statCommand(paths)));
-    if (listing)
-      await tree.takeIn(
-        paths,
-        paths.map((path) => infoIn(listing, path)),
-      );
+    if (listing) await takeIn(listing, paths);
+  }
+
+  function takeIn(listing: StatListing, paths: readonly string[]): Promise<void> {
+    const infos = paths.map((path) => infoIn(listing, path));
+    return tree.takeIn(paths, infos);
   }
 
   async function search(): Promise<void> {
     const gap = Math.abs(now() - searchedAt);
     searchedAt = now();
     clockOffset = await connection.use(async ({ machine }) => machine.clockOffset);
-    if (gap > MAX_SEARCH_GAP_MS) return tree.walk(tree.roots);
+    if (gap > MAX_SEARCH_GAP_MS) {
+      searchTests = await connection.use(({ link }) => changedSince(link, searchedAt + clockOffset - CLOCK_ERROR_MS));
+      return tree.walk(tree.roots);
+    }
 
     await tree.walk(tree.unsettled());
     const links = tree.links();
@@ -63,14 +66,10 @@ export function watchRemotely(connection: Connection, request: WatchRequest, now
       const dead = shell.deadMounts.paths;
       const isStalled = dead.length > 0 ? await shell.deadMounts.sift(tops) : [];
       const safe = tops.filter((top, index) => !isStalled[index] && !dead.some((mount) => isBelow(top, mount)));
-      return safe.length > 0 ? findRecent(shell, findCommand(safe, RECENTLY_CHANGED)) : undefined;
+      return safe.length > 0 ? findRecent(shell, findCommand(safe, searchTests)) : undefined;
     });
     const paths = [...(listing?.keys() ?? [])].filter((path) => listing?.get(path) !== 'link');
-    if (listing)
-      await tree.takeIn(
-        paths,
-        paths.map((path) => infoIn(listing, path)),
-      );
+    if (listing) await takeIn(listing, paths);
   }
 
   async function poll(): Promise<void> {
@@ -99,6 +98,18 @@ export function watchRemotely(connection: Connection, request: WatchRequest, now
     );
   });
   return { pollingBecause: undefined, stop };
+}
+
+/**
+ * The tests by which `find` lists what changed in the last ten minutes, which leaves room for a file server's clock to be off.
+ * A `chmod`, or a copy that keeps its times, shows only in the ctime. But every file of a home that was just restored has
+ * a new one, so a file's counts only after the last walk. Only GNU's `find` can tell that.
+ */
+async function changedSince(link: Link, walkedAt: number): Promise<string[]> {
+  const afterWalk = ['-newerct', `@${Math.floor(walkedAt / 1000)}`];
+  const { status } = await link.request(`find / -prune ${quoteArgv(afterWalk)} >/dev/null`);
+  const byCtime = status === 0 ? ['(', '-type', 'd', '-o', ...afterWalk, ')'] : ['-type', 'd'];
+  return ['(', '-mmin', '-10', '-o', ...byCtime, '-cmin', '-10', ')'];
 }
 
 /** Gives what a command finds, unless that is the same as last time. */
