@@ -16,11 +16,13 @@ const SYMPTOMS: readonly [RegExp, OutageCause, string][] = [
     'its daemon or server does not answer',
   ],
   [/is paused/i, 'stopped', 'it is paused'],
+  [/on running containers/i, 'stopped', 'it is stopped or paused'],
   [
-    /not running|on running containers|is restarting|is stopped|completed pod|container not found|not have a host/i,
+    /not running|is restarting|is stopped|completed pod|container not found|not have a host/i,
     'stopped',
     'it is stopped',
   ],
+  [/unable to find user/i, 'unknown-name', 'it has no user of that name'],
   [/no such container|no container with|\(NotFound\)|does not exist/i, 'unknown-name', 'there is none of that name'],
 ];
 
@@ -73,5 +75,8 @@ export function explainExit(program: string, status: number, lines: readonly str
   }
   // docker reports a missing program on its output, which is not ours to read, and with a shell's status.
   if (status === MISSING_PROGRAM) return new Unreachable('no-shell', 'it has no sh', lastLine);
+  // A shell that is given no input ends at once, and well.
+  if (status === 0)
+    return new Unreachable('no-shell', 'its command does not pass its input on, as `docker exec -i` does', lastLine);
   return new Unreachable('lost', `${program} ended with status ${status}`, lastLine);
 }

@@ -68,7 +68,7 @@ export function sshTransport(destination: string): Transport {
 function explainExit(status: number, lines: readonly string[]): Unreachable {
   const lastLine = lines.at(-1) ?? '';
   if (status === MISSING_PROGRAM && /\bssh: .*not found/.test(lastLine)) {
-    return new Unreachable('no-shell', 'ssh is not installed here', lastLine);
+    return new Unreachable('no-program', 'ssh is not installed here', lastLine);
   }
   if (status !== SSH_FAILED) return new Unreachable('no-shell', 'nothing to run there', lastLine);
 

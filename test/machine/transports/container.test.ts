@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { remoteSource } from '../../../src/machine/source/remote/index.ts';
 import { transportTo } from '../../../src/machine/transports/index.ts';
-import { createWorld, eventually } from '../../cli/world.ts';
+import { createWorld, eventually, SOON } from '../../cli/world.ts';
 import { canMakeContainers, containerEngine } from '../../support/container.mjs';
 import { lacks, writeScript } from '../../support/sshd.mjs';
 import { sourceContract } from '../source/contract.ts';
@@ -60,7 +60,7 @@ test.each([
     'podman',
     'Error: can only create exec sessions on running containers: container state improper',
     255,
-    'it is stopped',
+    'it is stopped or paused',
   ],
   ['podman', 'Error: no container with name or ID "web" found: no such container', 125, 'there is none of that name'],
   ['kubectl', 'Error from server (NotFound): pods "web" not found', 1, 'there is none of that name'],

@@ -94,9 +94,12 @@ export class Link {
     for (const request of this.#pending.splice(0)) request.reject(failure);
   }
 
-  /** An rc file may read our input, so until the shell has answered it is sent only a line that can be lost. */
+  /**
+   * An rc file may read our input, so until the shell has answered it is sent only a line that can be lost. The answer's
+   * status is 0 if the shell writes to a terminal, which would echo our requests and change the line ends in its replies.
+   */
   #greet(): void {
-    this.#child.process.stdin.write(`printf '${this.#secret}%s' '>0,0,0;'\n`);
+    this.#child.process.stdin.write(`[ -t 1 ]; printf '${this.#secret}%s' ">0,$?,0;"\n`);
   }
 
   #enqueue(form: 'fw_text' | 'fw_bytes', script: string): Promise<LinkReply> {
@@ -137,6 +140,7 @@ export class Link {
 
   #settle({ id, body, status }: ReplyFrame): void {
     if (!this.#hasAnswered) {
+      if (status === 0) return this.close(new Unreachable('no-shell', 'its command opens a terminal: leave out -t'));
       [this.#hasAnswered, this.#stderr] = [true, ''];
       this.#flush();
     }
