@@ -14,7 +14,7 @@ export async function fleetOptions(settings: Settings, folders: OwnFolders, io: 
   const hosts = demo ? await demoHosts(io) : localHost(settings, io);
   const hasRemote = !demo && settings.hosts.length > 0;
   const followHosts = hasRemote
-    ? await (await import('./remote-hosts.ts')).addRemoteHosts(hosts, settings.hosts, chosen, io)
+    ? await (await import('./remote-hosts.ts')).addRemoteHosts(hosts, settings, chosen, io)
     : undefined;
   const options: FleetOptions = {
     hosts,

@@ -5,6 +5,7 @@ import { Unreachable } from '../machine/source/source.ts';
 import { parseTarget, transportTo } from '../machine/transports/index.ts';
 import { RunningContainers } from '../machine/transports/running-containers.ts';
 import type { ProcessIo } from './process-io.ts';
+import type { Settings } from './settings.ts';
 import type { RemoteHost } from './values.ts';
 
 const RELIST_CONTAINERS_MS = 4000;
@@ -20,7 +21,7 @@ interface ContainerWildcard {
 /** Adds the user's other hosts to `hosts`. Where some are containers that come and go, it resolves to the way to follow them. */
 export async function addRemoteHosts(
   hosts: HostSpec[],
-  wanted: readonly RemoteHost[],
+  { hosts: wanted, findsContainersLater }: Settings,
   adapters: readonly Adapter[],
   { env, now }: ProcessIo,
 ): Promise<FleetOptions['followHosts']> {
@@ -66,15 +67,19 @@ export async function addRemoteHosts(
   }
 
   if (wildcards.length === 0) return undefined;
-  for (const wildcard of wildcards) await relist(wildcard);
+  for (const wildcard of findsContainersLater ? [] : wildcards) {
+    await relist(wildcard);
+    // The caller may never follow them, as a search from the dashboard does not.
+    wildcard.containers.endShells();
+  }
   return (onChange) => {
     let isStopped = false;
-    const timer = setTimeout(() => void relistAll(), RELIST_CONTAINERS_MS);
+    let timer = setTimeout(() => void relistAll(), findsContainersLater ? 0 : RELIST_CONTAINERS_MS);
     async function relistAll(): Promise<void> {
       for (const wildcard of wildcards) await relist(wildcard);
       if (isStopped) return;
       onChange();
-      timer.refresh();
+      timer = setTimeout(() => void relistAll(), RELIST_CONTAINERS_MS);
     }
     return () => {
       isStopped = true;

@@ -27,6 +27,8 @@ export type OwnFolders = Record<'config' | 'cache' | 'state', string>;
 export interface Settings extends Pick<FleetOptions, 'since' | 'timeouts' | 'stalledAfter' | 'refreshEvery'> {
   vendors: readonly string[];
   hosts: readonly RemoteHost[];
+  /** Does not wait for the containers of a `docker://*` to be listed, since the engine may be slow or hung. */
+  findsContainersLater?: boolean;
   local: boolean;
   demo: boolean;
   cache: boolean;

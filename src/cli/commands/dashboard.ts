@@ -30,7 +30,7 @@ export async function dashboard(context: Context): Promise<number> {
 
 async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> {
   const { settings, flags, now } = context;
-  const options = await context.fleetOptions({ demo: settings.demo });
+  const options = await context.fleetOptions({ demo: settings.demo, findsContainersLater: true });
   const fleet = watchFleet(options);
   // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
   const ink = import('../../../components/mount.tsx');

@@ -38,9 +38,14 @@ export class RunningContainers {
     return names.filter((name) => this.#containers.get(name) === 'has-agent');
   }
 
+  /** The next `withAgents` enters those containers again. */
+  endShells(): void {
+    for (const [name, state] of this.#containers) if (typeof state === 'object') this.#set(name, undefined);
+  }
+
   close(): void {
     this.#isClosed = true;
-    for (const name of this.#containers.keys()) this.#set(name, undefined);
+    this.endShells();
   }
 
   async #list(): Promise<string[]> {

@@ -86,6 +86,20 @@ test.each([
   );
 });
 
+test('the dashboard shows its rows before the engine has answered, and the containers once it has', async () => {
+  const [here, web] = [createWorld(), createWorld()];
+  here.agent('at-home');
+  web.agent('in-web');
+  // A listing that fleetwatch has given up on is the last, so that the test cannot pass by waiting.
+  const listing = `[ -e ${here.home}/asked ] && exit 1; : > ${here.home}/asked
+    until [ -e ${here.home}/go ]; do sleep 0.1; done; rm ${here.home}/asked; echo web`;
+  here.program('docker', `if [ $1 = ps ]; then ${listing}; else HOME=${web.home} exec sh; fi`);
+  const dashboard = here.terminal(['fleetwatch', '--host', 'docker://*']);
+  await expect.poll(dashboard.screen, SOON).toContain('at-home');
+  here.write('go', '');
+  await expect.poll(dashboard.screen, SOON).toContain('in-web');
+});
+
 describe.runIf(canMakeContainers)('in a container', () => {
   sourceContract(
     async () => {
