@@ -11,9 +11,6 @@ export interface Terminal {
   text(pane: PaneAddress): Promise<string | undefined>;
 }
 
-/** Brings a pane before the user, and resolves to whether it could. */
-export type Focus = (pane: PaneAddress, request: FocusRequest) => Promise<boolean>;
-
 export interface FocusRequest {
   /** Where the pane is. */
   host: { name: string; source: Source; transport?: Transport };

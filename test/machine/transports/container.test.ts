@@ -100,6 +100,15 @@ test('the dashboard shows its rows before the engine has answered, and the conta
   await expect.poll(dashboard.screen, SOON).toContain('in-web');
 });
 
+test.skipIf(lacks('tmux'))("a window opened for a pod's pane has our KUBECONFIG, not the tmux server's", async () => {
+  const [here, pod] = [createWorld(), createWorld()];
+  pod.tmuxServer().agentIn('inside', 'new-window').ask('one');
+  here.program('kubectl', `[ "$KUBECONFIG" = /staging ] && shift 4 && TMUX= HOME=${pod.home} exec "$@"`);
+  const own = here.tmuxServer();
+  await here.run(['next', '--no-local', '--host', 'kubectl://web'], { ...own.env, KUBECONFIG: '/staging' });
+  await expect.poll(() => own.tmux('capture-pane', '-p'), SOON).toContain('pane of inside');
+});
+
 describe.runIf(canMakeContainers)('in a container', () => {
   sourceContract(
     async () => {

@@ -3,7 +3,7 @@ import { quoteArgv } from '../../../shell/quote.ts';
 import { oneLine } from '../../../text/clean.ts';
 import { canTouch } from '../../own-files.ts';
 import { MAC_PACKAGE_PATH } from '../../source/source.ts';
-import type { Focus, FocusRequest, PaneAddress } from '../terminal.ts';
+import type { FocusRequest, PaneAddress } from '../terminal.ts';
 import { runOnTerminal, type UserTerminal } from '../user-terminal.ts';
 import { escapeFormat, SESSION_OPTION, type TmuxCommand, TmuxServer } from './server.ts';
 
@@ -14,13 +14,18 @@ const SERVER_OPTION = '@fleetwatch-server';
 /** Without it, a window whose ssh fails would close before its message could be read. */
 const HOLD_ON_FAILURE = '"$@" || { echo "fleetwatch: press Enter to close this window"; read -r line; }';
 
+/** The variables that decide which program, engine or cluster a host's name leads to. None holds a secret, which `ps` would show. */
+const CONNECTION_VARIABLE =
+  /^(PATH|SSH_AUTH_SOCK|KUBECONFIG|DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)|CONTAINER_(HOST|CONNECTION))$/;
+
 /** Switches to a pane of the user's own server. Any other is attached to: in a window of that server, or else right here. */
-export const focusTmux: Focus = async (pane, { host, sessionKey, userTerminal, suspend }) => {
+export async function focusTmux(pane: PaneAddress, request: FocusRequest): Promise<boolean> {
+  const { host, userTerminal, suspend } = request;
   const own = userTerminal.tmux;
   if (own && isOnServer(own, pane, host)) return switchTo(own, pane.id);
-  if (own) return openWindow(own, pane, host, sessionKey);
+  if (own) return openWindow(own, pane, request);
   return runInPlace(attachCommand(pane, host), userTerminal, suspend);
-};
+}
 
 /** Runs a shell's command line on the host, before the user: in a new window of their tmux, or else right here. */
 export async function showCommand(line: string, { host, userTerminal, suspend }: FocusRequest): Promise<boolean> {
@@ -28,20 +33,23 @@ export async function showCommand(line: string, { host, userTerminal, suspend }:
   const command = host.transport?.interactive(quoteArgv(withPath, 'any')) ?? withPath;
   const own = userTerminal.tmux;
   if (!own) return runInPlace(command, userTerminal, suspend);
-  // A new window has the server's environment, in which the program may not be found.
-  const path = ['-e', `PATH=${userTerminal.env.PATH ?? ''}`];
-  const opened = await own.run([
-    'new-window',
-    ...path,
-    '-n',
-    escapeFormat(host.name),
+  const opened = await own.run(['new-window', '-n', escapeFormat(host.name), ...inWindow(command, userTerminal)]);
+  return opened.status === 0;
+}
+
+/** The last words of a `new-window` or `respawn-pane`. A window starts from the server's environment, which may not be ours. */
+function inWindow(command: readonly string[], { env }: UserTerminal): string[] {
+  const variables = Object.keys(env).filter((name) => CONNECTION_VARIABLE.test(name));
+  return [
+    ...variables.flatMap((name) => ['-e', `${name}=${env[name]}`]),
+    // An `--exec` command may depend on the folder, as `vagrant ssh` does.
+    ...(env.PWD ? ['-c', escapeFormat(env.PWD)] : []),
     'sh',
     '-c',
     HOLD_ON_FAILURE,
     'sh',
     ...command,
-  ]);
-  return opened.status === 0;
+  ];
 }
 
 async function runInPlace(
@@ -84,9 +92,10 @@ async function switchTo(server: TmuxServer, pane: string): Promise<boolean> {
   return switched.status === 0 || (await server.clients()).length === 0;
 }
 
-async function openWindow(own: TmuxServer, pane: PaneAddress, host: PaneHost, sessionKey: string): Promise<boolean> {
+async function openWindow(own: TmuxServer, pane: PaneAddress, request: FocusRequest): Promise<boolean> {
+  const { host, sessionKey, userTerminal } = request;
   const earlier = await windowAttachedTo(own, pane, host);
-  const command = ['sh', '-c', HOLD_ON_FAILURE, 'sh', ...attachCommand(pane, host)];
+  const command = inWindow(attachCommand(pane, host), userTerminal);
   // Attaching afresh lands on the pane wherever the user has wandered since, and after the link has dropped.
   const { status, stdout } = await own.run(
     earlier
