@@ -64,4 +64,6 @@ export interface SideFacts extends Meta {
   contextTokens?: number;
   limits?: Usage['limits'];
   tokensByModel?: Usage['byModel'];
+  /** Its parent's transcript reports this subagent's requests too, so a sum over time must leave them out here. */
+  isCountedByParent?: boolean;
 }

@@ -206,6 +206,7 @@ function withFacts(session: Session, facts: SideFacts = {}, warning = warningOf(
     todos,
     lastPrompt,
     warning,
+    recent: facts.isCountedByParent ? undefined : session.recent,
     usage: { ...session.usage, limits: facts.limits ?? session.usage.limits, contextTokens, byModel },
   };
 }

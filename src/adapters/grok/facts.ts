@@ -41,6 +41,8 @@ export function relatedFacts(sessions: Sessions): Map<string, SessionObservation
     for (const child of state.spawned)
       if (sessions.has(child) && sessions.get(child)?.session.meta.parent === undefined)
         known.set(child, { facts: { ...known.get(child)?.facts, parent: id } });
+    for (const child of state.absorbed)
+      if (sessions.has(child)) known.set(child, { facts: { ...known.get(child)?.facts, isCountedByParent: true } });
     if (state.absorbed.length > 0)
       known.set(id, { facts: { ...known.get(id)?.facts, tokensByModel: ownUsage(followed, sessions) } });
   }
