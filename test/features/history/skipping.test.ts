@@ -1,15 +1,14 @@
-// Search and usage leave most bytes undecoded, here and on a remote host. None of that may change a result.
+// A scan leaves most bytes undecoded, here and on a remote host. None of that may change a result.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { adapters } from '../../../src/adapters/index.ts';
-import { scan } from '../../../src/features/history/scan/index.ts';
 import { localSource } from '../../../src/machine/source/local.ts';
-import { remoteSource } from '../../../src/machine/source/remote/index.ts';
 import { disk, temporaryFolder } from '../../machine/source/machines.ts';
-import { optionsFor, sourceWith } from '../../support/fleet.ts';
+import { sourceWith } from '../../support/fleet.ts';
 import { loadMoment, momentNames } from '../../support/replay.ts';
+import { resultsOf, shellHost } from './scanning.ts';
 import { claudeFile, codexFile, uuidOf, withEscapes } from './transcripts.ts';
 
 /** The same vendors, made to decode every line of every file. */
@@ -17,22 +16,9 @@ const thorough = adapters.map((adapter) => ({
   ...adapter,
   skips: undefined,
   outputLines: undefined,
+  linesWithoutUsage: undefined,
   store: (context) => Object.assign(adapter.store(context), { plainFiles: undefined }),
 }));
-
-/** A `sh` on this machine stands in for a host, so the host's `grep` and `awk` do run. */
-const transport = { id: 'sh', description: { program: 'sh' }, command: (argv) => [...argv] };
-
-async function results(host, job, more = {}) {
-  const found = {};
-  await scan(optionsFor(undefined, { hosts: [{ name: 'host', ...host }], ...more }), job, {
-    onSession({ transcript, id, parent, project, result, session }) {
-      found[transcript] = { id, parent, project, result, meta: session.meta, lastEventAt: session.lastEventAt };
-    },
-    onProblem() {},
-  });
-  return found;
-}
 
 const WORDS = ['alpha', 'Straße', 'ПРИВЕТ', 'İz', '二重', 'a/b.ts', '"q"', 'x\\y', '->', 'tool_result', '{"k":1}'];
 const text = fc.array(fc.constantFrom(...WORDS), { maxLength: 3 }).map((words) => words.join(' '));
@@ -54,7 +40,7 @@ const transcript = fc.record({
   steps: fc.array(step, { minLength: 1, maxLength: 8 }),
   damage: fc.array(fc.constantFrom('none', 'none', ...Object.keys(DAMAGE)), { minLength: 1, maxLength: 7 }),
 });
-const job = fc.oneof(fc.constant({ kind: 'usage' }), {
+const job = fc.oneof({ weight: 2, arbitrary: fc.constant({ kind: 'usage' }) }, fc.constant({ kind: 'audit' }), {
   weight: 3,
   arbitrary: fc.record({
     kind: fc.constant('search'),
@@ -88,12 +74,10 @@ test('on random transcripts, here and over a link', async () => {
             .join(''),
         );
       }
-      const expected = await results({ source: localSource(env) }, chosen, { adapters: thorough });
+      const expected = await resultsOf({ source: localSource(env) }, chosen, { adapters: thorough });
       withResults += Math.min(1, Object.keys(expected).length);
-      expect(await results({ source: localSource(env) }, chosen)).toEqual(expected);
-      expect(await results({ source: remoteSource(transport, { env, now: Date.now }), transport }, chosen)).toEqual(
-        expected,
-      );
+      expect(await resultsOf({ source: localSource(env) }, chosen)).toEqual(expected);
+      expect(await resultsOf(shellHost(env), chosen)).toEqual(expected);
     }),
     { numRuns: 30 },
   );
@@ -111,15 +95,16 @@ test('on what the real agents wrote', async () => {
   }
   const jobs = [
     { kind: 'usage' },
+    { kind: 'audit' },
     ...['e', 'BUILD.sh'].flatMap((word) =>
       [false, true].map((toolOutput) => ({ kind: 'search', words: [word], toolOutput })),
     ),
   ];
   const source = sourceWith(files);
   for (const chosen of jobs) {
-    const expected = await results({ source }, chosen, { adapters: thorough });
+    const expected = await resultsOf({ source }, chosen, { adapters: thorough });
     expect(Object.keys(expected).length).toBeGreaterThan(3);
-    expect(await results({ source }, chosen)).toEqual(expected);
+    expect(await resultsOf({ source }, chosen)).toEqual(expected);
   }
 });
 
@@ -131,10 +116,13 @@ test('a remote search sends only the lines that can match', async () => {
     ...codexFile(uuidOf(2), [{ at: 1.7e12, prompt: 'y'.repeat(1e6) }]),
   };
   for (const [path, lines] of Object.entries(files)) disk.write(join(home, path), lines);
-  const counted = { ...transport, command: (argv) => ['sh', '-c', '"$@" | tee "$HOME/sent"', 'sh', ...argv] };
-  const source = remoteSource(counted, { env: { HOME: home, PATH: process.env.PATH }, now: Date.now });
-  expect(
-    Object.keys(await results({ source, transport: counted }, { kind: 'search', words: ['needle'], toolOutput: true })),
-  ).toHaveLength(1);
+  const host = shellHost({ HOME: home, PATH: process.env.PATH }, (argv) => [
+    'sh',
+    '-c',
+    '"$@" | tee "$HOME/sent"',
+    'sh',
+    ...argv,
+  ]);
+  expect(Object.keys(await resultsOf(host, { kind: 'search', words: ['needle'], toolOutput: true }))).toHaveLength(1);
   expect(readFileSync(join(home, 'sent')).length).toBeLessThan(100_000);
 });
