@@ -228,6 +228,10 @@ describe('failing', () => {
     'node --test',
     'make -j8',
     'timeout 60 go test ./...',
+    'python manage.py test shop',
+    'php artisan test',
+    'docker compose run --rm -e CI=1 web pytest',
+    'docker exec -it web npm test',
   ])('%s is a run', (command) => expect(classify(command, '/').checks).toBe(true));
 
   test.for([
@@ -239,6 +243,8 @@ describe('failing', () => {
     'make clean',
     'pytest --version',
     'go run .',
+    'python manage.py migrate',
+    'docker compose run pytest ls',
   ])('%s is no run', (command) => expect(classify(command, '/').checks).toBeUndefined());
 });
 
