@@ -3,6 +3,7 @@ import { isSameYear } from 'date-fns/isSameYear';
 import type { FoundSession } from '../../features/history/search/index.ts';
 import { bestMatches } from '../../features/history/search/matches.ts';
 import { faint, gap, joined, type Line, span } from '../line.ts';
+import { shortId } from './ids.ts';
 import { matchLine } from './match.ts';
 
 const MATCHES_SHOWN = 3;
@@ -16,13 +17,11 @@ export function searchLines(
 ): Line[] {
   return found.flatMap(({ id, vendor, host, project, branch, lastActivity, matches }, index) => {
     const date = format(lastActivity, isSameYear(lastActivity, now) ? 'MMM d' : 'MMM d y');
-    // Ids that begin with a time share their first characters, and `show` needs a prefix that is unique.
-    const shortId = /^[\da-f]{8}-[\da-f]{4}-4/.test(id) ? id.slice(0, 8) : id;
     const facts = [branch, vendor, host === 'local' ? '' : host, date].map((fact) => (fact ? [span(fact)] : []));
     const shown = bestMatches(matches, MATCHES_SHOWN);
     return [
       ...(index > 0 ? [[]] : []),
-      joined([project ? [span(project, 'strong')] : [], ...facts, [faint(shortId)]], gap(2)),
+      joined([project ? [span(project, 'strong')] : [], ...facts, [faint(shortId(id))]], gap(2)),
       ...shown.map((match) => [gap(2), ...matchLine(match, words, width - 2)]),
     ];
   });

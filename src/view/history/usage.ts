@@ -8,13 +8,14 @@ import { Clock, hoursAndMinutes } from '../clock.ts';
 import { type RowCell, cut, joinCells, type Line, span, type Style, widthOf } from '../line.ts';
 import { dollars, roughly } from '../numbers.ts';
 import { wrap } from '../wrap.ts';
+import { shortId } from './ids.ts';
 import { limitLines } from './spending.ts';
 
 const EIGHTHS = ' ▏▎▍▌▋▊▉';
 const MIN_BAR_WIDTH = 6;
 const MAX_BAR_WIDTH = 20;
 const MIN_LABEL_WIDTH = 10;
-const MAX_LABEL_WIDTH = 40;
+const MAX_LABEL_WIDTH = 60;
 const COLUMN_GAP = 2;
 const PERIOD_FORMATS = { day: 'EEE MMM d', week: 'MMM d', month: 'MMM y' };
 
@@ -126,7 +127,7 @@ function tableLines(report: UsageReport, width: number): Line[] {
 function labelsOf({ by, groups }: UsageReport): string[] {
   const years = new Set(groups.map(({ key }) => key.slice(0, 4)));
   return groups.map(({ key, session }) => {
-    if (session) return [key.slice(0, 8), session.vendor, session.project].join(' ');
+    if (session) return [shortId(key), session.vendor, session.project].join(' ');
     if (!isPeriod(by)) return key || 'unknown';
     return format(parseISO(key), PERIOD_FORMATS[by] + (years.size > 1 && by !== 'month' ? ' y' : ''));
   });
