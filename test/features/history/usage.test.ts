@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { usageReport } from '../../../src/features/history/usage/report.ts';
 import { createWorld } from '../../cli/world.ts';
 import { claudeFile, codexFile, uuidOf } from './transcripts.ts';
 
@@ -54,6 +55,25 @@ test('forks, copies and subagents count each request once', async () => {
   world.configure('[agents.claude]\nextra_homes = ["~/backup"]');
   expect(await world.inputs(['--by', 'session'])).toEqual({ [A]: 1011, [B]: 100 });
   expect(await world.json(['--by', 'host'])).toMatchObject([{ key: 'local', sessions: 2, tokens: { input: 1111 } }]);
+});
+
+test('one id on two hosts is one session only if both began at the same time', () => {
+  const goose = (host, ...minutes) => ({
+    id: '20261221_1',
+    vendor: 'goose',
+    host,
+    clockOffset: 0,
+    result: { minutes: minutes.map((minute) => [minute, 'model', { input: 1 }, 1]), waits: [] },
+  });
+  const { total } = usageReport([goose('local', 1), goose('backup', 1, 2), goose('devbox', 5)], 'host', 0, () => true);
+  expect([total.sessions.size, total.tokens.input]).toEqual([2, 3]);
+});
+
+test('--by session tells apart ids that begin with the same time', async () => {
+  const ids = [1, 2].map((last) => `019b7a10-0000-7000-8000-00000000000${last}`);
+  const world = worldWith(...ids.map((id) => codexFile(id, turn(Date.now(), 1))));
+  const { stdout } = await world.run(['usage', '--by', 'session']);
+  for (const id of ids) expect(stdout).toContain(`${id} codex shop`);
 });
 
 test('thirty days count by default, by the time of each request', async () => {

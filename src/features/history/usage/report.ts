@@ -45,49 +45,50 @@ export function usageReport(
   isWanted: (root: UsedSession) => boolean,
 ): UsageReport {
   const sessions = withoutDuplicates(scanned).map(asNamedByParents(scanned));
-  const byId = new Map(sessions.map((session) => [`${session.vendor} ${session.id}`, session]));
+  const byId = new Map<string, UsedSession[]>();
+  for (const session of sessions) {
+    const key = `${session.vendor} ${session.id}`;
+    byId.set(key, [...(byId.get(key) ?? []), session]);
+  }
   const groups = new Map<string, UsageGroup>();
-  const total = emptyGroup('');
   const unpricedModels = new Set<string>();
 
   for (const session of sessions) {
     const root = rootOf(session, byId);
     if (!isWanted(root)) continue;
     const rootId = root.parent ?? root.id;
-    const name = `${root.vendor} ${rootId}`;
+    const name = `${root.host} ${root.vendor} ${rootId}`;
     // Two clocks that are in step still measure a few ms apart, which must not move a request across midnight.
     const offset = Math.round(session.clockOffset / MINUTE_MS) * MINUTE_MS;
-    const groupsAt = (at: number, model: string): UsageGroup[] => {
+    const groupAt = (at: number, model: string): UsageGroup => {
       const key = isPeriod(by) ? periodKey(by, at) : by === 'model' ? model : by === 'session' ? rootId : root[by];
       const group = groups.get(key) ?? { ...emptyGroup(key), session: by === 'session' ? root : undefined };
       groups.set(key, group);
-      return [group, total];
+      group.sessions.add(name);
+      return group;
     };
 
     for (const [minute, model, tokens, usd] of session.result.minutes) {
       const at = minute * MINUTE_MS - offset;
       if (at + MINUTE_MS <= from) continue;
-      if (usd === null) unpricedModels.add(model);
-      for (const group of groupsAt(at, model)) {
-        group.sessions.add(name);
-        addTokens((group.tokens ??= {}), tokens);
-        if (usd === null) group.unpricedSessions.add(name);
-        else group.usd = (group.usd ?? 0) + usd;
-      }
+      const group = groupAt(at, model);
+      addTokens((group.tokens ??= {}), tokens);
+      if (usd === null) {
+        unpricedModels.add(model);
+        group.unpricedSessions.add(name);
+      } else group.usd = (group.usd ?? 0) + usd;
     }
     for (const wait of session.result.waits) {
       const [start, end] = [Math.max(from, wait.from - offset), wait.to - offset];
       if (end <= start || by === 'model') continue;
-      for (const group of groupsAt(start, '')) {
-        group.sessions.add(name);
-        group.waitedMs = (group.waitedMs ?? 0) + end - start;
-      }
+      const group = groupAt(start, '');
+      group.waitedMs = (group.waitedMs ?? 0) + end - start;
     }
   }
 
   const sorted = [...groups.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
   if (!isPeriod(by)) sorted.sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || sizeOf(b.tokens) - sizeOf(a.tokens));
-  return { by, groups: sorted, total, unpricedModels: [...unpricedModels].sort() };
+  return { by, groups: sorted, total: totalOf(sorted), unpricedModels: [...unpricedModels].sort() };
 }
 
 export function usageJson({ groups }: UsageReport): UsageJson[] {
@@ -102,11 +103,24 @@ export function usageJson({ groups }: UsageReport): UsageJson[] {
 
 const emptyGroup = (key: string): UsageGroup => ({ key, sessions: new Set(), unpricedSessions: new Set() });
 
+function totalOf(groups: readonly UsageGroup[]): UsageGroup {
+  const total = emptyGroup('');
+  for (const { sessions, tokens, usd, unpricedSessions, waitedMs } of groups) {
+    for (const name of sessions) total.sessions.add(name);
+    for (const name of unpricedSessions) total.unpricedSessions.add(name);
+    if (tokens) addTokens((total.tokens ??= {}), tokens);
+    if (usd !== undefined) total.usd = (total.usd ?? 0) + usd;
+    if (waitedMs !== undefined) total.waitedMs = (total.waitedMs ?? 0) + waitedMs;
+  }
+  return total;
+}
+
 export const sizeOf = ({ input = 0, output = 0 }: Tokens = {}): number => input + output;
 
 /**
  * One session can lie in two homes or on two hosts, after a backup or on a shared disk. The copy that went on longest
- * counts. The order is fixed too, since a sum of fractions depends on it.
+ * counts. Two that began at different times are no copies: Goose's ids are only a date and a count. The order is fixed
+ * too, since a sum of fractions depends on it.
  */
 function withoutDuplicates(sessions: readonly UsedSession[]): UsedSession[] {
   const size = ({ result }: UsedSession): number => result.minutes.reduce((sum, used) => sum + sizeOf(used[2]), 0);
@@ -115,7 +129,8 @@ function withoutDuplicates(sessions: readonly UsedSession[]): UsedSession[] {
     Number(b.host === 'local') - Number(a.host === 'local') || compare(a.host, b.host) || compare(a.id, b.id);
   const kept = new Map<string, UsedSession>();
   for (const session of sessions.toSorted(localFirst)) {
-    const key = `${session.vendor} ${session.parent} ${session.id}`;
+    const [firstMinute] = session.result.minutes[0] ?? [];
+    const key = `${session.vendor} ${session.parent} ${session.id} ${firstMinute}`;
     const other = kept.get(key);
     if (!other || size(session) > size(other)) kept.set(key, session);
   }
@@ -137,11 +152,12 @@ function asNamedByParents(sessions: readonly UsedSession[]): (session: UsedSessi
 }
 
 /** The topmost ancestor that was scanned. It has a `parent` still if that one's transcript is gone, or too old. */
-function rootOf(session: UsedSession, byId: ReadonlyMap<string, UsedSession>): UsedSession {
+function rootOf(session: UsedSession, byId: ReadonlyMap<string, readonly UsedSession[]>): UsedSession {
   const ancestors = new Set([session]);
   let root = session;
-  for (const { vendor, parent } of ancestors) {
-    const above = parent === undefined ? undefined : byId.get(`${vendor} ${parent}`);
+  for (const { vendor, host, parent } of ancestors) {
+    const named = parent === undefined ? undefined : byId.get(`${vendor} ${parent}`);
+    const above = named?.find((other) => other.host === host) ?? named?.[0];
     if (above && !ancestors.has(above)) ancestors.add((root = above));
   }
   return root;
@@ -151,6 +167,8 @@ function rootOf(session: UsedSession, byId: ReadonlyMap<string, UsedSession>): U
 function periodKey(period: 'day' | 'week' | 'month', at: number): string {
   const date = new Date(at);
   if (period === 'week') date.setDate(date.getDate() - ((date.getDay() + 6) % 7));
-  const parts = [date.getFullYear(), date.getMonth() + 1, ...(period === 'month' ? [] : [date.getDate()])];
-  return parts.map((part) => String(part).padStart(2, '0')).join('-');
+  const month = `${date.getFullYear()}-${twoDigits(date.getMonth() + 1)}`;
+  return period === 'month' ? month : `${month}-${twoDigits(date.getDate())}`;
 }
+
+const twoDigits = (count: number): string => String(count).padStart(2, '0');
