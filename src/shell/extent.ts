@@ -33,7 +33,7 @@ export function lineExtent(ranges: readonly Required<LineRange>[]): Extent | und
   for (const range of ranges.toSorted((a, b) => a.from - b.from)) {
     const last = joined.at(-1);
     if (last && range.from <= last.to + 1) last.to = Math.max(last.to, range.to);
-    else joined.push({ ...range });
+    else joined.push({ from: range.from, to: range.to });
   }
   return joined.map(({ from, to }) => (to === Infinity ? { from } : { from, to }));
 }

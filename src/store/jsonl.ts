@@ -15,6 +15,7 @@ const LEAD_IN_BYTES = 256 * 1024;
 const FILTERED_READ_BYTES = 4 * 2 ** 20;
 const OPENING_BYTES = 256;
 const CLOSING_BRACE = 0x7d;
+const OBJECT_START = Buffer.from('{"');
 const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
 const MAX_SALVAGE_TRIES = 16;
 
@@ -26,7 +27,9 @@ type JsonlCursor = LineCursor & { file?: FileInfo; checksum?: RangeChecksum };
 export const jsonl: FileFormat<JsonlCursor> = {
   async *read(bytes, { file }, { after, until, verify, skips, filter }) {
     if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
-    const cursor: JsonlCursor = { ...(after ?? cursorAt(0)), file };
+    // A spread would give each file's cursor another shape in V8, and the loop over lines would be compiled again for each.
+    const { offset, lastBytes, midLine, checksum }: JsonlCursor = after ?? cursorAt(0);
+    const cursor: JsonlCursor = { offset, lastBytes, midLine, file, checksum };
     // Only a fold of the whole is gone on from, and any change to an archive has it read anew.
     if (!after && !filter && until === undefined && !isCompressed(file.path))
       cursor.checksum = emptyChecksum(bytes, file.size);
@@ -133,8 +136,9 @@ function salvage(bytes: Buffer): Json | undefined {
 
 /** The next object to open where no nested one could, or -1. */
 function gluedStart(bytes: Buffer, after: number): number {
-  let start = bytes.indexOf('{"', after + 1);
-  while (start > 0 && BEFORE_NESTED_OBJECT.includes(bytes[start - 1] ?? 0)) start = bytes.indexOf('{"', start + 1);
+  let start = bytes.indexOf(OBJECT_START, after + 1);
+  while (start > 0 && BEFORE_NESTED_OBJECT.includes(bytes[start - 1] ?? 0))
+    start = bytes.indexOf(OBJECT_START, start + 1);
   return start;
 }
 

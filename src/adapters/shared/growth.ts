@@ -6,7 +6,7 @@ export function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
   for (const kind of Object.keys(latest) as (keyof Tokens)[]) {
     const more = (latest[kind] ?? 0) - (counted[kind] ?? 0);
     if (more <= 0) continue;
-    growth = { ...growth, [kind]: more };
+    (growth ??= {})[kind] = more;
     counted[kind] = latest[kind];
   }
   return growth;
@@ -14,6 +14,7 @@ export function grow(counted: Tokens, latest: Tokens): Tokens | undefined {
 
 /** `undefined`, not zero, where none of the counts was recorded. */
 export function sumOf(...counts: (number | undefined)[]): number | undefined {
-  const recorded = counts.filter((count) => count !== undefined);
-  return recorded.length > 0 ? recorded.reduce((total, count) => total + count) : undefined;
+  let sum: number | undefined;
+  for (const count of counts) if (count !== undefined) sum = (sum ?? 0) + count;
+  return sum;
 }

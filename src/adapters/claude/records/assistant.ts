@@ -1,4 +1,4 @@
-import type { EventOf, SessionEvent } from '../../../session/events.ts';
+import type { SessionEvent } from '../../../session/events.ts';
 import { asNumber, asObject, asObjects, asText, type Json } from '../../../store/json.ts';
 import { textOf, textsOf } from '../../shared/content.ts';
 import type { ClaudeState } from './state.ts';
@@ -50,10 +50,11 @@ function readCall(block: Json, state: ClaudeState): SessionEvent[] {
   const input = asObject(block.input);
   const action = actionOf(name, input, state.shellCwd);
   const reason = action.type === 'shell' ? asText(input.description) : undefined;
-  const call: EventOf<'call'> = { kind: 'call', id, action, asks: asksOf(action, state.meta.approvalMode), reason };
+  const asks = asksOf(action, state.meta.approvalMode);
+  const isPlanUpdate = PLAN_TOOL.test(name) || undefined;
   const started: SessionEvent[] = state.started.includes(id) ? [{ kind: 'started', id }] : [];
   const plan = readTodoCall(id, name, input, state);
-  return [{ ...call, isPlanUpdate: PLAN_TOOL.test(name) || undefined }, ...started, ...plan];
+  return [{ kind: 'call', id, action, asks, reason, isPlanUpdate }, ...started, ...plan];
 }
 
 function readFailure(record: Json, text: string, state: ClaudeState): SessionEvent[] {

@@ -41,7 +41,7 @@ export function noteOrigin(record: Json, state: ClaudeState): string | undefined
  */
 function originOf(record: Json, state: ClaudeState): string | undefined {
   // Copies come first, so another id after the session's own output marks no copy.
-  const named = SESSION_ID.test(state.id) && !state.hasOwnReply ? asText(record.sessionId) : undefined;
+  const named = !state.hasOwnReply && SESSION_ID.test(state.id) ? asText(record.sessionId) : undefined;
   const origin = asText(asObject(record.forkedFrom).sessionId) ?? asText(record.requestSessionId) ?? named;
   return origin === state.id || (state.isSubagent && origin === record.sessionId) ? undefined : origin;
 }

@@ -74,17 +74,17 @@ export function isKnownType(type: unknown): boolean {
 }
 
 export function read(record: Json, state: ClaudeState): SessionEvent[] {
-  const events = eventsOf(record, state);
-  const at = events.length > 0 ? asTime(record.timestamp) : undefined;
+  const at = asTime(record.timestamp);
+  const events = eventsOf(record, state, at);
   if (at !== undefined) for (const event of events) event.at = at;
   return events;
 }
 
-function eventsOf(record: Json, state: ClaudeState): SessionEvent[] {
+function eventsOf(record: Json, state: ClaudeState, at: number | undefined): SessionEvent[] {
   const type = record.attachment === undefined ? record.type : 'attachment';
   const reader = CONVERSATION_READERS.get(type);
   // A streamed reply can be written again under its id with higher counts, so a repeat's usage is still read.
-  if (reader && isRepeat(state.seen, asText(record.uuid), asTime(record.timestamp)))
+  if (reader && isRepeat(state.seen, asText(record.uuid), at))
     return state.copying ? [] : readGrownUsage(record, state);
   if (reader) return readConversation(reader, record, state);
   if (!isKnownType(type)) return [{ kind: 'unknown', type: asText(type) ?? '' }];

@@ -6,11 +6,13 @@ import type { ClaudeState } from './state.ts';
 /** An event for the fields that differ from those last reported, if any do. */
 export function changedMeta(state: ClaudeState, meta: Meta): SessionEvent[] {
   let changes: Meta | undefined;
-  for (const field of Object.keys(meta) as (keyof Meta)[]) {
+  let field: keyof Meta;
+  for (field in meta) {
     if (meta[field] !== undefined && meta[field] !== state.meta[field]) changes = { ...changes, [field]: meta[field] };
   }
+  if (!changes) return [];
   Object.assign(state.meta, changes);
-  return changes ? [{ kind: 'meta', ...changes }] : [];
+  return [{ kind: 'meta', ...changes }];
 }
 
 /** Reads the fields that every conversation record repeats: folder, branch and version. */

@@ -34,12 +34,14 @@ export function readUsage(record: Json, state: ClaudeState, role: 'own' | 'aside
 
   // A reply can take several steps on the server. Its usage is their sum, but its context is that of the last.
   const steps = asObjects(usage.iterations);
-  const contextTokens = tokensOf(steps.findLast(isOwnStep) ?? usage).input ?? 0;
+  const lastStep = steps.findLast(isOwnStep);
+  const contextTokens = (lastStep ? tokensOf(lastStep) : tokens).input ?? 0;
   const growth = grow(counted.tokens, tokens);
-  const billing = { ...billingOf(usage), promptTokens: contextTokens };
-  if (earlier) billing.webSearches = (billing.webSearches ?? 0) - (earlier.webSearches ?? 0);
+  const billing = billingOf(usage, contextTokens);
+  const { webSearches } = billing;
+  if (earlier) billing.webSearches = (webSearches ?? 0) - (earlier.webSearches ?? 0);
   else billing.usd = asNumber(record.costUSD);
-  counted.webSearches = billingOf(usage).webSearches;
+  counted.webSearches = webSearches;
   state.outputTokens += growth?.output ?? 0;
 
   const events = readExtraSteps(steps, counted, model);
@@ -73,8 +75,7 @@ function readExtraSteps(steps: readonly Json[], counted: CountedMessage, model: 
   counted.extraSteps += fresh.length;
   return fresh.map((step) => {
     const tokens = tokensOf(step);
-    const billing = { ...billingOf(step), promptTokens: tokens.input };
-    return { kind: 'usage', tokens, model: asText(step.model) ?? model, billing };
+    return { kind: 'usage', tokens, model: asText(step.model) ?? model, billing: billingOf(step, tokens.input) };
   });
 }
 
@@ -92,8 +93,9 @@ function tokensOf(usage: Json): Tokens {
   };
 }
 
-function billingOf(usage: Json): Billing {
+function billingOf(usage: Json, promptTokens: number | undefined): Billing {
   return {
+    promptTokens,
     cacheWrite1h: asNumber(asObject(usage.cache_creation).ephemeral_1h_input_tokens),
     speed: usage.speed === 'fast' ? 'fast' : usage.service_tier === 'batch' ? 'flex' : undefined,
     usOnly: usage.inference_geo === 'us' || undefined,

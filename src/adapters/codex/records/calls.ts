@@ -49,7 +49,8 @@ function readRequest(id: string, call: Json, rollout: Rollout): SessionEvent[] {
 
   const action = actionOf(name, input);
   track(rollout, { id, type: action.type, answerDue: true });
-  return [{ kind: 'call', id, action, ...approvalOf(action, input, rollout.settings) }];
+  const { asks, reason } = approvalOf(action, input, rollout.settings);
+  return [{ kind: 'call', id, action, asks, reason }];
 }
 
 function planFrom({ plan }: Json): SessionEvent[] {

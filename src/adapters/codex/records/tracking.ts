@@ -34,7 +34,9 @@ export function settle(call: TrackedCall, ending: CallEnding): SessionEvent[] {
   call.threw = outcome !== 'ok' && ending.exitCode === undefined;
   call.refused = undefined;
   call.unanswered = undefined;
-  return [{ kind: 'result', id: call.id, ...ending, outcome, ranMs: call.ranMs }];
+  return [
+    { kind: 'result', id: call.id, outcome, exitCode: ending.exitCode, output: ending.output, ranMs: call.ranMs },
+  ];
 }
 
 export function applyAnswer(call: TrackedCall, answer: CallAnswer): SessionEvent[] {

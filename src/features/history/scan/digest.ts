@@ -47,17 +47,20 @@ export async function collectEvents<Result>(
   const progress = { ...(await startProgress(context, transcript)), copied };
   const session: Digest['session'] = { meta: {}, badLines: 0 };
   let newMeta: Meta[] = [];
+
+  function take(event: SessionEvent): void {
+    collector.add(event);
+    if (event.kind === 'meta') newMeta.push(event);
+    else if (event.kind === 'damage') session.warning = event.warning ?? session.warning;
+    if (!collector.datedBy.has(event.kind) || event.inherited) return;
+    if (event.at !== undefined) session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
+    if (newMeta.length === 0) return;
+    for (const meta of newMeta) mergeMeta(session.meta, meta);
+    newMeta = [];
+  }
+
   for await (const events of readEvents({ ...context, filter }, transcript, progress)) {
-    for (const event of events) {
-      collector.add(event);
-      if (event.kind === 'meta') newMeta.push(event);
-      else if (event.kind === 'damage') session.warning = event.warning ?? session.warning;
-      if (!collector.datedBy.has(event.kind) || event.inherited) continue;
-      if (event.at !== undefined) session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
-      if (newMeta.length === 0) continue;
-      for (const meta of newMeta) mergeMeta(session.meta, meta);
-      newMeta = [];
-    }
+    events.forEach(take);
     if (stopsEarly?.()) break;
   }
   return digestOf(progress, session, collector.result(progress.state));
