@@ -8,7 +8,7 @@ import { claims, program } from './claims.ts';
 import { dialogs, suspectDialog } from './dialogs.ts';
 import { sideFacts } from './facts.ts';
 import { home, identify } from './store.ts';
-import { isKnownType, read, skips } from './records/index.ts';
+import { isKnownType, read, skips, TOOL_RESULT_LINES } from './records/index.ts';
 import { startState, type ClaudeState } from './records/state.ts';
 
 export const claude: Adapter<ClaudeState> = {
@@ -32,8 +32,8 @@ export const claude: Adapter<ClaudeState> = {
   open: startState,
   read,
   skips,
-  outputLines:
-    /^[{]("[A-Za-z]+":("[A-Za-z0-9_-]*"|[a-z]+),)*"message":[{]"role":"user","content":\[[{]("tool_use_id"|"type":"tool_result")/,
+  linesWithoutWords: TOOL_RESULT_LINES,
+  linesWithoutUsage: TOOL_RESULT_LINES,
   markOf({ type, uuid, isSidechain, timestamp }) {
     const isSaid = (type === 'user' || type === 'assistant') && !isSidechain;
     return isSaid && typeof uuid === 'string'

@@ -1,6 +1,6 @@
 import { fileStore } from '../../store/files.ts';
 import type { Adapter } from '../adapter.ts';
-import { LINES_WITHOUT_USAGE, OUTPUT_LINES } from './records/bulk.ts';
+import { LINES_WITHOUT_USAGE, LINES_WITHOUT_WORDS } from './records/bulk.ts';
 import { observeWith } from '../liveness/index.ts';
 import { activity } from './activity.ts';
 import { claims, SESSION_OPTION } from './claims.ts';
@@ -23,7 +23,7 @@ export const codex: Adapter<Rollout> = {
   open: openRollout,
   read,
   skips,
-  outputLines: OUTPUT_LINES,
+  linesWithoutWords: LINES_WITHOUT_WORDS,
   linesWithoutUsage: LINES_WITHOUT_USAGE,
   sideFacts,
   observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),

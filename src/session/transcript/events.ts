@@ -27,10 +27,10 @@ export interface RecordReader<State = unknown> {
   /** Whether a line that opens so gives no events and leaves the state alone, so that it need not be parsed. */
   skips?: (opening: string) => boolean;
   /**
-   * Matches the opening of a line that holds only what a tool returned. Such lines are most of a transcript, and `search`
-   * and `usage` leave them out, on a remote host with `awk`. So it must mean the same there: no `\d`, `(?:` or `{n}`.
+   * Matches the opening of a line with no prompt, reply or call, such as a tool's output. Those are most of a transcript, and
+   * `search` leaves them out, on a remote host with `awk`. So it must mean the same there: no `\d`, `(?:` or `{n}`.
    */
-  outputLines?: RegExp;
+  linesWithoutWords?: RegExp;
   /** The same, for all that `usage` can leave out of a transcript that is no fork or subagent, and asks no question. */
   linesWithoutUsage?: RegExp;
   /** The subagents that only this transcript names, each with whether its tokens are in this one's totals already. */

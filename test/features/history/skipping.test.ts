@@ -15,7 +15,7 @@ import { claudeFile, codexFile, uuidOf, withEscapes } from './transcripts.ts';
 const thorough = adapters.map((adapter) => ({
   ...adapter,
   skips: undefined,
-  outputLines: undefined,
+  linesWithoutWords: undefined,
   linesWithoutUsage: undefined,
   store: (context) => Object.assign(adapter.store(context), { plainFiles: undefined }),
 }));

@@ -65,6 +65,9 @@ const IGNORED_TYPE = `"type":"(?:${IGNORED_TYPES.join('|')})"`;
 const CONTEXT_ATTACHMENT = String.raw`"attachment":\{"type":"(?!queued_command"|model")\w+"`;
 const SKIPPABLE_LINE = new RegExp(String.raw`^\{${LEADING_FIELDS}(?:${IGNORED_TYPE}|${CONTEXT_ATTACHMENT})`);
 
+export const TOOL_RESULT_LINES =
+  /^[{]("[A-Za-z]+":("[A-Za-z0-9_-]*"|[a-z]+),)*"message":[{]"role":"user","content":\[[{]("tool_use_id"|"type":"tool_result")/;
+
 export function skips(opening: string): boolean {
   return SKIPPABLE_LINE.test(opening);
 }

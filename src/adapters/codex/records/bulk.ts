@@ -9,7 +9,7 @@ const CALLS =
   'custom_tool_call"|function_call",("id":"[^"]*",)?"name":"(exec_command|shell|shell_command|write_stdin|update_plan)"';
 const TEXT_EVENTS = 'item_completed|user_message|agent_message|agent_reasoning|exec_command_end|patch_apply_end';
 
-export const OUTPUT_LINES = new RegExp(ENVELOPE + item(OUTPUTS));
+export const LINES_WITHOUT_WORDS = new RegExp(`${ENVELOPE}(${item(OUTPUTS)}|${event('token_count')})`);
 
 export const LINES_WITHOUT_USAGE = new RegExp(
   `${ENVELOPE}(${item(`${OUTPUTS}|${CALLS}|message"`)}|${event(TEXT_EVENTS)})`,

@@ -23,7 +23,7 @@ export function searchDigester(query: SearchQuery): Digester<SearchMatch[]> {
   return async (file) => {
     const { source, reader } = file.context;
     if (!source.filters && !(await mayHoldAll(file, regExps))) return undefined;
-    const drop = canFilter ? reader.outputLines : undefined;
+    const drop = canFilter ? reader.linesWithoutWords : undefined;
     const filter = drop && { drop, unless: query.toolOutput ? sought.flat() : undefined };
     const digest = await collectEvents(file, new MatchCollector(query), { filter });
     // With no first record, it is not held back until the end to be compared with its copies.

@@ -25,8 +25,7 @@ export interface UsageDigest {
 
 /** Most of a transcript holds no usage and is left undecoded, unless it turns out to be one that needs every line. */
 export const digestUsage: Digester<UsageDigest> = async (file, { copied } = { copied: undefined }) => {
-  const { linesWithoutUsage, outputLines } = file.context.reader;
-  const drop = linesWithoutUsage ?? outputLines;
+  const drop = file.context.reader.linesWithoutUsage;
   if (drop) {
     const collector = new UsageCollector(file);
     const digest = await collectEvents(file, collector, {
