@@ -48,6 +48,14 @@ export function cut(line: Line, width: number): Line {
   return kept;
 }
 
+/** The end of `text` in at most `width` cells, after an ellipsis if anything was lost. */
+export function endOf(text: string, width: number): Span {
+  const whole = span(text.slice(-4 * Math.max(1, width)));
+  if (whole.width <= width) return whole;
+  // A wide character may straddle the cut, so one cell more than needed is dropped.
+  return span(`…${whole.text.slice(fitting(whole.text, whole.width - width + 2).length)}`);
+}
+
 function prefix({ text, style }: Span, cells: number): Span {
   const { length, width } = fitting(text, cells);
   return { text: text.slice(0, length), style, width };
