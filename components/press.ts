@@ -39,6 +39,8 @@ export function press(store: DashboardStore, controls: Controls, key: string): v
   store.holdRows();
   store.answering.exposure.noteHidden(false, store.services.now());
   store.answering.rhythm.note(key, store.services.now());
+  // If this closed the prompt, the words that follow a stray Enter would be taken for keys.
+  if (key === 'enter' && prompt?.needsText && !prompt.text.trim()) return;
   if (prompt && (key === 'enter' || key === 'esc')) {
     store.update({ prompt: undefined });
     return report((key === 'enter' ? prompt.onSubmit : prompt.onCancel)?.(prompt.text));
@@ -60,7 +62,7 @@ export function paste(store: DashboardStore, text: string): void {
 /** Undefined for a key that does not edit. */
 function edited(text: string, key: string): string | undefined {
   if (key === 'ctrl-u') return '';
-  if (key === 'backspace') return text.replace(/.$/u, '');
+  if (key === 'backspace') return text.replace(/.$/su, '');
   if (key === 'space') return `${text} `;
   return /^\P{Cc}$/u.test(key) ? text + key : undefined;
 }

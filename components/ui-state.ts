@@ -46,6 +46,8 @@ export interface PromptState {
   maxLength: number;
   /** A paste keeps its line breaks. */
   keepsLines?: boolean;
+  /** Enter does nothing until something has been typed. */
+  needsText?: boolean;
   hints: readonly KeyHint[];
   /** Keys that do not edit, such as the arrows, go on to the key map. */
   passesKeys?: boolean;

@@ -39,7 +39,7 @@ export function reply(store: DashboardStore): void {
     return takesPrompt ? followUp(store, subject) : explainNoAnswer(store);
   }
   const { kind, answerId = '' } = state.verdict.request ?? {};
-  if (kind === 'answer') return page ? writeAnswer(store, state, page) : openRequest(store, state);
+  if (kind === 'answer') return page ? moveChoice(store, Infinity) : openRequest(store, state);
   if (store.answering.exposure.of(answerId, store.services.now()) === 'unseen') openRequest(store, state);
   const label = kind === 'plan' ? 'what to change ›' : 'deny, because ›';
   openReply(store, answerId, label, 'deny', (reason) => answerIfSeen(store, state, { type: 'deny', reason }));
@@ -58,7 +58,7 @@ export async function choose(store: DashboardStore, number?: number): Promise<vo
   }
   const { options = [], multiple } = questionOn(state, page) ?? {};
   const chosen = number ?? page.cursor + 1;
-  if (chosen === options.length + 1) return writeAnswer(store, state, page);
+  if (chosen === options.length + 1) return moveChoice(store, Infinity);
   if (chosen > options.length) return;
   if (multiple && number) return tick(store, number);
   const choice = { options: page.ticked.length > 0 ? page.ticked.toSorted((a, b) => a - b) : [chosen] };
@@ -77,17 +77,22 @@ export function tick(store: DashboardStore, number?: number): void {
   showPage(store, { ...page, ticked, cursor: option - 1 }, store.screen.cursor.index);
 }
 
-/** Moves among a question's options, and scrolls to keep the chosen one in sight. */
+/** Moves among a question's options, and scrolls to keep the chosen one in sight. On the last, the user types their own. */
 export function moveChoice(store: DashboardStore, by: number): void {
   const { frame, height, cursor: scroll } = store.screen;
-  const page = store.ui.page?.request;
-  const question = page && questionOn(askerOf(store.screen), page);
-  if (!page || !question) return;
+  const [state, page] = [askerOf(store.screen), store.ui.page?.request];
+  const question = page && questionOn(state, page);
+  if (!state || !page || !question) return;
+  store.ui.prompt?.onCancel?.(store.ui.prompt.text);
+  store.update({ prompt: undefined });
   const cursor = clamp(page.cursor + by, 0, question.options.length);
   const heights = questionBlocks(question, page, frame.size.columns - 2).map(({ length }) => length);
   const [top, bottom] = [sum(heights.slice(0, cursor + 1)), sum(heights.slice(0, cursor + 2))];
   const first = Math.min(cursor === 0 ? 0 : top, Math.max(scroll.index, bottom - (height - 1)));
   showPage(store, { ...page, cursor }, first);
+  if (cursor < question.options.length) return;
+  const draftKey = `${page.answerId} ${page.choices.length}`;
+  openReply(store, draftKey, 'your answer ›', 'answer', (text) => addChoice(store, state, page, { text }));
 }
 
 function openRequest(store: DashboardStore, { key, verdict }: SessionState): void {
@@ -97,11 +102,6 @@ function openRequest(store: DashboardStore, { key, verdict }: SessionState): voi
 function showPage(store: DashboardStore, page: RequestPageState, scroll = 0): void {
   const row = findRow(store.rows, page.sessionKey)?.row;
   store.update({ page: row && requestPage(row, page, scroll) });
-}
-
-function writeAnswer(store: DashboardStore, state: SessionState, page: RequestPageState): void {
-  const draftKey = `${page.answerId} ${page.choices.length}`;
-  openReply(store, draftKey, 'your answer ›', 'answer', (text) => addChoice(store, state, page, { text }));
 }
 
 /** Goes on to the next question, or after the last one answers them all. */
@@ -208,12 +208,12 @@ function openReply(
   async function onSubmit(text: string): Promise<void> {
     drafts.set(draftKey, text);
     if (store.services.now() - openedAt < MIN_REPLY_MS) return openReply(store, draftKey, label, verb, submit);
-    if (text.trim() && (await submit(text))) drafts.delete(draftKey);
+    if (await submit(text)) drafts.delete(draftKey);
   }
   const text = drafts.get(draftKey) ?? '';
   const onCancel = (typed: string): void => void drafts.set(draftKey, typed);
   const prompt = { label, text, hints, maxLength: MAX_REPLY_LENGTH, keepsLines: true, passesKeys: true };
-  store.update({ prompt: { ...prompt, onSubmit, onCancel } });
+  store.update({ prompt: { ...prompt, needsText: true, onSubmit, onCancel } });
 }
 
 function report(store: DashboardStore, result: DeliveryResult, done: string, { project }: SessionState): boolean {

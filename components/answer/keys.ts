@@ -44,8 +44,12 @@ export const answerKeys: readonly KeyBinding[] = [
     in: ['table', 'page'],
     when: (screen) => kindAsked(screen) === 'answer',
     help: ['Answer', 'answer a question with that option, except in the drill-in'],
-    hint: ({ mode, previewedRequest }) =>
-      mode === 'table' && previewedRequest !== undefined && { key: '1-9', label: 'choose', short: 'choose' },
+    hint(screen) {
+      const action = askerOf(screen)?.verdict.request?.action;
+      const count = action?.type === 'question' ? (action.questions[0]?.options.length ?? 0) : 0;
+      const key = `1-${Math.min(count, 9)}`;
+      return count > 1 && screen.previewedRequest !== undefined && { key, label: 'choose', short: 'choose' };
+    },
   },
   {
     keys: ['i'],

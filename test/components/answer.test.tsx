@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { drawn } from '../support/screens.tsx';
 import { finished, shell, waiting } from '../support/states.ts';
 import { KEYS, openDashboard } from './harness.tsx';
 
@@ -181,4 +182,27 @@ test('a follow-up keeps its lines, and stays as a draft after Esc or a refusal',
   expect(screen()).toContain('Not sent: it is busy');
   await tap('i');
   expect(screen()).toContain('and link it');
+});
+
+test("a question's last option takes typing at once, and keeps it while the cursor is elsewhere", async () => {
+  const { tap, sent } = await open([
+    answerable('a', { type: 'question', questions: [question('Which?', ['Postgres'])] }),
+  ]);
+  await tap('i', KEYS.down, 'x', 'q', KEYS.up, KEYS.down, KEYS.enter);
+  expect(sent()).toEqual([{ id: 'a-1', type: 'choices', choices: [{ text: 'xq' }] }]);
+});
+
+test("a reply's end stays in sight in any script, and Backspace takes a pasted line break", async () => {
+  const { tap, answers, screen } = await open([finished('etl', 'Merged.', 3)]);
+  await tap('i', `\x1b[200~${'語'.repeat(70)}終!\n\x1b[201~`, KEYS.backspace, KEYS.backspace);
+  expect(screen()).toMatch(/to etl › …語+終▌ +enter send/);
+  await tap(KEYS.enter);
+  expect(answers.send.mock.calls).toEqual([['etl', `${'語'.repeat(70)}終`]]);
+});
+
+test.each([80, 100, 120])('at %i columns the answering keys leave room for the help and for quitting', (columns) => {
+  const keyLine = drawn([answerable('shop', shell('make'))], [columns, 24])
+    .split('\n')
+    .at(-1);
+  expect(keyLine).toMatch(/^ y allow.* x deny .* o (go to )?pane .* \? keys +q quit$/);
 });
