@@ -39,7 +39,7 @@ export class Reviews {
   #queue: Promise<unknown> = Promise.resolve();
   readonly #inTurn = new Set<string>();
   readonly #changed = onlyChanged();
-  #selection: { key: string; version: string } | undefined;
+  #selection: { key: string; cwd?: string; isOpen: boolean; lastActivity: number } | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(options: ReviewOptions, fleet: Pick<Fleet, 'state' | 'subscribe'>) {
@@ -65,9 +65,10 @@ export class Reviews {
   select(state: SessionState | undefined, isOpen: boolean): void {
     const before = this.#selection;
     const { cwd } = state?.session.meta ?? {};
-    this.#selection = state && { key: state.key, version: `${cwd} ${isOpen && state.lastActivity}` };
-    const isNewSelection = before?.key !== state?.key || (isOpen && before?.version.endsWith(' false'));
-    if (!isNewSelection && (this.#timer || before?.version === this.#selection?.version)) return;
+    this.#selection = state && { key: state.key, cwd, isOpen, lastActivity: state.lastActivity };
+    const isNewSelection = before?.key !== state?.key || (isOpen && !before?.isOpen);
+    const hasChanged = before?.cwd !== cwd || (isOpen && before?.lastActivity !== state?.lastActivity);
+    if (!isNewSelection && (this.#timer || !hasChanged)) return;
     clearTimeout(this.#timer);
     const fire = (): void => {
       this.#timer = undefined;
