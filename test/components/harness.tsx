@@ -77,6 +77,7 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
   onTestFinished(() => {
     act(() => app.unmount());
     vi.useRealTimers();
+    vi.stubGlobal('IS_REACT_ACT_ENVIRONMENT', false);
   });
 
   const wait = (ms) => act(() => vi.advanceTimersByTimeAsync(ms));
