@@ -32,20 +32,25 @@ export function planHeader(frame: Frame): HeaderPlan {
   const width = size.columns - 1;
   const corner = [faint(isShort(size) ? '? keys' : timeOfDay(clock.now))];
   const hosts = hasRemote(fleet) ? hostWordings(fleet.hosts) : [[]];
-  const shortest = isShort(size) && fleet.hosts.every(({ link }) => link === 'up') ? corner : (hosts.at(-1) ?? []);
+  const isAllUp = fleet.hosts.every(({ link }) => link === 'up');
+  const shortest = isShort(size) && isAllUp ? corner : (hosts.at(-1) ?? []);
   const rights = [...hosts.map((line) => joined([line, corner], gap(3))), shortest];
   const least = widthOf(firstFitting(rights.slice(-2), width / 2));
   const left = firstFitting([countsLine(frame, 'words'), countsLine(frame, 'glyphs')], width - least - 2);
   const today = todayLine(fleet.sessions, frame.since, clock);
-  const right = firstFitting(
-    [...rights.slice(0, -1).map((line) => joined([today, line], gap(3))), ...rights],
-    width - widthOf(left) - 2,
-  );
+  const room = width - widthOf(left) - 2;
+  const withToday = rights
+    .slice(0, -1)
+    .map((line) => joined([today, line], gap(3)))
+    .find((line) => widthOf(line) <= room);
+  // Hosts that are all well need not push a count off the screen.
+  const right = withToday ?? firstFitting(isAllUp && !isShort(size) ? [...rights, []] : rights, room);
 
   const limits = (['long', 'medium', 'short'] as const).map((wording) => limitsLine(fleet.sessions, clock, wording));
   const between = width - widthOf(left) - widthOf(right) - 6;
   const inline = limits.slice(0, isShort(size) ? 3 : 1).find((line) => widthOf(line) <= between);
-  const ownLine = inline || isShort(size) ? [] : firstFitting(limits, width - 1);
+  const spending = withToday ? limits : limits.map((line) => joined([today, line], gap(3)));
+  const ownLine = inline || isShort(size) ? [] : firstFitting(spending, width - 1);
   // The filter outlasts a restart, so it must not be possible to forget it.
   const filterLine = frame.filter
     ? [cut([span(` Showing only: ${frame.filter}`, 'strong'), span('  F changes this')], width)]

@@ -11,7 +11,7 @@ import type { Page } from './ui-state.ts';
 type HelpLine = [term: Line, meaning: Line];
 
 const TERM_WIDTH = 12;
-const MIN_COLUMN_WIDTH = 58;
+const MIN_COLUMN_WIDTH = 57;
 const COLUMN_GAP = 3;
 export const HELP_TITLE = 'Keys and states';
 

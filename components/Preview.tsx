@@ -3,7 +3,7 @@ import type { ReactElement, ReactNode } from 'react';
 import type { Review } from '../src/features/review/reviews.ts';
 import { relativeTo, subjectOf } from '../src/session/describe.ts';
 import { hotspots } from '../src/session/reads/hotspots.ts';
-import type { SessionState } from '../src/session/state.ts';
+import type { HostState, SessionState } from '../src/session/state.ts';
 import { memoised } from '../src/text/memo.ts';
 import { revealLookAlikes } from '../src/text/reveal.ts';
 import { actionText, field, replyField } from '../src/view/action.ts';
@@ -14,6 +14,7 @@ import { outagePassages } from '../src/view/first-run.ts';
 import type { Frame } from '../src/view/frame.ts';
 import { labelText } from '../src/session/labels.ts';
 import { cut, faint, span, widthOf, type Line } from '../src/view/line.ts';
+import { located } from '../src/view/paths.ts';
 import { checkoutSummary } from '../src/view/review.ts';
 import type { ListRow } from '../src/view/rows.ts';
 import { divideRoom } from '../src/view/window.ts';
@@ -57,10 +58,11 @@ export function Preview({ row, request = [], frame, height }: PreviewProps): Rea
   const [width, room] = [size.columns - 2 - LABEL_WIDTH, height - 1 - request.length];
   const host = fleet.hosts.find((other) => other.name === state.host);
   const outage = host?.outage;
+  const folder = commandFolder(state, host);
   const fieldRows = room > FIELD_ROWS ? Math.ceil((room * 2) / 3) : room;
   const fields = outage
     ? fitFields(outagePassages(host, outage), width, room)
-    : fieldsOf(state, request.length === 0, summaryOf(state), frame.reviewOf?.(state), width, fieldRows);
+    : fieldsOf(state, request.length === 0, folder, summaryOf(state), frame.reviewOf?.(state), width, fieldRows);
   const spare = outage ? 0 : room - fields.flatMap(({ lines }) => lines).length - 1;
   const latest = spare > 1 ? timelineItems(state, clock, { latest: 3 * spare, hidesBareTools: true }) : [];
   while (latest.length > 0 && heightOf(latest) > spare) latest.shift();
@@ -87,7 +89,7 @@ function headingOf({ state, name }: ListRow, clock: Frame['clock']): { title: Li
   const { branch } = session.meta;
   const about = [
     branch !== name.suffix && branch,
-    session.meta.title && `“${brief(session.meta.title)}”`,
+    session.meta.title && session.meta.title !== branch && `“${brief(session.meta.title)}”`,
     `${SINCE[verdict.state]} ${clock.moment(sinceOf(state))}`,
   ];
   const where = [state.host !== 'local' && state.host, presence.pane && `tmux ${presence.pane.address}`];
@@ -110,6 +112,7 @@ const fieldsOf = memoised(
   (
     state: SessionState,
     withLead: boolean,
+    folder: string | undefined,
     summary: string | undefined,
     review: Review | undefined,
     width: number,
@@ -118,7 +121,7 @@ const fieldsOf = memoised(
     const { session, verdict } = state;
     const wrapping = [
       ...(verdict.request
-        ? [...(withLead ? leadFields(state) : []), ...concernFields(state)]
+        ? [...(withLead ? leadFields(state) : []), ...field('In', folder), ...concernFields(state)]
         : [...concernFields(state), ...leadFields(state)]),
       ...field('Summary', summary),
       ...(verdict.certain ? [] : field('Evidence', verdict.evidence)),
@@ -135,6 +138,16 @@ const fieldsOf = memoised(
     return [...fitFields(wrapping, width, height - oneLiners.length), ...oneLiners];
   },
 );
+
+/** Where a command that waits would run. An answerable request that names some other folder shows that itself. */
+function commandFolder(
+  { verdict: { request }, session }: SessionState,
+  host: HostState | undefined,
+): string | undefined {
+  if (request?.action?.type !== 'shell') return undefined;
+  const { cwd = session.meta.cwd } = request.action;
+  return cwd && (!request.answerId || cwd === session.meta.cwd) ? revealLookAlikes(located(cwd, host)) : undefined;
+}
 
 function leadFields({ verdict: { request, running, error }, session }: SessionState): Passage[] {
   const { cwd } = session.meta;

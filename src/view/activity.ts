@@ -1,4 +1,5 @@
-import type { SessionState } from '../session/state.ts';
+import type { WorkProgress } from '../session/session.ts';
+import { type SessionState, withSubagents } from '../session/state.ts';
 import { doing, needs } from '../session/describe.ts';
 import type { Action, Todo } from '../session/events.ts';
 import { classifyOpenAction } from '../session/reads/action.ts';
@@ -89,26 +90,24 @@ function withBothEnds(text: Span, { verdict }: SessionState, width: number): Lin
 /** As `activityLine`, but a concern that has the row's state word takes its place, and the row's marks follow. */
 export function rowActivity(row: ListRow, width: number): Line {
   const { state, display, triaged } = row;
-  const isShort = width < MIN_WIDTH_FOR_LONG_MARKS;
-  const marks = cut(
-    joined(
-      marksOf(row, isShort).map((mark) => [mark]),
-      gap(isShort ? 1 : 2),
-    ),
-    Math.floor(width * 0.6),
-  );
-  const room = marks.length > 0 ? width - widthOf(marks) - 2 : width;
   const concern =
     state.concerns.find(({ kind }) => kind === display) ?? triaged.marks.find(({ kind }) => kind === 'question');
-  const text = concern
-    ? cut([span(concern.kind === 'question' ? briefReply(concern.text) : brief(concern.text))], room)
-    : activityLine(state, room);
+  const textIn = (room: number): Line =>
+    concern
+      ? cut([span(concern.kind === 'question' ? briefReply(concern.text) : brief(concern.text))], room)
+      : activityLine(state, room);
+  const long = marksOf(row, 'long');
+  const fitsWhole = long.length === 0 || widthOf([...textIn(width), ...long]) + 2 <= width;
+  const marks = fitsWhole
+    ? long
+    : cut(width < MIN_WIDTH_FOR_LONG_MARKS ? marksOf(row, 'short') : long, Math.floor(width * 0.6));
+  const text = textIn(marks.length > 0 ? width - widthOf(marks) - 2 : width);
   const calmed = triaged.errorDismissed ? text.map((piece) => span(piece.text)) : text;
   return joined([calmed, marks], gap(2));
 }
 
-function marksOf({ state, display, attention, triaged }: ListRow, isShort: boolean): Span[] {
-  const words = (long: string, short: string): string => (isShort ? short : long);
+function marksOf({ state, display, attention, triaged }: ListRow, wording: 'long' | 'short'): Line {
+  const words = (long: string, short: string): string => (wording === 'short' ? short : long);
   // What an exited session left behind is stated, and no longer coloured, once the user has seen it.
   const isPast = state.verdict.state === 'done' && attention === 'quiet';
   const concerns = [...triaged.alarms.filter(({ kind }) => kind !== display), ...triaged.marks].map(
@@ -119,12 +118,29 @@ function marksOf({ state, display, attention, triaged }: ListRow, isShort: boole
     },
   );
   const hasShell = state.verdict.state === 'idle' && state.presence.signal?.backgroundShell;
-  return [
+  const check = display === 'new' && concerns.length === 0 ? latestCheck(state) : undefined;
+  const marks = [
     ...concerns,
+    ...(check?.passed && check.isCurrent ? [span('tests pass', 'good')] : []),
     ...(hasShell ? [span(words('background shell running', 'bg shell'), 'busy')] : []),
     ...(triaged.snoozedUntil ? [span(`until ${timeOfDay(triaged.snoozedUntil)}`)] : []),
     ...(triaged.muted ? [span('muted')] : []),
   ];
+  return joined(
+    marks.map((mark) => [mark]),
+    gap(wording === 'short' ? 1 : 2),
+  );
+}
+
+/** The last test or build run of a session or its subagents. It `isCurrent` if it came after their edits and `lastWriteAt`. */
+export function latestCheck(
+  state: SessionState,
+  lastWriteAt = 0,
+): (WorkProgress['lastCheck'] & { isCurrent: boolean }) | undefined {
+  const family = withSubagents([state]).map(({ session }) => session.progress);
+  const [check] = family.flatMap(({ lastCheck }) => lastCheck ?? []).sort((a, b) => (b.at ?? 0) - (a.at ?? 0));
+  const lastEditAt = Math.max(lastWriteAt, ...family.map(({ edits }) => edits.at(-1)?.at ?? 0));
+  return check && { ...check, isCurrent: (check.at ?? 0) >= lastEditAt };
 }
 
 function countTodos(todos: readonly Todo[]): { done: number; all: number } {

@@ -5,7 +5,7 @@ import { withSubagents, type SessionState } from '../session/state.ts';
 import { counted } from '../text/counts.ts';
 import { aside, diffPassages } from './action.ts';
 import type { Passage } from './wrap.ts';
-import { brief } from './activity.ts';
+import { brief, latestCheck } from './activity.ts';
 import { timeOfDay } from './clock.ts';
 import { span, type Line } from './line.ts';
 import type { ListRow } from './rows.ts';
@@ -21,12 +21,10 @@ export function checkoutSummary({ branch, base, commitsAhead, files }: CheckoutR
 }
 
 /** Whether the last test run vouches for the files as they are now. Its verdict comes first, since a long line is cut. */
-export function testsLine(state: SessionState, { lastWriteAt = 0 }: CheckoutReview): Line {
-  const family = withSubagents([state]).map(({ session }) => session.progress);
-  const [check] = family.flatMap(({ lastCheck }) => lastCheck ?? []).sort((a, b) => (b.at ?? 0) - (a.at ?? 0));
+export function testsLine(state: SessionState, { lastWriteAt }: CheckoutReview): Line {
+  const check = latestCheck(state, lastWriteAt);
   if (!check) return [span('no test or build has run', 'warning')];
-  const lastEditAt = Math.max(lastWriteAt, ...family.map(({ edits }) => edits.at(-1)?.at ?? 0));
-  const isCurrent = (check.at ?? 0) >= lastEditAt;
+  const { isCurrent } = check;
   const verdict = `${check.passed ? 'passed' : 'failed'} ${isCurrent ? 'after' : 'before'} the last edit`;
   const when = check.at === undefined ? '' : `${timeOfDay(check.at - state.clockOffset)} `;
   const [glyph, style] = !check.passed

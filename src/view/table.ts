@@ -22,14 +22,16 @@ const MIN_ACTIVITY_WIDTH = 32;
 const MIN_SAID_WIDTH = 18;
 const MAX_BRANCH_WIDTH = 28;
 const CHANGES_WIDTH = 11;
-/** The branch and the changes show only where the activity keeps this much. */
+/** The branch shows only where the activity keeps this much. */
 const AMPLE_ACTIVITY_WIDTH = 44;
+/** And the changes, where it keeps this much. */
+const ACTIVITY_WIDTH_BESIDE_CHANGES = 40;
 const MEASURED_ROWS = 200;
 
 /** The room that these columns take, with the gap after each. */
 const taken = (widths: readonly number[]): number => sum(widths.map((width) => width && width + 1));
 
-/** As the width shrinks, the changes go first, then what you last said, the branch, the agent and the todos. */
+/** The todos get their room first, then the agent, the branch, what you last said and the changes. */
 export function columnsFor(rows: readonly ListRow[], width: number, frame: Frame): ColumnWidths {
   const measured = rows.slice(0, MEASURED_ROWS);
   const widest = (of: (row: ListRow) => number): number => Math.max(0, ...measured.map(of));
@@ -48,15 +50,16 @@ export function columnsFor(rows: readonly ListRow[], width: number, frame: Frame
   const branch = room - taken([wantedTodos, wantedAgent, wantedBranch]) >= AMPLE_ACTIVITY_WIDTH ? wantedBranch : 0;
   // With room for a branch there is room for a wider gap, which keeps these plain words from reading as one phrase.
   const spacing = Math.sign(branch);
-  const left = room - taken([todos, agent, branch]) - 2 * spacing;
-  const hasRoomForChanges = left - CHANGES_WIDTH > 2 * AMPLE_ACTIVITY_WIDTH - MIN_SAID_WIDTH;
+  const spaced = { branch: branch + spacing, agent: agent + spacing, host: host && host + spacing };
+  const left = width - LEAD_WIDTH - taken([name, todos, ...Object.values(spaced)]);
+  const hasRoomForSaid = left > (wantedBranch ? AMPLE_ACTIVITY_WIDTH : MIN_ACTIVITY_WIDTH) + MIN_SAID_WIDTH;
+  const hasRoomForChanges =
+    left - taken([CHANGES_WIDTH, hasRoomForSaid ? MIN_SAID_WIDTH : 0]) >= ACTIVITY_WIDTH_BESIDE_CHANGES;
   const changes =
     hasRoomForChanges && frame.reviewOf && measured.some(({ state }) => state.checkout) ? CHANGES_WIDTH : 0;
   const flexible = left - taken([changes]);
-  const hasRoomForSaid = flexible > (wantedBranch ? AMPLE_ACTIVITY_WIDTH : MIN_ACTIVITY_WIDTH) + MIN_SAID_WIDTH;
   const said = hasRoomForSaid ? Math.max(MIN_SAID_WIDTH, Math.floor(flexible * 0.35)) : 0;
-  const spaced = { branch: branch + spacing, agent: agent + spacing };
-  return { name, ...spaced, host, activity: flexible - taken([said]), todos, changes, said };
+  return { name, ...spaced, activity: flexible - taken([said]), todos, changes, said };
 }
 
 type ColumnName = keyof typeof HEADS;

@@ -34,9 +34,26 @@ test('four concerns take the state word and rank after errors, and the others ar
   expect(screen()).toContain('◆ 1 needs you   ✗ 1 error   ! 3 to check   ✓ 2 new   ● 2 active');
   expect(screen()).toMatch(/approve .* run make {2}! overlap/);
   expect(screen()).toMatch(/! looping +3m {2}loops .*npm test has failed the same way 8 times/);
-  expect(screen()).toMatch(/All tests pass\. {2}tests fail/);
-  expect(screen()).toMatch(/wonders .*Shall I merge\? {2}asks/);
-  expect(drawn(troubled, [44, 24])).toMatch(/─ to check ─+\n {2}! died +crashed 4m\n[^]*ctx 93%/);
+  expect(screen()).toMatch(/All tests pass\. {2}last test run failed/);
+  expect(screen()).toMatch(/wonders .*Shall I merge\? {2}asks you/);
+});
+
+test('a finish says that its tests pass only if they ran after its last edit', () => {
+  const checked = (name, editedAgo) => {
+    const state = finished(name, 'Merged.', 1);
+    const progress = {
+      ...state.session.progress,
+      edits: [{ path: '/a', at: ago(editedAgo) }],
+      lastCheck: { command: 'pytest', passed: true, at: ago(3), turn: 1 },
+    };
+    return { ...state, session: { ...state.session, progress } };
+  };
+  const screen = drawn([checked('after', 4), checked('before', 2)], [120, 24], { fresh: ['after', 'before'] });
+  expect(screen.split('\n').filter((line) => line.includes('tests pass'))).toEqual([expect.stringContaining('after')]);
+});
+
+test('on cards, concerns have a heading and marks are short where they must be', () => {
+  expect(drawn(troubled, [44, 24])).toMatch(/─ to check ─+\n {2}! died +crashed 4m\n[^]*tests fail[^]*context 93%/);
 });
 
 test('status counts them last, and the other counts are as without them', () => {
