@@ -1,16 +1,30 @@
-import { Argument, Option } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
 import { GROUPINGS } from '../features/history/usage/groupings.ts';
 import { answerFlags } from './answer-flags.ts';
 import type { CommandSpec } from './context.ts';
 import { EXIT, Failure } from './failure.ts';
 import { execFlag, fleetFlags, watchFlags } from './flags.ts';
-import { parseHosts, parsePort, parseTimeout, DEFAULT_SINCE } from './values.ts';
+import { parseHosts, parsePort, parseTimeout, DEFAULT_SINCE, type RemoteHost } from './values.ts';
 
-const sessionId = (): Argument => new Argument('<id>', "a session's id, or any unique prefix of it");
+const sessionId = (): Argument =>
+  new Argument('<id>', "a session's id, or any unique prefix of it").argParser((id) => id.trim());
 const timeout = (what: string): Option => new Option('--timeout <time>', `${what}: 30s, 5m`).argParser(parseTimeout);
 const otherHost = (): Option =>
-  new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(parseHosts);
+  new Option('--host <host>', 'act on this machine over ssh, and not here').argParser(
+    (list, earlier?: RemoteHost[]) => {
+      // An unset shell variable must not turn a change meant for another machine into one here.
+      if (/^[\s,]*$/.test(list)) throw new InvalidArgumentError('Expected a host.');
+      return parseHosts(list, earlier);
+    },
+  );
 const noRedact = (): Option => new Option('--no-redact', 'leave keys and tokens unmasked');
+
+/** As commander's `choices`, but in any letter case. */
+function oneOf<Parameter extends Argument | Option>(parameter: Parameter, words: readonly string[]): Parameter {
+  const check = parameter.choices(words).parseArg?.bind(parameter);
+  parameter.argParser((word: string) => check?.(word.trim().toLowerCase(), ''));
+  return parameter;
+}
 
 export const rootCommand: CommandSpec = {
   summary: 'A terminal dashboard for many coding agents: who needs you, for what, and what everyone else is doing',
@@ -76,7 +90,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   usage: {
     summary: 'report tokens, cost and how long agents waited for you',
     options: [
-      new Option('--by <what>', 'what each line sums').choices(GROUPINGS).default('day'),
+      oneOf(new Option('--by <what>', 'what each line sums'), GROUPINGS).default('day'),
       new Option('--project <name>', 'count only this project'),
       new Option('--json', 'print the figures as JSON'),
       ...fleetFlags(DEFAULT_SINCE.history),
@@ -116,7 +130,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
     summary: "print a session's whole record",
     operands: [new Argument('<session>', 'an id, a transcript file, or - for stdin')],
     options: [
-      new Option('--format <format>', 'what to print').choices(['stream-json', 'markdown']).default('stream-json'),
+      oneOf(new Option('--format <format>', 'what to print'), ['stream-json', 'markdown']).default('stream-json'),
       noRedact(),
       ...fleetFlags(),
     ],
@@ -142,7 +156,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   hooks: {
     summary: "manage the optional hooks: Codex's add evidence, and Claude Code's lets you answer it",
     operands: [
-      new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status']),
+      oneOf(new Argument('<action>', 'what to do'), ['install', 'uninstall', 'status']),
       new Argument('[agent]', 'whose hooks: codex, the default, or claude'),
     ],
     options: [otherHost(), execFlag()],
@@ -150,13 +164,13 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   },
   quota: {
     summary: "have Claude Code's status line pass its rate limits on; your own line stays as it is",
-    operands: [new Argument('<action>', 'what to do').choices(['install', 'uninstall', 'status'])],
+    operands: [oneOf(new Argument('<action>', 'what to do'), ['install', 'uninstall', 'status'])],
     options: [otherHost(), execFlag()],
     load: async () => (await import('./commands/quota.ts')).quota,
   },
   prices: {
     summary: 'fetch the current list of model prices; nothing else ever does',
-    operands: [new Argument('<action>', 'what to do').choices(['update'])],
+    operands: [oneOf(new Argument('<action>', 'what to do'), ['update'])],
     options: [new Option('--url <address>', 'fetch it from a mirror')],
     ignoresConfig: true,
     load: async () => (await import('./commands/prices.ts')).prices,
@@ -164,7 +178,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   hosts: {
     summary: 'manage the hosts in the config file, which every command reads',
     operands: [
-      new Argument('[action]', 'what to do').choices(['add', 'remove', 'list']).default('list'),
+      oneOf(new Argument('[action]', 'what to do'), ['add', 'remove', 'list']).default('list'),
       new Argument('[hosts...]', 'as for --host'),
     ],
     options: [execFlag()],
@@ -183,7 +197,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   },
   completions: {
     summary: "print a shell's completion script",
-    operands: [new Argument('<shell>', 'which shell').choices(['bash', 'zsh', 'fish'])],
+    operands: [oneOf(new Argument('<shell>', 'which shell'), ['bash', 'zsh', 'fish'])],
     ignoresConfig: true,
     load: async () => (await import('./commands/completions.ts')).completionsOf(rootCommand, commands),
   },

@@ -4,6 +4,7 @@ import { parse, TomlError } from 'smol-toml';
 import { PROTOCOLS } from '../features/notify/protocols.ts';
 import { asObject, isObject } from '../store/json.ts';
 import { clip } from '../text/clean.ts';
+import { codePointLabel } from '../text/reveal.ts';
 import { EXIT, Failure } from './failure.ts';
 import { parseExec, parseHosts, parseSince, parseVendors, type RemoteHost, VENDORS } from './values.ts';
 import * as z from 'zod/mini';
@@ -114,8 +115,7 @@ function readText(path: string): string {
 
 /** The line of a syntax error. A space that TOML does not allow looks like any other, so it is spelled out. */
 function offendingLine(toml: string, line: number): string {
-  const code = (mark: string): string => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}>`;
-  return clip(toml.split(/\r?\n/)[line - 1] ?? '', 80).replace(/[^\S \t]/g, code);
+  return clip(toml.split(/\r?\n/)[line - 1] ?? '', 80).replace(/[^\S \t]/g, codePointLabel);
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {

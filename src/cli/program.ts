@@ -53,7 +53,10 @@ function unknownCommand(word: string | undefined): string {
 function define(command: Command, spec: CommandSpec, choose: Choose): void {
   for (const operand of spec.operands ?? []) command.addArgument(operand);
   for (const option of spec.options ?? []) command.addOption(option);
-  command.description(spec.summary).action(() => choose(spec, command.opts<Flags>(), command.args));
+  // `processedArgs` has the declared operands as their parsers left them, and `undefined` for one that was left out.
+  const operands = (): string[] =>
+    spec.operands ? command.processedArgs.flat().filter((word) => typeof word === 'string') : command.args;
+  command.description(spec.summary).action(() => choose(spec, command.opts<Flags>(), operands()));
 }
 
 /** Moves the command's name to the front, so that its flags may stand on either side of it. */

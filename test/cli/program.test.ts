@@ -24,11 +24,22 @@ test.each([
   ['serve --port 70000', '70000'],
   ['export x --format pdf', 'pdf'],
   ['hooks remove', 'remove'],
+  ['hooks install claude --host=', '--host'],
 ])('fleetwatch %s exits 2 with one line that names it', async (args, named) => {
   const { status, stdout, stderr } = await createWorld().run(args.split(' '));
   expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
   expect(stderr).toMatch(/^fleetwatch: .*\n$/);
   expect(stderr).toContain(named);
+});
+
+test('an id and a word from a list may be in any case, with the blanks that a paste or a CRLF file leaves', async () => {
+  const world = createWorld();
+  world.agent('abc1').finish();
+  expect(JSON.parse((await world.run(['show', ' ABC1\r', '--json'])).stdout).session_id).toBe('abc1');
+  expect((await world.run(['usage', '--by', 'Model'])).stdout).toBe(
+    (await world.run(['usage', '--by', 'model'])).stdout,
+  );
+  expect((await world.run(['hooks', 'Status', 'Claude'])).stdout).toContain('settings.json');
 });
 
 test('--help and --version work even with a broken config file', async () => {
