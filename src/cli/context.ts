@@ -50,9 +50,11 @@ export async function createContext(io: ProcessIo, flags: Flags, ignoreConfig = 
   };
   const configFile = join(folders.config, 'config.toml');
   const isStalled = !ignoreConfig && !canTouch(configFile);
-  if (isStalled) io.stderr.write(describeFailure(`${configFile} is left unread: its mount does not answer`));
-  const config =
-    !ignoreConfig && !isStalled && existsSync(configFile) ? (await import('./config.ts')).readConfig(configFile) : {};
+  if (isStalled)
+    io.stderr.write(describeFailure(`${configFile} is left unread, and answering is off: its mount does not answer`));
+  const isReadable = !ignoreConfig && !isStalled && existsSync(configFile);
+  // A file that cannot be read may well say `read_only`.
+  const config = isReadable ? (await import('./config.ts')).readConfig(configFile) : { read_only: isStalled };
   const settings = resolveSettings(flags, io, config, configFile);
   const prices = { own: ownPrices(config), listFile: join(folders.state, 'prices.json') };
   usePrices(prices);

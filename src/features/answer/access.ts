@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import type { Duplex } from 'node:stream';
 import type { Answering, HomeAccess } from '../../adapters/answering.ts';
 import { hooksFolderOn, type FleetOptions, type HostSpec } from '../../fleet/options.ts';
+import { assertTouchable } from '../../machine/own-files.ts';
 import type { Machine } from '../../machine/source/source.ts';
 import type { SessionState } from '../../session/state.ts';
 
@@ -37,6 +38,7 @@ export async function channelTo(options: AnswerOptions, state: SessionState): Pr
 }
 
 async function connectHere(socket: string): Promise<Duplex> {
+  assertTouchable(socket);
   // A socket's address holds only about 100 bytes, which is why an agent's home may have just a link to it.
   const [{ connect }, path] = await Promise.all([import('node:net'), realpath(socket)]);
   return connect(path);
