@@ -36,7 +36,12 @@ export async function fleetOptions(settings: Settings, folders: OwnFolders, io: 
 function summaryFolder({ summary }: Settings, folders: OwnFolders): string | undefined {
   const folder = join(folders.state, 'summarizer');
   if (!canTouch(folder)) return undefined;
-  if (summary) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  try {
+    if (summary) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch {
+    // The command then cannot start there, which costs a warning and the summaries, and nothing else.
+    return folder;
+  }
   return existsSync(folder) ? realpathSync(folder) : undefined;
 }
 
