@@ -72,7 +72,7 @@ export function openPanes(
     }
     const adapter = options.adapters.find(({ vendor }) => vendor === state.vendor);
     const { userHome = '' } = fleet.state().hosts.find(({ name }) => name === state.host) ?? {};
-    if (adapter && attach) {
+    if (adapter && attach && !options.demo) {
       const line = quoteArgv([...homeSetting(adapter, state.home, userHome), ...attach], 'any');
       return (await showCommand(line, request))
         ? { kind: 'arrived' }
