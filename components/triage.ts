@@ -40,8 +40,9 @@ export const toggleMute = onSession(({ services }, { state, triaged }) => {
   return triaged.muted ? 'No longer muted.' : 'Muted: it raises no notices, and next passes it by.';
 });
 
-export const togglePin = onSession(({ services }, { state, triaged }) => {
-  services.triage.toggle(state, 'pinned');
+export const togglePin = onSession((store, { state, triaged }) => {
+  store.services.triage.toggle(state, 'pinned');
+  store.releaseRows();
   return triaged.pinned ? 'No longer pinned.' : 'Pinned to the top.';
 });
 
