@@ -228,8 +228,10 @@ function explainNoAnswer(store: DashboardStore): void {
   if (!store.services.answers) return store.showMessage(READ_ONLY);
   if (store.ui.page) return store.showMessage('That request is no longer open.');
   if (state?.verdict.state !== 'waiting') return store.showMessage('It is not asking anything.');
-  const advice = store.services.answers.needsHook(state.key)
-    ? ` Is the hook there? fleetwatch hooks status ${state.vendor}`
-    : '';
+  // A start-up dialog has no action, and no hook could answer it.
+  const advice =
+    state.verdict.request?.action && store.services.answers.needsHook(state.key)
+      ? ` Is the hook there? fleetwatch hooks status ${state.vendor}`
+      : '';
   store.showMessage(`This can only be answered in its pane: v visits it.${advice}`);
 }
