@@ -49,7 +49,7 @@ export function planHeader(frame: Frame): HeaderPlan {
   const limits = (['long', 'medium', 'short'] as const).map((wording) => limitsLine(fleet.sessions, clock, wording));
   const between = width - widthOf(left) - widthOf(right) - 6;
   const inline = limits.slice(0, isShort(size) ? 3 : 1).find((line) => widthOf(line) <= between);
-  const spending = withToday ? limits : limits.map((line) => joined([today, line], gap(3)));
+  const spending = withToday ? limits : [...limits.map((line) => joined([today, line], gap(3))), ...limits];
   const ownLine = inline || isShort(size) ? [] : firstFitting(spending, width - 1);
   // The filter outlasts a restart, so it must not be possible to forget it.
   const filterLine = frame.filter

@@ -1,7 +1,7 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
 import { revealLookAlikes } from '../text/reveal.ts';
-import { gap, span, type Line, type Style } from './line.ts';
+import { gap, joined, span, type Line, type Style } from './line.ts';
 import { markdownLines } from './markdown.ts';
 import type { Passage } from './wrap.ts';
 
@@ -80,5 +80,8 @@ export const replyField = (label: string | undefined, text: string | undefined):
   field(label, text).map((passage) => ({ ...passage, render: markdownLines }));
 
 export function lineCounts(added = 0, removed = 0): Line {
-  return added + removed > 0 ? [span(`+${added}`, 'good'), gap(1), span(`-${removed}`, 'bad')] : [];
+  return joined(
+    [added > 0 ? [span(`+${added}`, 'good')] : [], removed > 0 ? [span(`-${removed}`, 'bad')] : []],
+    gap(1),
+  );
 }

@@ -118,7 +118,7 @@ function marksOf({ state, display, attention, triaged }: ListRow, wording: 'long
     },
   );
   const hasShell = state.verdict.state === 'idle' && state.presence.signal?.backgroundShell;
-  const check = display === 'new' && concerns.length === 0 ? latestCheck(state) : undefined;
+  const check = display === 'new' && concerns.length === 0 && wording === 'long' ? latestCheck(state) : undefined;
   const marks = [
     ...concerns,
     ...(check?.passed && check.isCurrent ? [span('tests pass', 'good')] : []),

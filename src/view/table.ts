@@ -26,12 +26,14 @@ const CHANGES_WIDTH = 11;
 const AMPLE_ACTIVITY_WIDTH = 44;
 /** And the changes, where it keeps this much. */
 const ACTIVITY_WIDTH_BESIDE_CHANGES = 40;
+/** Where only one of the two fits, a narrower table has the changes, and a wider one what you last said. */
+const MIN_WIDTH_FOR_SAID_FIRST = 140;
 const MEASURED_ROWS = 200;
 
 /** The room that these columns take, with the gap after each. */
 const taken = (widths: readonly number[]): number => sum(widths.map((width) => width && width + 1));
 
-/** The todos get their room first, then the agent, the branch, what you last said and the changes. */
+/** The todos get their room first, then the agent, the branch, and last the changes and what you last said. */
 export function columnsFor(rows: readonly ListRow[], width: number, frame: Frame): ColumnWidths {
   const measured = rows.slice(0, MEASURED_ROWS);
   const widest = (of: (row: ListRow) => number): number => Math.max(0, ...measured.map(of));
@@ -52,11 +54,12 @@ export function columnsFor(rows: readonly ListRow[], width: number, frame: Frame
   const spacing = Math.sign(branch);
   const spaced = { branch: branch + spacing, agent: agent + spacing, host: host && host + spacing };
   const left = width - LEAD_WIDTH - taken([name, todos, ...Object.values(spaced)]);
-  const hasRoomForSaid = left > (wantedBranch ? AMPLE_ACTIVITY_WIDTH : MIN_ACTIVITY_WIDTH) + MIN_SAID_WIDTH;
-  const hasRoomForChanges =
-    left - taken([CHANGES_WIDTH, hasRoomForSaid ? MIN_SAID_WIDTH : 0]) >= ACTIVITY_WIDTH_BESIDE_CHANGES;
-  const changes =
-    hasRoomForChanges && frame.reviewOf && measured.some(({ state }) => state.checkout) ? CHANGES_WIDTH : 0;
+  const wantedChanges = frame.reviewOf && measured.some(({ state }) => state.checkout) ? CHANGES_WIDTH : 0;
+  const hasRoomForSaid =
+    left - taken([width < MIN_WIDTH_FOR_SAID_FIRST ? wantedChanges : 0]) >
+    (wantedBranch ? AMPLE_ACTIVITY_WIDTH : MIN_ACTIVITY_WIDTH) + MIN_SAID_WIDTH;
+  const activityBesideChanges = left - taken([wantedChanges, hasRoomForSaid ? MIN_SAID_WIDTH : 0]);
+  const changes = activityBesideChanges >= ACTIVITY_WIDTH_BESIDE_CHANGES ? wantedChanges : 0;
   const flexible = left - taken([changes]);
   const said = hasRoomForSaid ? Math.max(MIN_SAID_WIDTH, Math.floor(flexible * 0.35)) : 0;
   return { name, ...spaced, activity: flexible - taken([said]), todos, changes, said };

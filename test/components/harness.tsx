@@ -75,8 +75,10 @@ export async function openDashboard(sessions, { hosts, ...more } = {}) {
   const options = { stdin, stdout, interactive: true, exitOnCtrlC: false, patchConsole: false, maxFps: 0 };
   const app = await act(async () => render(<Dashboard services={services} job={job} />, options));
   onTestFinished(() => {
+    vi.stubGlobal('IS_REACT_ACT_ENVIRONMENT', true);
     act(() => app.unmount());
     vi.useRealTimers();
+    // The next test may draw a still frame, which Ink does outside `act`.
     vi.stubGlobal('IS_REACT_ACT_ENVIRONMENT', false);
   });
 

@@ -53,7 +53,7 @@ test('a finish says that its tests pass only if they ran after its last edit', (
 });
 
 test('on cards, concerns have a heading and marks are short where they must be', () => {
-  expect(drawn(troubled, [44, 24])).toMatch(/─ to check ─+\n {2}! died +crashed 4m\n[^]*tests fail[^]*context 93%/);
+  expect(drawn(troubled, [44, 24])).toMatch(/─ to check ─+\n {2}! died +crashed 4m\n[^]*context 93%[^]*tests fail/);
 });
 
 test('status counts them last, and the other counts are as without them', () => {
@@ -125,7 +125,9 @@ test('pins, grouping and the filter shape the list, and last across a restart', 
     finished('docs', 'Done.', 99),
   ];
   const first = await openDashboard(states, { triage: new Triage(file, () => NOW) });
-  await first.press('GpP');
+  await first.press('Gp');
+  expect(first.names()[0]).toBe('docs');
+  await first.press('P');
   expect(first.screen()).toMatch(/─ pinned ─+\n.* docs .*\n─ shop ─+\n.*approve.*\n.*idle.*\n─ api ─/);
   await first.press('F');
   const second = await openDashboard(states, { triage: new Triage(file, () => NOW) });
@@ -168,4 +170,13 @@ test('with the mouse off, its reports do nothing', async () => {
   const { press, selected } = await openDashboard(troubled);
   await press(mouse(65, 1, 1));
   expect(selected()).toContain('asks');
+});
+
+test('the changes show at 120 columns, and at 160 so does what you last said', () => {
+  const state = finished('etl', 'Merged.', 1);
+  const checkout = { branch: 'dedupe', base: {}, commitsAhead: 0, files: [{ added: 96 }, { added: 0, removed: 20 }] };
+  const at = (columns) =>
+    drawn([{ ...state, checkout: { root: '/etl' } }], [columns, 24], { reviewOf: () => ({ checkout }) });
+  expect(at(120)).toMatch(/Merged\. +\+96 -20/);
+  expect(at(160)).toMatch(/Merged\. +\+96 -20 +work on etl/);
 });

@@ -130,7 +130,7 @@ test('the drill-in says whether tests ran after the last edit, and who shares th
     );
   };
   expect(await shown(ago(4))).toMatch(
-    /tests +✓ passed after the last edit: 14:29 npm test\n shared with shop:b: .*\n M a\.txt +\+1 -0 {2}not committed/,
+    /tests +✓ passed after the last edit: 14:29 npm test\n shared with shop:b: .*\n M a\.txt +\+1 {2}not committed/,
   );
   expect(await shown(ago(2))).toContain('! passed before the last edit');
 });
