@@ -87,7 +87,7 @@ test("Ink's boxes are laid out in the bundle: two columns, with rules that fill 
   await terminal.waitFor(/need you[^]*q quit/);
   terminal.resize(120, 40);
   terminal.type('\r');
-  const lines = (await terminal.waitFor(/^(.*\n){38}─{60}┴─{59}\n y allow.* \? keys$/)).split('\n');
+  const lines = (await terminal.waitFor(/^(.*\n){38}─{60}┴─{59}\n y allow.* \? keys +q quit$/)).split('\n');
   const columns = lines.slice(
     lines.findIndex((line) => line.includes('┬')),
     -2,
