@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withAgents } from './support/agents.mjs';
 import { repeat, report } from './support/figures.mjs';
-import { fleetwatch, withDashboard } from './support/programs.mjs';
-import { environment, scratch, store } from './support/stores.mjs';
+import { withHeapProbe } from './support/programs.mjs';
+import { environment, store } from './support/stores.mjs';
 
 const [ROUNDS, UPDATES_A_ROUND] = [5, 20_000];
 /** Each call reads a new range. The fold keeps 64 for each of an agent's 97 files, so by now all are at that bound. */
@@ -12,12 +10,9 @@ const WARM_UP_ROUNDS = 13;
 const FLAT = 1.1;
 
 export default async function heap() {
-  const note = join(scratch(), 'heap');
-  const env = { ...environment(store('usual')), HEAP_NOTE: note };
-  const [node, cli] = fleetwatch;
-  const command = [node, '--expose-gc', '--require', join(import.meta.dirname, 'support/heap-note.cjs'), cli];
+  const env = environment(store('usual'));
   const all = await withAgents(20, env, (agents) =>
-    withDashboard(command, env, async (terminal) => {
+    withHeapProbe([], env, async (terminal, heapMegabytes) => {
       await terminal.waitFor('live0');
       return repeat(WARM_UP_ROUNDS + ROUNDS, async (round) => {
         for (let update = 0; update < UPDATES_A_ROUND; update += agents.length) {
@@ -26,9 +21,7 @@ export default async function heap() {
         }
         agents[0].prompt(`round${round}x`);
         await terminal.waitFor(`round${round}x`);
-        terminal.kill('SIGUSR2');
-        await sleep(1000);
-        return readFileSync(note, 'utf8') / 1e6;
+        return heapMegabytes();
       });
     }),
   );

@@ -1,7 +1,7 @@
 // Measures the built command, and prints a Markdown table. Arguments pick the parts; it exits 1 if a line falls short.
 import { availableParallelism, cpus } from 'node:os';
 
-const PARTS = ['start', 'latency', 'cost', 'load', 'heap', 'audit', 'remote', 'history', 'opencode'];
+const PARTS = ['start', 'latency', 'cost', 'load', 'answer', 'heap', 'soak', 'audit', 'remote', 'history', 'opencode'];
 const asked = process.argv.slice(2);
 const unknown = asked.find((part) => !PARTS.includes(part));
 if (unknown) throw new Error(`no part is called ${unknown}: choose from ${PARTS.join(', ')}`);

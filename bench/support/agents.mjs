@@ -64,6 +64,7 @@ const claude = {
         cwd,
         procStart,
         startedAt: now,
+        kind: 'interactive',
         entrypoint: 'cli',
         status,
         waitingFor: status === 'waiting' ? 'permission prompt' : undefined,
@@ -73,7 +74,9 @@ const claude = {
   },
 };
 
-function startAgent(vendor, env, name) {
+/** Codex for an even `number`, and Claude Code for an odd one. */
+export function startAgent(number, env) {
+  const [vendor, name] = [number % 2 ? claude : codex, `live${number}`];
   const tmux = (...args) => execFileSync('tmux', args, { env, encoding: 'utf8' });
   const [id, cwd] = [randomUUID(), join(scratch(), name)];
   const file = join(env.HOME, vendor.file(id));
@@ -91,6 +94,8 @@ function startAgent(vendor, env, name) {
   const order = (line) => appendFileSync(join(cwd, 'orders'), `${line}\n`);
   write(vendor.opening(id, cwd));
   return {
+    ...self,
+    file,
     prompt(text) {
       write(vendor.prompt(text, cwd));
       vendor.status?.(mark, self, 'busy');
@@ -123,20 +128,24 @@ function startAgent(vendor, env, name) {
       write(vendor.finish());
       vendor.status?.(mark, self, 'idle');
     },
-    stop() {
+    /** Its transcript stays. */
+    exit() {
       process.kill(-pid);
-      for (const path of [file, mark]) rmSync(path);
+      rmSync(mark);
     },
   };
 }
 
 /** Runs `use` with so many agents, each in mid-turn, on a private tmux server. */
 export async function withAgents(count, env, use) {
-  const agents = Array.from({ length: count }, (_, at) => startAgent(at % 2 ? claude : codex, env, `live${at}`));
+  const agents = Array.from({ length: count }, (_, at) => startAgent(at, env));
   try {
     for (const agent of agents) agent.prompt('Get to work');
     return await use(agents);
   } finally {
-    for (const agent of agents) agent.stop();
+    for (const agent of agents) {
+      agent.exit();
+      rmSync(agent.file);
+    }
   }
 }

@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openTerminal } from '../../test/support/terminal.ts';
 import { timed } from './figures.mjs';
+import { scratch } from './stores.mjs';
 
 export const fleetwatch = [
   process.execPath,
@@ -33,4 +36,17 @@ export async function withDashboard(command, env, use) {
     terminal.kill('SIGTERM');
     await terminal.exited;
   }
+}
+
+/** As `withDashboard`, and gives `use` a function that collects the garbage and resolves to the heap's size in MB. */
+export function withHeapProbe(flags, env, use) {
+  const [[node, cli], note] = [fleetwatch, join(scratch(), 'heap')];
+  const command = [node, '--expose-gc', '--require', join(import.meta.dirname, 'heap-note.cjs'), cli, ...flags];
+  return withDashboard(command, { ...env, HEAP_NOTE: note }, (terminal) =>
+    use(terminal, async () => {
+      terminal.kill('SIGUSR2');
+      await sleep(1000);
+      return readFileSync(note, 'utf8') / 1e6;
+    }),
+  );
 }

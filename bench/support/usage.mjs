@@ -1,5 +1,5 @@
 // What a process costs, from /proc.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const MS_PER_TICK = 10;
@@ -30,6 +30,14 @@ export async function cpuShare(pid, seconds) {
 
 export function residentMegabytes(pid, field = 'VmRSS') {
   return (new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] * 1024) / 1e6;
+}
+
+export const descriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length;
+
+export function inotifyWatches(pid) {
+  const isInotify = (fd) => readlinkSync(`/proc/${pid}/fd/${fd}`) === 'anon_inode:inotify';
+  const lines = (fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8').match(/^inotify /gm) ?? [];
+  return readdirSync(`/proc/${pid}/fd`).filter(isInotify).flatMap(lines).length;
 }
 
 /** Resolves once it has been nearly idle for three seconds on end. */
