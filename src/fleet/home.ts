@@ -66,7 +66,7 @@ export class AgentHome {
   }
 
   get hasWork(): boolean {
-    return this.#pendingChanges.length + this.#behind.size > 0 || this.store.needsRecheck === true;
+    return this.#pendingChanges.length + this.#behind.size > 0;
   }
 
   changedPaths(): string[] {
@@ -124,7 +124,7 @@ export class AgentHome {
 
   /** Hands the changed files to the store. Resolves to whether a followed transcript has gone. */
   async updateStore(): Promise<boolean> {
-    if (this.#pendingChanges.length === 0 && !this.store.needsRecheck) return false;
+    if (this.#pendingChanges.length === 0) return false;
     const changes = [...this.#pendingChanges];
     const ids = await this.store.update(changes);
     // Only now, so that they are not lost if the link drops.

@@ -133,7 +133,7 @@ export class ScanScheduler {
       if (!this.#isStopped) onScanned(isNoisy);
     }
     this.#scannedAt = scanner.isBehind ? -Infinity : performance.now();
-    if (scanner.isBehind || scanner.homes.some(({ store }) => store.needsRecheck)) void this.scanSoon();
+    if (scanner.isBehind) void this.scanSoon();
     this.#scheduleRecheck();
   }
 

@@ -33,8 +33,6 @@ export interface SessionStore<Cursor = unknown> {
   readonly transcripts: ReadonlyMap<string, Transcript>;
   /** What is wrong with the store as a whole, such as a damaged database, in words for the user. */
   readonly warning?: string;
-  /** Set to have `update` called again shortly, where a write can become readable after it was announced. */
-  readonly needsRecheck?: boolean;
   /**
    * Takes in changes to the files below the adapter's `folders`; the first call brings them all. Resolves to the ids of
    * the transcripts that came, changed or went: one file may mean many. Rejects only with `Unreachable`.
