@@ -49,9 +49,11 @@ export class HomeObserver {
   }
 
   noteFile(path: string): void {
+    this.isDue = true;
+    // The first walk brings every file, before any has been asked for.
+    if (this.#dependants.size === 0) return;
     for (const asked of [path, parentOf(path)])
       for (const id of this.#dependants.get(asked) ?? []) this.#staleFacts.add(id);
-    this.isDue = true;
   }
 
   /** Has every session's side files asked for anew, which also forgets those that are no longer needed. */

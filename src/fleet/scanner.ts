@@ -3,7 +3,7 @@ import { log } from '../machine/log.ts';
 import { createInspector } from '../machine/processes/index.ts';
 import type { Inspector } from '../machine/processes/inspector.ts';
 import { Projects } from '../machine/projects.ts';
-import { FileList, isBelow } from '../machine/source/file-list.ts';
+import { FileList, isAtOrBelow, isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import { DEFAULT_STALLED_AFTER_MS } from '../session/concerns.ts';
 import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
@@ -113,31 +113,25 @@ export class HostScanner {
     return fresh.length > 0;
   }
 
-  /** Lists the watched folders anew. */
-  async walk(): Promise<void> {
-    const roots = [...this.roots.keys()];
+  /** Lists the watched folders anew, or some of them. */
+  async walk(roots: readonly string[] = [...this.roots.keys()]): Promise<void> {
     const unreadable = new Map<string, string>();
     const listings = await this.#host.source.walk(roots, (folder, problem) => unreadable.set(folder, problem));
-    this.files.unreadable.clear();
+    for (const folder of this.files.unreadable.keys())
+      if (roots.some((root) => isAtOrBelow(root, folder))) this.files.unreadable.delete(folder);
     for (const [folder, problem] of unreadable) this.files.unreadable.set(folder, problem);
     for (const [at, root] of roots.entries()) {
       this.roots.set(root, listings[at] !== undefined);
-      this.noteChanges(this.files.replace(root, listings[at]));
+      this.#tellHomes(root, this.files.replace(root, listings[at]));
       log('walked', { host: this.#host.name, folder: root, files: listings[at]?.length ?? null });
     }
   }
 
   noteChanges(changes: readonly FileChange[]): void {
-    const absentRoots = [...this.roots.keys()].filter((root) => !this.roots.get(root));
-    for (const change of changes) {
-      const { path, file } = change;
-      for (const root of absentRoots) if (file && (path === root || isBelow(root, path))) this.roots.set(root, true);
-      const isHooks = isBelow(this.#hooksFolder, path);
-      this.#hasHookNews ||= isHooks;
-      for (const home of this.homes) {
-        if (isBelow(home.path, path)) home.noteFile(change);
-        else if (isHooks) home.observer.noteFile(path);
-      }
+    for (const root of this.roots.keys()) {
+      const below = changes.filter(({ path }) => isAtOrBelow(root, path));
+      if (below.some(({ file }) => file)) this.roots.set(root, true);
+      if (below.length > 0) this.#tellHomes(root, below);
     }
   }
 
@@ -169,10 +163,7 @@ export class HostScanner {
   async read(): Promise<{ changed: Follower[]; isRoutine: boolean }> {
     const homes = this.homes.filter((home) => home.hasWork);
     const paths = new Set(homes.flatMap((home) => home.changedPaths()));
-    const updateStores = (some: readonly AgentHome[]): Promise<boolean[]> =>
-      Promise.all(some.map((home) => home.updateStore()));
-    // A transcript that is archived or compressed is seen to go before it is seen to arrive.
-    if ((await updateStores(homes)).includes(true)) await this.walk().then(() => updateStores(this.homes));
+    await Promise.all(homes.map((home) => this.#updateStore(home)));
     const filter = this.#filter();
     for (const home of this.homes) this.#unopened.add(home.select(filter));
     const changed = (await Promise.all(homes.map((home) => home.catchUp()))).flat();
@@ -260,6 +251,22 @@ export class HostScanner {
       follower.save();
     }
     this.#cache?.prune(this.#options.now());
+  }
+
+  async #updateStore(home: AgentHome): Promise<void> {
+    if (!(await home.updateStore())) return;
+    // A transcript that is archived or compressed is seen to go before it is seen to arrive.
+    await this.walk(home.adapter.folders.map((folder) => `${home.path}/${folder}`));
+    await home.updateStore();
+  }
+
+  #tellHomes(root: string, changes: readonly FileChange[]): void {
+    const isHooks = root === this.#hooksFolder;
+    this.#hasHookNews ||= isHooks && changes.length > 0;
+    for (const home of this.homes) {
+      if (isHooks) for (const { path } of changes) home.observer.noteFile(path);
+      else if (isBelow(home.path, root)) for (const change of changes) home.noteFile(change);
+    }
   }
 
   async #observe(home: AgentHome): Promise<void> {

@@ -108,3 +108,7 @@ export function parentOf(path: string): string {
 export function isBelow(folder: string, path: string): boolean {
   return path.startsWith(folder) && (folder.endsWith('/') || path[folder.length] === '/');
 }
+
+export function isAtOrBelow(top: string, path: string): boolean {
+  return path === top || isBelow(top, path);
+}

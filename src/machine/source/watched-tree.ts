@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isBelow, parentOf, type FileChange, type FileList } from './file-list.ts';
+import { isAtOrBelow, parentOf, type FileChange, type FileList } from './file-list.ts';
 import { ancestorsOf, isFolder, walkTrees, withoutFinalSlash } from './walk.ts';
 import type { Disk, FolderInfo, PathInfo, Tree } from './walk.ts';
 
@@ -132,7 +132,7 @@ export class WatchedTree {
   }
 
   #rootOf(path: string): string {
-    return this.roots.find((root) => root === path || isBelow(root, path)) ?? path;
+    return this.roots.find((root) => isAtOrBelow(root, path)) ?? path;
   }
 
   #store(top: string, { folders, links }: Tree, listedAt: number): void {
@@ -146,7 +146,7 @@ export class WatchedTree {
       for (const subfolder of folder.subfolders) paths.push(subfolder);
       this.#folders.delete(path);
     }
-    for (const path of unreadable.keys()) if (path === top || isBelow(top, path)) unreadable.delete(path);
+    for (const path of unreadable.keys()) if (isAtOrBelow(top, path)) unreadable.delete(path);
 
     for (const info of folders) {
       const { path, version, changedAt, problem } = info;
