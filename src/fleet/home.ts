@@ -1,5 +1,6 @@
 import type { Adapter } from '../adapters/adapter.ts';
 import type { FollowedSession } from '../adapters/observation.ts';
+import type { SessionFolder } from '../machine/projects.ts';
 import { type FileChange, isBelow } from '../machine/source/file-list.ts';
 import { findCopies } from '../session/transcript/copies.ts';
 import type { ReadContext } from '../session/transcript/events.ts';
@@ -83,6 +84,14 @@ export class AgentHome {
 
   cwdOf(id: string): string | undefined {
     return this.observer.observed.get(id)?.facts?.cwd ?? this.followers.get(id)?.folded?.session.meta.cwd;
+  }
+
+  /** The folders of the sessions in `changedIds`. */
+  changedFolders(): SessionFolder[] {
+    return [...this.changedIds].flatMap((id) => {
+      const [cwd, branch] = [this.cwdOf(id), this.followers.get(id)?.folded?.session.meta.branch];
+      return cwd === undefined ? [] : { cwd, branch, isInUse: isOpen(this.observer.observed.get(id)) };
+    });
   }
 
   /** `unreadable` has the reason for each of the host's folders that could not be listed. */

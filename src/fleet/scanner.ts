@@ -144,6 +144,7 @@ export class HostScanner {
   checkAll(): void {
     this.#sideFiles.forgetUnused();
     for (const home of this.homes) home.checkAll();
+    this.#projects.keepOnly(new Set(this.homes.flatMap((home) => home.changedFolders().map(({ cwd }) => cwd))));
   }
 
   /** Has the next build decide anew the states that time alone could change, and returns whether there are any. */
@@ -270,14 +271,7 @@ export class HostScanner {
   }
 
   async #observe(home: AgentHome): Promise<void> {
-    const learnProjects = (): Promise<void> => {
-      const ids = [...home.changedIds];
-      const branches = ids.map((id) => home.followers.get(id)?.folded?.session.meta.branch);
-      return this.#projects.learn(
-        ids.map((id) => home.cwdOf(id)),
-        branches,
-      );
-    };
+    const learnProjects = (): Promise<void> => this.#projects.learn(home.changedFolders());
     await home.excludeCopiedPrefixes();
     const [machine, files, hooksFolder] = [this.#machine, this.#sideFiles, this.#hooksFolder];
     const view = { machine, now: this.#hostNow(), files, inspector: this.inspector, hooksFolder };

@@ -6,12 +6,20 @@ import { findFormerRepositories, type LostFolder } from './removed-worktrees.ts'
 /** What a linked worktree's `.git` file says: its repository is `name/.git`, `name.git` or `name/.bare`. */
 const WORKTREE_LINK = /^gitdir: *(.*?)(?:\/\.bare|\/?\.git)?\/worktrees\/[^/\r\n]+\/?\s*$/;
 
+/** A folder in no repository may yet come to be in one, by a `git init`. It is looked at again at most this often. */
+const LOOK_AGAIN_MS = 5000;
+
 /** The working tree of a git repository that a folder lies in. */
 export interface Checkout {
   root: string;
   repository: string;
   /** The folder's name, if this is a linked worktree. */
   worktree?: string;
+}
+
+export interface SessionFolder extends LostFolder {
+  /** Whether an open session works in it. */
+  isInUse?: boolean;
 }
 
 /** Keeps a worktree's repository between runs, for after the worktree has been removed. */
@@ -24,7 +32,7 @@ interface ProjectMemory {
 export class Projects {
   readonly #userHome: string;
   readonly #checkouts = new Map<string, Checkout | undefined>();
-  readonly #repositories = new Map<string, Promise<Checkout | undefined>>();
+  readonly #lookedAt = new Map<string, number>();
   readonly #repositoryAt: (folder: string) => Promise<Checkout | undefined>;
   readonly #formerRepositories = new Map<string, string | undefined>();
   readonly #formerRepositoryOf: (folder: LostFolder) => Promise<string | undefined>;
@@ -49,15 +57,23 @@ export class Projects {
     return this.#checkouts.get(cwd);
   }
 
-  async learn(folders: readonly (string | undefined)[], branches: readonly (string | undefined)[] = []): Promise<void> {
-    const unknown = new Set(folders.filter((cwd) => cwd !== undefined).filter((cwd) => !this.#checkouts.has(cwd)));
-    if (unknown.size > 0)
-      await Promise.all([...unknown].map((cwd) => this.#learn(cwd, branches[folders.indexOf(cwd)])));
+  async learn(folders: readonly SessionFolder[]): Promise<void> {
+    const isDue = ({ cwd, isInUse }: SessionFolder): boolean =>
+      !this.#checkouts.has(cwd) ||
+      (isInUse === true && !this.checkoutOf(cwd) && performance.now() - (this.#lookedAt.get(cwd) ?? 0) > LOOK_AGAIN_MS);
+    const due = new Map(folders.filter(isDue).map(({ cwd, branch }) => [cwd, branch]));
+    if (due.size > 0) await Promise.all([...due].map(([cwd, branch]) => this.#learn(cwd, branch)));
+  }
+
+  /** Forgets every other folder. */
+  keepOnly(folders: ReadonlySet<string>): void {
+    for (const known of [this.#checkouts, this.#lookedAt, this.#formerRepositories])
+      for (const cwd of known.keys()) if (!folders.has(cwd)) known.delete(cwd);
   }
 
   async #learn(cwd: string, branch: string | undefined): Promise<void> {
     const candidates = posix.isAbsolute(cwd) && !cwd.includes('\0') ? this.#candidates(cwd) : [];
-    const found = await Promise.all(candidates.map((folder) => this.#lookAt(folder)));
+    const found = await Promise.all(candidates.map(this.#repositoryAt));
     const [checkout, key] = [found.find(Boolean), `repository of ${cwd}`];
     if (checkout?.worktree && this.#memory?.read(key)?.toString() !== checkout.repository)
       this.#memory?.write(key, checkout.repository);
@@ -66,6 +82,7 @@ export class Projects {
       this.#formerRepositories.set(cwd, remembered ?? (await this.#formerRepositoryOf({ cwd, branch })));
     }
     this.#checkouts.set(cwd, checkout);
+    this.#lookedAt.set(cwd, performance.now());
   }
 
   /** The folder and those above it, short of the user's home: a dotfiles repository there would swallow every project. */
@@ -75,21 +92,17 @@ export class Projects {
       folders.push(folder);
     return folders;
   }
-
-  #lookAt(folder: string): Promise<Checkout | undefined> {
-    const repository = this.#repositories.get(folder) ?? this.#repositoryAt(folder);
-    this.#repositories.set(folder, repository);
-    return repository;
-  }
 }
 
-async function findRepositories(source: Source, folders: readonly string[]): Promise<(Checkout | undefined)[]> {
+async function findRepositories(source: Source, asked: readonly string[]): Promise<(Checkout | undefined)[]> {
+  // Sessions' folders share most of those above them.
+  const folders = [...new Set(asked)];
   const marks = folders.map((folder) => `${folder}/.git`);
   const [listings, links] = await Promise.all([
     source.list(marks),
     source.read(marks.map((path) => ({ path, offset: 0, length: 4096 }))),
   ]);
-  return folders.map((folder, at) => {
+  const checkouts = folders.map((folder, at): Checkout | undefined => {
     const link = links[at];
     // Some sandboxes leave an empty `.git` in each folder that they let an agent write to.
     if (!listings[at]?.length && !Buffer.isBuffer(link)) return undefined;
@@ -97,4 +110,6 @@ async function findRepositories(source: Source, folders: readonly string[]): Pro
     const worktree = repository === undefined ? undefined : posix.basename(folder);
     return { root: folder, repository: posix.basename(posix.resolve(folder, repository ?? '.')), worktree };
   });
+  const byFolder = new Map(folders.map((folder, at) => [folder, checkouts[at]]));
+  return asked.map((folder) => byFolder.get(folder));
 }

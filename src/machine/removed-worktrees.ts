@@ -10,7 +10,7 @@ const MAX_NEIGHBOURS = 200;
 
 export interface LostFolder {
   cwd: string;
-  branch: string | undefined;
+  branch?: string;
 }
 
 /** For each folder that is gone, the name of the one repository near it that has its branch. */

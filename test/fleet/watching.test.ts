@@ -52,7 +52,7 @@ test.for([
 
 async function projectOf(source, cwd, { branch, memory } = {}) {
   const projects = new Projects(source, '/home/dev', memory);
-  await projects.learn([cwd], [branch]);
+  await projects.learn([{ cwd, branch }]);
   return projects.nameOf(cwd);
 }
 
@@ -69,6 +69,16 @@ test.for([
     source.write(`/home/dev/src/shop/.git/refs/heads/${ref}`, '');
   source.write('/home/dev/src/blog/.git/refs/heads/fix', '');
   expect(await projectOf(source, cwd, { branch })).toBe(project);
+});
+
+test('a folder that becomes a repository is found to be one while a session works in it', async () => {
+  const source = new MemorySource({ home: '/home/dev' });
+  const [projects, cwd] = [new Projects(source, '/home/dev'), '/home/dev/shop/api'];
+  await projects.learn([{ cwd }]);
+  source.write('/home/dev/shop/.git/HEAD', '');
+  const later = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 6000);
+  await projects.learn([{ cwd, isInUse: true }]).finally(() => later.mockRestore());
+  expect(projects.nameOf(cwd)).toBe('shop');
 });
 
 test('a worktree that was seen before keeps its project, wherever it lay', async () => {

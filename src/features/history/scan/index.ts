@@ -99,7 +99,8 @@ async function scanHost(
   const projects = new Projects(source, machine.home);
 
   async function onDigested(batch: readonly Digested[]): Promise<void> {
-    await projects.learn(batch.map(([, digest]) => (typeof digest === 'object' ? digest.session.meta.cwd : undefined)));
+    const folders = batch.flatMap(([, digest]) => (typeof digest === 'object' && digest.session.meta.cwd) || []);
+    await projects.learn(folders.map((cwd) => ({ cwd })));
     for (const digested of batch) reportSession(digested);
   }
 
