@@ -11,16 +11,19 @@ export function writable(session: Session): Session {
   return Object.isFrozen(session) ? deepCopy(session) : session;
 }
 
-/** For plain JSON data. Unlike `structuredClone`, it shares strings, and a call's `action`, which never changes. */
+/** For plain JSON data. Unlike `structuredClone`, it shares strings, and the parts that are never changed in place. */
 export function deepCopy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(deepCopy) as Value;
   const copy = { ...value };
-  for (const key in copy) if (key !== 'action' || !isAction(copy[key])) copy[key] = deepCopy(copy[key]);
+  for (const key in copy) {
+    const part = copy[key];
+    if (typeof part === 'object' && part !== null && !isNeverChanged(key, part)) copy[key] = deepCopy(part);
+  }
   return copy;
 }
 
-/** A table whose keys come from a transcript may have an entry of that name too. */
-function isAction(value: unknown): boolean {
-  return typeof value === 'object' && value !== null && 'type' in value;
+/** A call's action, or a file's slices. A table whose keys come from a transcript may have entries of those names too. */
+function isNeverChanged(key: string, part: object): boolean {
+  return key === 'action' ? 'type' in part : key === 'slices' && Array.isArray(part);
 }

@@ -3,13 +3,13 @@ import type { Extent, LineRange } from '../../shell/command.ts';
 // A checkpoint may hold thousands of these, so they are tuples. `step` is the ledger's step at the part's latest read.
 
 /** A `to` of 0 is the file's end. */
-type Slice = [from: number, to: number, reads: number, step: number];
+type Slice = readonly [from: number, to: number, reads: number, step: number];
 type Excerpt = [name: string, bytes: number, reads: number, step: number];
 
 /** Which parts of one file were read, how often and how lately. */
 export interface Slices {
-  /** In order of their first line. */
-  slices: Slice[];
+  /** In order of their first line. Copies of a session share the list, so it is replaced, and never changed. */
+  slices: readonly Slice[];
   excerpts?: Excerpt[];
 }
 
@@ -38,18 +38,16 @@ function covers(slices: readonly Slice[], range: LineRange, since: number): bool
 
 export function markRead(file: Slices, extent: Extent, step: number, bytes: number): void {
   if (typeof extent === 'string') markExcerpt((file.excerpts ??= []), extent, step, bytes);
-  else for (const { from, to = 0 } of extent) markSlice(file.slices, from, to, step);
+  else for (const { from, to = 0 } of extent) file.slices = withSlice(file.slices, from, to, step);
 }
 
-function markSlice(slices: Slice[], from: number, to: number, step: number): void {
-  const same = slices.find((slice) => slice[0] === from && slice[1] === to);
-  if (same) {
-    same[2]++;
-    same[3] = step;
-    return;
-  }
+function withSlice(before: readonly Slice[], from: number, to: number, step: number): Slice[] {
+  const same = before.find((slice) => slice[0] === from && slice[1] === to);
+  if (same) return before.with(before.indexOf(same), [from, to, same[2] + 1, step]);
+  const slices = [...before];
   if (slices.length >= MAX_SLICES) dropLeastRead(slices);
   slices.splice(slices.findLastIndex((slice) => slice[0] <= from) + 1, 0, [from, to, 1, step]);
+  return slices;
 }
 
 function markExcerpt(excerpts: Excerpt[], name: string, step: number, bytes: number): void {
