@@ -25,9 +25,9 @@ export function labeller(sessions: readonly SessionState[]): (state: SessionStat
 let latest = { labels: new Map<string, SessionLabel>(), madeFrom: new Map<string, SessionState>() };
 
 function hasSameLabel(one: SessionState, other: SessionState | undefined): boolean {
-  const inputsOf = (state: SessionState): string =>
-    JSON.stringify([labelWith(state, ''), startOf(state), state.host, state.vendor, state.id]);
-  return one === other || (other !== undefined && inputsOf(one) === inputsOf(other));
+  if (one === other || !other) return one === other;
+  const isSamePlace = one.project === other.project && one.checkout?.worktree === other.checkout?.worktree;
+  return isSamePlace && one.id === other.id && startOf(one) === startOf(other);
 }
 
 const startOf = ({ session, clockOffset }: SessionState): number =>

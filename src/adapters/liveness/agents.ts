@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import type { Process, ProcessDetails } from '../../machine/processes/inspector.ts';
 import type { Machine } from '../../machine/source/source.ts';
+import { memoised } from '../../text/memo.ts';
 import type { ObserveContext } from '../observation.ts';
 import { type AgentPanes, type DialogRules, panesOf } from './pane.ts';
 
@@ -93,23 +94,30 @@ export async function findAgents({ program, dialogs }: Vendor, context: ObserveC
   return { processes, agents, agentOf };
 }
 
-function findLaunches(processes: readonly Process[], program: ProgramRule, now: number): Launch[] {
-  const launches: Launch[] = [];
-  for (const process of processes) {
+/** Every vendor asks at every poll, and the list of processes seldom changes. */
+const runsOf = memoised((program: ProgramRule, processes: readonly Process[]) =>
+  processes.flatMap((process) => {
     const words = argumentsTo(program, process.argv);
-    if (!words) continue;
+    return words ? { process, words } : [];
+  }),
+);
+
+function findLaunches(processes: readonly Process[], program: ProgramRule, now: number): Launch[] {
+  const launchOf = new Map<number, Launch>();
+  for (const { process, words } of runsOf(program, processes)) {
     const args = process.isArgvGuessed && process.tty ? withPromptRejoined(words, program) : words;
-    const alike = launches.filter((launch) => program.hidesArguments || launch.args.join(' ') === args.join(' '));
-    const launcher = alike.find(({ chain }) => chain.some(({ pid }) => pid === process.parentPid));
+    const above = launchOf.get(process.parentPid);
+    const launcher = program.hidesArguments || above?.args.join(' ') === args.join(' ') ? above : undefined;
     const isBareFork =
       now - process.startedAt < FORK_TO_EXEC_MS && process.argv.join(' ') === launcher?.process.argv.join(' ');
-    if (!launcher) launches.push({ process, chain: [process], args });
+    if (!launcher) launchOf.set(process.pid, { process, chain: [process], args });
     else if (launcher.process.pid === process.parentPid && !isBareFork && !program.hidesArguments) {
       launcher.chain.push(process);
       launcher.process = process;
+      launchOf.set(process.pid, launcher);
     }
   }
-  return launches;
+  return [...new Set(launchOf.values())];
 }
 
 /** Makes one word again of a prompt that `ps` has split, where its words would pass for a subcommand or a flag. */
