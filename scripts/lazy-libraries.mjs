@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+
 // These libraries do real work as they load (a grapheme segmenter, a pattern of every emoji, tables of keywords), and
 // most runs never call them. In the bundle, each loads when one of the functions named here is first called.
 const FUNCTIONS = {
@@ -22,6 +24,9 @@ export const lazyLibraries = {
   setup(build) {
     // Such a pattern becomes `new RegExp(…)`. As a literal, it would be built when its file is parsed.
     build.initialOptions.supported = { ...build.initialOptions.supported, 'regexp-set-notation': false };
+    // Several libraries make a segmenter as they load, and the first one loads ICU's rules.
+    build.initialOptions.define = { ...build.initialOptions.define, 'Intl.Segmenter': 'LazySegmenter' };
+    build.initialOptions.inject = [join(import.meta.dirname, 'lazy-segmenter.mjs')];
     build.onResolve({ filter }, ({ path, namespace }) =>
       namespace === 'lazy' ? undefined : { path, namespace: 'lazy' },
     );

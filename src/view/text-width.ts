@@ -8,7 +8,7 @@ const CHUNK_LENGTH = 256;
 const MAX_CACHED_WIDTHS = 8192;
 
 const widths = new Map<string, number>();
-let segmenter: Intl.Segmenter | undefined;
+const segmenter = new Intl.Segmenter();
 
 /** Whether each character is safe as it stands, and takes one cell. */
 export const isSimple = (text: string): boolean => SIMPLE.test(text);
@@ -36,7 +36,7 @@ export function fitting(text: string, cells = Infinity): { length: number; width
       if (taken < whole) break;
       continue;
     }
-    for (const { segment } of (segmenter ??= new Intl.Segmenter()).segment(chunk)) {
+    for (const { segment } of segmenter.segment(chunk)) {
       // So do the last few here, for the chunk's end may have split a grapheme.
       if (length > start && chunkEnd < text.length && length + segment.length > chunkEnd - 2) break;
       const more = graphemeWidth(segment);

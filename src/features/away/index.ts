@@ -14,6 +14,7 @@ const ABSENCE_MS = 15 * 60_000;
 /** The summary outlasts the first key by this long, since that key may come before it has been read. */
 const READING_TIME_MS = 60_000;
 /** A key is noted on disk at most this often, for a run that ends with no chance to say so. */
+const FIRST_SAVE_MS = 1000;
 const SAVE_EVERY_MS = 60_000;
 const MAX_WATCHED_WAITS = 500;
 
@@ -100,7 +101,8 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
   const events = (): FleetEvent[] => cachedEvents(fleet.state().sessions, watchedWaits);
   const unsubscribe = fleet.subscribe(onFleetChange);
   onFleetChange();
-  saveVisit();
+  // Loading the code that writes would hold up the first frame.
+  const firstSave = setTimeout(saveVisit, FIRST_SAVE_MS);
 
   return {
     events,
@@ -130,6 +132,7 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
     },
     close() {
       unsubscribe();
+      clearTimeout(firstSave);
       onFleetChange();
       saveVisit();
     },
