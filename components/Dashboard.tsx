@@ -70,7 +70,7 @@ function Body({ screen }: { screen: ScreenPlan }): ReactElement {
   return (
     <>
       <SessionTable list={list} frame={frame} height={list.height} withHeads={roomy} />
-      {roomy && subject && (
+      {screen.hasPreview && subject && (
         <Preview row={subject} request={screen.previewedRequest} frame={frame} height={height - 1 - list.height} />
       )}
     </>

@@ -21,6 +21,7 @@ interface BodyPlan {
   subject?: ListRow;
   header?: HeaderPlan;
   list?: ListPlan & { height: number };
+  hasPreview?: boolean;
   /** The subject's request, if it can be answered and the preview has room for all of it. */
   previewedRequest?: Line[];
   drillIn?: DrillInPlan;
@@ -72,12 +73,16 @@ function planBody(frame: Frame, ui: UiState, height: number, roomy: boolean): Bo
   const list = planList(frame, ui, most);
   // The preview takes what a short list leaves, but no more than half, so that it stays put as a few rows come and go.
   const listHeight = roomy ? clamp(list.usedRows, Math.floor(room / 2), most) : most;
-  const request = roomy && list.selected ? answerableLines(list.selected.state, frame.size.columns - 2) : undefined;
+  // The first look is on screen only for a moment, and the preview's Markdown parser is slow to load.
+  const hasPreview = roomy && frame.fleet.hosts.some(({ link }) => link !== 'connecting');
+  const request =
+    hasPreview && list.selected ? answerableLines(list.selected.state, frame.size.columns - 2) : undefined;
   // The column heads and the preview's rule take a row each.
   const previewedRequest = request && request.length <= room - listHeight - 2 ? request : undefined;
   return {
     mode: 'table',
     header,
+    hasPreview,
     previewedRequest,
     list: { ...list, height: listHeight },
     subject: list.selected,

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { log } from '../machine/log.ts';
 import { POLL_INTERVAL_MS } from '../machine/source/poll-timer.ts';
 import { Unreachable } from '../machine/source/source.ts';
 import type { HostState, Outage, SessionState } from '../session/state.ts';
+import { takeFirstLook } from './first-look.ts';
 import type { Follower } from './follower.ts';
 import { HistoryQueue } from './history-queue.ts';
 import type { FleetOptions, HostSpec } from './options.ts';
@@ -87,6 +89,7 @@ export class Host {
     if (this.#phase === 'closed') return;
     this.#phase = 'connected';
     this.state = { ...this.state, userHome: machine.home };
+    const isFirst = !this.scanner;
     this.scanner?.reconnected(machine);
     const scanner = (this.scanner ??= new HostScanner(this.spec, machine, this.#options, this.historyQueue));
     const scheduler = (this.#scheduler = new ScanScheduler({
@@ -94,15 +97,25 @@ export class Host {
       scanner,
       pollIntervalMs: this.#options.refreshEvery ?? POLL_INTERVAL_MS,
       now: this.#options.now,
-      onScanned: (isNoisy) => this.#publish(scanner, isNoisy),
+      onScanned: (mayWait) => this.#publish(scanner, mayWait),
       onError: (error) => this.#fail(error),
     }));
+    if (isFirst && this.#options.showsFirstLook && !this.spec.transport) await this.#showFirstLook(scanner);
     await scheduler.start();
     this.historyQueue.setPaused(this.#scheduler !== scheduler);
   }
 
-  #publish(scanner: HostScanner, isNoisy?: (follower: Follower) => boolean): void {
-    const { sessions, homes } = scanner.build(isNoisy);
+  async #showFirstLook(scanner: HostScanner): Promise<void> {
+    await takeFirstLook(scanner, this.spec.source);
+    // An open session with no transcript may only have had it missed.
+    this.sessions = scanner.build().sessions.filter(({ transcript }) => transcript);
+    this.#onChange();
+    // The frame is drawn from a timer, which the walk would hold up.
+    await sleep(1);
+  }
+
+  #publish(scanner: HostScanner, mayWait?: (follower: Follower) => boolean): void {
+    const { sessions, homes } = scanner.build(mayWait);
     this.sessions = sessions;
     const pollingBecause = this.#scheduler?.pollingBecause;
     this.state = { ...this.state, link: 'up', outage: undefined, homes, pollingBecause };

@@ -22,6 +22,8 @@ export interface FleetOptions {
   cacheFolder?: string;
   /** For a single look that shows no more than rows do: timelines and the like may be left out. */
   rowsOnly?: boolean;
+  /** Shows some of this machine's sessions while it is still `connecting`, before all its files have been listed. */
+  showsFirstLook?: boolean;
   timeouts?: Partial<SilenceTimeouts>;
   /** The silence, in ms, after which an active session that runs no command is stalled. */
   stalledAfter?: number;

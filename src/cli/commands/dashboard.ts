@@ -31,7 +31,7 @@ export async function dashboard(context: Context): Promise<number> {
 async function watch(context: Context): Promise<DashboardExit | NodeJS.Signals> {
   const { settings, flags, now } = context;
   const options = await context.fleetOptions({ demo: settings.demo, findsContainersLater: true });
-  const fleet = watchFleet(options);
+  const fleet = watchFleet({ ...options, showsFirstLook: true });
   // Ink is asked for now and awaited late, so that it loads while the fleet connects, and not behind its reading.
   const ink = import('../../../components/mount.tsx');
   const fleetServices = await openServices(context, options, fleet);
