@@ -26,6 +26,11 @@ export interface Adapter<State = unknown> extends RecordReader<State> {
   ): SessionObservation | undefined | Promise<SessionObservation | undefined>;
   /** Says which sessions are open, and what each is doing. Make it with `observeWith`. It runs after every change. */
   observe(context: ObserveContext<State>): Promise<Observation>;
+  /**
+   * Matches somewhere in each record that can end a turn or ask something. Where this is given, a busy session's other
+   * records are left unread until the next poll. A needless match costs only a read.
+   */
+  urgentRecords?: RegExp;
   /** The tmux pane options that `observe` wants in `Pane.options`. */
   paneOptions?: readonly string[];
   /** The command that reopens a session, run in its folder. */

@@ -182,6 +182,14 @@ export class HostScanner {
     return { changed, isRoutine: isOnlyAppends && changed.every(isStillWorking) };
   }
 
+  /** For a session whose process is seen at work, what a record must match to change that. */
+  urgentRecordsOf(follower: Follower): RegExp | undefined {
+    const builder = this.#builders.find(
+      (each) => (each.workingState(follower)?.presence.holder ?? 'unknown') !== 'unknown',
+    );
+    return builder?.home.adapter.urgentRecords;
+  }
+
   /** Looks at the side files, processes and panes of the homes in which something has changed. */
   async observe(): Promise<void> {
     const due = this.homes.filter(({ observer }) => observer.isDue);

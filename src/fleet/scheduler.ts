@@ -7,10 +7,10 @@ import type { HostScanner } from './scanner.ts';
 
 /** Changes that come faster than this are read together, which bounds the cost of any flood. */
 const MIN_SCAN_GAP_MS = 20;
-/** Observing and drawing cost far more than reading. Past this many changes in two polls, a session's steps wait for a poll. */
+/** Past this many changes in two polls a session is noisy, and its further steps in the same turn wait for a poll. */
 const NOISY_CHANGES = 3;
-/** A frame sorts and counts the whole list. So that a noisy session costs the same, it waits a poll more for each this many. */
-const SESSIONS_PER_EXTRA_POLL = 1000;
+/** Showing those steps sorts the whole list and copies each noisy session. So they wait a poll more for each this many. */
+const SESSIONS_PER_EXTRA_POLL = { listed: 1000, noisy: 10 };
 const MAX_EXTRA_POLLS = 3;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many polls after a change. */
 const POLLS_AFTER_CHANGE = 2;
@@ -25,8 +25,8 @@ export interface ScheduleOptions {
   scanner: HostScanner;
   pollIntervalMs: number;
   now: () => number;
-  /** Called after each scan. A session that is `noisy` may keep its row, unless its state has changed. */
-  onScanned: (isNoisy: (follower: Follower) => boolean) => void;
+  /** Called after each scan. A session that `mayWait` keeps its row, unless its state has changed. */
+  onScanned: (mayWait: (follower: Follower) => boolean) => void;
   onError: (error: unknown) => void;
 }
 
@@ -43,10 +43,15 @@ export class ScanScheduler {
   /** The scan that was asked for last, and whether it has yet to start: until then, further requests join it. */
   #lastScan: Promise<void> = Promise.resolve();
   #isScanPending = false;
+  /** Whether a poll asked for it. The processes and panes are then observed, however routine the records are. */
+  #isPollPending = false;
   #scannedAt = -Infinity;
+  /** Whether the next scan also builds the rows of noisy sessions. */
   #showsAll = false;
   /** How often each session has changed, since the last poll and in the interval before it. */
   #changeCounts = [new Map<Follower, number>(), new Map<Follower, number>()] as const;
+  /** By path, the noisy sessions whose writes need not even be read before the next scan. */
+  readonly #deferrable = new Map<string, { follower: Follower; urgent: RegExp }>();
   #polls = 0;
   #pollsSinceChange = 0;
   #pollScheduledAt = 0;
@@ -112,7 +117,16 @@ export class ScanScheduler {
       this.#pollsSinceChange = 0;
       void this.scanSoon();
     };
-    this.#watch = source.watch([...scanner.roots.keys()], scanner.files, onChange, () => scanner.filesInUse());
+    this.#watch = source.watch([...scanner.roots.keys()], scanner.files, onChange, {
+      inUse: () => scanner.filesInUse(),
+      mayWaitUnless: (path) => {
+        const noisy = this.#deferrable.get(path);
+        if (!noisy) return undefined;
+        increase(this.#changeCounts[0], noisy.follower);
+        this.#pollsSinceChange = 0;
+        return noisy.urgent;
+      },
+    });
   }
 
   async #scan(): Promise<void> {
@@ -120,21 +134,36 @@ export class ScanScheduler {
     const gap = this.#scannedAt + MIN_SCAN_GAP_MS - performance.now();
     // Even with no gap, the notifications of one turn of the event loop are gathered first.
     await (gap > 0 ? sleep(gap) : setImmediate());
-    const showsAll = this.#showsAll;
-    this.#isScanPending = this.#showsAll = false;
+    // No state may be decided from a pane or a status file that is newer than the transcript.
+    await this.#watch?.flush?.();
+    const [showsAll, isPoll] = [this.#showsAll, this.#isPollPending];
+    this.#isScanPending = this.#showsAll = this.#isPollPending = false;
     if (this.#isStopped) return;
     const { changed, isRoutine } = await scanner.read();
-    const [recent, earlier] = this.#changeCounts;
-    for (const follower of changed) increase(recent, follower);
-    const isNoisy = (follower: Follower): boolean =>
-      !showsAll && (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES;
-    if (!isRoutine || !changed.every(isNoisy)) {
+    for (const follower of changed) increase(this.#changeCounts[0], follower);
+    const mayWait = (follower: Follower): boolean => !showsAll && this.#isNoisy(follower);
+    if (isPoll || !isRoutine || !changed.every(mayWait)) {
       await scanner.observe();
-      if (!this.#isStopped) onScanned(isNoisy);
+      if (!this.#isStopped) onScanned(mayWait);
+    }
+    this.#deferrable.clear();
+    for (const follower of this.#noisySessions()) {
+      const urgent = scanner.urgentRecordsOf(follower);
+      if (urgent) this.#deferrable.set(follower.transcript.file.path, { follower, urgent });
     }
     this.#scannedAt = scanner.isBehind ? -Infinity : performance.now();
     if (scanner.isBehind) void this.scanSoon();
     this.#scheduleRecheck();
+  }
+
+  #isNoisy(follower: Follower): boolean {
+    const [recent, earlier] = this.#changeCounts;
+    return (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES;
+  }
+
+  #noisySessions(): Follower[] {
+    const changed = new Set(this.#changeCounts.flatMap((counts) => [...counts.keys()]));
+    return [...changed].filter((follower) => this.#isNoisy(follower));
   }
 
   /** Some waits are known by a short silence. Left to the next poll, they would show up to a second late. */
@@ -183,9 +212,10 @@ export class ScanScheduler {
     const hasNews = scanner.homes.filter((home) => home.retry() || home.observer.isDue).length > 0;
     if (!scanner.checkClock() && !hasNews && !isActive && !processesChanged) return;
     for (const { observer } of scanner.homes) observer.isDue = true;
-    const followed = scanner.homes.reduce((sum, { followers }) => sum + followers.size, 0);
-    const extraPolls = Math.min(MAX_EXTRA_POLLS, Math.floor(followed / SESSIONS_PER_EXTRA_POLL));
-    this.#showsAll ||= this.#polls % (1 + extraPolls) === 0;
+    const listed = scanner.homes.reduce((sum, { followers }) => sum + followers.size, 0);
+    const load = listed / SESSIONS_PER_EXTRA_POLL.listed + this.#noisySessions().length / SESSIONS_PER_EXTRA_POLL.noisy;
+    this.#showsAll ||= this.#polls % (1 + Math.min(MAX_EXTRA_POLLS, Math.floor(load))) === 0;
+    this.#isPollPending = true;
     void this.scanSoon();
   }
 

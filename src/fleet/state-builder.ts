@@ -61,12 +61,18 @@ export class SessionStateBuilder {
     return follower ? { home: this.home, follower } : undefined;
   }
 
+  /** How a session was last shown, if that was as certainly working. */
+  workingState(follower: Follower): SessionState | undefined {
+    const { id } = follower.transcript;
+    const shown = this.home.followers.get(id) === follower ? this.#built.get(id)?.state : undefined;
+    return shown && labelOf(shown.verdict) === 'active' ? shown : undefined;
+  }
+
   /** Whether a session that was last shown as working is still in that turn, with no call that could be asking. */
   isStillWorking(follower: Follower): boolean {
-    const { id } = follower.transcript;
-    const [shown, session] = [this.#built.get(id)?.state, follower.folded?.session];
-    if (this.home.followers.get(id) !== follower || !shown || labelOf(shown.verdict) !== 'active') return false;
-    if (session?.turn?.phase !== 'started' || session.turn.number !== shown.session.turn?.number) return false;
+    const [shown, session] = [this.workingState(follower), follower.folded?.session];
+    if (!shown || session?.turn?.phase !== 'started' || session.turn.number !== shown.session.turn?.number)
+      return false;
     return !session.openCalls.some((call) => isExplicitRequest(call) || (call.asks === 'likely' && !call.stage));
   }
 

@@ -220,6 +220,22 @@ describe.for(adapters)('$vendor', async (adapter) => {
     );
   });
 
+  test.skipIf(!adapter.urgentRecords)(
+    'takes every record that ends a turn or asks something to be urgent',
+    async () => {
+      const urgent = [];
+      for (const transcript of transcripts) {
+        const state = await open(transcript);
+        const isUrgent = (event) =>
+          (event.kind === 'turn' && event.phase !== 'started') ||
+          (event.kind === 'call' && ['question', 'proposal'].includes(event.action.type));
+        urgent.push(...transcript.records.filter((record) => adapter.read(record, state).some(isUrgent)));
+      }
+      expect(urgent.length).toBeGreaterThan(20);
+      expect(urgent.filter((record) => !adapter.urgentRecords.test(JSON.stringify(record)))).toEqual([]);
+    },
+  );
+
   test("gives as the user's words only what a scenario typed", async () => {
     const typed = [readFileSync(STORIES, 'utf8'), ...textsIn(SCENARIOS, adapter.vendor)].join('\n');
     const events = (await Promise.all(transcripts.map((transcript) => eventsOf(transcript)))).flat();

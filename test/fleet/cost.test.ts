@@ -1,6 +1,7 @@
 // Work is counted here, not timed.
 import { expect, test, vi } from 'vitest';
 import type { Adapter } from '../../src/adapters/adapter.ts';
+import { nextChange } from '../../src/fleet/next-change.ts';
 import { decideState } from '../../src/session/decide.ts';
 import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
 import { plainAgent, watching } from '../support/plain-agent.ts';
@@ -13,10 +14,13 @@ const said = (text) => jsonLines([{ kind: 'prompt', text }]);
 const listing = (count) =>
   sourceWith(Object.fromEntries(Array.from({ length: count }, (_, id) => [`.plain/sessions/${id}.jsonl`, said('Go')])));
 const held = { holder: 'terminal', because: 'it runs' };
-const observe = async () => ({
-  sessions: new Map(['0', '1'].map((id) => [id, { presence: held }])),
-  others: { holder: 'nobody', because: 'no process has it' },
-});
+const holding =
+  (...ids) =>
+  async () => ({
+    sessions: new Map(ids.map((id) => [id, { presence: held }])),
+    others: { holder: 'nobody', because: 'no process has it' },
+  });
+const observe = holding('0', '1');
 /** No poll comes during a test, so whatever shows was not waiting for one. */
 const NO_POLLS = { refreshEvery: 1e9 };
 const stateOf = (fleet, id) => fleet.state().sessions.find((state) => state.id === id);
@@ -55,6 +59,41 @@ test("a noisy session's row waits, but neither its change of state nor a quiet s
   await expect
     .poll(() => stateOf(fleet, '0'), PATIENT)
     .toMatchObject({ verdict: { state: 'waiting' }, session: { lastReply: 'Step 11' } });
+});
+
+test("a noisy session's steps are left unread only while it works, and are read before any state is decided", async () => {
+  const [source, urgentRecords] = [listing(2), /"turn"/];
+  const read = vi.fn<Adapter['read']>(plainAgent().read);
+  const flush = vi.fn<() => Promise<void>>();
+  const watch = vi.spyOn(source, 'watch');
+  const fleet = watching(source, { adapters: [plainAgent({ observe, read, urgentRecords })], ...NO_POLLS });
+  await fleet.settled();
+  watch.mock.results[0].value.flush = flush;
+  const [[, , , { mayWaitUnless }]] = watch.mock.calls;
+  const patterns = () => [0, 1].map((id) => mayWaitUnless(pathOf(id)));
+  for (let step = 0; step < 4; step++) {
+    expect(patterns()).toEqual([undefined, undefined]);
+    source.append(pathOf(0), jsonLines([{ kind: 'reply', text: `Step ${step}` }]));
+    await fleet.settled();
+  }
+  expect(patterns()).toEqual([urgentRecords, undefined]);
+
+  flush.mockImplementationOnce(async () => source.append(pathOf(0), jsonLines([{ kind: 'turn', phase: 'completed' }])));
+  source.append(pathOf(1), said('Quiet'));
+  await expect.poll(() => stateOf(fleet, '0').verdict.state, PATIENT).toBe('idle');
+  expect(patterns()).toEqual([undefined, undefined]);
+});
+
+test('a first look shows the open sessions without asking about every file', async () => {
+  const source = listing(2000);
+  const [walk, stat] = [vi.spyOn(source, 'walk'), vi.spyOn(source, 'stat')];
+  const fleet = watching(source, { adapters: [plainAgent({ observe: holding('1234') })], showsFirstLook: true });
+  await nextChange(fleet);
+  expect([fleet.state().hosts[0].link, stateOf(fleet, '1234').verdict.state]).toEqual(['connecting', 'active']);
+  expect(walk.mock.calls.flatMap(([roots]) => roots)).not.toContain('/home/user/.plain/sessions');
+  expect(stat.mock.calls.flatMap(([paths]) => paths).length).toBeLessThan(100);
+  await fleet.settled();
+  expect([fleet.state().hosts[0].link, fleet.state().sessions.length]).toEqual(['up', 2000]);
 });
 
 test.each([

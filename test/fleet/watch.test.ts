@@ -264,7 +264,7 @@ test('a watch is told which transcripts and side files the open sessions use', a
     return { sessions: new Map([['a', { presence }]]), others: { holder: 'nobody', because: 'no process' } };
   }
   await watching(source, { adapters: [plainAgent({ observe })] }).settled();
-  const [[, , , inUse]] = watch.mock.calls;
+  const [[, , , { inUse }]] = watch.mock.calls;
   expect(inUse()).toEqual([PATH, '/home/user/.plain/sessions/status.txt']);
 });
 

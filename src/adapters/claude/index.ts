@@ -40,6 +40,9 @@ export const claude: Adapter<ClaudeState> = {
       ? { id: `${uuid} ${asText(timestamp)}`, at: asTime(timestamp) }
       : undefined;
   },
+  // Every dialog also rewrites the status file, which has the rest read.
+  urgentRecords:
+    /"stop_reason":"(?!tool_use)|"turn_duration"|"isApiErrorMessage":true|Request interrupted|"AskUserQuestion"|"ExitPlanMode"/,
   sideFacts,
   observe: observeWith({ reportsActivity: true, program, claims, activity, dialogs, suspectDialog }),
   hooks,

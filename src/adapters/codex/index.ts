@@ -25,6 +25,7 @@ export const codex: Adapter<Rollout> = {
   skips,
   linesWithoutWords: LINES_WITHOUT_WORDS,
   linesWithoutUsage: LINES_WITHOUT_USAGE,
+  urgentRecords: /"type":"(task_|turn_|error)|request_(user_input|permissions)|_permissions\\*"?:|apply_patch/,
   sideFacts,
   observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),
   paneOptions: [SESSION_OPTION],

@@ -79,8 +79,8 @@ export function localSource(env: Machine['env']): Source {
     run: (commands, input) => Promise.all(commands.map((command) => runner.run(command, input))),
     runSlow: (command) => slowRunner.run(command),
     areAlive: async (pids) => pids.map(isAlive),
-    watch(roots, list, onChange, inUse) {
-      const watch = new LocalWatch(openDisk, { roots, list, onChange, inUse });
+    watch(roots, list, onChange, hints) {
+      const watch = new LocalWatch(openDisk, { roots, list, onChange, ...hints });
       watches.push(watch);
       return watch;
     },

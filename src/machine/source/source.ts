@@ -34,14 +34,8 @@ export interface Source {
   /**
    * Keeps `list` current with the files at any depth below `roots`, and reports each change. The roots need not exist
    * yet. When only `list.unreadable` has changed, it reports an empty batch.
-   * Where it must poll, it checks most often the files that changed last, and those that are `inUse`.
    */
-  watch(
-    roots: readonly string[],
-    list: FileList,
-    onChange: (changes: FileChange[]) => void,
-    inUse?: () => readonly string[],
-  ): Watch;
+  watch(roots: readonly string[], list: FileList, onChange: (changes: FileChange[]) => void, hints?: WatchHints): Watch;
   close(): void;
   /** Only where reading costs far more than looking, as over a link. */
   filters?: HostFilters;
@@ -98,7 +92,17 @@ export interface CommandResult {
   stdout: string;
 }
 
+/** They only save work, and a watch may ignore them. */
+export interface WatchHints {
+  /** Where it must poll, it checks these most often, with the files that changed last. */
+  inUse?: () => readonly string[];
+  /** Asked at each write. If it gives a pattern, the report can wait for a `flush`, unless the new bytes match that. */
+  mayWaitUnless?: (path: string) => RegExp | undefined;
+}
+
 export interface Watch {
+  /** Reports the changes that were left waiting. */
+  flush?(): Promise<void>;
   /** Why changes are found by polling, where notifications were expected. */
   readonly pollingBecause: string | undefined;
   stop(): void;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isAtOrBelow, parentOf, type FileChange, type FileList } from './file-list.ts';
+import type { WatchHints } from './source.ts';
 import { ancestorsOf, isFolder, walkTrees, withoutFinalSlash } from './walk.ts';
 import type { Disk, FolderInfo, PathInfo, Tree } from './walk.ts';
 
@@ -9,11 +10,10 @@ const RECENT_FILES = 64;
 /** As many as one command line takes. */
 const MAX_LIKELY_FILES = 200;
 
-export interface WatchRequest {
+export interface WatchRequest extends WatchHints {
   roots: readonly string[];
   list: FileList;
   onChange: (changes: FileChange[]) => void;
-  inUse?: () => readonly string[];
 }
 
 interface WatchedFolder {

@@ -1,7 +1,9 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { mkdirSync, readFileSync, renameSync, rmSync, watch as watchFolder } from 'node:fs';
 import { type } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { FileList } from '../../../src/machine/source/file-list.ts';
 import { localSource } from '../../../src/machine/source/local.ts';
 import { stallingMounts } from '../../../src/machine/source/local/mounts.ts';
 import { sourceContract } from './contract.ts';
@@ -44,6 +46,31 @@ describe.runIf(process.platform === 'linux')('inotify', () => {
       await expect.poll(sizes, { ...PATIENTLY, interval: 1 }).toEqual({ 'day/a': size });
     }
     expect(watch.pollingBecause).toBeUndefined();
+  });
+
+  test('leave a write for the flush where they may, but not an urgent or a long one', async () => {
+    // With no polls, no sweep can report it.
+    vi.useFakeTimers({ toFake: ['setTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const [home, list, told] = [temporaryFolder(), new FileList(), new EventEmitter()];
+    const path = `${home}/a`;
+    disk.write(path, '');
+    const mayWaitUnless = () => (told.emit('asked'), /urgent/);
+    const watch = source.watch([home], list, () => told.emit('reported'), { mayWaitUnless });
+    onTestFinished(() => watch.stop());
+    await once(told, 'reported');
+    async function sizeAfter(text, event) {
+      disk.append(path, text);
+      await once(told, event);
+      for (let turn = 0; turn < 3; turn++) await nextTurn();
+      return list.get(path).size;
+    }
+    expect(await sizeAfter('step urg', 'asked')).toBe(0);
+    expect(await sizeAfter('ent', 'reported')).toBe(11);
+    expect(await sizeAfter('step', 'asked')).toBe(11);
+    await watch.flush();
+    expect(list.get(path).size).toBe(15);
+    expect(await sizeAfter('x'.repeat(100_000), 'reported')).toBe(100_015);
   });
 
   test('report a file that went before they began', async () => {

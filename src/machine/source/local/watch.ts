@@ -1,11 +1,13 @@
 import { readFileSync, watch, type FSWatcher } from 'node:fs';
 import { type } from 'node:os';
 import { basename } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { log } from '../../log.ts';
 import { everyPoll } from '../poll-timer.ts';
 import type { Watch } from '../source.ts';
 import type { Disk, FolderInfo } from '../walk.ts';
 import { WatchedTree, type WatchRequest } from '../watched-tree.ts';
+import { peekAfter } from './files.ts';
 import { pathResolver, stallingMounts } from './mounts.ts';
 
 /** A sweep over every path begins this often, whether or not anything was announced, unless the last is still under way. */
@@ -37,12 +39,14 @@ export class LocalWatch implements Watch {
   readonly #subscribedInodes = new Map<string, string>();
   readonly #toCheck = new Set<string>();
   readonly #toWalk = new Set<string>();
+  readonly #toCheckAtFlush = new Set<string>();
   readonly #sweeps = [
     new Sweep(() => [...this.#tree.folders(), ...this.#tree.links()]),
     new Sweep(() => this.#request.list.all().map(({ path }) => path)),
   ];
   readonly #stopPolling = everyPoll(() => this.#poll());
   #phase: 'waiting' | 'working' | 'stopped' = 'waiting';
+  #working: Promise<void> | undefined;
   #limitReached: string | undefined;
   #stallingMount: string | undefined;
   #notificationsSincePoll = 0;
@@ -61,6 +65,13 @@ export class LocalWatch implements Watch {
 
   get pollingBecause(): string | undefined {
     return this.#limitReached ?? this.#stallingMount;
+  }
+
+  async flush(): Promise<void> {
+    if (this.#toCheckAtFlush.size === 0) return;
+    this.#schedule(this.#toCheck, [...this.#toCheckAtFlush]);
+    this.#toCheckAtFlush.clear();
+    await this.#working;
   }
 
   stop(): void {
@@ -108,6 +119,7 @@ export class LocalWatch implements Watch {
 
   #notified(watched: string, event: string, name: string | null): void {
     this.#notificationsSincePoll++;
+    if (event === 'change' && this.#leaveForFlush(`${watched}/${name}`)) return;
     // The file has gone, and the next at its path may get the same inode number.
     if (event === 'rename') this.#subscribedInodes.delete(watched);
     const paths = name === null ? [] : [`${watched}/${name}`];
@@ -116,6 +128,15 @@ export class LocalWatch implements Watch {
     // FSEvents may announce only the deepest of several new folders.
     if (event === 'rename' && name?.includes('/')) paths.push(this.#firstUnknown(watched, name));
     this.#schedule(this.#toCheck, paths);
+  }
+
+  /** Whether it did. Matching the new bytes costs a small part of what reporting them would. */
+  #leaveForFlush(path: string): boolean {
+    const urgent = this.#request.mayWaitUnless?.(path);
+    const appended = urgent && peekAfter(path, this.#request.list.get(path)?.size ?? 0);
+    if (!urgent || appended === undefined || urgent.test(appended)) return false;
+    this.#toCheckAtFlush.add(path);
+    return true;
   }
 
   #firstUnknown(root: string, relative: string): string {
@@ -167,7 +188,7 @@ export class LocalWatch implements Watch {
     if (this.#phase !== 'waiting' || queue.size === 0) return;
     this.#phase = 'working';
     // What else is announced in this turn of the event loop joins the same batch.
-    setImmediate(() => void this.#work());
+    this.#working = nextTurn().then(() => this.#work());
   }
 
   async #work(): Promise<void> {

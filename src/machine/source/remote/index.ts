@@ -67,7 +67,7 @@ export function remoteSource(transport: Transport, { env, now }: RemoteOptions):
         (await current().use(({ link }) => readFiltered(link, range, filter))) ?? (await files.read([range]))[0]!,
     },
     areAlive: (pids) => current().use(({ link }) => areAlive(link, pids)),
-    watch: (roots, list, onChange, inUse) => watchRemotely(current(), { roots, list, onChange, inUse }, now),
+    watch: (roots, list, onChange, hints) => watchRemotely(current(), { roots, list, onChange, ...hints }, now),
     close() {
       connection?.close();
       slowConnection?.close();
