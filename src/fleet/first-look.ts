@@ -19,13 +19,15 @@ export async function takeFirstLook(scanner: HostScanner, source: Source): Promi
 
   async function read(paths: readonly string[]): Promise<void> {
     const files = await source.stat(paths);
-    scanner.noteChanges(scanner.files.update(paths.map((path, at): FileChange => ({ path, file: files[at] }))));
+    scanner.files.noteChanges(
+      scanner.files.list.update(paths.map((path, at): FileChange => ({ path, file: files[at] }))),
+    );
     await scanner.read();
     await scanner.observe();
   }
 
   // The other roots are a database, or small folders that say which sessions are open.
-  await scanner.walk([...scanner.roots.keys()].filter((root) => !homes.some((each) => each.root === root)));
+  await scanner.files.walk([...scanner.files.roots.keys()].filter((root) => !homes.some((each) => each.root === root)));
   for (const { listings, paths } of homes) {
     let next;
     while (paths.length < FILES_PER_HOME && !(next = await listings.next()).done) paths.push(...next.value);

@@ -44,7 +44,7 @@ export class Host {
       const scanner = (this.scanner = new HostScanner(this.spec, machine, this.#options));
       this.state = { ...this.state, userHome: machine.home };
       await scanner.findDesktopHomes();
-      await scanner.walk();
+      await scanner.files.walk();
       await scanner.readAll();
       this.#publish(scanner);
     } catch (error) {

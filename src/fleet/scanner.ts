@@ -3,7 +3,7 @@ import { log } from '../machine/log.ts';
 import { createInspector } from '../machine/processes/index.ts';
 import type { Inspector } from '../machine/processes/inspector.ts';
 import { Projects } from '../machine/projects.ts';
-import { FileList, isAtOrBelow, isBelow } from '../machine/source/file-list.ts';
+import { isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import { DEFAULT_STALLED_AFTER_MS } from '../session/concerns.ts';
 import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
@@ -18,6 +18,7 @@ import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
+import { HostFiles } from './host-files.ts';
 import { desktopHomesOn, type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
 import { OpenQueue } from './open-queue.ts';
 import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
@@ -28,10 +29,7 @@ const MAX_LIVE_READ_BYTES = 256 * 1024;
 /** Finds out what there is to know on one connected host. It keeps no timers: the scheduler says when. */
 export class HostScanner {
   readonly homes: AgentHome[] = [];
-  /** The one list of the watched files, which the watch keeps current. */
-  readonly files = new FileList();
-  /** The watched folders, and whether each exists. */
-  readonly roots = new Map<string, boolean>();
+  readonly files: HostFiles;
   inspector!: Inspector;
   #sideFiles!: SideFileCache;
   #projects!: Projects;
@@ -53,6 +51,7 @@ export class HostScanner {
     const { source, transport } = host;
     this.#host = host;
     this.#options = options;
+    this.files = new HostFiles(host, (root, changes) => this.#tellHomes(root, changes));
     this.#cache = options.cacheFolder === undefined ? undefined : new Cache(options.cacheFolder);
     this.#hostCache = this.#cache?.within(transport?.id ?? '');
     const checkpoints = this.#cache && new Checkpoints(this.#cache, transport?.id ?? '');
@@ -69,7 +68,7 @@ export class HostScanner {
       new AgentHome(adapter, { home: path, source, readSize, isRemote, cache: this.#hostCache }, following);
     this.#addHomes(homesOn(host, machine, options.adapters));
     this.#hooksFolder = hooksFolderOn(host, machine);
-    this.roots.set(this.#hooksFolder, false);
+    this.files.roots.set(this.#hooksFolder, false);
     this.reconnected(machine);
   }
 
@@ -87,7 +86,7 @@ export class HostScanner {
     this.#sideFiles = new SideFileCache(
       source,
       machine.readSize,
-      { exists: this.roots, files: this.files },
+      { exists: this.files.roots, files: this.files.list },
       this.#hostCache,
     );
     this.#projects = new Projects(source, machine.home, this.#hostCache);
@@ -108,31 +107,9 @@ export class HostScanner {
       const home = this.#openHome(adapter, path);
       this.homes.push(home);
       this.#builders.push(new SessionStateBuilder(this.#host.name, home));
-      for (const folder of adapter.folders) this.roots.set(`${path}/${folder}`, false);
+      for (const folder of adapter.folders) this.files.roots.set(`${path}/${folder}`, false);
     }
     return fresh.length > 0;
-  }
-
-  /** Lists the watched folders anew, or some of them. */
-  async walk(roots: readonly string[] = [...this.roots.keys()]): Promise<void> {
-    const unreadable = new Map<string, string>();
-    const listings = await this.#host.source.walk(roots, (folder, problem) => unreadable.set(folder, problem));
-    for (const folder of this.files.unreadable.keys())
-      if (roots.some((root) => isAtOrBelow(root, folder))) this.files.unreadable.delete(folder);
-    for (const [folder, problem] of unreadable) this.files.unreadable.set(folder, problem);
-    for (const [at, root] of roots.entries()) {
-      this.roots.set(root, listings[at] !== undefined);
-      this.#tellHomes(root, this.files.replace(root, listings[at]));
-      log('walked', { host: this.#host.name, folder: root, files: listings[at]?.length ?? null });
-    }
-  }
-
-  noteChanges(changes: readonly FileChange[]): void {
-    for (const root of this.roots.keys()) {
-      const below = changes.filter(({ path }) => isAtOrBelow(root, path));
-      if (below.some(({ file }) => file)) this.roots.set(root, true);
-      if (below.length > 0) this.#tellHomes(root, below);
-    }
   }
 
   /** Looks at the side files that no watch covers. */
@@ -237,9 +214,9 @@ export class HostScanner {
     const homes = this.homes.map((home, at): HomeState => {
       const { adapter, path, store } = home;
       const [folder, transcripts] = [`${path}/${adapter.folders[0]}`, store.transcripts.size];
-      const exists = this.roots.get(folder) === true;
+      const exists = this.files.roots.get(folder) === true;
       const older = transcripts - (this.#built.shownCounts[at] ?? 0);
-      const warning = home.warning(this.files.unreadable);
+      const warning = home.warning(this.files.list.unreadable);
       return { vendor: adapter.vendor, home: path, folder, exists, transcripts, older, warning };
     });
     return { sessions: this.#built.sessions, homes };
@@ -265,13 +242,13 @@ export class HostScanner {
   async #updateStore(home: AgentHome): Promise<void> {
     if (!(await home.updateStore())) return;
     // A transcript that is archived or compressed is seen to go before it is seen to arrive.
-    await this.walk(home.adapter.folders.map((folder) => `${home.path}/${folder}`));
+    await this.files.walk(home.adapter.folders.map((folder) => `${home.path}/${folder}`));
     await home.updateStore();
   }
 
   #tellHomes(root: string, changes: readonly FileChange[]): void {
     const isHooks = root === this.#hooksFolder;
-    this.#hasHookNews ||= isHooks && changes.length > 0;
+    this.#hasHookNews ||= isHooks;
     for (const home of this.homes) {
       if (isHooks) for (const { path } of changes) home.observer.noteFile(path);
       else if (isBelow(home.path, root)) for (const change of changes) home.noteFile(change);

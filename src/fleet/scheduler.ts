@@ -72,7 +72,7 @@ export class ScanScheduler {
     // Over a link, the round trips for the processes then pass together with those for the files.
     void this.#guard(scanner.inspector.processes());
     await scanner.findDesktopHomes();
-    await scanner.walk();
+    await scanner.files.walk();
     await this.settled();
     if (this.#isStopped) return;
     this.#watchRoots();
@@ -96,7 +96,7 @@ export class ScanScheduler {
   /** Looks at everything anew, trusting no notification. */
   async refresh(): Promise<void> {
     const { scanner } = this.#options;
-    await this.#guard(Promise.all([scanner.walk(), scanner.inspector.refresh('all')]));
+    await this.#guard(Promise.all([scanner.files.walk(), scanner.inspector.refresh('all')]));
     scanner.checkAll();
     await this.scanSoon();
   }
@@ -113,11 +113,11 @@ export class ScanScheduler {
     this.#watch?.stop();
     if (this.#isStopped) return;
     const onChange: Parameters<Source['watch']>[2] = (changes) => {
-      scanner.noteChanges(changes);
+      scanner.files.noteChanges(changes);
       this.#pollsSinceChange = 0;
       void this.scanSoon();
     };
-    this.#watch = source.watch([...scanner.roots.keys()], scanner.files, onChange, {
+    this.#watch = source.watch([...scanner.files.roots.keys()], scanner.files.list, onChange, {
       inUse: () => scanner.filesInUse(),
       mayWaitUnless: (path) => {
         const noisy = this.#deferrable.get(path);
