@@ -1,6 +1,6 @@
 // The files beside the transcripts: status files, locks, titles and logs.
 import { batched } from '../machine/batched.ts';
-import type { FileList } from '../machine/source/file-list.ts';
+import { type FileList, isBelow } from '../machine/source/file-list.ts';
 import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
 import { collect, readAfter, readBytes } from './bytes.ts';
 import { type Json, parseJson } from './json.ts';
@@ -18,7 +18,7 @@ export interface SideFiles {
   /** The files directly inside one of the watched folders or below; `undefined` if there is no such folder. */
   inside(folder: string): readonly FileInfo[] | undefined;
   text(path: string): Promise<string | undefined>;
-  /** While a rewritten file is torn, its last whole value. */
+  /** While a rewritten file is torn, its last whole value, until the next poll. */
   json(path: string): Promise<unknown>;
   /** Folds an appended file of JSON lines, reading only new bytes. */
   fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined>;
@@ -74,7 +74,7 @@ export class SideFileCache implements SideFiles {
 
   inside(folder: string): readonly FileInfo[] | undefined {
     const files = this.#watched.files.inside(folder);
-    return files?.length ? files : this.#watched.exists.get(folder) ? [] : undefined;
+    return files.length > 0 ? files : this.#watched.exists.get(folder) ? [] : undefined;
   }
 
   text(path: string): Promise<string | undefined> {
@@ -82,7 +82,11 @@ export class SideFileCache implements SideFiles {
   }
 
   json(path: string): Promise<unknown> {
-    return this.#answer<unknown>(path, 'json', async (file, before) => parseJson(await this.#readText(file)) ?? before);
+    return this.#answer<unknown>(path, 'json', async (file, before) => {
+      const value = parseJson(await this.#readText(file));
+      if (value === undefined && before !== undefined) this.#failed.add(path);
+      return value ?? before;
+    });
   }
 
   async fold<Value>(path: string, reducer: Reducer<Value>): Promise<Value | undefined> {
@@ -128,7 +132,7 @@ export class SideFileCache implements SideFiles {
     const failed = [...this.#failed];
     this.#failed.clear();
     for (const path of failed) this.#answers.delete(path);
-    return [...failed, ...(await Promise.all(changes)).flat()];
+    return [...new Set([...failed, ...(await Promise.all(changes)).flat()])];
   }
 
   /** Forgets the files that nobody has asked for since the last call. */
@@ -165,7 +169,7 @@ export class SideFileCache implements SideFiles {
   }
 
   #statUnwatched(path: string): Promise<FileInfo | undefined> | undefined {
-    for (const root of this.#watched.exists.keys()) if (path.startsWith(root) && path[root.length] === '/') return;
+    for (const root of this.#watched.exists.keys()) if (isBelow(root, path)) return;
     const file = this.#unwatched.get(path) ?? this.#stat(path);
     this.#unwatched.set(path, file);
     return file;

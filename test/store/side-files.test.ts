@@ -22,6 +22,8 @@ test('a file is read once until it changes, and keeps its last whole value while
   ]);
   source.write(PATH, '{"n"');
   expect([await files.poll(), await files.json(PATH)]).toEqual([[PATH], { n: 1 }]);
+  // It is still damaged, so it was not merely in the middle of a write.
+  expect([await files.poll(), await files.json(PATH)]).toEqual([[PATH], undefined]);
   source.remove(PATH);
   expect([await files.poll(), await files.json(PATH)]).toEqual([[PATH], undefined]);
 });
