@@ -1,6 +1,6 @@
-/** The file systems whose every call waits on a server or a daemon, for ever if that has gone. */
+/** The file systems whose every call waits on a server, a daemon or a virtual machine's host, for ever if that has gone. */
 const STALLING_TYPES =
-  /^(fuse(\..*)?|(mac|osx)fuse.*|nfs4?|cifs|smb(3|fs)|afpfs|webdav|davfs|9p|ceph|afs|lustre|gpfs|beegfs|autofs)$/;
+  /^(fuse(\..*)?|(mac|osx)fuse.*|nfs4?|cifs|smb(3|fs)|afpfs|webdav|davfs|9p|virtiofs|vboxsf|prl_fs|fakeowner|ceph|afs|lustre|gpfs|beegfs|autofs)$/;
 /** `server:/x /mnt/x nfs4 rw 0 0`, from Linux's `/proc/self/mounts`, which writes a space as `\040`. */
 const LINUX_LINE = /^\S+ (\/\S*) (\S+) \S+ \d+ \d+$/;
 /** `//me@nas/x on /Volumes/x (smbfs, nodev)`, from the `mount` of macOS and the BSDs. */
