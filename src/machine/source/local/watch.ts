@@ -10,10 +10,10 @@ import { WatchedTree, type WatchRequest } from '../watched-tree.ts';
 import { peekAfter } from './files.ts';
 import { pathResolver, stallingMounts } from './mounts.ts';
 
-/** A sweep over every path begins this often, whether or not anything was announced, unless the last is still under way. */
+/** A sweep begins this often, whether or not anything was announced. One over many paths takes longer, and is let finish. */
 const POLLS_PER_SWEEP = { notified: 8, polled: 5 };
-/** While notifications flow, a poll checks at most this many folders and as many files, which keeps idle CPU flat. */
-const MAX_SWEPT_PER_POLL = 25;
+/** While notifications flow, a poll checks at most this many, which keeps idle CPU flat. A folder shows every new file in it. */
+const MAX_SWEPT_PER_POLL = { folders: 100, files: 25 };
 const MAX_LINKS_SUBSCRIBED = 200;
 /** After a sleep or a stop of this long, anything may have happened. */
 const LONG_PAUSE_MS = 10_000;
@@ -41,8 +41,8 @@ export class LocalWatch implements Watch {
   readonly #toWalk = new Set<string>();
   readonly #toCheckAtFlush = new Set<string>();
   readonly #sweeps = [
-    new Sweep(() => [...this.#tree.folders(), ...this.#tree.links()]),
-    new Sweep(() => this.#request.list.all().map(({ path }) => path)),
+    new Sweep(() => [...this.#tree.folders(), ...this.#tree.links()], MAX_SWEPT_PER_POLL.folders),
+    new Sweep(() => this.#request.list.all().map(({ path }) => path), MAX_SWEPT_PER_POLL.files),
   ];
   readonly #stopPolling = everyPoll(() => this.#poll());
   #phase: 'waiting' | 'working' | 'stopped' = 'waiting';
@@ -207,11 +207,13 @@ export class LocalWatch implements Watch {
 /** Hands out paths a few at a time. */
 class Sweep {
   readonly #listPaths: () => string[];
+  readonly #mostPerPoll: number;
   #paths: string[] = [];
   #at = 0;
 
-  constructor(listPaths: () => string[]) {
+  constructor(listPaths: () => string[], mostPerPoll: number) {
     this.#listPaths = listPaths;
+    this.#mostPerPoll = mostPerPoll;
   }
 
   beginIfDone(): void {
@@ -221,7 +223,7 @@ class Sweep {
 
   /** Where there are no notifications, a sweep must end in time however many paths it has. */
   next(isPolled: boolean): string[] {
-    const count = Math.max(MAX_SWEPT_PER_POLL, isPolled ? Math.ceil(this.#paths.length / POLLS_PER_SWEEP.polled) : 0);
+    const count = Math.max(this.#mostPerPoll, isPolled ? Math.ceil(this.#paths.length / POLLS_PER_SWEEP.polled) : 0);
     return this.#paths.slice(this.#at, (this.#at += count));
   }
 }
