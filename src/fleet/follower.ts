@@ -43,8 +43,8 @@ export class Follower {
   readonly #onChange: () => void;
   /** In `preview`, the fold from the start, as far as it has come. */
   #history: FoldedTranscript | undefined;
-  /** During a `failure`, the fold from before it. */
-  #hidden: FoldedTranscript | undefined;
+  /** Not shown, but gone on from once the transcript can be read again. */
+  #beforeFailure: FoldedTranscript | undefined;
   #reading: Promise<void> | undefined;
   #tornSince: number | undefined;
   #verifyAt: number | undefined;
@@ -102,7 +102,7 @@ export class Follower {
 
   async #advance(): Promise<void> {
     const [context, { transcript }, { checkpoints, historyQueue, rowsOnly }] = [this.#context, this, this.#options];
-    const earlier = this.folded ?? this.#hidden ?? checkpoints?.load(transcript, rowsOnly);
+    const earlier = this.folded ?? this.#beforeFailure ?? checkpoints?.load(transcript, rowsOnly);
     this.#isSaved &&= earlier !== undefined && isCurrent(earlier, transcript) && basesHold(context, earlier);
     if (!historyQueue) return this.#show(await foldWhole(context, transcript, earlier), 'complete');
 
@@ -156,7 +156,7 @@ export class Follower {
 
   #show(folded: FoldedTranscript | undefined, phase: 'preview' | 'complete'): void {
     [this.folded, this.phase] = [folded, phase];
-    this.#tornSince = this.#hidden = undefined;
+    this.#tornSince = this.#beforeFailure = undefined;
     this.#verifyAt = folded?.isUnverified ? (this.#verifyAt ?? performance.now() + this.#verifyDelayMs()) : undefined;
     if (phase === 'complete') this.#history = undefined;
   }
@@ -179,9 +179,9 @@ export class Follower {
         message: mayPass ? error.message : reportFault('reading it', error, { path: this.transcript.file.path }),
       };
       // An exception may have left the fold half changed, but after a failed read it can be gone on from.
-      const whole = mayPass && this.phase === 'complete' ? (this.folded ?? this.#hidden) : undefined;
+      const whole = mayPass && this.phase === 'complete' ? (this.folded ?? this.#beforeFailure) : undefined;
       this.#show(undefined, 'complete');
-      this.#hidden = whole;
+      this.#beforeFailure = whole;
     }
     if (!this.#isStopped) this.#onChange();
   }

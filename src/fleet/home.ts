@@ -42,9 +42,9 @@ export class AgentHome {
   readonly #unsettled = new Set<Follower>();
   /** The sessions that may have to be followed or dropped, so that a change does not cost a pass over all of them. */
   #toCheck: Set<string> | 'all' = 'all';
-  /** Copies are found by their first record: each followed session's, and the sessions that open with each. */
-  readonly #openings = new Grouping();
-  readonly #changedOpenings = new Set<string>();
+  /** A session that is a copy of another has the same first record. */
+  readonly #byFirstRecord = new Grouping();
+  readonly #changedFirstRecords = new Set<string>();
 
   constructor(adapter: Adapter, storeContext: StoreContext, options: FollowOptions) {
     this.adapter = adapter;
@@ -186,8 +186,8 @@ export class AgentHome {
   }
 
   async excludeCopiedPrefixes(): Promise<void> {
-    const ids = [...this.#changedOpenings].flatMap((opening) => this.#openings.membersOf(opening));
-    this.#changedOpenings.clear();
+    const ids = [...this.#changedFirstRecords].flatMap((first) => this.#byFirstRecord.membersOf(first));
+    this.#changedFirstRecords.clear();
     const candidates = ids.flatMap((id) => {
       const follower = this.followers.get(id);
       if (!follower?.folded || follower.phase !== 'complete') return [];
@@ -234,9 +234,9 @@ export class AgentHome {
       id,
       folded && transcript && { id, file: transcript.file, session: folded.session, state },
     );
-    for (const opening of [this.#openings.groupOf(id), folded?.firstRecord])
-      if (opening) this.#changedOpenings.add(opening);
-    this.#openings.set(id, folded?.firstRecord);
+    for (const first of [this.#byFirstRecord.groupOf(id), folded?.firstRecord])
+      if (first) this.#changedFirstRecords.add(first);
+    this.#byFirstRecord.set(id, folded?.firstRecord);
     this.#noteChange(id);
   }
 

@@ -57,7 +57,7 @@ export class Host {
   watch(): void {
     clearTimeout(this.#retryTimer);
     this.#phase = 'connecting';
-    this.#attempt = this.#connect().catch((error: unknown) => this.#fail(error, true));
+    this.#attempt = this.#connect().catch((error: unknown) => this.#fail(error, { endsConnecting: true }));
   }
 
   async settled(): Promise<void> {
@@ -102,7 +102,8 @@ export class Host {
     }));
     if (isFirst && this.#options.showsFirstLook && !this.spec.transport) await this.#showFirstLook(scanner);
     await scheduler.start();
-    this.historyQueue.setPaused(this.#scheduler !== scheduler);
+    const hasDroppedMeanwhile = this.#scheduler !== scheduler;
+    this.historyQueue.setPaused(hasDroppedMeanwhile);
   }
 
   async #showFirstLook(scanner: HostScanner): Promise<void> {
@@ -122,11 +123,11 @@ export class Host {
     this.#onChange();
   }
 
-  #fail(error: unknown, isOfAttempt = false): void {
+  #fail(error: unknown, { endsConnecting = false } = {}): void {
     if (this.#phase === 'closed') return;
     if (!(error instanceof Unreachable)) throw error;
     // Every call in flight fails with the link, and that is one outage.
-    if (this.#phase === 'down' || (this.#phase === 'connecting' && !isOfAttempt)) return;
+    if (this.#phase === 'down' || (this.#phase === 'connecting' && !endsConnecting)) return;
     this.#disconnect('down');
     this.#goDown(error);
     const { nextTryAt } = this.state.outage ?? {};

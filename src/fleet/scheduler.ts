@@ -47,7 +47,7 @@ export class ScanScheduler {
   #isPollPending = false;
   #scannedAt = -Infinity;
   /** Whether the next scan also builds the rows of noisy sessions. */
-  #showsAll = false;
+  #showsNoisy = false;
   /** How often each session has changed, since the last poll and in the interval before it. */
   #changeCounts = [new Map<Follower, number>(), new Map<Follower, number>()] as const;
   /** By path, the noisy sessions whose writes need not even be read before the next scan. */
@@ -88,7 +88,7 @@ export class ScanScheduler {
   /** Resolves once all that is known to have changed is shown. */
   async settled(): Promise<void> {
     do {
-      this.#showsAll = true;
+      this.#showsNoisy = true;
       await this.scanSoon();
     } while (this.#options.scanner.isBehind && !this.#isStopped);
   }
@@ -136,12 +136,12 @@ export class ScanScheduler {
     await (gap > 0 ? sleep(gap) : setImmediate());
     // No state may be decided from a pane or a status file that is newer than the transcript.
     await this.#watch?.flush?.();
-    const [showsAll, isPoll] = [this.#showsAll, this.#isPollPending];
-    this.#isScanPending = this.#showsAll = this.#isPollPending = false;
+    const [showsNoisy, isPoll] = [this.#showsNoisy, this.#isPollPending];
+    this.#isScanPending = this.#showsNoisy = this.#isPollPending = false;
     if (this.#isStopped) return;
     const { changed, isRoutine } = await scanner.read();
     for (const follower of changed) increase(this.#changeCounts[0], follower);
-    const mayWait = (follower: Follower): boolean => !showsAll && this.#isNoisy(follower);
+    const mayWait = (follower: Follower): boolean => !showsNoisy && this.#isNoisy(follower);
     if (isPoll || !isRoutine || !changed.every(mayWait)) {
       await scanner.observe();
       if (!this.#isStopped) onScanned(mayWait);
@@ -174,7 +174,7 @@ export class ScanScheduler {
     if (waitMs === Infinity) return;
     const recheck = (): void => {
       for (const { observer } of scanner.homes) observer.isDue ||= Number.isFinite(observer.latest.recheckAt);
-      this.#showsAll = true;
+      this.#showsNoisy = true;
       void this.scanSoon();
     };
     // A record dated in the future must not overflow the timer.
@@ -214,7 +214,7 @@ export class ScanScheduler {
     for (const { observer } of scanner.homes) observer.isDue = true;
     const listed = scanner.homes.reduce((sum, { followers }) => sum + followers.size, 0);
     const load = listed / SESSIONS_PER_EXTRA_POLL.listed + this.#noisySessions().length / SESSIONS_PER_EXTRA_POLL.noisy;
-    this.#showsAll ||= this.#polls % (1 + Math.min(MAX_EXTRA_POLLS, Math.floor(load))) === 0;
+    this.#showsNoisy ||= this.#polls % (1 + Math.min(MAX_EXTRA_POLLS, Math.floor(load))) === 0;
     this.#isPollPending = true;
     void this.scanSoon();
   }

@@ -1,11 +1,12 @@
 // JSON lines that are only appended to, plain or compressed with zstd.
+import { isSameFile } from '../machine/source/file-list.ts';
 import { isAscii } from 'node:buffer';
 import type { FileInfo, LineFilter } from '../machine/source/source.ts';
 import { isCompressed, readAfter } from './bytes.ts';
 import { emptyChecksum, extendChecksum, type RangeChecksum, verifyChecksum } from './checksum.ts';
 import { isObject, type Json, parseJson } from './json.ts';
 import { cursorAt, type LineCursor, LineSplitter, MAX_LINE_BYTES, type RawLine } from './lines.ts';
-import { type ByteReader, type FileFormat, isSameFile, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
+import { type ByteReader, type FileFormat, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
 
 const HEAD_BYTES = 48 * 1024;
 const TAIL_BYTES = 96 * 1024;

@@ -1,6 +1,6 @@
 // The files beside the transcripts: status files, locks, titles and logs.
 import { batched } from '../machine/batched.ts';
-import { type FileList, isBelow } from '../machine/source/file-list.ts';
+import { type FileList, isBelow, isSameFile } from '../machine/source/file-list.ts';
 import { type ByteRange, type FileInfo, type Source, Unreachable } from '../machine/source/source.ts';
 import { collect, readAfter, readBytes } from './bytes.ts';
 import { type Json, parseJson } from './json.ts';
@@ -9,7 +9,7 @@ import { cursorAt, type LineCursor, LineSplitter } from './lines.ts';
 import { Database } from './sqlite/database.ts';
 import { remembered } from './sqlite/remembered.ts';
 import { databaseFiles } from './sqlite/store.ts';
-import { type ByteReader, type HostCache, isSameFile, Rewritten, Unreadable } from './store.ts';
+import { type ByteReader, type HostCache, Rewritten, Unreadable } from './store.ts';
 
 const MAX_WHOLE_FILE_BYTES = 16 * 2 ** 20;
 

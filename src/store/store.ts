@@ -1,5 +1,6 @@
 // The seam between a vendor's storage and everything that reads it. Above this, nothing knows whether a session is a
 // file of JSON lines, a document that is rewritten whole, or rows in a database that many sessions share.
+import { isSameFile } from '../machine/source/file-list.ts';
 import type { FileChange, FileInfo, LineFilter, Source } from '../machine/source/source.ts';
 import type { Cache } from './cache.ts';
 import type { Json } from './json.ts';
@@ -112,14 +113,4 @@ export type TranscriptVersion = Pick<Transcript, 'file' | 'revision'>;
 
 export function isSameVersion(one: TranscriptVersion, other: TranscriptVersion): boolean {
   return one.revision === other.revision && isSameFile(one.file, other.file);
-}
-
-export function isSameFile(one: FileInfo, other: FileInfo): boolean {
-  return (
-    one.path === other.path &&
-    one.inode === other.inode &&
-    one.size === other.size &&
-    one.modifiedAt === other.modifiedAt &&
-    one.changedAt === other.changedAt
-  );
 }

@@ -73,13 +73,7 @@ export class FileList {
 
   #differs({ path, file }: FileChange): boolean {
     const before = this.get(path);
-    if (!before || !file) return before !== file;
-    return (
-      before.size !== file.size ||
-      before.modifiedAt !== file.modifiedAt ||
-      before.changedAt !== file.changedAt ||
-      before.inode !== file.inode
-    );
+    return before && file ? !isSameFile(before, file) : before !== file;
   }
 
   #contents(folder: string): FolderContents {
@@ -98,6 +92,16 @@ export class FileList {
     this.#folders.delete(parentOf(path));
     if (!this.get(parentOf(path))) this.#remove(parentOf(path));
   }
+}
+
+export function isSameFile(one: FileInfo, other: FileInfo): boolean {
+  return (
+    one.path === other.path &&
+    one.inode === other.inode &&
+    one.size === other.size &&
+    one.modifiedAt === other.modifiedAt &&
+    one.changedAt === other.changedAt
+  );
 }
 
 /** The root's is the empty string. */

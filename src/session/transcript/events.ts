@@ -1,10 +1,10 @@
 // From a store's records to events, by way of one vendor's record reader.
+import { isSameFile } from '../../machine/source/file-list.ts';
 import type { FileInfo, LineFilter, Source } from '../../machine/source/source.ts';
 import { isCompressed } from '../../store/bytes.ts';
 import type { Json } from '../../store/json.ts';
 import {
   CutShort,
-  isSameFile,
   type ReadRange,
   type SessionStore,
   type StoredRecord,

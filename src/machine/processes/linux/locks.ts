@@ -37,7 +37,7 @@ export class Locks {
     return files.map(({ path }) => holders.get(path)?.pid);
   }
 
-  /** ProcessReading `/proc/locks` takes some 10 ms, while a descriptor's own list comes at once. */
+  /** Reading `/proc/locks` takes some 10 ms, while a descriptor's own list comes at once. */
   async #stillHeld(files: readonly FileInfo[]): Promise<Map<string, LockHolder>> {
     const known = files.flatMap((file) => {
       const holder = this.#holders.get(file.path);

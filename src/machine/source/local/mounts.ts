@@ -5,6 +5,7 @@ import { parseStallingMounts } from '../mounts.ts';
 /** Linux's table is a read away. macOS gives it only to a program, which costs too much to start often. */
 const TABLE_LIFETIME_MS = { proc: 250, program: 120_000 };
 const MAX_LINKS = 40;
+const PATH_MAX = 4096;
 
 let table: { mounts: Map<string, string>; expiresAt: number } | undefined;
 
@@ -49,8 +50,9 @@ export function pathResolver(mounts = stallingMounts()): (path: string) => Desti
     return resolve(target.startsWith('/') ? target : `${parent.real}/${target}`, linksLeft - 1);
   }
 
-  // Of all that is read in /proc, only `exe` leads out of it. No system opens a path as long as the second test's.
-  const isSafe = (path: string): boolean => (path.startsWith('/proc/') && !path.endsWith('/exe')) || path.length > 4096;
+  // Of all that is read in /proc, only `exe` leads out of it. A call on a path longer than PATH_MAX fails at once.
+  const isSafe = (path: string): boolean =>
+    (path.startsWith('/proc/') && !path.endsWith('/exe')) || path.length > PATH_MAX;
   return (path) => (mounts.size === 0 || isSafe(path) ? { real: path } : resolve(path));
 }
 
