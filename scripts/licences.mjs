@@ -44,7 +44,7 @@ export function licencesText() {
   // Two folders can hold the same version of a package.
   const sections = new Set([...bundledFolders].map(sectionOf).toSorted((a, b) => a.localeCompare(b, 'en')));
   const opening = 'fleetwatch bundles these packages. Its own licence is in ../LICENSE.';
-  return `${[opening, ...sections].join(`\n\n${'='.repeat(80)}\n`)}\n`;
+  return `${[opening, ...sections].join(`\n\n${'~'.repeat(80)}\n`)}\n`;
 }
 
 export function sectionOf(folder) {

@@ -39,7 +39,7 @@ test('the packed package installs with no network, and runs', () => {
 
 describe('the licences', () => {
   const text = readFileSync(join(dist, 'THIRD-PARTY-LICENCES.txt'), 'utf8');
-  const sections = new Map(text.split(/^={80}\n/m).map((section) => [section.split(' ')[0], section]));
+  const sections = new Map(text.split(/^~{80}\n/m).map((section) => [section.split(' ')[0], section]));
 
   test('cover every package that the source map names', () => {
     const { sources } = JSON.parse(readFileSync(join(dist, 'main.js.map'), 'utf8')) as { sources: string[] };
