@@ -1,6 +1,6 @@
 // Bundles the command into dist/, or into the folder given as the first argument.
 import { createHash } from 'node:crypto';
-import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -12,6 +12,14 @@ import { precomputed } from './precomputed.mjs';
 const SQLITE = '@sqlite.org/sqlite-wasm';
 const root = join(import.meta.dirname, '..');
 const outdir = resolve(process.argv[2] ?? join(root, 'dist'));
+// The folder is emptied first, so it must hold nothing but an earlier build.
+if (
+  process.argv[2] !== undefined &&
+  existsSync(outdir) &&
+  readdirSync(outdir).length > 0 &&
+  !existsSync(join(outdir, 'main.js.map'))
+)
+  throw new Error(`${outdir} is neither empty nor an earlier build`);
 /** As long as a real id, so that setting it moves no column of the source map. */
 const UNSET_ID = 'unset build id..';
 
