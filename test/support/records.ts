@@ -118,6 +118,7 @@ const grokRecord = (sessionUpdate, more) => ({
 
 export const grok = {
   path: `.grok/sessions/%2Fhome%2Fdev%2Fshop/${ID}/updates.jsonl`,
+  record: grokRecord,
   start: () => [],
   prompt: (text) => [grokRecord('user_message_chunk', { content: { type: 'text', text }, _meta: { promptIndex: 0 } })],
   call: (toolCallId, command) =>
@@ -129,4 +130,54 @@ export const grok = {
     grokRecord('turn_completed', { usage: { inputTokens: 1000, outputTokens: 10 } }),
   ],
   compaction: () => [grokRecord('auto_compact_completed', {})],
+};
+
+const piRecord = (type, more) => ({ type, id: `p${count}`, timestamp: now(), ...more });
+const piMessage = (role, more) => piRecord('message', { message: { role, ...more } });
+const piReply = (content, more) =>
+  piMessage('assistant', { content, model: 'claude-sonnet-4-6', usage: { input: 1000, output: 10 }, ...more });
+
+export const pi = {
+  path: `.pi/agent/sessions/--home-dev-shop--/2026-12-01T10-00-00-000Z_${ID}.jsonl`,
+  record: piRecord,
+  start: () => [piRecord('session', { id: ID, cwd })],
+  prompt: (content) => [piMessage('user', { content })],
+  call: (id, command) => piReply([{ type: 'toolCall', id, name: 'bash', arguments: { command } }]),
+  result: (toolCallId, content) => piMessage('toolResult', { toolCallId, toolName: 'bash', content }),
+  reply: (text, more?) => [piReply([{ type: 'text', text }], { stopReason: 'stop', ...more })],
+  compaction: () => [piRecord('compaction', {})],
+};
+
+const qwenRecord = (type, parts, more = {}) => ({
+  type,
+  uuid: `q${count}`,
+  timestamp: now(),
+  cwd,
+  message: { parts },
+  ...more,
+});
+const qwenReply = (part) =>
+  qwenRecord('assistant', [part], { usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 10 } });
+
+export const qwen = {
+  path: `.qwen/projects/-home-dev-shop/chats/${ID}.jsonl`,
+  record: qwenRecord,
+  start: () => [],
+  prompt: (text, more?) => [qwenRecord('user', [{ text }], more)],
+  call: (id, command) => qwenReply({ functionCall: { id, name: 'run_shell_command', args: { command } } }),
+  result: (id, output) => qwenRecord('tool_result', [{ functionResponse: { id, response: { output } } }]),
+  reply: (text) => [qwenReply({ text })],
+  compaction: () => [qwenRecord('system', [], { subtype: 'chat_compression' })],
+};
+
+const kimiRecord = (type, more = {}) => ({ type, time: Date.parse(now()), ...more });
+const kimiStep = (type, more) => kimiRecord('context.append_loop_event', { event: { type, ...more } });
+
+export const kimi = {
+  path: `.kimi-code/sessions/wd_shop_1/session_${ID}/agents/main/wire.jsonl`,
+  record: kimiRecord,
+  step: kimiStep,
+  start: () => [kimiRecord('metadata')],
+  prompt: (text) => [kimiRecord('turn.prompt', { input: [{ text }], origin: { kind: 'user' } })],
+  reply: (text) => [kimiStep('content.part', { part: { text } }), kimiRecord('turn.ended', { reason: 'completed' })],
 };

@@ -10,13 +10,11 @@ import { fingerprint } from './tracking.ts';
 /** Whatever Codex adds to a user's message is a whole part, inside one tag or under this heading. */
 const INJECTED =
   /^\s*(# AGENTS\.md instructions|<\/?image\b[^>]*>\s*$|<([a-z]{1,30}[_ ][\w ]{1,40}|skill)\b[^>]{0,500}>[^]*<\/\2>\s*$)/;
-/** The first versions to write events wrote them for these too. */
-const INJECTED_EVENT = /^\s*(<(environment_context|user_instructions)>|# AGENTS\.md instructions)/;
 
 export function readPrompt(event: Json, rollout: Rollout): SessionEvent[] {
   const text = asText(event.message) ?? textOf(event.content);
   rollout.promptsInEvents = true;
-  if (isDuplicate('prompt', text, rollout) || INJECTED_EVENT.test(text)) return [];
+  if (isDuplicate('prompt', text, rollout)) return [];
   const hasAttachment = [event.content, event.images, event.local_images].some((list) => asList(list).length > 0);
   return prompt(text || (hasAttachment ? '[image]' : ''), rollout);
 }
