@@ -13,6 +13,8 @@ export interface Adapter<State = unknown> extends RecordReader<State> {
   homeVariable: string;
   /** The agent's home, for a user or a process with this `HOME` and environment. */
   home(user: Pick<Machine, 'home' | 'env'>): string;
+  /** Where another variable has moved the first of `folders` to. A relative path is taken from the home. */
+  movedTo?(env: Machine['env']): string | undefined;
   /** On a Mac, further homes below the user's, such as a desktop app's. A name in one may end in `*`. */
   macHomes?: readonly string[];
   /** The folders or single files below the home that are walked and watched, the one with the transcripts first. */

@@ -5,6 +5,7 @@ import type { SilenceTimeouts } from '../session/decide.ts';
 import { findFolders } from '../machine/source/glob.ts';
 import type { Machine, Source } from '../machine/source/source.ts';
 import type { Transport } from '../machine/transports/transport.ts';
+import type { Moved } from '../store/moved.ts';
 import type { Fleet } from './fleet.ts';
 
 export interface FleetOptions {
@@ -51,15 +52,21 @@ export interface HostSpec {
   workerScript?: string;
 }
 
+export interface HomeSpec {
+  adapter: Adapter;
+  path: string;
+  moved?: Moved;
+}
+
 /** The agent homes to read on a host. A leading `~/` is that host's user's home. */
-export function homesOn(
-  host: HostSpec,
-  machine: Machine,
-  adapters: readonly Adapter[],
-): { adapter: Adapter; path: string }[] {
+export function homesOn(host: HostSpec, machine: Machine, adapters: readonly Adapter[]): HomeSpec[] {
   return adapters.flatMap((adapter) => {
     const paths = host.homes?.[adapter.vendor] ?? [adapter.home(machine)];
-    return [...new Set(paths.map((path) => resolveOn(machine, path)))].map((path) => ({ adapter, path }));
+    const [[from], to] = [adapter.folders, adapter.movedTo?.(machine.env)];
+    // Further homes are other accounts', which do not run in this environment.
+    return [...new Set(paths.map((path) => resolveOn(machine, path)))].map((path, at) =>
+      at === 0 && from && to ? { adapter, path, moved: { from, to: resolveOn(machine, to, path) } } : { adapter, path },
+    );
   });
 }
 
@@ -68,7 +75,7 @@ export async function desktopHomesOn(
   { source }: HostSpec,
   machine: Machine,
   adapters: readonly Adapter[],
-): Promise<{ adapter: Adapter; path: string }[]> {
+): Promise<HomeSpec[]> {
   if (machine.platform !== 'darwin') return [];
   const found = adapters.flatMap((adapter) =>
     (adapter.macHomes ?? []).map(async (pattern) =>
@@ -82,6 +89,9 @@ export function hooksFolderOn(host: HostSpec, machine: Machine): string {
   return resolveOn(machine, host.hooksFolder ?? `${machine.env.XDG_STATE_HOME || '~/.local/state'}/fleetwatch/hooks`);
 }
 
-function resolveOn(machine: Machine, path: string): string {
-  return posix.resolve(path.replace(/^~(?=\/|$)/, () => machine.home));
+function resolveOn(machine: Machine, path: string, base = '.'): string {
+  return posix.resolve(
+    base,
+    path.replace(/^~(?=\/|$)/, () => machine.home),
+  );
 }

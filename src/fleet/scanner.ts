@@ -1,4 +1,3 @@
-import type { Adapter } from '../adapters/adapter.ts';
 import { log } from '../machine/log.ts';
 import { createInspector } from '../machine/processes/index.ts';
 import type { Inspector } from '../machine/processes/inspector.ts';
@@ -13,13 +12,14 @@ import { Cache } from '../store/cache.ts';
 import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
 import type { HostCache } from '../store/store.ts';
+import { nameInHome, pathInHome } from '../store/moved.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
 import type { HistoryQueue } from './history-queue.ts';
 import { AgentHome, type SessionFilter } from './home.ts';
 import { HostFiles } from './host-files.ts';
-import { desktopHomesOn, type FleetOptions, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
+import { desktopHomesOn, type FleetOptions, type HomeSpec, homesOn, hooksFolderOn, type HostSpec } from './options.ts';
 import { OpenQueue } from './open-queue.ts';
 import { type BuildContext, SessionStateBuilder } from './state-builder.ts';
 
@@ -39,7 +39,7 @@ export class HostScanner {
   readonly #cache: Cache | undefined;
   readonly #hostCache: HostCache | undefined;
   readonly #builders: SessionStateBuilder[] = [];
-  readonly #openHome: (adapter: Adapter, path: string) => AgentHome;
+  readonly #openHome: (spec: HomeSpec) => AgentHome;
   readonly #hooksFolder: string;
   readonly #concerns = new ConcernTracker();
   readonly #unopened: OpenQueue;
@@ -64,8 +64,8 @@ export class HostScanner {
       rowsOnly: options.rowsOnly,
       checkedBytes: checkedBytes({ isRemote }),
     };
-    this.#openHome = (adapter, path) =>
-      new AgentHome(adapter, { home: path, source, readSize, isRemote, cache: this.#hostCache }, following);
+    this.#openHome = ({ adapter, path, moved }) =>
+      new AgentHome(adapter, { home: path, moved, source, readSize, isRemote, cache: this.#hostCache }, following);
     this.#addHomes(homesOn(host, machine, options.adapters));
     this.#hooksFolder = hooksFolderOn(host, machine);
     this.files.roots.set(this.#hooksFolder, false);
@@ -99,15 +99,15 @@ export class HostScanner {
     return this.#addHomes(await desktopHomesOn(this.#host, this.#machine, this.#options.adapters));
   }
 
-  #addHomes(homes: readonly { adapter: Adapter; path: string }[]): boolean {
+  #addHomes(homes: readonly HomeSpec[]): boolean {
     const fresh = homes.filter(
       ({ adapter, path }) => !this.homes.some((home) => home.adapter === adapter && home.path === path),
     );
-    for (const { adapter, path } of fresh) {
-      const home = this.#openHome(adapter, path);
+    for (const spec of fresh) {
+      const home = this.#openHome(spec);
       this.homes.push(home);
       this.#builders.push(new SessionStateBuilder(this.#host.name, home));
-      for (const folder of adapter.folders) this.files.roots.set(`${path}/${folder}`, false);
+      for (const folder of spec.adapter.folders) this.files.roots.set(pathInHome(home.layout, folder), false);
     }
     return fresh.length > 0;
   }
@@ -213,7 +213,7 @@ export class HostScanner {
     }
     const homes = this.homes.map((home, at): HomeState => {
       const { adapter, path, store } = home;
-      const [folder, transcripts] = [`${path}/${adapter.folders[0]}`, store.transcripts.size];
+      const [folder, transcripts] = [pathInHome(home.layout, adapter.folders[0] ?? ''), store.transcripts.size];
       const exists = this.files.roots.get(folder) === true;
       const older = transcripts - (this.#built.shownCounts[at] ?? 0);
       const warning = home.warning(this.files.list.unreadable);

@@ -2,6 +2,7 @@
 import { type FileChange, type FileInfo, Unreachable } from '../machine/source/source.ts';
 import { isCompressed } from './bytes.ts';
 import { jsonl } from './jsonl.ts';
+import { nameInHome } from './moved.ts';
 import type {
   FileFormat,
   OpenStore,
@@ -46,10 +47,9 @@ class FileStore implements SessionStore {
   }
 
   async update(changes: readonly FileChange[]): Promise<string[]> {
-    const prefix = `${this.#context.home}/`;
     const ids: string[] = [];
     for (const { path, file } of changes) {
-      const named = path.startsWith(prefix) ? this.#identify(path.slice(prefix.length)) : undefined;
+      const named = this.#identifyFile(path);
       if (!named) continue;
       // A spread takes several times as long, and the first call brings thousands of files.
       const { id, name, rank, parent, format } = named;
@@ -78,10 +78,7 @@ class FileStore implements SessionStore {
 
   find(wanted: string): Transcript | undefined {
     const isWanted = ({ id, name = id, file }: TranscriptFile): boolean => name === wanted || file.path === wanted;
-    const { home } = this.#context;
-    const id = wanted.startsWith(`${home}/`)
-      ? this.#identify(wanted.slice(home.length + 1))?.id
-      : this.#idsByName.get(wanted);
+    const id = this.#identifyFile(wanted)?.id ?? this.#idsByName.get(wanted);
     return this.#copiesOf(id ?? wanted).find(isWanted);
   }
 
@@ -89,6 +86,11 @@ class FileStore implements SessionStore {
   plainFiles({ id }: Transcript): FileInfo[] | undefined {
     const files = this.#copiesOf(id).map(({ file }) => file);
     return files.length === 0 || files.some(({ path }) => isCompressed(path)) ? undefined : files;
+  }
+
+  #identifyFile(path: string): TranscriptName | undefined {
+    const relative = nameInHome(this.#context, path);
+    return relative === undefined ? undefined : this.#identify(relative);
   }
 
   /** Puts `changed` in the place of the session's file at `path`. */

@@ -4,12 +4,12 @@ import { isSameFile } from '../machine/source/file-list.ts';
 import type { FileChange, FileInfo, LineFilter, Source } from '../machine/source/source.ts';
 import type { Cache } from './cache.ts';
 import type { Json } from './json.ts';
+import type { HomeLayout } from './moved.ts';
 
 /** Makes the store of one agent home. It must cost nothing until `update` is given a file. */
 export type OpenStore = (context: StoreContext) => SessionStore;
 
-export interface StoreContext extends ByteReader {
-  home: string;
+export interface StoreContext extends ByteReader, HomeLayout {
   source: Source;
   /** When a transcript's own records say that it was last active; `-Infinity` if it holds no conversation. */
   lastActivityOf?: (transcript: Transcript) => Promise<number>;

@@ -1,6 +1,7 @@
 // Each request is priced by what it was, and the context is what the latest one held.
 import { expect, test } from 'vitest';
-import { claude, codex, copilot, gemini, sessionOf } from '../support/records.ts';
+import { claude, codex, copilot, gemini, pi, sessionOf } from '../support/records.ts';
+import { replay } from '../support/replay.ts';
 
 const rowOf = async (vendor, ...records) =>
   (await sessionOf(vendor, [vendor.start(), vendor.prompt('Go'), ...records])).row;
@@ -86,6 +87,27 @@ test.each([
     '.claude/settings.json': `\uFEFF${JSON.stringify(settings)}\r\n`,
   });
   expect(row.context_percent).toBe(percent);
+});
+
+test.each([
+  ['anthropic', 'claude-haiku-4-5', {}, 68],
+  ['openai-codex', 'gpt-5.5', {}, 50],
+  ['openai', 'gpt-5.5', {}, 50],
+  ['openai', 'gpt-5.5', { modelOverrides: { 'gpt-5.5': { contextWindow: 1_360_000 } } }, 10],
+])("Pi's window at %s for %s, with the settings %j", async (provider, model, settings, percent) => {
+  const records = [pi.start(), pi.reply('Done', { provider, model, usage: { input: 136_000 } })];
+  const files = { '.pi/agent/models.json': JSON.stringify({ providers: { [provider]: settings } }) };
+  expect((await sessionOf(pi, records, files)).row.context_percent).toBe(percent);
+});
+
+test("OpenCode's window is the one that its settings give, in a file with comments too", async () => {
+  const settings = (moment) => ({
+    path: `${moment.env.HOME}/.config/opencode/opencode.jsonc`,
+    modifiedAt: moment.now,
+    content: '\uFEFF// Mine\r\n{"provider":{"mock":{"models":{"mock-1":{"limit":{"context":2400}}}}},}',
+  });
+  const [row] = await replay('opencode/approval-given/finished', (moment) => moment.files.push(settings(moment)));
+  expect(row.context_percent).toBe(50);
 });
 
 test('Codex: each request pays its own tier and service level', async () => {

@@ -3,7 +3,7 @@
 import { asNumber, asObject, asText, type Json } from '../../store/json.ts';
 import type { Queries } from '../../store/sqlite/database.ts';
 import { type DatabaseLayout, type ListedSession, storedRow } from '../../store/sqlite/store.ts';
-import { type RecordBatch, Rewritten, type StoredRecord, Unreadable } from '../../store/store.ts';
+import { type RecordBatch, Rewritten, type StoredRecord } from '../../store/store.ts';
 import { stageOf } from './records/index.ts';
 
 const MESSAGES_PER_BATCH = 100;
@@ -28,7 +28,7 @@ export interface OpenCodeCursor {
 }
 
 export function layoutOf(path: string): DatabaseLayout<OpenCodeCursor> {
-  return { path, sessions, read, cursorAt: (part) => ({ part }), tail: { last: 2 } };
+  return { path, sessions, warning, read, cursorAt: (part) => ({ part }), tail: { last: 2 } };
 }
 
 function sessions(sql: Queries): ListedSession[] {
@@ -38,12 +38,6 @@ function sessions(sql: Queries): ListedSession[] {
   });
   listed.sort((a, b) => b.modifiedAt - a.modifiedAt);
   const [lastMessage] = sql.all('SELECT max(rowid) AS rowid FROM message');
-  if (
-    !lastMessage?.rowid &&
-    sql.columns('session_message').size > 0 &&
-    sql.all('SELECT 1 FROM session_message LIMIT 1')[0]
-  )
-    throw new Unreadable('its messages are in the table session_message, so it is from a newer version');
   const lastRowids = Array.from({ length: 8 }, (_, back) => ({ rowid: (asNumber(lastMessage?.rowid) ?? 0) - back }));
   const lastWritten = new Set(sql.byRowid('message', 'session_id', lastRowids).map((row) => row.session_id));
   const from = (listed[0]?.modifiedAt ?? 0) - PROBED_WITHIN_MS;
@@ -60,6 +54,14 @@ function sessions(sql: Queries): ListedSession[] {
     session.modifiedAt = Math.max(session.modifiedAt, at ?? 0);
   }
   return listed;
+}
+
+/** OpenCode 2 writes to other tables of the same file, and leaves these as they were. */
+function warning(sql: Queries): string | undefined {
+  const hasRows = (table: string): boolean =>
+    sql.columns(table).size > 0 && sql.all(`SELECT 1 FROM ${table} LIMIT 1`).length > 0;
+  const isNewer = hasRows('session_v2') || (!hasRows('message') && hasRows('session_message'));
+  return isNewer ? 'the sessions of a newer version, in the table session_message, are not shown' : undefined;
 }
 
 function read(

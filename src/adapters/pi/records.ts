@@ -5,13 +5,16 @@ import { asList, asNumber, asObject, asObjects, asText, asTime, isObject, type J
 import { diffOf, lineRange, namedTool, questionsFrom, todosFrom, writeAction } from '../shared/actions.ts';
 import { textOf } from '../shared/content.ts';
 import { sumOf } from '../shared/growth.ts';
+import { isRepeat, type SeenRecords } from '../shared/repeats.ts';
+import { OUTPUT_LIMIT_ERROR } from '../shared/turn.ts';
 import { typedWords } from '../shared/typed.ts';
 import { idInPath } from './store.ts';
 
 export interface PiState {
+  seen: SeenRecords;
   /** A fork copies its parent's records with their times, so all that is older than this is a copy. */
   forkedAt?: number;
-  /** The id of the last record, if it is a failed reply. */
+  /** The id of the last record, if it is a reply that failed or was cut off. */
   failedId?: string;
   /** A request has failed and is being tried again. If the user cancels that, nothing is written. */
   isRetrying?: boolean;
@@ -22,11 +25,14 @@ const MCP_TOOL = /^mcp__(.+?)__(.+)$/;
 const EXIT_CODE = /\n*Command exited with code (\d+)$/;
 /** Extensions refuse a call in words of their own. */
 const REFUSAL = /^[^\n]{0,80}\b(blocked|denied|rejected|declined) by (the )?user/i;
+const ABORT_ERROR = /^(This operation|Request) was aborted/;
 const SKILL = /^<skill name="([^"]+)"[^]*?<\/skill>\s*/;
 const ATTACHED_FILE = /^<file name="[^"]+">[^]*?<\/file>\s*/gm;
 
 export function read(record: Json, state: PiState): SessionEvent[] {
   const at = asTime(record.timestamp);
+  // An id is only eight digits, so it is unique only together with its time.
+  if (isRepeat(state.seen, record.id === undefined ? undefined : `${asText(record.id)} ${at}`, at)) return [];
   const isCopy = at !== undefined && at < (state.forkedAt ?? 0);
   return eventsOf(record, state).map((event) =>
     isCopy ? { ...event, inherited: event.kind !== 'meta' } : { ...event, at },
@@ -43,7 +49,8 @@ function eventsOf(record: Json, state: PiState): SessionEvent[] {
     }
     case 'message': {
       const message = asObject(record.message);
-      state.failedId = message.stopReason === 'error' ? asText(record.id) : undefined;
+      state.failedId =
+        message.stopReason === 'error' || message.stopReason === 'length' ? asText(record.id) : undefined;
       state.isRetrying = false;
       return readMessage(message);
     }
@@ -53,7 +60,7 @@ function eventsOf(record: Json, state: PiState): SessionEvent[] {
       state.isRetrying = true;
       return [{ kind: 'turn', phase: 'started' }];
     case 'model_change':
-      return modelMeta(asText(record.modelId));
+      return modelMeta(asText(record.modelId), record.provider);
     case 'session_info':
       return [{ kind: 'meta', title: asText(record.name) }];
     case 'compaction':
@@ -81,20 +88,30 @@ function readMessage(message: Json): SessionEvent[] {
   }
 }
 
-function modelMeta(model: string | undefined): SessionEvent[] {
-  return model ? [{ kind: 'meta', model, contextWindow: contextWindowOf(model) }] : [];
+function modelMeta(model: string | undefined, provider: unknown): SessionEvent[] {
+  return model ? [{ kind: 'meta', model, contextWindow: windowOf(model, provider) }] : [];
+}
+
+/** Pi gives OpenAI's models less than their whole window. The figures are from the catalogue in Pi 1.10. */
+function windowOf(model: string, provider: unknown): number | undefined {
+  if (provider === 'openai-codex') return /^gpt-6\.(1-|2-sol)/.test(model) ? 500_000 : 272_000;
+  const isNarrowed = provider === 'openai' && /^gpt-(5\.[45]|[\d.]+-(luna|sol|terra|astra))$/.test(model);
+  return isNarrowed ? 272_000 : contextWindowOf(model);
 }
 
 function readReply(message: Json): SessionEvent[] {
   const text = textOf(message.content).trim();
-  const events = [...modelMeta(asText(message.model)), ...readUsage(message, 'own')];
+  const events = [...modelMeta(asText(message.model), message.provider), ...readUsage(message, 'own')];
   if (text) events.push({ kind: 'reply', text });
   // The calls of a reply that was cut short are never run.
-  if (message.stopReason === 'aborted') return [...events, { kind: 'turn', phase: 'interrupted' }];
+  if (message.stopReason === 'aborted' || ABORT_ERROR.test(asText(message.errorMessage) ?? ''))
+    return [...events, { kind: 'turn', phase: 'interrupted' }];
   if (message.stopReason === 'error')
     return [...events, { kind: 'turn', phase: 'failed', error: asText(message.errorMessage) }];
   const calls = asObjects(message.content).flatMap((part) => (part.type === 'toolCall' ? callEvent(part) : []));
-  return calls.length > 0 ? [...events, ...calls] : [...events, { kind: 'turn', phase: 'completed' }];
+  if (calls.length > 0) return [...events, ...calls];
+  const error = message.stopReason === 'length' ? OUTPUT_LIMIT_ERROR : undefined;
+  return [...events, { kind: 'turn', phase: error ? 'failed' : 'completed', error }];
 }
 
 /** An `aside` is a request outside the session's own context, such as a summary's. */

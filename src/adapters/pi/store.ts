@@ -1,7 +1,8 @@
 import type { Machine } from '../../machine/source/source.ts';
 import type { TranscriptName } from '../../store/files.ts';
 
-const TRANSCRIPT = /^sessions\/[^/]+\/[^/]+\.jsonl$/;
+/** In a folder of the user's choice, the sessions are not sorted into one for each project. */
+const TRANSCRIPT = /^sessions\/([^/]+\/)?[^/]+\.jsonl$/;
 
 export function home(user: Pick<Machine, 'home' | 'env'>): string {
   return (user.env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=\/|$)/, user.home);

@@ -13,6 +13,7 @@ export const qwen: Adapter<QwenState> = {
   vendor: 'qwen',
   homeVariable: 'QWEN_HOME',
   home,
+  movedTo: (env) => env.QWEN_RUNTIME_DIR && `${env.QWEN_RUNTIME_DIR}/projects`,
   folders: ['projects', 'sessions'],
   store: fileStore(identify),
   recognises: (record) =>

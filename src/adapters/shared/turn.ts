@@ -1,5 +1,8 @@
 import type { SessionEvent, TurnPhase } from '../../session/events.ts';
 
+/** The error of a turn that ended so. The agents record only a code for it. */
+export const OUTPUT_LIMIT_ERROR = "the reply was cut off at the model's output limit";
+
 export interface TurnState {
   /** Absent until a record has shown whether a turn is under way. */
   inTurn?: boolean;

@@ -1,6 +1,7 @@
 // The store of a vendor that keeps all its sessions in one SQLite database.
 import type { FileChange, FileInfo } from '../../machine/source/source.ts';
 import { isObject, type Json, parseJson } from '../json.ts';
+import { pathInHome } from '../moved.ts';
 import {
   type OpenStore,
   type ReadRange,
@@ -23,6 +24,8 @@ export interface DatabaseLayout<Cursor> {
   /** Relative to the home. */
   path: string;
   sessions(sql: Queries): ListedSession[];
+  /** What else the database holds that ought to be shown and is not, in words for the user. */
+  warning?(sql: Queries): string | undefined;
   /** The next records of a session. It throws `Rewritten` if those before the cursor have been removed. */
   read(sql: Queries, id: string, after: Cursor | undefined): RecordBatch<Cursor> & { hasMore: boolean };
   /** A cursor from which `read` gives the record at this offset, and just enough besides to make sense of it. */
@@ -36,6 +39,13 @@ export interface ListedSession extends Pick<Transcript, 'id' | 'parent'> {
   /** Differs whenever its records do. */
   revision: string;
 }
+
+interface SessionList {
+  sessions: readonly ListedSession[];
+  warning?: string;
+}
+
+const NO_SESSIONS: SessionList = { sessions: [] };
 
 /** The files to watch. Its `-shm` is written through a mapping, which raises no notification. */
 export function databaseFiles({ path }: Pick<DatabaseLayout<never>, 'path'>): string[] {
@@ -67,7 +77,7 @@ class DatabaseStore<Cursor> implements SessionStore<Cursor> {
   constructor(layout: DatabaseLayout<Cursor>, context: StoreContext) {
     this.#layout = layout;
     this.#context = context;
-    this.#path = `${context.home}/${layout.path}`;
+    this.#path = pathInHome(context, layout.path);
     this.#database = new Database(context.source, this.#path);
   }
 
@@ -78,8 +88,8 @@ class DatabaseStore<Cursor> implements SessionStore<Cursor> {
     for (const { path, file } of own) this.#files.set(path, file);
     const file = this.#files.get(this.#path);
     try {
-      const sessions = file ? await this.#list(paths.map((path) => this.#files.get(path))) : [];
-      this.warning = undefined;
+      const { sessions, warning } = file ? await this.#list(paths.map((path) => this.#files.get(path))) : NO_SESSIONS;
+      this.warning = warning && `${this.#path}: ${warning}`;
       return this.#replaceTranscripts(sessions, file?.inode ?? '');
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
@@ -108,12 +118,14 @@ class DatabaseStore<Cursor> implements SessionStore<Cursor> {
     return tail && this.#context.isRemote ? { head: { until: 0 }, tail: { after: tail } } : undefined;
   }
 
-  async #list(files: readonly (FileInfo | undefined)[]): Promise<ListedSession[]> {
-    const list = async (): Promise<ListedSession[]> => {
+  async #list(files: readonly (FileInfo | undefined)[]): Promise<SessionList> {
+    const list = async (): Promise<SessionList> => {
       await this.#database.refresh();
       // An agent makes the file before it makes any table.
       return this.#database.read((sql) =>
-        sql.all('SELECT 1 FROM sqlite_schema LIMIT 1').length > 0 ? this.#layout.sessions(sql) : [],
+        sql.all('SELECT 1 FROM sqlite_schema LIMIT 1').length > 0
+          ? { sessions: this.#layout.sessions(sql), warning: this.#layout.warning?.(sql) }
+          : NO_SESSIONS,
       );
     };
     const cache = this.#hasListed ? undefined : this.#context.cache;

@@ -1,21 +1,26 @@
 // Which files a scan reads.
 import type { Adapter } from '../../../adapters/adapter.ts';
+import type { HomeSpec } from '../../../fleet/options.ts';
 import type { FileInfo, Source } from '../../../machine/source/source.ts';
 import { openHome } from '../../../session/transcript/folded.ts';
+import { type Moved, pathInHome } from '../../../store/moved.ts';
 import { type SessionStore, Unreadable } from '../../../store/store.ts';
 import { type OpenTranscript, openNamedFile } from '../../../adapters/named-file.ts';
 
 /** The files of a host's agent homes: plain data, from which each thread makes the same list. */
 export interface Inventory {
-  homes: { vendor: string; path: string; files: FileInfo[] }[];
+  homes: { vendor: string; path: string; moved?: Moved; files: FileInfo[] }[];
   from: number;
   readSize: number;
   isRemote?: boolean;
 }
 
-export async function listHome(source: Source, adapter: Adapter, path: string): Promise<Inventory['homes'][number]> {
-  const listings = await source.walk(adapter.folders.map((folder) => `${path}/${folder}`));
-  return { vendor: adapter.vendor, path, files: listings.flatMap((files = []) => files) };
+export async function listHome(
+  source: Source,
+  { adapter, path, moved }: HomeSpec,
+): Promise<Inventory['homes'][number]> {
+  const listings = await source.walk(adapter.folders.map((folder) => pathInHome({ home: path, moved }, folder)));
+  return { vendor: adapter.vendor, path, moved, files: listings.flatMap((files = []) => files) };
 }
 
 /** The largest first, so that no thread is left alone with a long one at the end. */
@@ -26,10 +31,10 @@ export async function filesIn(
   onProblem?: (path: string, problem: string) => void,
 ): Promise<OpenTranscript[]> {
   const found: OpenTranscript[] = [];
-  for (const { vendor, path, files } of homes) {
+  for (const { vendor, path, moved, files } of homes) {
     const reader = adapters.find((adapter) => adapter.vendor === vendor);
     if (!reader) continue;
-    const context = openHome(reader, { home: path, source, readSize, isRemote });
+    const context = openHome(reader, { home: path, moved, source, readSize, isRemote });
     await context.store.update(files.map((file) => ({ path: file.path, file })));
     if (context.store.warning) onProblem?.(path, context.store.warning);
     for (const transcript of context.store.transcripts.values())

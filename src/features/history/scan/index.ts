@@ -81,8 +81,8 @@ async function scanHost(
   const from = isNamed ? -Infinity : now - options.since;
   const homes = isNamed
     ? []
-    : [...homesOn(host, machine, adapters), ...(await desktopHomesOn(host, machine, adapters))].map(
-        ({ adapter, path }) => listHome(source, adapter, path),
+    : [...homesOn(host, machine, adapters), ...(await desktopHomesOn(host, machine, adapters))].map((home) =>
+        listHome(source, home),
       );
   const inventory = {
     homes: await Promise.all(homes),
