@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isRepeat } from '../../src/adapters/shared/repeats.ts';
-import { claude, codex, copilot, gemini, grok, sessionOf } from '../support/records.ts';
+import { claude, codex, copilot, gemini, grok, pi, qwen, sessionOf } from '../support/records.ts';
 
 const turn = fc.record({
   calls: fc.nat({ max: 3 }),
@@ -34,7 +34,7 @@ function summary({ row, session }) {
   };
 }
 
-describe.for(Object.entries({ claude, codex, copilot, gemini, grok }))('%s', ([, vendor]) => {
+describe.for(Object.entries({ claude, codex, copilot, gemini, grok, pi, qwen }))('%s', ([, vendor]) => {
   test('shuffled and repeated records give the session that the plain ones do', async () => {
     const property = fc.asyncProperty(fc.array(turn, { minLength: 1, maxLength: 8 }), async (turns) => {
       const plain = vendor.start();

@@ -18,6 +18,8 @@ export interface KimiState {
   /** Usage names a model by the user's alias. The request before it gives the real name. */
   model?: string;
   modelAlias?: string;
+  /** Older versions write no `turn.ended`. Until one is seen, a last step or a cancellation ends a turn. */
+  recordsTurnEnds?: boolean;
   /** The latest requests for approval. Each comes before its call, which follows whatever the answer is. */
   approvals: { id: string; callId: string; isRefused?: boolean }[];
 }
@@ -53,13 +55,18 @@ function eventsOf(record: Json, state: KimiState): SessionEvent[] {
       return [{ kind: 'meta', cwd: state.cwd }];
     case 'profile.bind':
       return [{ kind: 'meta', cwd: asText(asObject(record.environmentDisclosure).cwd) }];
+    case 'config.update':
+      return [{ kind: 'meta', cwd: asText(record.cwd) || undefined }];
     case 'permission.set_mode':
       return [{ kind: 'meta', approvalMode: asText(record.mode) }];
     case 'turn.prompt':
       return [{ kind: 'turn', phase: 'started' }, ...readPrompt(record)];
     case 'turn.steer':
       return readPrompt(record);
+    case 'turn.cancel':
+      return state.recordsTurnEnds || record.target === 'queued' ? [] : [{ kind: 'turn', phase: 'interrupted' }];
     case 'turn.ended': {
+      state.recordsTurnEnds = true;
       const phase = TURN_ENDS[asText(record.reason) ?? ''];
       return [
         {
@@ -105,12 +112,18 @@ function readPrompt(record: Json): SessionEvent[] {
   return text ? [{ kind: 'prompt', text: text.trim() }] : [];
 }
 
-function readUsage(record: Json, { model }: KimiState): SessionEvent[] {
+function readUsage(record: Json, state: KimiState): SessionEvent[] {
+  // Older versions log no requests, so the alias is all that is known of the model.
+  const model = state.model ?? asText(record.model);
   const usage = asObject(record.usage);
   const [cached, cacheWrite] = [asNumber(usage.inputCacheRead), asNumber(usage.inputCacheCreation)];
   const input = sumOf(asNumber(usage.inputOther), cached, cacheWrite);
   const request = record.usageScope === 'turn' ? { contextTokens: input ?? 0 } : undefined;
-  return [{ kind: 'usage', model, tokens: { input, cached, cacheWrite, output: asNumber(usage.output) }, request }];
+  const tokens = { input, cached, cacheWrite, output: asNumber(usage.output) };
+  return [
+    { kind: 'meta', model },
+    { kind: 'usage', model, tokens, request },
+  ];
 }
 
 function readRequest(record: Json, state: KimiState): SessionEvent[] {
@@ -132,6 +145,8 @@ function readStep(event: Json, state: KimiState): SessionEvent[] {
       const text = asText(asObject(event.part).text)?.trim();
       return text ? [{ kind: 'reply', text }] : [];
     }
+    case 'step.end':
+      return !state.recordsTurnEnds && event.finishReason === 'end_turn' ? [{ kind: 'turn', phase: 'completed' }] : [];
     case 'tool.call': {
       if (approval) return [];
       const action = actionOf(asText(event.name) ?? '', asObject(event.args), asObject(event.display));

@@ -4,18 +4,22 @@ import type { Action, Asks, SessionEvent } from '../../session/events.ts';
 import { contextWindowOf } from '../../session/pricing/prices.ts';
 import { asNumber, asObject, asObjects, asText, asTime, isObject, type Json, parseJson } from '../../store/json.ts';
 import { lineRange, namedTool, questionsFrom, replaceAction, todosFrom, writeAction } from '../shared/actions.ts';
-import { textOf } from '../shared/content.ts';
+import { textOf, textsOf } from '../shared/content.ts';
+import { isRepeat, type SeenRecords } from '../shared/repeats.ts';
 import { readSmallFile } from '../shared/small-file.ts';
 import { typedWords } from '../shared/typed.ts';
 import { subagentMetaOf } from './store.ts';
 
 export interface QwenState {
+  seen: SeenRecords;
   /** A subagent's records name no model. The file beside them does. */
   model?: string;
   /** The folder, branch and version that the last record gave, joined. Every record repeats them. */
   envelope?: string;
   /** The model's answer came whole. A reply that is written without that was cut short. */
   isAnswered?: boolean;
+  /** Why the latest request failed, until the conversation goes on. */
+  failure?: string;
 }
 
 const MCP_TOOL = /^mcp__(.+?)__(.+)$/;
@@ -34,11 +38,12 @@ const ASKS: Partial<Record<Action['type'], Asks>> = {
 export async function open({ path }: { path: string }, source: Source): Promise<QwenState> {
   const metaFile = subagentMetaOf(path);
   const meta = asObject(parseJson(metaFile && (await readSmallFile(source, metaFile))));
-  return { model: asText(asObject(meta.persistedCliFlags).model) };
+  return { seen: { hashes: [] }, model: asText(asObject(meta.persistedCliFlags).model) };
 }
 
 export function read(record: Json, state: QwenState): SessionEvent[] {
   const at = asTime(record.timestamp);
+  if (isRepeat(state.seen, record.uuid === undefined ? undefined : `${asText(record.uuid)} ${at}`, at)) return [];
   // A branch marks each record that it copied.
   const forkedFrom = asText(asObject(record.forkedFrom).sessionId);
   const events = [...readEnvelope(record, forkedFrom, state), ...eventsOf(record, state)];
@@ -61,14 +66,10 @@ function readEnvelope(record: Json, forkedFrom: string | undefined, state: QwenS
 function eventsOf(record: Json, state: QwenState): SessionEvent[] {
   const parts = asObjects(asObject(record.message).parts);
   const payload = asObject(record.systemPayload);
-  switch (record.type) {
-    case 'user': {
-      // Timers, goals and finished tasks start turns too. `displayText` is what was typed, before files were put in.
-      const isTyped =
-        record.provenance === undefined || record.provenance === 'real_user' || record.isSidechain === true;
-      const text = isTyped ? typedWords(asText(payload.displayText) ?? asText(parts[0]?.text) ?? '') : '';
-      return [text ? { kind: 'prompt', text } : { kind: 'turn', phase: 'started' }];
-    }
+  // Some versions file a tool's result as the user's message.
+  switch (parts[0]?.functionResponse ? 'tool_result' : record.type) {
+    case 'user':
+      return readPrompt(record, parts, state);
     case 'assistant':
       return readReply(record, parts, state);
     case 'tool_result':
@@ -80,7 +81,20 @@ function eventsOf(record: Json, state: QwenState): SessionEvent[] {
   }
 }
 
+function readPrompt(record: Json, parts: Json[], state: QwenState): SessionEvent[] {
+  // Timers, goals and finished tasks start turns too. `displayText` is what was typed, before files were put in.
+  const isTyped = record.provenance === undefined || record.provenance === 'real_user' || record.isSidechain === true;
+  const texts = textsOf(asObject(record.systemPayload).displayText ?? parts);
+  const text = isTyped ? texts.map(typedWords).find(Boolean) : undefined;
+  const said: SessionEvent = text ? { kind: 'prompt', text } : { kind: 'turn', phase: 'started' };
+  // A prompt that was typed during a turn can be written after the failure of the request that carried it.
+  const error = record.subtype === 'mid_turn_user_message' ? state.failure : undefined;
+  state.failure = error;
+  return error === undefined ? [said] : [said, { kind: 'turn', phase: 'failed', error }];
+}
+
 function readReply(record: Json, parts: Json[], state: QwenState): SessionEvent[] {
+  state.failure = undefined;
   const model = asText(record.model) ?? state.model;
   const events: SessionEvent[] = [
     { kind: 'meta', model, contextWindow: asNumber(record.contextWindowSize) ?? contextWindowOf(model) },
@@ -121,11 +135,13 @@ function readSystem(subtype: unknown, payload: Json, state: QwenState): SessionE
   const isOwn = TURN_PROMPT_ID.test(asText(event.prompt_id) ?? '');
   if (event['event.name'] === 'qwen-code.api_error' && isOwn) {
     const wasCancelled = /abort/i.test(asText(event.error_type) ?? '');
+    state.failure = wasCancelled ? undefined : asText(event.error_message);
     return [{ kind: 'turn', phase: wasCancelled ? 'interrupted' : 'failed', error: asText(event.error_message) }];
   }
   if (event['event.name'] !== 'qwen-code.api_response') return [];
   if (isOwn) {
     state.isAnswered = true;
+    state.failure = undefined;
     return [];
   }
   const [input, cached, output, reasoning] = ['input', 'cached_content', 'output', 'thoughts'].map((kind) =>

@@ -61,7 +61,7 @@ export class StepBuilder {
   }
 
   #stepOf(event: SessionEvent): Step | undefined {
-    const { meta, usage } = this.session;
+    const { meta, usage, turn } = this.session;
     switch (event.kind) {
       case 'prompt':
         return { kind: 'prompt', text: event.text };
@@ -85,7 +85,8 @@ export class StepBuilder {
         return { kind: 'compaction', contextTokens: usage.contextTokens };
       case 'turn':
         if (event.phase === 'failed') return { kind: 'stopped', error: event.error ?? 'the turn failed' };
-        return event.phase === 'interrupted' ? { kind: 'stopped' } : undefined;
+        // Some agents record one interruption several times.
+        return event.phase === 'interrupted' && turn?.phase !== 'interrupted' ? { kind: 'stopped' } : undefined;
       default:
         return undefined;
     }

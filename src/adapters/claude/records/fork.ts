@@ -48,7 +48,9 @@ function originOf(record: Json, state: ClaudeState): string | undefined {
 
 /** A tool's result and a turn's end never carry a mark, so they are copies if the record before them was. */
 function dependsOnPrevious(record: Json): boolean {
-  return record.toolUseResult !== undefined || record.subtype === 'turn_duration';
+  return (
+    record.toolUseResult !== undefined || record.subtype === 'turn_duration' || record.subtype === 'stop_hook_summary'
+  );
 }
 
 /** A copied prompt with no mark opens a turn, so the end of a copied turn is kept as our own, to close it again. */

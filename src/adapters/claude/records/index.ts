@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../../../session/events.ts';
-import { asNumber, asObject, asText, asTime, type Json } from '../../../store/json.ts';
+import { asList, asNumber, asObject, asText, asTime, type Json } from '../../../store/json.ts';
 import { keepLatest } from '../../shared/latest.ts';
 import { isRepeat } from '../../shared/repeats.ts';
 import { endTurn } from '../../shared/turn.ts';
@@ -54,6 +54,7 @@ const IGNORED_TYPES = [
   'pr-link',
   'progress',
   'queue-operation',
+  'saved_hook_context',
   'summary',
   'tag',
   'tools-used',
@@ -107,7 +108,11 @@ function readConversation(reader: ClaudeReader, record: Json, state: ClaudeState
 function readSystem(record: Json, state: ClaudeState): SessionEvent[] {
   if (record.subtype === 'compact_boundary')
     return [{ kind: 'compaction', contextTokens: asNumber(asObject(record.compactMetadata).postTokens) }];
-  return record.subtype === 'turn_duration' && state.inTurn !== false ? [endTurn(state, 'completed')] : [];
+  // Some versions and gateways record no stop reason. The Stop hooks run at a turn's end, and prolong it only by objecting.
+  const hasPassedStopHooks = record.subtype === 'stop_hook_summary' && asList(record.hookErrors).length === 0;
+  return (record.subtype === 'turn_duration' || hasPassedStopHooks) && state.inTurn !== false
+    ? [endTurn(state, 'completed')]
+    : [];
 }
 
 function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {

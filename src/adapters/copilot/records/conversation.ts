@@ -65,7 +65,9 @@ export function readError(data: Json, state: CopilotState, agentId: string | und
 export function readAbort(data: Json, state: CopilotState, agentId: string | undefined): SessionEvent[] {
   if (agentId !== undefined) return readSubagentEnd(data, state, agentId);
   stopAll(state);
-  return [endTurn(state, 'interrupted')];
+  // In an editor it aborts before every prompt, whether or not a turn is under way.
+  const isAtRest = state.inTurn === false || (state.inTurn === undefined && state.startedAt !== undefined);
+  return isAtRest ? [] : [endTurn(state, 'interrupted')];
 }
 
 /** Calls and subagents do not outlive the process, so an exit or a resume ends all that were under way. */

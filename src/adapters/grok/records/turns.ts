@@ -1,5 +1,6 @@
 import type { SessionEvent, Tokens, TurnPhase } from '../../../session/events.ts';
 import { asNumber, asObject, asText, isObject, type Json } from '../../../store/json.ts';
+import { OUTPUT_LIMIT_ERROR } from '../../shared/turn.ts';
 import { typedWords } from '../../shared/typed.ts';
 import type { GrokState } from './state.ts';
 
@@ -32,12 +33,13 @@ function typedIn(content: Json, isInTurn: boolean): string | undefined {
 
 export function readTurnEnd(update: Json, state: GrokState): SessionEvent[] {
   const phase = phaseAfter(update.stop_reason);
-  const error = phase === 'failed' ? (asText(update.agent_result) ?? state.failure) : undefined;
+  const failure = update.stop_reason === 'max_tokens' ? OUTPUT_LIMIT_ERROR : asText(update.agent_result);
+  const error = phase === 'failed' ? (failure ?? state.failure) : undefined;
   return [...(isObject(update.usage) ? readUsage(update.usage, state) : []), { kind: 'turn', phase, error }];
 }
 
 function phaseAfter(reason: unknown): TurnPhase {
-  if (reason === 'error' || reason === 'rate_limit') return 'failed';
+  if (reason === 'error' || reason === 'rate_limit' || reason === 'max_tokens') return 'failed';
   return reason === 'cancelled' || reason === 'interrupted' ? 'interrupted' : 'completed';
 }
 

@@ -3,7 +3,7 @@ import type { SessionEvent } from '../../../session/events.ts';
 import { contextWindowOf } from '../../../session/pricing/prices.ts';
 import { asNumber, asObject, asText, type Json } from '../../../store/json.ts';
 import { sumOf } from '../../shared/growth.ts';
-import { endTurn, ensureTurn, type TurnState } from '../../shared/turn.ts';
+import { endTurn, ensureTurn, OUTPUT_LIMIT_ERROR, type TurnState } from '../../shared/turn.ts';
 import { typedWords } from '../../shared/typed.ts';
 import { readTool, toolStage } from './tools.ts';
 
@@ -11,8 +11,8 @@ export interface OpenCodeState extends TurnState {
   /** A message from before this is a fork's copy of its parent's. */
   createdAt?: number;
   isSubagent?: boolean;
-  /** What the request under way has done so far. */
-  request: { hasCalls?: boolean; wasRefused?: boolean; hasUsage?: boolean; isSummary?: boolean };
+  /** What the latest request has done so far. */
+  request: { isOpen?: boolean; hasCalls?: boolean; wasRefused?: boolean; hasUsage?: boolean; isSummary?: boolean };
 }
 
 /** A session has this title until the model has named it. */
@@ -69,7 +69,9 @@ function eventsOf(record: Json, data: Json, state: OpenCodeState): SessionEvent[
   if (record.kind === 'part') return readPart(record, data, state);
   if (data.role !== 'assistant') return [];
   if (record.kind === 'end') return stageOf(record) === 'over' ? readRequestEnd(data, state) : [];
-  state.request = { isSummary: data.summary === true };
+  // A request that was killed has no recorded end, and its calls are no part of what follows.
+  if (state.request.isOpen) state.inTurn = false;
+  state.request = { isOpen: true, isSummary: data.summary === true };
   const model = state.request.isSummary ? undefined : asText(data.modelID);
   return [{ kind: 'meta', model, contextWindow: contextWindowOf(model) }, ...ensureTurn(state)];
 }
@@ -92,8 +94,6 @@ function readPart(record: Json, part: Json, state: OpenCodeState): SessionEvent[
   if (record.role !== 'user')
     return text.trim() ? [{ kind: 'reply', text, at: asNumber(asObject(part.time).end) }] : [];
   const words = state.isSubagent ? '' : typedWords(text);
-  // A turn that was killed has no recorded end, so a prompt always starts another.
-  state.inTurn = false;
   return [...ensureTurn(state), ...(words ? [{ kind: 'prompt', text: words } as const] : [])];
 }
 
@@ -117,6 +117,7 @@ function readUsage({ tokens: counts, cost }: Json, state: OpenCodeState): Sessio
 function readRequestEnd(message: Json, state: OpenCodeState): SessionEvent[] {
   const { hasCalls, wasRefused, hasUsage, isSummary } = state.request;
   const error = asObject(message.error);
+  state.request.isOpen = false;
   const events = hasUsage ? [] : readUsage(message, state);
   if (isSummary && !message.error) events.push({ kind: 'compaction' });
   // A refusal ends the turn. If it came with feedback for the model, the next request opens the turn again.
@@ -124,6 +125,7 @@ function readRequestEnd(message: Json, state: OpenCodeState): SessionEvent[] {
   if (error.name === 'MessageAbortedError') events.push(endTurn(state, 'interrupted'));
   else if (message.error)
     events.push(endTurn(state, 'failed', asText(asObject(error.data).message) ?? asText(error.name)));
+  else if (!goesOn && message.finish === 'length') events.push(endTurn(state, 'failed', OUTPUT_LIMIT_ERROR));
   else if (!goesOn) events.push(endTurn(state, 'completed'));
   const at = asNumber(asObject(message.time).completed);
   return events.map((event) => ({ ...event, at }));
