@@ -27,6 +27,8 @@ const OVERLAP_MS = 30 * 60_000;
 const LOOP_REPEATS = 4;
 const FULL_CONTEXT_PERCENT = 85;
 const SCRATCH_FOLDER = /^(\/private)?\/(tmp|dev|var\/(tmp|folders))\//;
+/** Each agent that builds clears and writes these, and nobody's work is lost by it. */
+const BUILD_OUTPUT = /\/(node_modules|dist|build|target|coverage|\.next|__pycache__)$/;
 
 /** Whether a concern calls for the user to look now. The others are marks on a row. */
 export function needsAttention({ kind }: Concern): boolean {
@@ -96,10 +98,11 @@ function overlap(state: SessionState, { now, open, labelOf }: ConcernContext): C
   const { cwd = '/' } = state.session.meta;
   for (const other of open.filter(({ key }) => key !== state.key)) {
     const theirs = new Set(recentEdits(other, now).map(({ path }) => path));
+    // An agent keeps notes and plans in its home, but may keep worktrees there too.
     const inCheckout = (path: string): boolean =>
-      !isWithin(path, state.home) &&
+      (!isWithin(path, state.home) || isWithin(cwd, state.home)) &&
       (!SCRATCH_FOLDER.test(path) || isWithin(path, cwd) || isWithin(path, other.session.meta.cwd ?? cwd));
-    const shared = own.filter(({ path }) => theirs.has(path) && inCheckout(path));
+    const shared = own.filter(({ path }) => theirs.has(path) && inCheckout(path) && !BUILD_OUTPUT.test(path));
     const [first] = shared;
     if (!first) continue;
     const file = isWithin(first.path, cwd) ? first.path.slice(cwd.length + 1) : first.path;
@@ -124,9 +127,8 @@ function fullContext({ session, verdict, lastActivity }: SessionState): Concern 
 }
 
 function failing(state: SessionState): Concern | undefined {
-  const { turn, progress } = state.session;
-  const check = progress.lastCheck;
-  if (!hasFinished(state) || !check || check.passed || check.turn !== turn?.number) return undefined;
+  const { lastCheck: check, promptedTurn = 0 } = state.session.progress;
+  if (!hasFinished(state) || !check || check.passed || check.turn < promptedTurn) return undefined;
   return { kind: 'failing', text: `last run failed: ${oneLine(check.command)}`, since: state.verdict.since ?? 0 };
 }
 

@@ -1,10 +1,11 @@
 // The part of the fold that concerns are decided from: what keeps repeating, the last test run, the latest edits.
-import { classify } from '../shell/classify.ts';
+import { stripVTControlCharacters } from 'node:util';
 import type { Classification } from '../shell/command.ts';
 import { isWithin } from '../shell/paths.ts';
 import { clip } from '../text/clean.ts';
 import { digest } from '../text/digest.ts';
 import { MAX_ENTRY_CHARS } from './bounded.ts';
+import { checkFailed } from './check-result.ts';
 import { subjectOf } from './describe.ts';
 import type { EventOf, SessionEvent } from './events.ts';
 import { closingQuestion } from './question.ts';
@@ -17,18 +18,28 @@ const MAX_RESULTS = 4;
 const MAX_EDITS = 50;
 /** Results are compared by their ends, which keeps a huge one cheap. */
 const COMPARED_CHARS = 4000;
-/** What differs between two runs that fail in the same way: durations, times, addresses, ids and temporary paths. */
-const VOLATILE =
-  /\b\d+(\.\d+)? ?(ms|µs|s|secs?|seconds?)\b|duration_ms:? [\d.]+|\d\d[:_]\d\d[:_]\d\d([._,]\d+)?|\b0x[\da-f]{6,}|\b(pid|pgid|seed|node|chunk id)[:= ]+\w+|(\/tmp|\/var\/folders)\/[^\s/:]+/gi;
-/** What test runners and compilers print on failure. A pipe into `tail` hides their exit code, but not this. */
-const FAILURE_SUMMARY =
-  /\b[1-9]\d* (failed|failing|failures?)\b|^\s{0,8}(--- )?FAIL(ED)?\b|^(#|ℹ) fail [1-9]|test result: FAILED|BUILD FAIL|\berror( TS\d+|\[E\d+\]):|could not compile|^make.{0,8}: \*\*\*/m;
+/** What differs between two runs that fail in the same way. */
+const VOLATILE = new RegExp(
+  [
+    String.raw`\b\d+(\.\d+)? ?(ms|µs|s|secs?|seconds?|[kmg]i?b|(runs|assertions)/s)\b|duration_ms:? [\d.]+`,
+    String.raw`\d\d:\d\d([:.]\d+)+|\d\d_\d\d_\d\d[_\d]*`,
+    String.raw`\b0x[\da-f]{6,}|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b`,
+    String.raw`\b(pid|pgid|seed|node|goroutine|chunk id)[:= ]+\w+|\(\d+\) panicked`,
+    String.raw`(/tmp|/var/folders)/[^\s:'"]+`,
+  ].join('|'),
+  'gi',
+);
+/** A command that sleeps is waiting for something else to change, and is meant to be repeated. */
+const SLEEPS = /\bsleep \d/;
+const ONLY_SLEEPS = /^\s*sleep [\d.]+[smh]?\s*$/;
 
 /** A person's prompt may have given the agent what it lacked, so a loop is counted anew from there. */
-export function noteWords({ progress }: Session, event: SessionEvent): void {
+export function noteWords({ progress, turn }: Session, event: SessionEvent): void {
   if (event.kind === 'reply') progress.question = closingQuestion(event.text);
   else if (event.kind === 'prompt' || event.kind === 'call') progress.question = undefined;
-  if (event.kind === 'prompt') progress.attempts = [];
+  if (event.kind !== 'prompt') return;
+  progress.attempts = [];
+  progress.promptedTurn = turn?.number;
 }
 
 export function noteFinishedCall(session: Session, call: OpenCall, result: EventOf<'result'>): void {
@@ -46,20 +57,17 @@ export function noteFinishedCall(session: Session, call: OpenCall, result: Event
       at: result.at,
       turn: call.turn,
     };
-  if (what.edits && result.outcome === 'ok' && result.at !== undefined) noteEdits(progress, what, result.at, meta.cwd);
-  // A command that sleeps first is waiting for something else to change, and is meant to be repeated.
-  if (action.type === 'shell' && /\bsleep \d/.test(action.command)) return;
+  // In `sed -i … && npm test`, it is the test that fails, and the edit stands.
+  if (what.edits && (result.outcome === 'ok' || isCheck) && result.at !== undefined)
+    noteEdits(progress, what, result.at, meta.cwd);
+  if (action.type === 'shell' && !isCheck && SLEEPS.test(action.command)) {
+    // The wait may be a call of its own, between those that look.
+    if (ONLY_SLEEPS.test(action.command)) progress.attempts = [];
+    return;
+  }
   const onlyReads = what.category === 'read' || what.category === 'search';
   if (failed || onlyReads || progress.attempts.some((attempt) => attempt.failed))
     noteAttempt(session, call, result, failed, onlyReads);
-}
-
-/** A line's exit code is its last command's. Where that is not the check, as in `npm test | tail`, the output decides. */
-function checkFailed(command: string, { outcome, output }: EventOf<'result'>): boolean {
-  const parts = command.trim().split(/[|;\n]/);
-  const isLast = parts.length === 1 || classify(parts.at(-1) ?? '', undefined).checks;
-  if (isLast && outcome === 'failed') return true;
-  return parts.length > 1 && FAILURE_SUMMARY.test(output.slice(-COMPARED_CHARS));
 }
 
 function noteEdits(progress: WorkProgress, { effects }: Classification, at: number, cwd = '/'): void {
@@ -106,5 +114,5 @@ function noteAttempt(
 function stableParts({ output, exitCode }: EventOf<'result'>, earlierBytes: number): string {
   const ends =
     output.length > 2 * COMPARED_CHARS ? output.slice(0, COMPARED_CHARS) + output.slice(-COMPARED_CHARS) : output;
-  return `${exitCode} ${earlierBytes} ${ends.replace(VOLATILE, '')}`;
+  return `${exitCode} ${earlierBytes} ${stripVTControlCharacters(ends).replace(VOLATILE, '')}`;
 }

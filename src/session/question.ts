@@ -9,7 +9,7 @@ const LIST_ITEM = /^\s*([-*•]|\(?(\d{1,2}|[a-zA-Z])[.)])\s+/;
 const SENTENCE_BREAK = /(?<=[.!?][)"”']?)(?<!\b(?:e\.g|i\.e|vs|etc)\.)\s+|(?<=[。！？])/;
 const QUESTION_END = /[?？؟]\)?$/;
 /** With more text after it, a question may be rhetorical ("Why? Because…"), so it must be put to the reader. */
-const ADDRESSES_USER = /\b(you|your|(should|shall|can|may) (I|we)|want me|which)\b/i;
+const ADDRESSES_USER = /\b(you|your|(should|shall|can|may) (I|we)|want me|which|or|proceed|go ahead)\b/i;
 /** These end a reply politely, and no work waits on the answer. */
 const PLEASANTRY =
   /\b(anything|something|what) else\b.*\b(help|assist|like|need|want|do)\b|^anything else\W*$|\b(how|what) (else )?(can|may) I (help|assist|do for)\b|\bany (other |more |further )?questions\b|what do you need help with|on your mind/i;
@@ -42,5 +42,5 @@ function proseOf(markdown: string): string {
   return markdown
     .replace(/^\s{0,8}(```|~~~)[^]*?(^\s{0,8}\1.*$|(?![^]))/gm, '…')
     .replace(/^ {0,8}[>#|].*$/gm, '…')
-    .replace(/\*{1,2}|__/g, '');
+    .replace(/\*{1,2}|__|(?<=\s|^)_(?=[^_\n]{1,300}\?_)|(?<=\?)_|(?<=\?) ?[([]y(es)?\/no?[)\]]/gi, '');
 }

@@ -96,6 +96,8 @@ export interface WorkProgress {
   calls: number;
   /** The latest run of tests or of a build. `turn` is the number of the turn that made it. */
   lastCheck?: { command: string; passed: boolean; at?: number; turn: number };
+  /** The number of the turn in which the person last said something. Some agents' turns end and start again unprompted. */
+  promptedTurn?: number;
   /** The files changed most recently, by edit tools or by commands, the latest last. */
   edits: { path: string; at: number }[];
   /** The question with which the latest reply ends, until anything else is said or done. */

@@ -119,6 +119,20 @@ describe('looping', () => {
       ],
       false,
     ],
+    [
+      'polling with the wait in a call of its own',
+      times(9, () => [...passes('sleep 30'), ...passes('cat log', 'a')]),
+      false,
+    ],
+    ['a test that waits for its server first', times(5, () => fails('sleep 1 && npm test', 'no')), true],
+    ...[
+      (at) => `thread 'sum' (${9 ** at}) panicked at src/lib.rs:4:9`,
+      (at) => `Time: 00:00.0${at}, Memory: ${at}.00 MB`,
+      (at) => `No such file: /tmp/pytest-of-me/pytest-${at}/test_a0/x`,
+      (at) => `Finished in 0.${at}s, ${at}1.5 runs/s`,
+      (at) => `order 0000000${at}-1111-4111-8111-111111111111 is unpaid`,
+      (at) => `1 failed \x1b[2m${at}ms\x1b[22m`,
+    ].map((output) => [`runs that say ${JSON.stringify(output(1))}`, times(6, flip(output)), true]),
     ['polling', times(9, () => fails('sleep 30; gh pr checks', 'pending')), false],
   ])('%s', ([, before, isLoop]) => expect(kindsOf(working(before))).toEqual(isLoop ? ['looping'] : []));
 
@@ -174,8 +188,17 @@ describe('overlap', () => {
     ['a read', editor('second', shell('cat src/auth.js'), 1)],
   ])('is not %s', ([, second]) => expect(kindsOf(first, second)).toEqual([]));
 
-  test('is not a temporary file, nor a formatter run by both', () => {
-    for (const action of [edit('/tmp/notes.md'), shell('npm run format')])
+  test("is an edit that a failing test follows, and one in a worktree inside the agent's home", () => {
+    const before = fails("sed -i 's/a/b/' src/auth.js && npm test", '1 failed');
+    expect(kindsOf(first, editor('second', undefined, 1, { before }))).toEqual(['overlap']);
+    const inHome = (id, path, cwd?) => editor(id, edit(path), 1, { cwd });
+    const [cwd, notes] = ['/home/me/.codex/worktrees/a/shop', '/home/me/.codex/notes.md'];
+    expect(kindsOf(inHome('a', 'a.js', cwd), inHome('b', 'a.js', cwd))).toEqual(['overlap']);
+    expect(kindsOf(inHome('a', notes), inHome('b', notes))).toEqual([]);
+  });
+
+  test('is not a temporary file, nor a formatter run or a build cleared by both', () => {
+    for (const action of [edit('/tmp/notes.md'), shell('npm run format'), shell('rm -rf dist')])
       expect(kindsOf(editor('a', action, 1), editor('b', action, 1))).toEqual([]);
   });
 
@@ -202,6 +225,18 @@ describe('failing', () => {
     ['a failed run', fails('npm test', ''), true],
     ['a failed run, then other work', [...fails('pytest -q', ''), ...passes('git status')], true],
     ['a failure that a pipe hides', passes('cargo test 2>&1 | tail', 'test result: FAILED. 1 passed'), true],
+    ['a coloured failure behind a pipe', passes('npx jest | tail', 'Tests: \x1b[31m1 failed\x1b[39m, 2 total'), true],
+    ['a compiler behind a pipe', passes('go build ./... 2>&1 | head', 'a.go:4:2: undefined: x'), true],
+    ['an error in collection', passes('pytest | tail', '== 1 error in 0.1s =='), true],
+    ['a run over two lines', fails('pytest \\\n  tests/', ''), true],
+    ['a failure that stops a chain', fails('npm test && git push', 'AssertionError'), true],
+    ['a pass, then a push that fails', fails('npm test && git push', '12 passed\nrejected'), false],
+    ['a pass that names a failure', passes('npm test | tail', '✓ locks after 3 failed logins\n1 passed'), false],
+    [
+      'a failure, then a remark that seemed to end the turn',
+      [...fails('npm test', ''), { kind: 'turn', phase: 'completed' }, ...passes('git status')],
+      true,
+    ],
     ['a pass behind a pipe', passes('npm test | tail', '12 passed, 0 failed'), false],
     ['a pass, then a search that finds nothing', fails('npm test | grep FAIL', ''), false],
     ['a failure that was mended', [...fails('npm test', ''), ...passes('npm test')], false],
@@ -254,6 +289,9 @@ describe('question', () => {
     ['**Which do you prefer?**\r\n\r\n1. Postgres\r\n2. SQLite\r\n', 'Which do you prefer?'],
     ['Want me to open the PR? Just say so.', 'Want me to open the PR?'],
     ['Shall I pin it, e.g. to `v1.2`? 🙂', 'Shall I pin it, e.g. to `v1.2`?'],
+    ['Postgres or SQLite?\n\n1. Postgres\n2. SQLite', 'Postgres or SQLite?'],
+    ['This drops the table. Drop it? (y/n)', 'Drop it?'],
+    ['Done.\n\n_Ship it?_', 'Ship it?'],
     ['できました。続けますか？', '続けますか？'],
     [`${'A long report. '.repeat(2000)}Go on?`, 'Go on?'],
     ['Why did it fail? The cache was stale.', undefined],
