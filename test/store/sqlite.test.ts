@@ -6,13 +6,18 @@ import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { watchFleet } from '../../src/fleet/open.ts';
 import { localSource } from '../../src/machine/source/local.ts';
 import { MemorySource } from '../../src/machine/source/memory.ts';
+import { sshTransport } from '../../src/machine/transports/ssh.ts';
+import { toRows } from '../../src/session/row.ts';
 import { Database } from '../../src/store/sqlite/database.ts';
 import { Unreadable } from '../../src/store/store.ts';
-import { temporaryFolder } from '../machine/source/machines.ts';
+import { disk, PATIENTLY, sourceFor, temporaryFolder } from '../machine/source/machines.ts';
+import { optionsFor } from '../support/fleet.ts';
+import { openCodeSession, SCHEMA } from '../support/opencode.mjs';
 import { databaseOf } from '../support/sqlite.ts';
-import { lacks } from '../support/sshd.mjs';
+import { lacks, shellHost } from '../support/sshd.mjs';
 
 const ACCOUNTS = 300;
 const READS = Number(process.env.STRESS_READS ?? 150);
@@ -98,12 +103,14 @@ describe.skipIf(lacks('sqlite3'))('a live database', () => {
   );
 
   // A race is seldom lost by chance, so here the writer acts between the reader's calls, at every point in turn.
-  test.for(['WAL', 'DELETE'])(
-    'in %s mode, gives no wrong read wherever a write falls',
+  test.for([['WAL', 'directly'], ['DELETE', 'directly'], ['WAL', 'through a shell']])(
+    'in %s mode, read %s, gives no wrong read wherever a write falls',
     { timeout: 120_000 },
-    async (mode) => {
+    async ([mode, way]) => {
       const path = newBank(`PRAGMA journal_mode = ${mode};`);
-      const [writer, source] = [openWriter(path), localSource({})];
+      const writer = openWriter(path);
+      const source = way === 'directly' ? localSource({}) : sourceFor(shellHost({ home: '/' }));
+      await source.connect();
       let commits = 0;
       const transfers = (count) => Array.from({ length: count }, () => transfer(++commits)).join('');
       for (const upheaval of upheavals(path).filter((_, at) => mode === 'WAL' || at > 3))
@@ -147,6 +154,28 @@ describe.skipIf(lacks('sqlite3'))('a live database', () => {
       expect(await commitsWith({ '-wal': log.subarray(0, -9) })).toEqual({ commits: 30, isWhole: true });
     },
   );
+
+  test("on a remote host, an agent's session is listed and followed through a restart of the log", async () => {
+    const home = temporaryFolder();
+    disk.makeFolder(`${home}/.local/share/opencode`);
+    const writer = openWriter(`${home}/.local/share/opencode/opencode.db`);
+    const session = openCodeSession('ses_a');
+    const turn = (number) => session.prompt(`Question ${number}`) + session.step({ text: `Answer ${number}` }).join('');
+    await writer.run(`PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; ${SCHEMA} ${session.create} ${turn(1)} ${turn(2)}`);
+    const host = shellHost({ home });
+    const hosts = [{ name: 'devbox', source: sourceFor(host), transport: sshTransport('devbox') }];
+    const fleet = watchFleet(optionsFor(undefined, { hosts }));
+    onTestFinished(() => fleet.close());
+    const shows = (turns) =>
+      expect
+        .poll(() => toRows(fleet.state().sessions), PATIENTLY)
+        .toMatchObject([{ last_agent: `Answer ${turns}`, tokens: { input: turns * 1200 } }]);
+    await shows(2);
+    await writer.run(turn(3));
+    await shows(3);
+    await writer.run(`PRAGMA wal_checkpoint(RESTART); ${turn(4)}`);
+    await shows(4);
+  }, 120_000);
 
   test('is left as it was found', async () => {
     const path = newBank('PRAGMA journal_mode = WAL;');
