@@ -99,6 +99,8 @@ export class DemoMachine extends MemorySource {
       for (const session of subagents) this.#writeFiles(demo.render(session), session.at);
       const traces = demo.render(main);
       this.#writeFiles(traces, main.at);
+      const gitLink = `gitdir: ../${story.project}/.git/worktrees/${story.worktree}\n`;
+      if (story.worktree) this.#writeFiles({ files: { [`${main.cwd}/.git`]: gitLink } }, main.at);
       if (main.activity !== 'exited') addAgent(live, adapter.vendor, story.project, main, traces);
     }
     await simulate(this, { now, ...live });

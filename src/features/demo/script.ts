@@ -6,6 +6,8 @@ export interface Story {
   /** Runs on the pretend remote host. */
   remote?: boolean;
   project: string;
+  /** Works in a linked worktree of this name. */
+  worktree?: string;
   branch?: string;
   title?: string;
   /** Its agent has quit. */

@@ -22,7 +22,7 @@ export function sessionsSoFar(story: Story, placement: StoryPlacement): [DemoSes
   const startedAt = start + Math.floor((story.script[0]?.second ?? 0) - 3) * 1000;
   const shared = {
     home,
-    cwd: `${userHome}/src/${story.project}`,
+    cwd: `${userHome}/src/${story.project}${story.worktree ? `-${story.worktree}` : ''}`,
     branch: story.branch ?? 'main',
     process: { pid, startedAt, startTicks: String(startedAt / 10) },
   };

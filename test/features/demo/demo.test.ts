@@ -77,6 +77,13 @@ test('it opens on every state and every kind of request', async () => {
   expect(billing.hotspots[0]).toMatchObject({ path: '/home/demo/src/billing-api/src/webhooks/retry.ts', reads: 7 });
 });
 
+test('it opens on the concerns that its stories mean to show, and names sessions by their worktrees', async () => {
+  const states = await statesAt(0);
+  const concerns = states.flatMap(({ project, concerns }) => concerns.map(({ kind }) => `${project} ${kind}`));
+  expect(concerns.sort()).toEqual(['invoices crashed', 'parser failing', 'search looping']);
+  expect(states.flatMap(({ checkout }) => checkout?.worktree ?? []).sort()).toEqual(['shop-coupons', 'shop-release']);
+});
+
 test('an approved command is active, and then its turn ends', async () => {
   expect(standings(await statesAt(55))['billing-api']).toBe('active');
   expect(standings(await statesAt(80))).toMatchObject({

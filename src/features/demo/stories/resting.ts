@@ -1,4 +1,4 @@
-import { during, edit, HOUR, MINUTE, plan, prompt, read, reply, run, type Story } from '../script.ts';
+import { call, during, edit, HOUR, MINUTE, plan, prompt, read, reply, run, type Story } from '../script.ts';
 
 export const mobile: Story = {
   project: 'mobile',
@@ -74,9 +74,10 @@ export const parser: Story = {
   script: during(
     -3 * HOUR,
     -170 * MINUTE,
-    prompt('why is the lexer slow on long strings?'),
+    prompt('speed up the lexer on long strings'),
     read('src/lexer.rs', 1, 140),
-    reply('It copies the rest of the input at every escape.'),
+    run('cargo test | tail -1', 'test result: FAILED. 41 passed; 2 failed\n'),
+    reply('All tests pass.'),
   ),
 };
 
@@ -95,11 +96,11 @@ export const invoices: Story = {
   project: 'invoices',
   exited: true,
   script: during(
-    -6 * HOUR,
-    -350 * MINUTE,
-    prompt('explain how credit notes are numbered'),
+    -20 * MINUTE,
+    -12 * MINUTE,
+    prompt('renumber the credit notes'),
     read('invoices/numbering.py', 1, 60),
-    reply('They share one sequence with invoices, for each year.'),
+    call({ type: 'run', command: 'python renumber.py' }),
   ),
 };
 

@@ -50,7 +50,8 @@ export const billing: Story = {
       run('pnpm test webhooks', `FAIL charges once: expected 1 charge, got 2\n${passes(63)}`, 1),
       billingPlan(1),
       read('prisma/billing.prisma', 1, 140),
-      times(2, () => read('src/webhooks/retry.ts', 121, 260)),
+      read('src/webhooks/retry.ts', 121, 260),
+      read('src/webhooks/retry.ts', 101, 240),
       edit(
         'src/webhooks/retry.ts',
         '  await charge(event);',
@@ -88,6 +89,7 @@ const forcePush: DemoTool = {
 
 export const release: Story = {
   project: 'shop',
+  worktree: 'release',
   branch: 'release',
   title: 'release',
   script: [
@@ -114,6 +116,7 @@ export const release: Story = {
 
 export const coupons: Story = {
   project: 'shop',
+  worktree: 'coupons',
   branch: 'coupons',
   title: 'coupons',
   script: during(
