@@ -15,7 +15,7 @@ import { contentOf } from '../support/sqlite.ts';
 
 const SNAPSHOTS = join(import.meta.dirname, '../../fixtures/snapshots');
 const SCENARIOS = join(import.meta.dirname, '../live/scenarios');
-const STORIES = join(import.meta.dirname, '../live/stories.mjs');
+const STORIES = ['stories', 'concerns'].map((name) => join(import.meta.dirname, `../live/${name}.mjs`));
 const HOME = '/home/dev';
 const PATIENTLY = { timeout: 60_000, interval: 20 };
 
@@ -237,7 +237,9 @@ describe.for(adapters)('$vendor', async (adapter) => {
   );
 
   test("gives as the user's words only what a scenario typed", async () => {
-    const typed = [readFileSync(STORIES, 'utf8'), ...textsIn(SCENARIOS, adapter.vendor)].join('\n');
+    const typed = [...STORIES.map((path) => readFileSync(path, 'utf8')), ...textsIn(SCENARIOS, adapter.vendor)].join(
+      '\n',
+    );
     const events = (await Promise.all(transcripts.map((transcript) => eventsOf(transcript)))).flat();
     const prompts = events.filter(({ kind }) => kind === 'prompt').map(({ text }) => text);
     expect(prompts.length).toBeGreaterThan(5);
