@@ -103,37 +103,35 @@ describe.skipIf(lacks('sqlite3'))('a live database', () => {
   );
 
   // A race is seldom lost by chance, so here the writer acts between the reader's calls, at every point in turn.
-  test.for([['WAL', 'directly'], ['DELETE', 'directly'], ['WAL', 'through a shell']])(
-    'in %s mode, read %s, gives no wrong read wherever a write falls',
-    { timeout: 120_000 },
-    async ([mode, way]) => {
-      const path = newBank(`PRAGMA journal_mode = ${mode};`);
-      const writer = openWriter(path);
-      const source = way === 'directly' ? localSource({}) : sourceFor(shellHost({ home: '/' }));
-      await source.connect();
-      let commits = 0;
-      const transfers = (count) => Array.from({ length: count }, () => transfer(++commits)).join('');
-      for (const upheaval of upheavals(path).filter((_, at) => mode === 'WAL' || at > 3))
-        for (let point = 1; point <= 9; point++) {
-          await writer.run(
-            `PRAGMA synchronous = OFF; PRAGMA wal_checkpoint(RESTART); ${transfers(point % 2 ? 2 : 15)}`,
-          );
-          const least = commits;
-          let calls = 0;
-          const read = async (ranges) => {
-            if (++calls === point) await writer.run(`${transfers(5)}${upheaval}\n${transfers(3)}`);
-            return source.read(ranges);
-          };
-          const found = await new Database({ read, stat: (paths) => source.stat(paths) }, path).read(audit);
-          expect({ upheaval, point, isWhole: found.isWhole, isFresh: found.commits >= least }).toEqual({
-            upheaval,
-            point,
-            isWhole: true,
-            isFresh: true,
-          });
-        }
-    },
-  );
+  test.for([
+    ['WAL', 'directly'],
+    ['DELETE', 'directly'],
+    ['WAL', 'through a shell'],
+  ])('in %s mode, read %s, gives no wrong read wherever a write falls', { timeout: 120_000 }, async ([mode, way]) => {
+    const path = newBank(`PRAGMA journal_mode = ${mode};`);
+    const writer = openWriter(path);
+    const source = way === 'directly' ? localSource({}) : sourceFor(shellHost({ home: '/' }));
+    await source.connect();
+    let commits = 0;
+    const transfers = (count) => Array.from({ length: count }, () => transfer(++commits)).join('');
+    for (const upheaval of upheavals(path).filter((_, at) => mode === 'WAL' || at > 3))
+      for (let point = 1; point <= 9; point++) {
+        await writer.run(`PRAGMA synchronous = OFF; PRAGMA wal_checkpoint(RESTART); ${transfers(point % 2 ? 2 : 15)}`);
+        const least = commits;
+        let calls = 0;
+        const read = async (ranges) => {
+          if (++calls === point) await writer.run(`${transfers(5)}${upheaval}\n${transfers(3)}`);
+          return source.read(ranges);
+        };
+        const found = await new Database({ read, stat: (paths) => source.stat(paths) }, path).read(audit);
+        expect({ upheaval, point, isWhole: found.isWhole, isFresh: found.commits >= least }).toEqual({
+          upheaval,
+          point,
+          isWhole: true,
+          isFresh: true,
+        });
+      }
+  });
 
   test.for([512, 4096, 65_536])(
     'with pages of %d bytes, a log is read with no index, a stale one, or a torn end',
@@ -161,7 +159,9 @@ describe.skipIf(lacks('sqlite3'))('a live database', () => {
     const writer = openWriter(`${home}/.local/share/opencode/opencode.db`);
     const session = openCodeSession('ses_a');
     const turn = (number) => session.prompt(`Question ${number}`) + session.step({ text: `Answer ${number}` }).join('');
-    await writer.run(`PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; ${SCHEMA} ${session.create} ${turn(1)} ${turn(2)}`);
+    await writer.run(
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; ${SCHEMA} ${session.create} ${turn(1)} ${turn(2)}`,
+    );
     const host = shellHost({ home });
     const hosts = [{ name: 'devbox', source: sourceFor(host), transport: sshTransport('devbox') }];
     const fleet = watchFleet(optionsFor(undefined, { hosts }));
