@@ -13,7 +13,7 @@ const FILE_NAME = /\.\w+$/;
 /** Has the scanner read a part of what a walk would find. The walk must follow. */
 export async function takeFirstLook(scanner: HostScanner, source: Source): Promise<void> {
   const homes = scanner.homes.flatMap((home) => {
-    const root = `${home.path}/${home.adapter.folders[0]}`;
+    const [root = home.path] = home.roots;
     return FILE_NAME.test(root) ? [] : { home, root, listings: filesByFolder(source, root), paths: [] as string[] };
   });
 

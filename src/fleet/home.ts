@@ -5,7 +5,7 @@ import { type FileChange, isBelow } from '../machine/source/file-list.ts';
 import { findCopies } from '../session/transcript/copies.ts';
 import type { ReadContext } from '../session/transcript/events.ts';
 import { openHome } from '../session/transcript/folded.ts';
-import type { HomeLayout } from '../store/moved.ts';
+import { pathInHome } from '../store/moved.ts';
 import type { SessionStore, StoreContext, Transcript } from '../store/store.ts';
 import { oneLine } from '../text/clean.ts';
 import { Follower, type FollowOptions } from './follower.ts';
@@ -29,7 +29,8 @@ export interface SessionFilter {
 export class AgentHome {
   readonly adapter: Adapter;
   readonly path: string;
-  readonly layout: HomeLayout;
+  /** Where the adapter's `folders` lie. */
+  readonly roots: readonly string[];
   readonly store: SessionStore;
   readonly context: ReadContext;
   readonly observer: HomeObserver;
@@ -51,7 +52,7 @@ export class AgentHome {
   constructor(adapter: Adapter, storeContext: StoreContext, options: FollowOptions) {
     this.adapter = adapter;
     this.path = storeContext.home;
-    this.layout = storeContext;
+    this.roots = adapter.folders.map((folder) => pathInHome(storeContext, folder));
     this.context = openHome(adapter, storeContext);
     this.store = this.context.store;
     this.#options = options;

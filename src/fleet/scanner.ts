@@ -12,7 +12,6 @@ import { Cache } from '../store/cache.ts';
 import { checkedBytes } from '../store/checksum.ts';
 import { SideFileCache } from '../store/side-files.ts';
 import type { HostCache } from '../store/store.ts';
-import { nameInHome, pathInHome } from '../store/moved.ts';
 import { withoutDuplicates } from './duplicates.ts';
 import { ConcernTracker } from './concerns.ts';
 import type { Follower } from './follower.ts';
@@ -107,7 +106,7 @@ export class HostScanner {
       const home = this.#openHome(spec);
       this.homes.push(home);
       this.#builders.push(new SessionStateBuilder(this.#host.name, home));
-      for (const folder of spec.adapter.folders) this.files.roots.set(pathInHome(home.layout, folder), false);
+      for (const root of home.roots) this.files.roots.set(root, false);
     }
     return fresh.length > 0;
   }
@@ -213,7 +212,7 @@ export class HostScanner {
     }
     const homes = this.homes.map((home, at): HomeState => {
       const { adapter, path, store } = home;
-      const [folder, transcripts] = [pathInHome(home.layout, adapter.folders[0] ?? ''), store.transcripts.size];
+      const [folder, transcripts] = [home.roots[0] ?? path, store.transcripts.size];
       const exists = this.files.roots.get(folder) === true;
       const older = transcripts - (this.#built.shownCounts[at] ?? 0);
       const warning = home.warning(this.files.list.unreadable);
@@ -242,7 +241,7 @@ export class HostScanner {
   async #updateStore(home: AgentHome): Promise<void> {
     if (!(await home.updateStore())) return;
     // A transcript that is archived or compressed is seen to go before it is seen to arrive.
-    await this.files.walk(home.adapter.folders.map((folder) => `${home.path}/${folder}`));
+    await this.files.walk(home.roots);
     await home.updateStore();
   }
 
@@ -251,7 +250,8 @@ export class HostScanner {
     this.#hasHookNews ||= isHooks;
     for (const home of this.homes) {
       if (isHooks) for (const { path } of changes) home.observer.noteFile(path);
-      else if (isBelow(home.path, root)) for (const change of changes) home.noteFile(change);
+      else if (isBelow(home.path, root) || home.roots.includes(root))
+        for (const change of changes) home.noteFile(change);
     }
   }
 
