@@ -26,7 +26,11 @@ export function readResponse(response: Json, state: ToolState): SessionEvent[] {
   const { content = value, isError, structuredContent } = asObject(value);
   const output = asText(error) ?? textOf(content);
   const exitCode = asNumber(asObject(structuredContent).exit_code);
-  const outcome = REFUSAL.test(output) ? 'declined' : status === 'error' || isError === true ? 'failed' : 'ok';
+  const outcome = REFUSAL.test(output)
+    ? 'declined'
+    : status === 'error' || isError === true || exitCode
+      ? 'failed'
+      : 'ok';
   const todos = state.nextPlan?.id === id && outcome === 'ok' ? state.nextPlan.todos : undefined;
   if (state.nextPlan?.id === id) state.nextPlan = undefined;
   return [{ kind: 'result', id, outcome, exitCode, output }, ...(todos ? [{ kind: 'plan', todos } as const] : [])];
