@@ -10,11 +10,12 @@ const PROGRAMS =
   readlink rm seq sleep stat tail touch tr true uname wc`.split(/\s+/);
 const DATA = ['/etc/passwd', '/etc/group', '/lib/terminfo', '/usr/lib/locale/C.utf8'];
 
-/** Its first argument is the image's folder. It copies in the rest, with the libraries that they load. */
+/** Its first argument is the image's folder. It copies in the rest, with the libraries that they, Node and the agents load. */
 const COPY = `root=$1; shift
 mkdir -p "$root/usr/bin" "$root/tmp"; chmod 1777 "$root/tmp"; ln -s usr/bin "$root/bin"
 cp -L "$@" "$root/usr/bin"
-cp -RL --parents $(ldd "$@" ${process.execPath} | grep -o '[[:space:]]/[^ ]*' | sort -u) ${DATA.join(' ')} "$root"`;
+cp -RL --parents $(ldd "$@" ${process.execPath} | grep -o '[[:space:]]/[^ ]*' | sort -u) ${DATA.join(' ')} "$root"
+for name in rt dl pthread util; do cp -L --parents /lib/*/lib$name.so.* "$root"; done`;
 
 /** `env` puts that podman first on the PATH. It needs root. */
 export function podmanIn(folder) {
