@@ -94,15 +94,37 @@ export async function* readRecords(
     const batch: StoredRecord[] = [];
     for (const line of splitter.push(chunk)) {
       const parsed = parseLine(line, skips);
-      if (parsed) batch.push(parsed);
+      if (parsed?.damage) for (const part of parseJoined(line, skips)) batch.push(part);
+      else if (parsed) batch.push(parsed);
     }
     yield batch;
   }
-  const rest = splitter.rest();
-  const last = rest && closesObject(rest.bytes) ? parseLine(rest) : undefined;
-  if (!last?.record || last.damage) return;
-  splitter.acceptRest();
-  yield [last];
+  for (let rest = splitter.rest(); rest; rest = splitter.rest()) {
+    const bytes = leadingRecord(rest.bytes) ?? rest.bytes;
+    const last = closesObject(bytes) ? parseLine({ offset: rest.offset, bytes }) : undefined;
+    if (!last?.record || last.damage) return;
+    splitter.acceptRest(bytes.length);
+    yield [last];
+  }
+}
+
+/** In a file that was saved with no final LF, the agent's next record follows the last one on its line. Both are whole. */
+function* parseJoined({ offset, bytes }: RawLine, skips?: Skips): Generator<StoredRecord> {
+  do {
+    const part = bytes && (leadingRecord(bytes) ?? bytes);
+    const parsed = parseLine({ offset, bytes: part }, skips);
+    if (parsed) yield parsed;
+    offset += part?.length ?? 0;
+    bytes = bytes?.subarray(part?.length);
+  } while (bytes?.length);
+}
+
+/** The whole record with which these bytes begin, if another begins straight after it. */
+function leadingRecord(bytes: Buffer): Buffer | undefined {
+  let end = 0;
+  for (let tries = 0; tries < MAX_SALVAGE_TRIES && (end = bytes.indexOf('}{"', end) + 1) > 0; tries++)
+    if (isObject(parseJson(bytes.toString('utf8', 0, end)))) return bytes.subarray(0, end);
+  return undefined;
 }
 
 /** `undefined` for a line that is blank or cannot matter. */

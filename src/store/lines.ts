@@ -51,14 +51,18 @@ export class LineSplitter {
   /** The last line, which has no LF yet. */
   rest(): Required<RawLine> | undefined {
     if (this.#pendingLength === 0) return undefined;
-    const bytes = Buffer.concat(this.#pending);
+    const bytes = this.#pending.length === 1 ? this.#pending[0]! : Buffer.concat(this.#pending);
     this.#pending = [bytes];
     return { offset: this.#cursor.offset, bytes };
   }
 
-  /** Moves past the last line, once it has proved whole. */
-  acceptRest(): void {
-    this.#noteLastBytes(this.#take(Buffer.alloc(0)));
+  /** Moves past so many bytes of the last line, once they have proved to be a whole record. */
+  acceptRest(length: number): void {
+    const bytes = this.rest()?.bytes ?? Buffer.alloc(0);
+    this.#noteLastBytes(bytes.subarray(0, length));
+    this.#cursor.offset += length;
+    this.#pendingLength -= length;
+    this.#pending = this.#pendingLength > 0 ? [bytes.subarray(length)] : [];
   }
 
   #hold(piece: Buffer, lines: RawLine[]): void {
