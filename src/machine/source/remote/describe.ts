@@ -15,7 +15,7 @@ const ENVIRONMENT = `env | while IFS== read -r fw_name fw_rest; do
   [ "$fw_is_set" ] && printf '%s=%s\\000' "$fw_name" "$fw_value"
 done`;
 
-/** Learns about the machine in one round trip. */
+/** Learns about the machine in one round trip, or two if its clock is off. */
 export async function describeMachine(link: Link, now: () => number): Promise<Machine> {
   const text = async (script: string): Promise<string> =>
     (await link.request(`fw_out=$(${script})`)).body.toString().trim();
@@ -29,7 +29,7 @@ export async function describeMachine(link: Link, now: () => number): Promise<Ma
     text('uname -s'),
     text('id -u'),
     text('cd && pwd'),
-    text('date +%s.%N').then((date) => skew(date, now())),
+    measureClockOffset(async () => parseDate(await text('date +%s.%N')), now),
   ]);
 
   const env = parseEnvironment(environment);
@@ -42,9 +42,16 @@ function parseEnvironment(text: string): Machine['env'] {
   return Object.fromEntries(variables.map((variable) => variable.split(/=(.*)/s, 2) as [string, string]));
 }
 
-function skew(date: string, now: number): number {
-  // Where `%N` is unknown, the middle of the second is the best guess.
-  const seconds = /^\d+\.\d{9}$/.test(date) ? Number(date) : Number.parseInt(date) + 0.5;
-  const offset = seconds * 1000 - now;
+/** A reply that comes late looks like a slow clock. So an offset is measured again, and only what no delay explains counts. */
+async function measureClockOffset(timeThere: () => Promise<number>, now: () => number): Promise<number> {
+  if (Math.abs((await timeThere()) - now()) < MIN_CLOCK_OFFSET_MS) return 0;
+  const askedAt = now();
+  const there = await timeThere();
+  const offset = there - Math.min(Math.max(there, askedAt), now());
   return Math.abs(offset) >= MIN_CLOCK_OFFSET_MS ? Math.round(offset / 1000) * 1000 : 0;
+}
+
+function parseDate(date: string): number {
+  // Where `%N` is unknown, the middle of the second is the best guess.
+  return 1000 * (/^\d+\.\d{9}$/.test(date) ? Number(date) : Number.parseInt(date) + 0.5);
 }

@@ -51,6 +51,16 @@ describe('connecting', () => {
     expect(await source.connect()).toMatchObject({ clockOffset });
   });
 
+  test('does not take a late reply for a slow clock', async () => {
+    const tools = temporaryFolder();
+    // Each answer is true when given, and our clock moves on by a minute before it arrives.
+    disk.write(`${tools}/time`, '1000000000');
+    writeScript(`${tools}/date`, `t=$(cat ${tools}/time); echo $t.000000000; echo $((t + 60)) > ${tools}/time`);
+    const now = () => 1000 * Number(readFileSync(`${tools}/time`, 'utf8'));
+    const source = sourceFor(shellHost({ home: '/', login: `PATH=${tools}:$PATH` }), now);
+    expect(await source.connect()).toMatchObject({ clockOffset: 0 });
+  });
+
   test('takes a relative path for nothing, never for an option', async () => {
     const source = sourceFor(shellHost({ home: '/' }));
     await source.connect();
