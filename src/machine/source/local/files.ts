@@ -154,19 +154,6 @@ function readAtOnce({ path, offset, length }: ByteRange): Buffer | Error {
   }
 }
 
-/** What follows `offset`, a character a byte; `undefined` if that is long, or the path is no plain file. */
-export function peekAfter(path: string, offset: number): string | undefined {
-  return orUndefined(() => {
-    const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY | constants.O_NOFOLLOW);
-    try {
-      const count = readSync(file, scratch, 0, scratch.length, offset);
-      return count < scratch.length ? scratch.toString('latin1', 0, count) : undefined;
-    } finally {
-      closeSync(file);
-    }
-  });
-}
-
 /** The files in `/proc` claim to be empty, and only reading them tells their size. */
 function readUnsized(file: number, offset: number, length: number): Buffer {
   const parts: Buffer[] = [];

@@ -7,7 +7,7 @@ import { everyPoll } from '../poll-timer.ts';
 import type { Watch } from '../source.ts';
 import type { Disk, FolderInfo } from '../walk.ts';
 import { WatchedTree, type WatchRequest } from '../watched-tree.ts';
-import { peekAfter } from './files.ts';
+import { DeferredWrites } from './deferred.ts';
 import { pathResolver, stallingMounts } from './mounts.ts';
 
 /** A sweep begins this often, whether or not anything was announced. One over many paths takes longer, and is let finish. */
@@ -39,7 +39,7 @@ export class LocalWatch implements Watch {
   readonly #subscribedInodes = new Map<string, string>();
   readonly #toCheck = new Set<string>();
   readonly #toWalk = new Set<string>();
-  readonly #toCheckAtFlush = new Set<string>();
+  readonly #deferred = new DeferredWrites();
   readonly #sweeps = [
     new Sweep(() => [...this.#tree.folders(), ...this.#tree.links()], MAX_SWEPT_PER_POLL.folders),
     new Sweep(() => this.#request.list.all().map(({ path }) => path), MAX_SWEPT_PER_POLL.files),
@@ -68,9 +68,9 @@ export class LocalWatch implements Watch {
   }
 
   async flush(): Promise<void> {
-    if (this.#toCheckAtFlush.size === 0) return;
-    this.#schedule(this.#toCheck, [...this.#toCheckAtFlush]);
-    this.#toCheckAtFlush.clear();
+    const paths = this.#deferred.release();
+    if (paths.length === 0) return;
+    this.#schedule(this.#toCheck, paths);
     await this.#working;
   }
 
@@ -78,6 +78,7 @@ export class LocalWatch implements Watch {
     this.#phase = 'stopped';
     this.#stopPolling();
     this.#tree.stop();
+    this.#deferred.release();
     this.#unsubscribe(() => true);
   }
 
@@ -119,7 +120,7 @@ export class LocalWatch implements Watch {
 
   #notified(watched: string, event: string, name: string | null): void {
     this.#notificationsSincePoll++;
-    if (event === 'change' && this.#leaveForFlush(`${watched}/${name}`)) return;
+    if (event === 'change' && this.#defer(`${watched}/${name}`)) return;
     // The file has gone, and the next at its path may get the same inode number.
     if (event === 'rename') this.#subscribedInodes.delete(watched);
     const paths = name === null ? [] : [`${watched}/${name}`];
@@ -130,13 +131,10 @@ export class LocalWatch implements Watch {
     this.#schedule(this.#toCheck, paths);
   }
 
-  /** Whether it did. Matching the new bytes costs a small part of what reporting them would. */
-  #leaveForFlush(path: string): boolean {
-    const urgent = this.#request.mayWaitUnless?.(path);
-    const appended = urgent && peekAfter(path, this.#request.list.get(path)?.size ?? 0);
-    if (!urgent || appended === undefined || urgent.test(appended)) return false;
-    this.#toCheckAtFlush.add(path);
-    return true;
+  #defer(path: string): boolean {
+    const { mayWaitUnless, list } = this.#request;
+    const urgent = mayWaitUnless?.(path);
+    return urgent !== undefined && this.#deferred.defer(path, urgent, () => list.get(path)?.size ?? 0);
   }
 
   #firstUnknown(root: string, relative: string): string {
