@@ -146,6 +146,8 @@ function defined<Fields extends object>(fields: Fields | undefined): Partial<Fie
 function hasNewWait(before: Observation, after: Observation): boolean {
   return [...after.sessions].some(([id, { presence }]) => {
     const [was, is] = [before.sessions.get(id)?.presence?.signal, presence?.signal];
+    // One with a time of its own was read from a file.
+    if (is?.at !== undefined && !is.doubtful) return false;
     return is?.activity === 'blocked' && (was?.activity !== 'blocked' || was.callId !== is.callId);
   });
 }
