@@ -81,7 +81,8 @@ export class HostScanner {
     const [{ source }, { adapters, now }] = [this.#host, this.#options];
     this.#machine = machine;
     const paneOptions = adapters.flatMap((adapter) => adapter.paneOptions ?? []);
-    this.inspector = createInspector(source, machine, paneOptions, now);
+    const agentNames = new RegExp(adapters.map(({ vendor }) => vendor).join('|'));
+    this.inspector = createInspector(source, machine, paneOptions, now, agentNames);
     this.#sideFiles = new SideFileCache(
       source,
       machine.readSize,

@@ -211,7 +211,10 @@ export class ScanScheduler {
     }
     const hasNews = scanner.homes.filter((home) => home.retry() || home.observer.isDue).length > 0;
     if (!scanner.checkClock() && !hasNews && !isActive && !processesChanged) return;
-    for (const { observer } of scanner.homes) observer.isDue = true;
+    // A home with no session can only gain one by a new file or a new process.
+    for (const { observer, followers } of scanner.homes)
+      observer.isDue ||=
+        processesChanged || followers.size + observer.latest.sessions.size > 0 || !!observer.latest.unsettled;
     const listed = scanner.homes.reduce((sum, { followers }) => sum + followers.size, 0);
     const load = listed / SESSIONS_PER_EXTRA_POLL.listed + this.#noisySessions().length / SESSIONS_PER_EXTRA_POLL.noisy;
     this.#showsNoisy ||= this.#polls % (1 + Math.min(MAX_EXTRA_POLLS, Math.floor(load))) === 0;

@@ -7,6 +7,9 @@ import { subjectOf } from '../../session/describe.ts';
 import type { Action } from '../../session/events.ts';
 import type { PaneLink } from '../../session/presence.ts';
 import type { OpenCall } from '../../session/session.ts';
+import { withAncestors } from '../../machine/processes/system.ts';
+import type { Pane } from '../../machine/terminals/terminal.ts';
+import { memoised } from '../../text/memo.ts';
 
 /** Patterns, each with what a text that matches it means. The first match counts. */
 export type Patterns<Meaning = string> = readonly (readonly [RegExp, Meaning])[];
@@ -40,14 +43,16 @@ export interface OwnPane {
   text(): Promise<string | undefined>;
 }
 
+// Every agent asks, of the same lists.
+const byPid = memoised((processes: readonly Process[]) => new Map(processes.map((each) => [each.pid, each])));
+const byTty = memoised((panes: readonly Pane[]) => new Map(panes.toReversed().map((each) => [each.tty, each])));
+
 /** An editor or `script` gives the agent a terminal of its own, so the pane may be on an ancestor's terminal. */
 export async function panesOf(process: Process, rules: DialogRules, inspector: Inspector): Promise<AgentPanes> {
-  const processes = (await inspector.processes()) ?? [];
-  const lineage = new Set([process]);
-  for (const child of lineage) lineage.add(processes.find(({ pid }) => pid === child.parentPid) ?? child);
-  const ttys = [...lineage].flatMap(({ tty }) => tty ?? []);
-  const panes = ttys.length > 0 ? await inspector.panes() : [];
-  const [pane] = ttys.flatMap((tty) => panes.filter((each) => each.tty === tty));
+  const lineage = withAncestors(process, byPid((await inspector.processes()) ?? []));
+  const ttys = lineage.flatMap(({ tty }) => tty ?? []);
+  const panes = byTty(ttys.length > 0 ? await inspector.panes() : []);
+  const [pane] = ttys.flatMap((tty) => panes.get(tty) ?? []);
   if (!pane) return { paneOptions: {} };
   const { socket, id, address, windowName, title, tty, options: paneOptions } = pane;
   const own = ownPane({ title, text: () => inspector.paneText(pane) }, rules);

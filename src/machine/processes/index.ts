@@ -9,15 +9,16 @@ import type { ProcessTable, ProcessTableId, RefreshScope } from './system.ts';
 import { AppPaneReader, type PaneView } from '../terminals/app-panes.ts';
 import { tmux } from '../terminals/tmux/index.ts';
 
-/** `now` is our own clock, not the host's. */
+/** `now` is our own clock, not the host's. A process whose command line has none of `agentNames` is taken for no agent. */
 export function createInspector(
   source: Source,
   machine: Machine,
   paneOptions: readonly string[],
   now: () => number = Date.now,
+  agentNames = /(?:)/,
 ): Inspector {
   const system = (machine.platform === 'darwin' ? darwin : linux)(source, machine, () => now() + machine.clockOffset);
-  return new HostInspector(system, tmux(source, machine, system, paneOptions), new AppPaneReader(source));
+  return new HostInspector(system, tmux(source, machine, system, paneOptions), new AppPaneReader(source), agentNames);
 }
 
 interface ProcessSnapshot {
@@ -29,6 +30,7 @@ class HostInspector implements Inspector {
   readonly #system: OperatingSystem;
   readonly #terminal: Terminal;
   readonly #appPanes: AppPaneReader;
+  readonly #agentNames: RegExp;
   readonly #expectingProcesses = new Set<string>();
   /** The processes that an adapter has asked about: agents, and what they run. */
   readonly #watched = new Set<Process>();
@@ -47,8 +49,11 @@ class HostInspector implements Inspector {
   #queue: Promise<unknown> = Promise.resolve();
   /** Answers were kept though processes came or went, as none was an agent's. One may yet turn out to be an agent. */
   #hasUnrelatedChanges = false;
+  /** Such changes never stop on a busy machine, so a look at the pids alone leaves them for the next full one. */
+  #hasUnreportedChanges = false;
 
-  constructor(system: OperatingSystem, terminal: Terminal, appPanes: AppPaneReader) {
+  constructor(system: OperatingSystem, terminal: Terminal, appPanes: AppPaneReader, agentNames: RegExp) {
+    this.#agentNames = agentNames;
     this.#appPanes = appPanes;
     this.#system = system;
     this.#terminal = terminal;
@@ -128,7 +133,7 @@ class HostInspector implements Inspector {
     return this.#enqueue(async () => {
       const before = this.#snapshot;
       this.#snapshot &&= await this.#scan(scope);
-      const { ended, any, relevant } = compare(before?.table, this.#snapshot?.table, this.#watched);
+      const { ended, changed, relevant } = compare(before?.table, this.#snapshot?.table, this.#watched);
       for (const process of ended) {
         this.#watched.delete(process);
         this.#details.forget(process);
@@ -136,8 +141,13 @@ class HostInspector implements Inspector {
       const hasLateAnswers = this.#system.hasLateAnswers?.() ?? false;
       if (hasLateAnswers) this.#details.clear();
       if (relevant || hasLateAnswers || scope === 'all') this.#clearAnswers();
-      else this.#hasUnrelatedChanges ||= any;
-      return this.#appPanes.takeNews() || any || hasLateAnswers;
+      else this.#hasUnrelatedChanges ||= changed.length > 0;
+      const isAny = this.#hasUnreportedChanges || changed.length > 0;
+      const mayBeAgent = ({ argv }: Process): boolean => this.#agentNames.test(argv.join(' '));
+      const reportsAny = scope !== 'pids' || this.#expectingProcesses.size > 0;
+      const isNews = relevant || (reportsAny ? isAny : changed.some(mayBeAgent));
+      this.#hasUnreportedChanges = isAny && !isNews;
+      return this.#appPanes.takeNews() || isNews || hasLateAnswers;
     });
   }
 
@@ -181,8 +191,8 @@ function byPid<Value>(processes: readonly Process[], values: readonly (Value | u
 
 interface ProcessChanges {
   ended: Process[];
-  /** A process other than the inspector's own helpers started or ended. */
-  any: boolean;
+  /** The processes that started or ended, but for the inspector's own helpers. */
+  changed: Process[];
   /** One of those was watched, worked for a watched one, or opened or closed a terminal. */
   relevant: boolean;
 }
@@ -193,8 +203,8 @@ function compare(
   after: ProcessTable | undefined,
   watched: ReadonlySet<Process>,
 ): ProcessChanges {
-  if (before === after) return { ended: [], any: false, relevant: false };
-  if (!before || !after) return { ended: [...(before?.processes.values() ?? [])], any: true, relevant: true };
+  if (before === after) return { ended: [], changed: [], relevant: false };
+  if (!before || !after) return { ended: [...(before?.processes.values() ?? [])], changed: [], relevant: true };
 
   const ended = missingFrom(after, before);
   const changes = [
@@ -206,7 +216,7 @@ function compare(
       opensTerminal(process, table) ||
       withAncestors(process, table.processes).some((relative) => watched.has(relative)),
   );
-  return { ended, any: changes.length > 0, relevant };
+  return { ended, changed: changes.map(({ process }) => process), relevant };
 }
 
 function missingFrom(other: ProcessTable, table: ProcessTable): Process[] {

@@ -31,7 +31,8 @@ export interface Inspector {
   /**
    * Scans the process table again, and resolves to whether it differs. The answers that can change unseen (locks, open
    * files, panes and their text) are forgotten with `'all'`, or when the difference touches a terminal, a process that
-   * was asked about, or one of its descendants. With `'pids'`, a zombie or an `exec` may be left for a later scan.
+   * was asked about, or one of its descendants. With `'pids'`, a zombie, an `exec` or a process that has
+   * nothing to do with an agent may be left for a later scan.
    */
   refresh(scope: RefreshScope): Promise<boolean>;
 }
