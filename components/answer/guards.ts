@@ -3,7 +3,7 @@
 /** Half a second, and the time for which Ink may hold a frame back. */
 const MIN_SHOWN_MS = 535;
 /** A held key repeats, and pasted text arrives, faster than this. So a key waits this long to see whether more follows. */
-const ALONE_MS = 120;
+const ALONE_MS = 100;
 /** The slowest repeat that is still taken for a held key. */
 const REPEAT_MS = 300;
 
