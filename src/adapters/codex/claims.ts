@@ -128,7 +128,8 @@ async function matchTerminals(terminals: Agent[], roots: Thread[], context: Code
   const freeFor = (terminal: Agent): Thread[] => {
     const own = roots.filter(({ agent }) => agent === terminal);
     const possible = own.length > 0 ? own : roots.filter(({ agent }) => roleOf(agent) === 'daemon');
-    return possible.filter((thread) => ![...shown.values()].includes(thread));
+    const taken = new Set(shown.values());
+    return possible.filter((thread) => !taken.has(thread));
   };
   const match = (which: Agent[], choose: (terminal: Agent, free: Thread[]) => Thread | undefined): void => {
     for (const terminal of which) {

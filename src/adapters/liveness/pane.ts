@@ -8,7 +8,6 @@ import type { Action } from '../../session/events.ts';
 import type { PaneLink } from '../../session/presence.ts';
 import type { OpenCall } from '../../session/session.ts';
 import { withAncestors } from '../../machine/processes/system.ts';
-import type { Pane } from '../../machine/terminals/terminal.ts';
 import { memoised } from '../../text/memo.ts';
 
 /** Patterns, each with what a text that matches it means. The first match counts. */
