@@ -17,8 +17,9 @@ export class DeferredWrites {
       const file = this.#files.get(path) ?? { descriptor: openSync(path, PLAIN_FILE), offset: reportedSize() };
       this.#files.set(path, file);
       const count = readSync(file.descriptor, scratch, 0, scratch.length, file.offset);
-      file.offset += Math.max(0, count - OVERLAP_BYTES);
-      return count < scratch.length && !urgent.test(scratch.toString('latin1', 0, count));
+      const mayWait = count < scratch.length && !urgent.test(scratch.toString('latin1', 0, count));
+      file.offset += mayWait ? Math.max(0, count - OVERLAP_BYTES) : count;
+      return mayWait;
     } catch {
       return false;
     }
