@@ -29,13 +29,15 @@ mkdir -p "$1" && [ ! -h "$1" ] && [ -O "$1" ] && chmod 700 "$1" && d=$(cd "$1" &
 for k in . "\${CLAUDE_PROJECT_DIR:-.}"; do k=$(cd "$k" && pwd -P); case $d/ in "\${k%/}"/*) exit 0 ;; esac; done`;
 
 // Neither a Yes in the pane nor Claude Code's death ends a hook, so a watcher does, by sending it an empty line.
+// It looks ever less often, since each `sleep` is a new process below Claude Code, and sets a dashboard looking again.
 const WAIT_FOR_THE_ANSWER = `
 f=$d/$CLAUDE_PID-$w-$$; began=$w
 tidy() { rm -f "$f.json" "$f.new" "$f.taken" "$f.fifo"; }
 trap tidy EXIT; trap 'exit 0' HUP INT TERM
 find "$d" ! -type d -mmin +1500 -delete
 mkfifo "$f.fifo" && exec 3<>"$f.fifo" && printf %s "$p" >"$f.new" && mv "$f.new" "$f.json" || exit 0
-{ while sleep 2; [ -p "$f.fifo" ] && kill -0 $$ "$CLAUDE_PID" && wait_began && [ "$w" = "$began" ]; do :; done
+{ n=2; while sleep $n; [ -p "$f.fifo" ] && kill -0 $$ "$CLAUDE_PID" && wait_began && [ "$w" = "$began" ]; do
+    [ $n -ge 32 ] || n=$((n * 2)); done
   tidy; echo >&3; } >/dev/null &
 read -r a <&3; printf %s "$a"`;
 
