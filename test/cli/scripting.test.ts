@@ -77,7 +77,7 @@ test('--json --follow prints each row, then only those that change, and ends cle
   await expect.poll(() => rows('busy').at(-1), SOON).toMatchObject({ state: 'waiting', needs: 'run make' });
   busy.exit();
   rmSync(busy.transcript);
-  await expect.poll(() => rows('busy').at(-1), SOON).toMatchObject({ state: 'done', needs: null });
+  await expect.poll(() => rows('busy').at(-1), SOON).toMatchObject({ state: 'done', needs: null, request: null });
   follower.child.kill('SIGTERM');
   expect(await follower.ended).toMatchObject({ status: 0, stderr: '' });
   expect(rows('quiet')).toHaveLength(1);

@@ -6,6 +6,9 @@ import { whileWatching } from '../watching.ts';
 const NO_LONGER_LISTED = {
   state: 'done',
   needs: null,
+  request: null,
+  request_id: null,
+  concerns: [],
   certain: true,
   evidence: 'It is no longer listed.',
 } satisfies Partial<Row>;
