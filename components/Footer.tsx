@@ -28,7 +28,7 @@ function LastLine({ screen, width }: { screen: ScreenPlan; width: number }): Rea
   const { message, prompt } = screen.ui;
   const query = queryOf(screen.ui);
   if (message) return <StyledText line={cut([span(` ${message}`, 'strong')], width)} />;
-  if (prompt) return <Prompt {...prompt} isEditing width={width} />;
+  if (prompt) return <Prompt {...prompt} isEditing={prompt.maxLength > 0} width={width} />;
   if (query) return <Prompt label="/" text={query} hints={hintsFor(screen)} width={width} />;
   return <KeyHints hints={hintsFor(screen)} width={width} />;
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TimelineEntry } from '../src/session/session.ts';
 import { withSubagents } from '../src/session/state.ts';
 import { wholeTimeline } from '../src/session/whole-timeline.ts';
+import { isNarrow } from '../src/view/frame.ts';
 import { located } from '../src/view/paths.ts';
 import { findRow, type ListRow } from '../src/view/rows.ts';
 import type { DashboardStore } from './store.ts';
@@ -71,7 +72,10 @@ export async function resume(store: DashboardStore, controls: Controls, folder?:
     return popup ? controls.exit('quit') : store.showMessage('Resumed in a new tmux window.');
 
   const host = store.screen.frame.fleet.hosts.find(({ name }) => name === state.host);
-  const label = `Its folder is gone. Resume in ${located(outcome.repository, host)}?`;
+  const repository = located(outcome.repository, host);
+  const label = isNarrow(store.screen.frame.size)
+    ? `Folder gone. Use ${repository}?`
+    : `Its folder is gone. Resume in ${repository}?`;
   const hints = [
     { key: 'enter', label: 'resume there', short: 'yes' },
     { key: 'esc', label: 'cancel', short: 'no' },

@@ -51,7 +51,7 @@ export function cut(line: Line, width: number): Line {
 /** The end of `text` in at most `width` cells, after an ellipsis if anything was lost. */
 export function endOf(text: string, width: number): Span {
   const whole = span(text.slice(-4 * Math.max(1, width)));
-  if (whole.width <= width) return whole;
+  if (whole.width <= Math.max(0, width)) return whole;
   // A wide character may straddle the cut, so one cell more than needed is dropped.
   return span(`…${whole.text.slice(fitting(whole.text, whole.width - width + 2).length)}`);
 }
