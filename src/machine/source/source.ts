@@ -75,6 +75,8 @@ export interface ByteRange {
   path: string;
   offset: number;
   length: number;
+  /** At least `length` bytes that the source may read into, for a caller that keeps none of them. */
+  into?: Buffer;
 }
 
 /** How long a command may run. */

@@ -73,9 +73,9 @@ test('escaped slashes and ASCII letters hide nothing', async () => {
   ).toEqual(['user']);
 });
 
-test('a word is found across two chunks of a long file', async () => {
+test.each([96, 384])('a word is found across the end of the first %i KiB', async (kibibytes) => {
   const [[path, short]] = Object.entries(claudeFile(A, [{ at, prompt: 'zebrafish' }]));
-  const padding = 96 * 1024 - short.indexOf('zebrafish') - 4;
+  const padding = kibibytes * 1024 - short.indexOf('zebrafish') - 4;
   expect(await roles({ [path]: `${' '.repeat(padding - 1)}\n${short}` }, 'zebrafish')).toEqual(['user']);
 });
 

@@ -82,7 +82,7 @@ export async function digestAll(
     return sortOut([[file, folded]]);
   }
 
-  const concurrency = transportId === undefined ? 1 : REMOTE_CONCURRENCY;
+  const concurrency = filters ? REMOTE_CONCURRENCY : 1;
   try {
     await runInPool(
       { ...control, count: unread.length, bytes, concurrency, digestAt: (at) => digest(unread[at]!), onReport },

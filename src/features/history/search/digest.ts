@@ -2,14 +2,14 @@
 // first: by `grep` on a remote host, and here otherwise.
 import type { OpenTranscript } from '../../../adapters/named-file.ts';
 import type { BytePatterns, FileInfo, HostFilters } from '../../../machine/source/source.ts';
-import { readBytes } from '../../../store/bytes.ts';
 import { collectEvents, type Digester } from '../scan/digest.ts';
 import { MatchCollector, type SearchMatch, type SearchQuery } from './matches.ts';
 import { bytePatterns } from './words.ts';
 
-/** A chunk this small stays in the processor's cache, and its string in V8's young generation. */
-const CHUNK_BYTES = 96 * 1024;
-/** A word can lie across two chunks. This is more than its longest spelling takes. */
+/** A string this small stays in V8's young generation, where it costs next to nothing to free. */
+const TEXT_BYTES = 96 * 1024;
+const READ_BYTES = 4 * TEXT_BYTES;
+/** A word can lie across two strings. This is more than its longest spelling takes. */
 const OVERLAP_BYTES = 2048;
 const TRANSCRIPTS_PER_STEP = 200;
 
@@ -19,10 +19,12 @@ export function searchDigester(query: SearchQuery): Digester<SearchMatch[]> {
   const regExps = sought.map((word) => word.map((pattern) => new RegExp(Buffer.from(pattern).toString('latin1'), 'i')));
   // A word of punctuation alone has no pattern, and might be in any output.
   const canFilter = !query.toolOutput || sought.length === patterns.length;
+  // A host without filters is read one file at a time, so one buffer serves all.
+  const into = Buffer.allocUnsafe(READ_BYTES + OVERLAP_BYTES);
 
   return async (file) => {
     const { source, reader } = file.context;
-    if (!source.filters && !(await mayHoldAll(file, regExps))) return undefined;
+    if (!source.filters && !(await mayHoldAll(file, regExps, into))) return undefined;
     const drop = canFilter ? reader.linesWithoutWords : undefined;
     const filter = drop && { drop, unless: query.toolOutput ? sought.flat() : undefined };
     const digest = await collectEvents(file, new MatchCollector(query), { filter });
@@ -35,20 +37,26 @@ function plainFilesOf({ context, transcript }: OpenTranscript): readonly FileInf
   return context.store.plainFiles?.(transcript);
 }
 
-async function mayHoldAll(file: OpenTranscript, words: readonly RegExp[][]): Promise<boolean> {
+async function mayHoldAll(file: OpenTranscript, words: readonly RegExp[][], into: Buffer): Promise<boolean> {
   const files = plainFilesOf(file);
   let missing = words;
-  for (const plain of missing.length > 0 ? (files ?? []) : []) {
-    let before = '';
-    for await (const chunk of readBytes({ source: file.context.source, readSize: CHUNK_BYTES }, plain)) {
-      const text = chunk.toString('latin1');
-      const seam = before && before.slice(-OVERLAP_BYTES) + text.slice(0, OVERLAP_BYTES);
-      missing = missing.filter((word) => !word.some((pattern) => pattern.test(text) || pattern.test(seam)));
-      if (missing.length === 0) return true;
-      before = text;
+  for (const { path, size } of files ?? [])
+    for (let offset = 0; offset < size && missing.length > 0; offset += READ_BYTES) {
+      const [bytes] = await file.context.source.read([{ path, offset, length: into.length, into }]);
+      // Decoding it meets the same fault, and reports it.
+      if (!Buffer.isBuffer(bytes)) return true;
+      missing = missingFrom(bytes, missing);
     }
-  }
   return !files || missing.length === 0;
+}
+
+function missingFrom(bytes: Buffer, words: readonly RegExp[][]): readonly RegExp[][] {
+  let missing = words;
+  for (let start = 0; start < Math.min(bytes.length, READ_BYTES); start += TEXT_BYTES) {
+    const text = bytes.toString('latin1', start, start + TEXT_BYTES + OVERLAP_BYTES);
+    missing = missing.filter((word) => !word.some((pattern) => pattern.test(text)));
+  }
+  return missing;
 }
 
 /** Those transcripts of a remote host that may hold every word. `onRuledOut` hears of the others, for a progress bar. */

@@ -135,7 +135,7 @@ export async function readRange(range: ByteRange): Promise<Buffer | Error> {
   );
 }
 
-function readAtOnce({ path, offset, length }: ByteRange): Buffer | Error {
+function readAtOnce({ path, offset, length, into }: ByteRange): Buffer | Error {
   try {
     return withDescriptor(() => {
       // Without O_NONBLOCK, opening a FIFO waits for a writer.
@@ -144,7 +144,8 @@ function readAtOnce({ path, offset, length }: ByteRange): Buffer | Error {
         const stats = fstatSync(file);
         if (!stats.isFile()) return readError('EISDIR');
         if (stats.size === 0) return readUnsized(file, offset, length);
-        return fill(Buffer.allocUnsafe(Math.max(0, Math.min(length, stats.size - offset))), file, offset);
+        const count = Math.max(0, Math.min(length, stats.size - offset));
+        return fill(into?.subarray(0, count) ?? Buffer.allocUnsafe(count), file, offset);
       } finally {
         closeSync(file);
       }
