@@ -1,6 +1,6 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { scan } from '../../../src/features/history/scan/index.ts';
 import { jsonLines, optionsFor, sourceWith } from '../../support/fleet.ts';
@@ -94,4 +94,12 @@ test('what is kept is private, and damage to it changes only the speed', async (
   expect(cacheFiles().map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
   for (const path of cacheFiles()) truncateSync(path, statSync(path).size - 9);
   expect((await scanned(source)).found).toEqual({ a: 3, b: 20 });
+});
+
+test('a folder that cannot be listed is named', async () => {
+  const source = await warmed();
+  source.setReadable(dirname(pathOf('a')), false);
+  const onProblem = vi.fn();
+  await scan(optionsFor(source, { adapters: [plainAgent()] }), { kind: 'usage' }, { onSession() {}, onProblem });
+  expect(onProblem).toHaveBeenCalledWith('local', dirname(pathOf('a')), 'permission denied');
 });

@@ -18,8 +18,12 @@ export interface Inventory {
 export async function listHome(
   source: Source,
   { adapter, path, moved }: HomeSpec,
+  onProblem: (path: string, problem: string) => void,
 ): Promise<Inventory['homes'][number]> {
-  const listings = await source.walk(adapter.folders.map((folder) => pathInHome({ home: path, moved }, folder)));
+  const listings = await source.walk(
+    adapter.folders.map((folder) => pathInHome({ home: path, moved }, folder)),
+    onProblem,
+  );
   return { vendor: adapter.vendor, path, moved, files: listings.flatMap((files = []) => files) };
 }
 
@@ -63,7 +67,7 @@ export async function filesAt(
   adapters: readonly Adapter[],
   onProblem: (path: string, problem: string) => void,
 ): Promise<OpenTranscript[]> {
-  const [stats, listings] = await Promise.all([source.stat(paths), source.walk(paths)]);
+  const [stats, listings] = await Promise.all([source.stat(paths), source.walk(paths, onProblem)]);
   const found = new Map<string, OpenTranscript>();
   const homes = new Map<string, SessionStore>();
 

@@ -79,10 +79,11 @@ async function scanHost(
   const isNamed = paths.length > 0;
   const now = options.now() + machine.clockOffset;
   const from = isNamed ? -Infinity : now - options.since;
+  const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
   const homes = isNamed
     ? []
     : [...homesOn(host, machine, adapters), ...(await desktopHomesOn(host, machine, adapters))].map((home) =>
-        listHome(source, home),
+        listHome(source, home, onProblem),
       );
   const inventory = {
     homes: await Promise.all(homes),
@@ -90,7 +91,6 @@ async function scanHost(
     readSize: machine.readSize,
     isRemote: transport !== undefined,
   };
-  const onProblem = (path: string, problem: string): void => listener.onProblem(name, path, problem);
   const files = await (isNamed
     ? filesAt(paths, source, adapters, onProblem)
     : filesIn(inventory, source, adapters, onProblem));
