@@ -63,6 +63,7 @@ test('one id on two hosts is one session only if both began at the same time', (
     vendor: 'goose',
     host,
     clockOffset: 0,
+    correctTime: (time) => time,
     result: { minutes: minutes.map((minute) => [minute, 'model', { input: 1 }, 1]), waits: [] },
   });
   const { total } = usageReport([goose('local', 1), goose('backup', 1, 2), goose('devbox', 5)], 'host', 0, () => true);
@@ -74,6 +75,17 @@ test('--by session tells apart ids that begin with the same time', async () => {
   const world = worldWith(...ids.map((id) => codexFile(id, turn(Date.now(), 1))));
   const { stdout } = await world.run(['usage', '--by', 'session']);
   for (const id of ids) expect(stdout).toContain(`${id} codex shop`);
+});
+
+test('a record from the future counts when its file was written', async () => {
+  const world = worldWith(claudeFile(A, turn(Date.UTC(2977, 0, 5), 1)));
+  const [days, [{ matches }], { period }] = [
+    await world.inputs(),
+    JSON.parse((await world.run(['search', 'go', '--json'])).stdout),
+    JSON.parse((await world.run(['audit', '--json'])).stdout),
+  ];
+  const times = [Date.parse(Object.keys(days)[0]), matches[0].at * 1000, period.to * 1000];
+  for (const time of times) expect(Math.abs(time - Date.now())).toBeLessThan(2 * 86_400_000);
 });
 
 test('thirty days count by default, by the time of each request', async () => {

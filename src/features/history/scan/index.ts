@@ -2,6 +2,7 @@ import { Unreachable } from '../../../machine/source/source.ts';
 import { desktopHomesOn, type FleetOptions, homesOn, type HostSpec } from '../../../fleet/options.ts';
 import { outageAfter } from '../../../fleet/host.ts';
 import { Projects } from '../../../machine/projects.ts';
+import { timeCorrection } from '../../../session/plausible-times.ts';
 import type { HostState } from '../../../session/state.ts';
 import type { Digest } from './digest.ts';
 import { digestAll, type Digested } from './digest-all.ts';
@@ -28,6 +29,8 @@ export interface ScannedSession<Kind extends JobKind = JobKind> extends Pick<
   /** On our clock. */
   lastActivity: number;
   clockOffset: number;
+  /** For the times in `result`, which are as recorded: one that cannot be true gives way to the file's last write. */
+  correctTime: (time: number) => number;
 }
 
 export interface ScanListener<Kind extends JobKind = JobKind> extends PoolControl {
@@ -110,13 +113,27 @@ async function scanHost(
     if (!digest) return;
     const { session } = digest;
     const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
-    const activeAt = session.lastEventAt ?? modifiedAt;
+    const notInFuture = timeCorrection(now, transcript.file, now);
+    const correctTime = (time: number): number => Math.max(0, notInFuture(time));
+    const activeAt = correctTime(session.lastEventAt ?? modifiedAt);
     if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
     const project = cwd === undefined ? '' : projects.nameOf(cwd);
     const { clockOffset } = machine;
-    const names = { id, storeId: transcript.id, parent, vendor, host: name, project, transcript: path };
     const result = digest.result as JobResults[JobKind];
-    listener.onSession({ ...names, lastActivity: activeAt - clockOffset, clockOffset, session, result });
+    listener.onSession({
+      id,
+      storeId: transcript.id,
+      parent,
+      vendor,
+      host: name,
+      project,
+      transcript: path,
+      lastActivity: activeAt - clockOffset,
+      clockOffset,
+      correctTime,
+      session,
+      result,
+    });
   }
 
   const digestOptions = {

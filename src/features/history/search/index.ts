@@ -33,7 +33,11 @@ export async function search(
     if (result.length === 0) return;
     const key = JSON.stringify([host, vendor, parent ?? id]);
     const earlier = found.get(key);
-    const own = result.map((match) => ({ ...match, at: match.at && match.at - clockOffset, subagentId: parent && id }));
+    const own = result.map((match) => ({
+      ...match,
+      at: match.at && scanned.correctTime(match.at) - clockOffset,
+      subagentId: parent && id,
+    }));
     const matches = [...(earlier?.matches ?? []), ...own].sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
     found.set(key, {
       // A subagent may work in another folder, so the session's own transcript names the project where it can.

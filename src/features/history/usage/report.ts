@@ -69,7 +69,7 @@ export function usageReport(
     };
 
     for (const [minute, model, tokens, usd] of session.result.minutes) {
-      const at = minute * MINUTE_MS - offset;
+      const at = session.correctTime(minute * MINUTE_MS) - offset;
       if (at + MINUTE_MS <= from) continue;
       const group = groupAt(at, model);
       addTokens((group.tokens ??= {}), tokens);
@@ -79,7 +79,10 @@ export function usageReport(
       } else group.usd = (group.usd ?? 0) + usd;
     }
     for (const wait of session.result.waits) {
-      const [start, end] = [Math.max(from, wait.from - offset), wait.to - offset];
+      const [start, end] = [
+        Math.max(from, session.correctTime(wait.from) - offset),
+        session.correctTime(wait.to) - offset,
+      ];
       if (end <= start || by === 'model') continue;
       const group = groupAt(start, '');
       group.waitedMs = (group.waitedMs ?? 0) + end - start;
