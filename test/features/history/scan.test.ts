@@ -103,3 +103,16 @@ test('a folder that cannot be listed is named', async () => {
   await scan(optionsFor(source, { adapters: [plainAgent()] }), { kind: 'usage' }, { onSession() {}, onProblem });
   expect(onProblem).toHaveBeenCalledWith('local', dirname(pathOf('a')), 'permission denied');
 });
+
+test('a session that a container shares with this machine is scanned once, here', async () => {
+  const [here, there] = [await warmed(), await warmed()];
+  there.write(pathOf('c'), calls(1));
+  const hosts = [
+    { name: 'local', source: here },
+    { name: 'box', source: there, transport: { id: 'box', mayShareFiles: true } },
+  ];
+  const found = [];
+  const onSession = ({ host, id }) => found.push(`${host} ${id}`);
+  await scan(optionsFor(here, { hosts, adapters: [plainAgent()] }), { kind: 'audit' }, { onSession });
+  expect(found.sort()).toEqual(['box c', 'local a', 'local b']);
+});

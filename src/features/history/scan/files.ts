@@ -47,9 +47,8 @@ export async function filesIn(
   return withoutCopies(found.sort((a, b) => b.transcript.file.size - a.transcript.file.size));
 }
 
-/** Two homes may share history by a link or a copy. The first, and so the largest, stands for its session. */
-function withoutCopies(files: readonly OpenTranscript[]): OpenTranscript[] {
-  const seen = new Set<string>();
+/** Two homes or hosts may share history by a link, a mount or a copy. The first that is `seen` stands for its session. */
+function withoutCopies(files: readonly OpenTranscript[], seen = new Set<string>()): OpenTranscript[] {
   return files.filter(({ vendor, transcript: { id, revision = '' } }) => {
     // A database's ids may be only a date and a count, so there the revision must agree too.
     const key = `${vendor} ${id} ${revision}`;
@@ -92,4 +91,23 @@ export async function filesAt(
     else for (const inside of listing) if (/\.jsonl?(\.zst)?$/i.test(inside.path)) await add(inside, false);
   }
   return [...found.values()];
+}
+
+/**
+ * A container may have this machine's files mounted. The returned function takes each such host's listing, and leaves out
+ * the sessions of those that it was given earlier, whichever host answers first.
+ */
+export function sharedFiles(): <Listing extends { files: OpenTranscript[] }>(
+  listing: Promise<Listing>,
+) => Promise<Listing> {
+  const seen = new Set<string>();
+  let earlier: Promise<unknown> = Promise.resolve();
+  return (listing) => {
+    const own = Promise.all([listing, earlier]).then(([listed]) => ({
+      ...listed,
+      files: withoutCopies(listed.files, seen),
+    }));
+    earlier = Promise.allSettled([own, earlier]);
+    return own;
+  };
 }

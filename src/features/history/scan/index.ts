@@ -1,4 +1,5 @@
-import { Unreachable } from '../../../machine/source/source.ts';
+import type { OpenTranscript } from '../../../adapters/named-file.ts';
+import { type Machine, Unreachable } from '../../../machine/source/source.ts';
 import { desktopHomesOn, type FleetOptions, homesOn, type HostSpec } from '../../../fleet/options.ts';
 import { outageAfter } from '../../../fleet/host.ts';
 import { Projects } from '../../../machine/projects.ts';
@@ -6,7 +7,7 @@ import { timeCorrection } from '../../../session/plausible-times.ts';
 import type { HostState } from '../../../session/state.ts';
 import type { Digest } from './digest.ts';
 import { digestAll, type Digested } from './digest-all.ts';
-import { filesAt, filesIn, listHome } from './files.ts';
+import { filesAt, filesIn, type Inventory, listHome, sharedFiles } from './files.ts';
 import type { JobResults, ScanJob } from './jobs.ts';
 import type { PoolControl } from './worker-pool.ts';
 
@@ -51,13 +52,18 @@ export function scan<Job extends ScanJob>(
   const bytes = { done: 0, total: 0 };
   const addProgress = (done: number, total: number): void =>
     listener.onProgress?.((bytes.done += done), (bytes.total += total));
+  const isAnyShared = paths.length === 0 && options.hosts.some(({ transport }) => transport?.mayShareFiles);
+  const withoutShared = sharedFiles();
   return Promise.all(
     options.hosts.map(async (host): Promise<HostState> => {
       const state = { name: host.name, transport: host.transport?.description, homes: [] };
       try {
         listener.signal?.throwIfAborted();
         listener.signal?.addEventListener('abort', () => host.source.close());
-        await scanHost(host, options, { job, paths }, listener, addProgress);
+        const listing = listHost(host, options, paths, listener);
+        const mayShare = isAnyShared && (!host.transport || host.transport.mayShareFiles);
+        const listed = await (mayShare ? withoutShared(listing) : listing);
+        await scanHost(host, options, { ...listed, job, isNamed: paths.length > 0 }, listener, addProgress);
         return { ...state, link: 'up' };
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
@@ -69,13 +75,20 @@ export function scan<Job extends ScanJob>(
   );
 }
 
-async function scanHost(
+interface HostListing {
+  machine: Machine;
+  /** On the host's clock. */
+  now: number;
+  inventory: Inventory;
+  files: OpenTranscript[];
+}
+
+async function listHost(
   host: HostSpec,
   options: FleetOptions,
-  { job, paths }: { job: ScanJob; paths: readonly string[] },
+  paths: readonly string[],
   listener: ScanListener,
-  addProgress: (done: number, total: number) => void,
-): Promise<void> {
+): Promise<HostListing> {
   const { source, name, transport } = host;
   const { adapters } = options;
   const machine = await source.connect();
@@ -99,6 +112,17 @@ async function scanHost(
     : filesIn(inventory, source, adapters, onProblem));
   // Someone is watching the results come in, and wants the newest first.
   if (listener.inBackground) files.sort((a, b) => b.transcript.file.modifiedAt - a.transcript.file.modifiedAt);
+  return { machine, now, inventory, files };
+}
+
+async function scanHost(
+  host: HostSpec,
+  options: FleetOptions,
+  { job, isNamed, machine, now, inventory, files }: HostListing & { job: ScanJob; isNamed: boolean },
+  listener: ScanListener,
+  addProgress: (done: number, total: number) => void,
+): Promise<void> {
+  const { source, name, transport } = host;
   const projects = new Projects(source, machine.home);
 
   async function onDigested(batch: readonly Digested[]): Promise<void> {
@@ -109,14 +133,14 @@ async function scanHost(
 
   function reportSession([{ vendor, transcript }, digest]: Digested): void {
     const { path, modifiedAt } = transcript.file;
-    if (typeof digest === 'string') return onProblem(path, digest);
+    if (typeof digest === 'string') return listener.onProblem(name, path, digest);
     if (!digest) return;
     const { session } = digest;
     const { cwd, id = transcript.id, parent = transcript.parent } = session.meta;
     const notInFuture = timeCorrection(now, transcript.file, now);
     const correctTime = (time: number): number => Math.max(0, notInFuture(time));
     const activeAt = correctTime(session.lastEventAt ?? modifiedAt);
-    if (activeAt < from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
+    if (activeAt < inventory.from || (cwd !== undefined && cwd === options.ignoreFolder)) return;
     const project = cwd === undefined ? '' : projects.nameOf(cwd);
     const { clockOffset } = machine;
     const result = digest.result as JobResults[JobKind];
