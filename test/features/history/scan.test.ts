@@ -116,3 +116,11 @@ test('a session that a container shares with this machine is scanned once, here'
   await scan(optionsFor(here, { hosts, adapters: [plainAgent()] }), { kind: 'audit' }, { onSession });
   expect(found.sort()).toEqual(['box c', 'local a', 'local b']);
 });
+
+test('a worker that cannot start leaves its files to the main thread', async () => {
+  const hosts = [{ name: 'local', source: await warmed(), workerScript: join(cacheFolder, 'missing.js') }];
+  const found = [];
+  const listener = { inBackground: true, onSession: ({ id }) => found.push(id) };
+  await scan(optionsFor(undefined, { hosts, adapters: [plainAgent()] }), { kind: 'audit' }, listener);
+  expect(found.sort()).toEqual(['a', 'b']);
+});

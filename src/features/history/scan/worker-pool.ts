@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import { logError } from '../../../machine/log.ts';
 import { type PriceSettings, pricesInUse } from '../../../session/pricing/prices.ts';
 import type { Inventory } from './files.ts';
 import type { DigestOptions, DigestOutcome } from './jobs.ts';
@@ -59,9 +60,13 @@ export async function runInPool(
   const queue = { count, taken: new Int32Array(new SharedArrayBuffer(4)) };
   const { promise: allReported, resolve, reject } = Promise.withResolvers<void>();
   signal?.addEventListener('abort', () => reject(signal.reason));
+  const undigested = new Set(Array(count).keys());
   let unreported = count;
-  const receive = (report: WorkerReport): Promise<void> =>
-    work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
+
+  function receive(report: WorkerReport): Promise<void> {
+    undigested.delete(report[0]);
+    return work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
+  }
 
   const worthIt = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
   const length = Math.max(worthIt, inBackground ? 1 : 0);
@@ -71,11 +76,14 @@ export async function runInPool(
         () => new Worker(workerSetup.script, { workerData: { ...workerSetup, queue, prices: pricesInUse() } }),
       )
     : [];
-  for (const worker of workers)
-    worker.on('message', (report: WorkerReport) => void receive(report)).on('error', reject);
+  const exits = workers.map((worker) => {
+    worker.on('message', (report: WorkerReport) => void receive(report));
+    worker.on('error', (error) => logError('a worker failed', error));
+    return new Promise((onExit) => worker.on('exit', onExit));
+  });
 
-  async function readFiles(): Promise<void> {
-    for (const at of claimFiles(queue)) {
+  async function readFiles(files: Iterable<number>): Promise<void> {
+    for (const at of files) {
       await receive([at, await work.digestAt(at)]);
       // Local reads are synchronous, so without this the workers' messages would wait until the end.
       await setImmediate();
@@ -84,8 +92,13 @@ export async function runInPool(
 
   try {
     const readers = inBackground && workerSetup ? 0 : work.concurrency;
-    await Promise.all([allReported, ...Array.from({ length: readers }, readFiles)]);
+    // A worker may fail, as for lack of descriptors. This thread then reads what is left.
+    Promise.all([...exits, ...Array.from({ length: readers }, () => readFiles(claimFiles(queue)))])
+      .then(() => readFiles(undigested))
+      .catch(reject);
+    await allReported;
   } finally {
+    undigested.clear();
     Atomics.store(queue.taken, 0, count);
     for (const worker of workers) void worker.terminate();
   }
