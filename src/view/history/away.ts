@@ -1,5 +1,6 @@
 import type { AwaySummary, FleetEvent } from '../../features/away/events.ts';
 import { counted } from '../../text/counts.ts';
+import { briefReply } from '../activity.ts';
 import { type Clock, hoursAndMinutes, timeOfDay } from '../clock.ts';
 import type { Frame } from '../frame.ts';
 import { labelText } from '../../session/labels.ts';
@@ -83,7 +84,7 @@ export function eventLines(
       gap(2),
       ...fit([span(what, style)], WORD_WIDTH),
       gap(1),
-      span(text),
+      span(kind === 'finished' ? briefReply(text) : text),
     ];
     return [
       ...(leftAt !== undefined && at > leftAt && (before ?? -Infinity) <= leftAt
