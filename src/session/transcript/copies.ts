@@ -49,7 +49,7 @@ async function compare<Member extends CopyCandidate>(members: readonly Member[])
   const marked: (FileInfo & { member: Member; marks: RecordMark[] })[] = [];
   // One at a time, since each may hold a very long line.
   for (const member of members) marked.push({ member, ...member.transcript.file, marks: await marksOf(member) });
-  marked.sort((a, b) => originalFirst(a.marks, b.marks) || a.modifiedAt - b.modifiedAt);
+  marked.sort((a, b) => originalFirst(a.marks, b.marks) || a.modifiedAt - b.modifiedAt || (a.path < b.path ? -1 : 1));
   const owned = new Set<string>();
   return marked.map(({ member, size, marks }) => {
     const firstOwn = marks.findIndex(({ id }) => !owned.has(id));
