@@ -99,7 +99,7 @@ test('what is kept is private, and damage to it changes only the speed', async (
 test('a folder that cannot be listed is named', async () => {
   const source = await warmed();
   source.setReadable(dirname(pathOf('a')), false);
-  const onProblem = vi.fn();
+  const onProblem = vi.fn<() => void>();
   await scan(optionsFor(source, { adapters: [plainAgent()] }), { kind: 'usage' }, { onSession() {}, onProblem });
   expect(onProblem).toHaveBeenCalledWith('local', dirname(pathOf('a')), 'permission denied');
 });
@@ -111,7 +111,7 @@ test('a session that a container shares with this machine is scanned once, here'
     { name: 'local', source: here },
     { name: 'box', source: there, transport: { id: 'box', mayShareFiles: true } },
   ];
-  const found = [];
+  const found: string[] = [];
   const onSession = ({ host, id }) => found.push(`${host} ${id}`);
   await scan(optionsFor(here, { hosts, adapters: [plainAgent()] }), { kind: 'audit' }, { onSession });
   expect(found.sort()).toEqual(['box c', 'local a', 'local b']);
@@ -119,7 +119,7 @@ test('a session that a container shares with this machine is scanned once, here'
 
 test('a worker that cannot start leaves its files to the main thread', async () => {
   const hosts = [{ name: 'local', source: await warmed(), workerScript: join(cacheFolder, 'missing.js') }];
-  const found = [];
+  const found: string[] = [];
   const listener = { inBackground: true, onSession: ({ id }) => found.push(id) };
   await scan(optionsFor(undefined, { hosts, adapters: [plainAgent()] }), { kind: 'audit' }, listener);
   expect(found.sort()).toEqual(['a', 'b']);
