@@ -11,7 +11,8 @@ export const labelText = ({ project, suffix }: SessionLabel): string => (suffix 
 
 /**
  * Labels are made only of what a session has from its start, so they stay put as titles, branches and panes change. Where
- * sessions share a checkout, the oldest keeps the plain label, so that a newcomer renames nobody.
+ * sessions share a checkout, the oldest gets the plain label. A session keeps its label for as long as it is listed, since
+ * a search brings in older ones, and others grow too old to list.
  */
 export function labeller(sessions: readonly SessionState[]): (state: SessionState) => SessionLabel {
   const { madeFrom } = latest;
@@ -34,13 +35,16 @@ const startOf = ({ session, clockOffset }: SessionState): number =>
   (session.startedAt ?? Number.MAX_VALUE) - clockOffset;
 
 function makeLabels(sessions: readonly SessionState[]): Map<string, SessionLabel> {
+  const given = (state: SessionState): SessionLabel | undefined =>
+    hasSameLabel(state, latest.madeFrom.get(state.key)) ? latest.labels.get(state.key) : undefined;
+  const oldestFirst = sessions.toSorted((a, b) => startOf(a) - startOf(b) || (a.key < b.key ? -1 : 1));
   const labels = new Map<string, SessionLabel>();
   const taken = new Set<string>();
-  for (const state of sessions.toSorted((a, b) => startOf(a) - startOf(b) || (a.key < b.key ? -1 : 1))) {
+  for (const state of [...oldestFirst.filter(given), ...oldestFirst.filter((other) => !given(other))]) {
     const [plain, withVendor] = [labelWith(state, ''), labelWith(state, state.vendor)];
     const names = [plain, withVendor].map((label) => `${state.host}\0${labelText(label)}`);
     const free = names.findIndex((name) => !taken.has(name));
-    labels.set(state.key, [plain, withVendor][free] ?? labelWith(state, idSuffix(state)));
+    labels.set(state.key, given(state) ?? [plain, withVendor][free] ?? labelWith(state, idSuffix(state)));
     for (const name of names) taken.add(name);
   }
   return labels;

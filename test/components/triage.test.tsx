@@ -180,3 +180,21 @@ test('the changes show at 120 columns, and at 160 so does what you last said', (
   expect(at(120)).toMatch(/Merged\. +\+96 -20/);
   expect(at(160)).toMatch(/Merged\. +\+96 -20 +work on etl/);
 });
+
+test('a label stays as an older session of its checkout is listed, and as the first one leaves', async () => {
+  const [one, two, old] = [
+    ['one1', 5],
+    ['two2', 2],
+    ['old3', 900],
+  ].map(([id, minutes]) => finished('till', 'Done.', minutes, { id }));
+  const started = (state, minutes) => ({ ...state, session: { ...state.session, startedAt: ago(minutes) } });
+  const sessions = [started(one, 50), started(two, 20), started(old, 999)];
+  const { names, change, wait } = await openDashboard(sessions.slice(0, 2));
+  expect(names()).toEqual(['till:two2', 'till']);
+  change(sessions);
+  await wait(100);
+  expect(names()).toEqual(['till:two2', 'till', 'till:old3']);
+  change(sessions.slice(1, 2));
+  await wait(100);
+  expect(names()).toEqual(['till:two2']);
+});
