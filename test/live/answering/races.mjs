@@ -81,7 +81,9 @@ async function raceSend(driver, stage, { sendsInMidTurn }) {
   const [stairs, statuses] = [staircase(), []];
   for (let trial = 1; trial <= SEND_TRIALS; trial++) {
     await user.until('rest', () => latest().state === 'idle');
-    const replies = [command('touch wrong'), say('Left it.'), say('Noted.'), say('Noted.')];
+    // A prompt in mid-turn makes Codex drop the reply that is on its way, so the model must ask a second time.
+    const asks = Array(sendsInMidTurn ? 2 : 1).fill(command('touch wrong'));
+    const replies = [...asks, ...Array(3).fill(say(`Left ${trial}.`))];
     setScript('Say hello', replies);
     const release = stage.holdModel();
     if (sendsInMidTurn) {
@@ -98,7 +100,10 @@ async function raceSend(driver, stage, { sendsInMidTurn }) {
     statuses.push(status);
     stairs.move(status !== 0);
     await user.until('the dialog', () => latest().request_id);
-    await user.answer(latest(), '--deny');
+    await user.until('the end of the turn', async () => {
+      if (latest().request_id) await user.answer(latest(), '--deny');
+      return latest().last_agent === `Left ${trial}.`;
+    });
     // A prompt that was queued starts a turn of its own, and one that was not submitted is still in the box.
     await stage.sleep(1000);
     agent.press('C-u');

@@ -69,6 +69,7 @@ export async function openUser(stage, ssh = false) {
     },
     log: () =>
       readFileSync(join(env.HOME, '.local/state/fleetwatch/answers.jsonl'), 'utf8').trim().split('\n').map(JSON.parse),
-    dashboard: () => stage.open([...stage.fleetwatch, ...hostFlags], { cwd: env.HOME, env }),
+    // tmux gives a new pane its client's PATH, whatever `-e` says.
+    dashboard: () => stage.open(['env', `PATH=${env.PATH}`, ...stage.fleetwatch, ...hostFlags], { cwd: env.HOME, env }),
   };
 }

@@ -47,7 +47,8 @@ const screen = {
   refused: atRest,
   interrupted: () => atRest('interrupted'),
   asks: (question) => new RegExp(`${question}[^]*esc dismiss`),
-  answered: (option) => new RegExp(`^(?![^]*esc dismiss)[^]*${option}[^]*${BUSY}`),
+  // Kilo folds the answer away.
+  answered: (option) => new RegExp(`^(?![^]*esc dismiss)[^]*(${option}|1 answered)[^]*${BUSY}`),
   todos: (list) => new RegExp(`\\[•\\] ${list.find(({ status }) => status === 'in_progress').text}`),
   failed: atRest('Unknown parameter'),
 };
