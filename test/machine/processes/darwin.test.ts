@@ -111,6 +111,19 @@ test('however busy the agents are, lsof runs again only when a lock or the sign 
   expect(await lsofCalls(() => holders([{ ...LOCK, inode: '78' }], 'another session'))).toBe(1);
 });
 
+test('a lock file that a kill left is asked about again while an agent starts, and no longer', async () => {
+  const { inspector, processes, clock, holders, startedInAMinute } = await mac({ openFiles: [] });
+  clock.now = STARTED + 1000;
+  expect(await holders()).toEqual(new Map());
+  processes.at(-1).openFiles.push(LOCK);
+  await inspector.refresh('all');
+  expect(await holders()).toEqual(new Map([['/tmp/a.lock', 412]]));
+
+  processes.at(-1).openFiles.pop();
+  await startedInAMinute('all', () => holders());
+  expect(new Set(await startedInAMinute('all', () => holders()))).toEqual(new Set(['ps']));
+});
+
 test('a slow lsof is not waited for, and its answers count once they come', async () => {
   const { source, inspector, agent, holders } = await mac();
   const waiting = [];

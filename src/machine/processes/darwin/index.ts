@@ -32,6 +32,8 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   /** A `ps` of environments timed out, so what was made of it must not be kept. */
   let hasMissedDetails = false;
 
+  const isStarting = ({ startedAt }: Process): boolean => now() - startedAt < STARTING_MS;
+
   async function ps(command: readonly string[]): Promise<string | undefined> {
     const [{ status, stdout }] = (await source.run([[...IN_PLAIN_LOCALE, ...command]])) as [CommandResult];
     // It exits with 1 when a pid that was asked about is missing, and still prints the rest.
@@ -50,7 +52,7 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
     if (unasked.length === 0) return;
     for (const process of unasked) {
       folders.set(process, undefined);
-      if (now() - process.startedAt < STARTING_MS) starting.add(process);
+      if (isStarting(process)) starting.add(process);
     }
     await lsof.ask(['-a', '-d', 'cwd', '-p', pidList(unasked)], (files) => {
       for (const process of unasked) {
@@ -67,8 +69,7 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   ): Promise<OpenFile[] | undefined> {
     const [first] = processes;
     if (!first) return [];
-    const isNew = processes.some(({ startedAt }) => now() - startedAt < STARTING_MS);
-    const circumstances = `${pidList(processes)} ${isNew} ${sign}`;
+    const circumstances = `${pidList(processes)} ${processes.some(isStarting)} ${sign}`;
     let known = descriptors[kind].get(first);
     if (known?.circumstances !== circumstances) {
       const fresh: Descriptors = (known = {
@@ -118,14 +119,16 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
     async lockHolders(files, { suspects, sign }) {
       const locks = files.map(({ inode, modifiedAt }) => `${inode}@${modifiedAt}`).sort();
       const open = await openIn('locks', suspects, `${sign} ${locks.join()}`);
-      return open && files.map(({ inode }) => open.find((file) => file.inode === inode)?.pid);
+      const holders = open && files.map(({ inode }) => open.find((file) => file.inode === inode)?.pid);
+      // A kill leaves a lock file behind, and an agent that is starting may take it over without changing it.
+      if (holders?.includes(undefined) && suspects.some(isStarting))
+        for (const suspect of suspects) descriptors.locks.delete(suspect);
+      return holders;
     },
 
     processTableId: async () => ({}),
     hasLateAnswers() {
-      const started = [...starting].filter(
-        (process) => now() - process.startedAt >= STARTING_MS && starting.delete(process),
-      );
+      const started = [...starting].filter((process) => !isStarting(process) && starting.delete(process));
       const stale = started.filter(
         (process) => latest?.processes.get(process.pid) === process && folders.delete(process),
       );
