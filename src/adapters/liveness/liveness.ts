@@ -12,7 +12,7 @@ export interface Liveness<State = unknown, Mark = undefined> {
   claims(context: LivenessContext<State>): Claims<Mark> | Promise<Claims<Mark>>;
   /** What a held session is doing, where its transcript does not say. */
   activity?(held: Held<State, Mark>, context: LivenessContext<State>): Activity | Promise<Activity>;
-  /** It writes down what it is doing, so a process that starts is never the only sign of a change. */
+  /** It writes down whether it waits or works, so the process table need not be watched closely while a call is open. */
   reportsActivity?: boolean;
   dialogs: DialogRules;
   /** With no pane to read: the start-up dialog that is likely to be up, if any. */
@@ -51,9 +51,9 @@ export interface Claim<Mark = undefined> {
   holder?: 'terminal' | 'background';
   /** When the session was opened. By default, when the agent started. */
   since?: number;
-  /** Their `cwd`, by default the agent's, stands only until the transcript names one. */
   /** The command that shows a `background` session in a terminal, while it goes on running. */
   attach?: string[];
+  /** Their `cwd`, by default the agent's, stands only until the transcript names one. */
   facts?: SideFacts;
   mark?: Mark;
 }

@@ -51,9 +51,7 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
         ? findStartupDialog({ ...liveness, suspectDialog }, seen, context)
         : ((await liveness.activity?.(seen, context)) ?? {});
     const finding = await settledByOtherTerminal(held, find, liveness, inspector);
-    // Only a new process shows that a request was approved, unless the agent's own status file says so.
-    expectsProcesses ||=
-      !liveness.reportsActivity && held.family.some((each) => isInTurn(each) && each.session.openCalls.length > 0);
+    expectsProcesses ||= approvalShowsOnlyAsProcess(held, finding, liveness);
     unsettled ||= finding.unsettled ?? false;
     recheckAt = Math.min(recheckAt, finding.recheckAt ?? Infinity);
     // Editors and daemons keep spare processes ready, which are no sessions until they are used.
@@ -79,6 +77,13 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
   // An agent whose folder is not known for sure may hold any session that nothing has claimed.
   const isSure = context.processes && !bare.some(({ isCwdGuessed }) => isCwdGuessed);
   return { sessions, others: isSure ? others : UNSEEN, unsettled, recheckAt };
+}
+
+/** An agent that reports its activity says when its last dialog closes, but not when one gives way to the next. */
+function approvalShowsOnlyAsProcess({ family }: AnyHeld, { signal }: Activity, liveness: AnyLiveness): boolean {
+  const calls = family.filter(isInTurn).flatMap(({ session }) => session.openCalls);
+  if (!liveness.reportsActivity) return calls.length > 0;
+  return signal?.activity === 'blocked' && calls.filter(({ action }) => action.type !== 'delegate').length > 1;
 }
 
 /** Terminals other than tmux cost too much to poll, so one is read only when the finding without it is in doubt. */
