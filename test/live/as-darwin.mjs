@@ -1,6 +1,6 @@
 // `--as darwin`: makes the box look like a Mac to fleetwatch alone. The agents still run as they do on Linux.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveAppleTools } from '../support/darwin/from-proc.mjs';
 
@@ -13,5 +13,11 @@ export async function asDarwin(probe) {
   for (const name of readdirSync('/home/sbin'))
     if (name !== 'lsof') symlinkSync(`/home/sbin/${name}`, `/usr/sbin/${name}`);
   await serveAppleTools({ ps: '/home/mac/ps', lsof: '/usr/sbin/lsof' }, { log: '/home/mac/calls' });
-  return `env PATH="/home/mac:$PATH" NODE_OPTIONS='--require ${STAND_INS}/platform.cjs' ${probe}`;
+  // A program of its own, so that the command is still plain words. Its cache is apart from that of a probe on Linux.
+  const script = `#!/bin/sh
+export PATH="/home/mac:$PATH" NODE_OPTIONS='--require ${STAND_INS}/platform.cjs'
+export XDG_CACHE_HOME="\${XDG_CACHE_HOME:-$HOME/.cache}/mac"
+exec "$@"`;
+  writeFileSync('/home/mac/run', script, { mode: 0o755 });
+  return `/home/mac/run ${probe}`;
 }

@@ -24,7 +24,7 @@ const { values: options, positionals: filters } = parseArgs({
     from: { type: 'string', default: SCENARIOS },
     probe: { type: 'string' },
     before: { type: 'string' },
-    as: { type: 'string' },
+    as: { type: 'string', default: 'linux' },
     record: { type: 'string' },
     settle: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '1' },
@@ -69,9 +69,12 @@ function report(results) {
   const judged = verdicts(results.flatMap(({ lines }) => lines));
   const rightWhen = (way) =>
     judged.filter((line) => !line.includes(` [${way}] `) && !line.includes(' [check] ')).length;
-  const watched = options['fresh-only'] ? '' : ` fresh and ${rightWhen('watched')} watched`;
   const broken = results.filter(({ isBroken }) => isBroken).length;
-  console.log(`${rightWhen('fresh')} of ${judged.length} moments right${watched}, ${broken} scenarios did not play`);
+  for (const platform of options.as.split(',')) {
+    const watched = options['fresh-only'] ? '' : ` fresh and ${rightWhen(`${platform} watched`)} watched`;
+    console.log(`${platform}: ${rightWhen(`${platform} fresh`)} of ${judged.length} moments right${watched}`);
+  }
+  console.log(`${broken} of ${results.length} scenarios did not play`);
 
   const doubtful = judged.filter((line) => line.startsWith('maybe ')).length;
   if (doubtful > 0) console.log(`${doubtful} of the others were only marked maybe`);
@@ -82,7 +85,8 @@ function report(results) {
 }
 
 if (!/^[1-9]\d*$/.test(options.jobs)) refuse(`--jobs takes a number from 1 up, not "${options.jobs}"`);
-if (![undefined, 'darwin'].includes(options.as)) refuse(`--as takes darwin, not "${options.as}"`);
+if (!/^(linux|darwin|linux,darwin)$/.test(options.as))
+  refuse(`--as takes linux, darwin or linux,darwin, not "${options.as}"`);
 const scenarios = await listScenarios(resolve(options.from), filters);
 if (scenarios.length === 0) refuse(`no scenario's name starts with ${filters.join(' or ')}; --list shows them`);
 

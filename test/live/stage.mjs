@@ -45,8 +45,13 @@ for (const env of [ENV, PROBE_ENV]) Object.assign(env, scenario.env);
 
 mkdirSync(HOME, { recursive: true });
 mkdirSync(ENV.TMPDIR);
-if (job.as && job.probe) job.probe = await asDarwin(job.probe);
-const watcher = job.probe && !job['fresh-only'] ? await startWatcher(job.probe, PROBE_ENV) : undefined;
+const probes = await Promise.all(job.probe ? job.as.split(',').map(startProbe) : []);
+
+/** fleetwatch on one platform: the command for a fresh run, and the watcher. */
+async function startProbe(platform) {
+  const command = platform === 'darwin' ? await asDarwin(job.probe) : job.probe;
+  return { platform, command, watcher: job['fresh-only'] ? undefined : await startWatcher(command, PROBE_ENV) };
+}
 
 function write(path, text) {
   mkdirSync(dirname(join(HOME, path)), { recursive: true });
@@ -79,37 +84,58 @@ const ONLY_MAYBE = 'only maybe';
 /** On a Mac `ps` may run only once in five seconds, so an agent that writes nothing as it starts can be that late. */
 const MAC_LISTING_MS = 6000;
 
-async function watchedRows(truths) {
-  const end = Date.now() + (job.as ? MAC_LISTING_MS : 0);
+async function watchedRows({ platform, watcher }, truths) {
+  const end = Date.now() + (platform === 'darwin' ? MAC_LISTING_MS : 0);
   for (let rows; ; await sleep(200))
     if ((rows = await watcher.rows()).length >= truths.length || Date.now() >= end) return rows;
 }
 
-/** What is wrong with the rows that `look` gives, marked with the way of looking; nothing if they are right. */
-async function faultsOf(way, look, truths) {
-  let faults;
-  try {
-    const rows = await look();
-    faults = judge(rows, truths, job['state-only']);
-    if (job.as && faults.length > 0 && judgeCertain(rows, truths).length === 0) faults = [ONLY_MAYBE];
-  } catch (error) {
-    faults = [`probe failed: ${error.message.replaceAll('\n', ' ').slice(0, 300)}`];
-  }
-  return faults.length === 0 ? '' : ` [${way}] ${faults.join('; ')}`;
+const LOOKS = {
+  watched: watchedRows,
+  fresh: async ({ command }) => JSON.parse((await shell(command)).stdout),
+};
+
+/** Tells a watcher that was late, as on a busy machine, from one that stays wrong. Both fail. */
+async function lateness({ watcher }, truths) {
+  for (const since = Date.now(); Date.now() - since < MAC_LISTING_MS; await sleep(100))
+    if (judge(await watcher.rows(), truths, job['state-only']).length === 0)
+      return ` right ${Date.now() - since} ms later`;
+  return '';
 }
 
-/** Declares the whole fleet's true rows now, then records the moment and judges the probe on it. */
+/** What is wrong with a probe's rows, marked with the platform and the way of looking; nothing if they are right. */
+async function faultsOf(probe, way, truths) {
+  if (way === 'watched' && !probe.watcher) return '';
+  const marked = (text) => ` [${probe.platform} ${way}] ${text}`;
+  try {
+    const rows = await LOOKS[way](probe, truths);
+    const faults = judge(rows, truths, job['state-only']);
+    if (faults.length === 0) return '';
+    if (probe.platform === 'darwin' && judgeCertain(rows, truths).length === 0) return marked(ONLY_MAYBE);
+    const evidence = rows.map((row) => row.evidence).join(' ');
+    return marked(`${faults.join('; ')} (${evidence})${way === 'watched' ? await lateness(probe, truths) : ''}`);
+  } catch (error) {
+    return marked(`probe failed: ${error.message.replaceAll('\n', ' ').slice(0, 300)}`);
+  }
+}
+
+/** Declares the whole fleet's true rows now, then records the moment and judges the probes on it. */
 async function moment(name, truths) {
   await catchUp?.(truths);
   await sleep(Number(job.settle) * 1000);
-  // The watcher comes first, so that it gains no time from the recording or the fresh run.
-  const watched = watcher ? await faultsOf('watched', () => watchedRows(truths), truths) : '';
-  const roots = [...kept].map((path) => join(HOME, path));
-  if (job.record) moments.push({ name, truths, ...capture(roots, ENV, watcher?.pid) });
-  if (!job.probe) return console.log(`played ${job.name} ${name}`);
-  const fresh = await faultsOf('fresh', async () => JSON.parse((await shell(job.probe)).stdout), truths);
-  const verdict = [fresh, watched].every((faults) => !faults || faults.endsWith(ONLY_MAYBE)) ? 'maybe' : 'WRONG';
-  console.log(fresh || watched ? `${verdict} ${job.name} ${name}:${fresh}${watched}` : `right ${job.name} ${name}`);
+  // The watchers come first, so that they gain no time from the recording or the fresh runs.
+  const watched = probes.map((probe) => faultsOf(probe, 'watched', truths));
+  if (job.record) {
+    await Promise.all(watched);
+    const roots = [...kept].map((path) => join(HOME, path));
+    const watcherPids = probes.map(({ watcher }) => watcher?.pid);
+    moments.push({ name, truths, ...capture(roots, ENV, watcherPids) });
+  }
+  if (probes.length === 0) return console.log(`played ${job.name} ${name}`);
+  const fresh = probes.map((probe, at) => watched[at].then(() => faultsOf(probe, 'fresh', truths)));
+  const faults = (await Promise.all([...fresh, ...watched])).filter(Boolean);
+  const verdict = faults.every((fault) => fault.endsWith(ONLY_MAYBE)) ? 'maybe' : 'WRONG';
+  console.log(faults.length > 0 ? `${verdict} ${job.name} ${name}:${faults.join('')}` : `right ${job.name} ${name}`);
 }
 
 /** Judges something other than a row, such as a command's exit status or a file that an agent wrote. */
@@ -129,8 +155,8 @@ const stage = {
   moment,
   check,
   env: PROBE_ENV,
-  /** The command that the probe runs, as words. */
-  fleetwatch: job.probe?.replace(/ --json$/, '').split(' '),
+  /** The command that the first probe runs, as words. */
+  fleetwatch: probes[0]?.command.replace(/ --json$/, '').split(' '),
   modelRequests,
   modelWasSent: (text) => modelRequests.some(({ body }) => body.includes(JSON.stringify(text).slice(1, -1))),
   /** Keeps the models from replying until the returned function is called. */

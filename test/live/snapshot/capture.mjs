@@ -107,19 +107,19 @@ function panes(env) {
 
 const boot = Math.round(Date.now() - Number.parseFloat(text('/proc/uptime')) * 1000);
 
-function withoutTree(running, root) {
+function withoutTrees(running, roots) {
   const parents = new Map(running.map(({ pid, parentPid }) => [pid, parentPid]));
-  const isInside = (pid) => pid !== undefined && (pid === root || isInside(parents.get(pid)));
+  const isInside = (pid) => pid !== undefined && (roots.includes(pid) || isInside(parents.get(pid)));
   return running.filter(({ pid }) => !isInside(pid));
 }
 
 /**
  * `roots` are the files and folders to keep. A process's `env` holds only what differs from the box's.
- * The watcher is what is tested, so it is left out with all that it started.
+ * The watchers are what is tested, so they are left out with all that they started.
  */
-export function capture(roots, env, watcherPid) {
+export function capture(roots, env, watcherPids) {
   const kept = files(roots);
-  const running = withoutTree(processes(boot, env), watcherPid);
+  const running = withoutTrees(processes(boot, env), watcherPids);
   const isFolder = (path) => existsSync(path) && statSync(path).isDirectory();
   return {
     folders: [...new Set(roots.flatMap((root) => [root, dirname(root)]))].filter(isFolder),
