@@ -7,12 +7,12 @@ type Screen = (typeof STARTUP)[number] | 'plan' | 'request' | 'menu' | 'working'
 
 const STARTUP = ['trust this folder', 'sign in', 'review its hooks'] as const;
 /** Every dialog ends in a line that names its keys. The prompt box never does. */
-const DIALOG_KEYS = /(press )?enter (to )?(confirm|submit|continue|select)\b/i;
+const DIALOG_KEYS = /(press )?enter (to )?(confirm|submit|continue|select)\b|\bt (to )?trust\b/i;
 const HEADINGS: Patterns<Screen> = [
   [/^\s*Implement this plan\?/gm, 'plan'],
   [/^\s*(Trust this folder\?|Do you trust the contents)/gm, 'trust this folder'],
   [/^\W*\d\. Sign in with ChatGPT/gm, 'sign in'],
-  [/^\s*Hooks need review/gm, 'review its hooks'],
+  [/^\W*(\d+ )?hooks? needs? review/gim, 'review its hooks'],
   [/^\s*(Would you like to |Do you want to approve |Allow .* to run tool|(Question|Field) \d+\/\d+)/gm, 'request'],
 ];
 const ANY_STARTUP_DIALOG = 'answer a start-up prompt';

@@ -325,6 +325,13 @@ describe('the screen', () => {
     expect(readScreen(quoted)).toBe('plain');
   });
 
+  test.each(['Press t to trust all; enter to review hooks; esc to close', 'Press t to trust; esc to go back'])(
+    'shows a list of hooks to review when it ends in %j',
+    (keys) => {
+      expect(readScreen(`Hooks\n⚠ 1 hook needs review before it can run.\n\n${keys}\n`)).toBe('review its hooks');
+    },
+  );
+
   test.each([
     ['⠴ Fix the cart | shop', true],
     ['[ ! ] Action Required | Fix the cart | shop', true],
