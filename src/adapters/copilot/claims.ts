@@ -60,7 +60,7 @@ async function lockHolder(id: string, context: LivenessContext): Promise<Agent |
     // A lock made in a container or on another machine may name any pid here.
     const opened = process.argv.join(' ').includes('copilot')
       ? undefined
-      : await context.inspector.openFiles([process]);
+      : await context.inspector.openFiles([process], String(context.transcripts.size));
     if (!opened || opened.get(pid)?.some((path) => path.includes(id))) return context.agentOf(process);
   }
   return undefined;

@@ -57,7 +57,9 @@ export async function activity(
   const { turn, meta, openCalls } = main.session;
   if (openCalls.some(({ stage }) => stage === 'asked')) return {};
   const activeAt = turn?.activeAt ?? since;
-  const open = (await context.inspector.openFiles([agent.process])).get(agent.process.pid) ?? [];
+  // A Mac is asked for open files only when this differs: at each record, and once the next request must have begun.
+  const sign = `${activeAt} ${context.now - activeAt < BETWEEN_REQUESTS_MS}`;
+  const open = (await context.inspector.openFiles([agent.process], sign)).get(agent.process.pid) ?? [];
   const logPath = open.find((path) => /\/logs\/cli\/.*\.log$/.test(path));
   const log = logPath === undefined ? undefined : await context.files.fold(logPath, processLog);
   const failure = log?.failure && log.failure.at >= activeAt ? log.failure.message : undefined;
@@ -79,7 +81,7 @@ export async function activity(
       return { ...stopped('its pane shows the prompt'), unsettled: context.now - activeAt < BETWEEN_REQUESTS_MS };
   }
   if (action) return going(working('it has a command running', { action }));
-  const isRequesting = open.some((path) => /\/llm_request\.[^/]{8,}\.jsonl$/.test(path));
+  const isRequesting = !failure && open.some((path) => /\/llm_request\.[^/]{8,}\.jsonl$/.test(path));
   const tool = isRequesting && (log?.lastAt ?? 0) >= activeAt ? log?.tools.at(-1) : undefined;
   const mayAsk = !agent.headless && meta.approvalMode !== 'auto' && !family.slice(1).some(isInTurn);
   if (tool && mayAsk && screen === undefined) {
@@ -87,7 +89,9 @@ export async function activity(
     const message = `a call of its ${tool} tool`;
     return going(blocked('its log has a call that is not running', { message, doubtful: !tool.endsWith('shell') }));
   }
-  if (isRequesting) return going(working('it has a request under way'));
+  // An interrupt writes nothing, so on a Mac the list of open files may be from before one.
+  const doubtful = screen === undefined && context.machine.platform === 'darwin';
+  if (isRequesting) return going(working('it has a request under way', { doubtful }));
   if (!failure && (log?.isRetrying || context.now - Math.max(activeAt, log?.lastAt ?? 0) < BETWEEN_REQUESTS_MS))
     return { unsettled: true };
   return log ? stopped('it has no request or command under way') : { unsettled: true };
