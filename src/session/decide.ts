@@ -29,7 +29,7 @@ export function decideState(evidence: Evidence, now: number, timeouts = DEFAULT_
   if (unreadable) return verdict('error', 'its transcript cannot be read', { since: lastActivity, error: unreadable });
   if (presence.holder === 'nobody') return afterExit(evidence);
   const own = presence.holder === 'unknown' ? whileUnseen(evidence, now, timeouts) : whileHeld(evidence);
-  return withSubagentStates(own, evidence);
+  return withSubagentStates(presence.isPending ? { ...own, certain: false } : own, evidence);
 }
 
 /** A person who quit a terminal has seen its error. A script's error has been shown to nobody, so it stays one. */

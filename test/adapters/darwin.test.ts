@@ -42,3 +42,19 @@ test('Gemini under --sandbox is read in the home that it has there', async () =>
   };
   expect(await statesOf('gemini/bash-permission/pending', sandboxed)).toEqual([['waiting', true]]);
 });
+
+test.each(['codex/two-in-one-folder/newer-killed', 'gemini/two-in-one-folder/newer-killed'])(
+  'until lsof answers, a closed session is not certainly open: %s',
+  async (name) => {
+    const withoutPwd = (moment) => moment.processes.forEach(({ env = {} }) => (env.PWD = '/elsewhere'));
+    const rows = await replay(name, withoutPwd, async (source, moment) => {
+      await showAsMac(source, moment);
+      source.runSlow = () => new Promise(() => {});
+    });
+    expect(rows.find(({ last_user }) => last_user === 'Publish the package')).toMatchObject({ certain: false });
+  },
+);
+
+test('with no pane, a request that Goose had open may have been interrupted since', async () => {
+  expect(await statesOf('goose/slow-model/silent', (moment) => delete moment.panes)).toEqual([['active', false]]);
+});

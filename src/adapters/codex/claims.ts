@@ -1,7 +1,7 @@
 // A process locks each thread that it has loaded. That is usually the daemon, so nothing says which terminal shows which.
 import { posix } from 'node:path';
 import type { Agent, Claim, Claims } from '../liveness/index.ts';
-import { isInTurn, likelySession, nobody, unclaimed, unknown, UNSEEN } from '../liveness/index.ts';
+import { isInTurn, likelySession, nobody, PENDING, unclaimed, unknown, UNSEEN } from '../liveness/index.ts';
 import { startupDialogIn, titleHolds } from './dialogs.ts';
 import { readThreadNames } from './facts.ts';
 import { type CodexContext, type CodexSession, observeUnseen } from './hooks.ts';
@@ -29,8 +29,15 @@ interface Thread {
   followed: CodexSession | undefined;
 }
 
-/** `outOfSight`: locked by a process that is not in view. `allLock`: this home's threads all take locks, which can be seen. */
-type Loaded = { threads: Map<string, Thread>; outOfSight: string[]; allLock: boolean };
+interface Loaded {
+  threads: Map<string, Thread>;
+  /** Locked by a process that is not in view. */
+  outOfSight: string[];
+  /** This home's threads all take locks, and their holders can be seen. */
+  allLock: boolean;
+  /** A Mac has yet to say who holds the locks. */
+  isPending: boolean;
+}
 
 const cameAfter = ({ loadedAt }: Thread, { process }: Agent): boolean => loadedAt >= process.startedAt - FILE_LAG_MS;
 const isInFolder = ({ followed, agent }: Thread, terminal: Agent): boolean =>
@@ -40,7 +47,7 @@ const folderOf = ({ cwd, args }: Agent): string | undefined =>
   cwd && posix.resolve(cwd, invocationOf(args).folder ?? '');
 
 export async function claims(context: CodexContext): Promise<Claims> {
-  const { threads, outOfSight, allLock } = await findLoaded(context);
+  const { threads, outOfSight, allLock, isPending } = await findLoaded(context);
   const roots = [...threads.values()].filter(({ followed }) => !followed?.session.meta.parent);
   roots.sort((a, b) => a.loadedAt - b.loadedAt);
   const everyAgent = new Set([...context.agents, ...roots.map(({ agent }) => agent)]);
@@ -54,7 +61,7 @@ export async function claims(context: CodexContext): Promise<Claims> {
     return terminal || !thread.blank ? [claimOn(thread, terminal)] : [];
   });
   const unmarked = context.processes ? unknown('its home has no locks to show whether it is open') : UNSEEN;
-  const others = allLock ? nobody('no process holds its lock') : unmarked;
+  const others = allLock ? nobody('no process holds its lock') : isPending ? PENDING : unmarked;
   return { claims: all, others, known: await observeUnseen(outOfSight, others, context), sessionless };
 }
 
@@ -90,7 +97,8 @@ async function findLoaded(context: CodexContext): Promise<Loaded> {
         sign: context.sessionsWritten,
       })
     : new Map<string, number>();
-  const loaded: Loaded = { threads: new Map(), outOfSight: [], allLock: !!locks && !!holders };
+  const isPending = !holders && context.machine.platform === 'darwin';
+  const loaded: Loaded = { threads: new Map(), outOfSight: [], allLock: !!locks && !!holders, isPending };
   const add = (id: string, agent: Agent, proof: string, since = 0): void => {
     const thread = { id, agent, proof, loadedAt: Math.max(since, agent.process.startedAt), followed: sessions.get(id) };
     if (!loaded.threads.has(id)) loaded.threads.set(id, { ...thread, blank: !transcripts.has(id) });

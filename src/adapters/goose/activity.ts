@@ -59,12 +59,15 @@ export async function activity(
   const activeAt = turn?.activeAt ?? since;
   // A Mac is asked for open files only when this differs: at each record, and once the next request must have begun.
   const sign = `${activeAt} ${context.now - activeAt < BETWEEN_REQUESTS_MS}`;
-  const open = (await context.inspector.openFiles([agent.process], sign)).get(agent.process.pid) ?? [];
-  const logPath = open.find((path) => /\/logs\/cli\/.*\.log$/.test(path));
+  const open = (await context.inspector.openFiles([agent.process], sign)).get(agent.process.pid);
+  const logPath = open?.find((path) => /\/logs\/cli\/.*\.log$/.test(path));
   const log = logPath === undefined ? undefined : await context.files.fold(logPath, processLog);
   const failure = log?.failure && log.failure.at >= activeAt ? log.failure.message : undefined;
   const stopped = (because: string): Activity => ({
-    signal: failure ? { activity: 'failed', because: 'its log ends in an error', message: failure } : resting(because),
+    signal: failure
+      ? { activity: 'failed', because: 'its log ends in an error', message: failure }
+      : // Only its open files say which log is its own, and so whether the turn failed.
+        resting(because, { doubtful: !open }),
   });
   const going = (signal: Signal): Activity => ({ signal, unsettled: true });
   const action = commandRunBy(agent, activeAt, context);
@@ -81,7 +84,7 @@ export async function activity(
       return { ...stopped('its pane shows the prompt'), unsettled: context.now - activeAt < BETWEEN_REQUESTS_MS };
   }
   if (action) return going(working('it has a command running', { action }));
-  const isRequesting = !failure && open.some((path) => /\/llm_request\.[^/]{8,}\.jsonl$/.test(path));
+  const isRequesting = !failure && open?.some((path) => /\/llm_request\.[^/]{8,}\.jsonl$/.test(path));
   const tool = isRequesting && (log?.lastAt ?? 0) >= activeAt ? log?.tools.at(-1) : undefined;
   const mayAsk = !agent.headless && meta.approvalMode !== 'auto' && !family.slice(1).some(isInTurn);
   if (tool && mayAsk && screen === undefined) {

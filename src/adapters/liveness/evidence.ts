@@ -9,6 +9,7 @@ type Relatives<State> = Pick<ObserveContext<State>, 'sessions' | 'childrenOf'>;
 export type Signals = Map<string, Signal | undefined>;
 
 export const UNSEEN: Presence = { holder: 'unknown', because: 'its process cannot be seen' };
+export const PENDING: Presence = { holder: 'unknown', because: 'lsof has not answered yet', isPending: true };
 export const COPIED: Presence = { holder: 'unknown', because: 'it was written in another home' };
 /** `ps` gives a start time in whole seconds, and a file's time can lag the clock. */
 export const START_SLACK_MS = 2000;

@@ -3,7 +3,7 @@ import type { Inspector } from '../../machine/processes/inspector.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { findAgents } from './agents.ts';
-import { blocked, familyOf, hasTurnSince, isInTurn, spread, unclaimed, UNSEEN } from './evidence.ts';
+import { blocked, familyOf, hasTurnSince, isInTurn, PENDING, spread, unclaimed, UNSEEN } from './evidence.ts';
 import type { Claim, Activity, Held, Liveness, LivenessContext } from './liveness.ts';
 import { paneOutsideTmux } from './pane.ts';
 
@@ -75,8 +75,8 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
   await Promise.all([...claimed.values(), ...placeholders].map(observeHeld));
   inspector.expectProcesses(context.home, expectsProcesses);
   // An agent whose folder is not known for sure may hold any session that nothing has claimed.
-  const isSure = context.processes && !bare.some(({ isCwdGuessed }) => isCwdGuessed);
-  return { sessions, others: isSure ? others : UNSEEN, unsettled, recheckAt };
+  const rest = bare.some(({ isCwdGuessed }) => isCwdGuessed) ? PENDING : others;
+  return { sessions, others: context.processes ? rest : UNSEEN, unsettled, recheckAt };
 }
 
 /** An agent that reports its activity says when its last dialog closes, but not when one gives way to the next. */

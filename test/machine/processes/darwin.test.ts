@@ -137,6 +137,18 @@ test('a slow lsof is not waited for, and its answers count once they come', asyn
   expect(await holders()).toEqual(new Map([['/tmp/a.lock', 412]]));
 });
 
+test('what lsof said of an agent that was starting stands while it is asked again', async () => {
+  const { source, inspector, agent, clock, holders } = await mac();
+  clock.now = STARTED + 1000;
+  await Promise.all([inspector.details([agent]), holders()]);
+  const runSlow = vi.spyOn(source, 'runSlow').mockReturnValue(new Promise(() => {}));
+  clock.now = STARTED + 10_000;
+  await inspector.refresh('all');
+  const [details, held] = await Promise.all([inspector.details([agent]), holders()]);
+  expect(runSlow).toHaveBeenCalledTimes(2);
+  expect([details.get(412).cwd, held]).toEqual(['/Users/zoë/my shop', new Map([['/tmp/a.lock', 412]])]);
+});
+
 test('an lsof that failed is tried again', async () => {
   const { source, inspector, agent } = await mac();
   vi.useFakeTimers({ toFake: ['performance'] });

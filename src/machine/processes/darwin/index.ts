@@ -14,6 +14,8 @@ interface Descriptors {
   /** `undefined` until it has answered. */
   files?: OpenFile[];
   asked: Promise<void>;
+  /** When to ask again though the circumstances are the same. The old answer stands until the new one comes. */
+  staleAt: number;
 }
 
 /** Asks `ps` and `lsof`, as seldom as it can. `now` is the host's clock. */
@@ -21,8 +23,9 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   const lsof = new Lsof(source);
   /** `undefined` for a process that had gone. */
   const environments = new WeakMap<Process, ProcessDetails['env'] | undefined>();
-  /** `undefined` while `lsof` has not said. */
-  const folders = new WeakMap<Process, string | undefined>();
+  /** What `lsof` said last, which stands while it is asked again. */
+  const folders = new WeakMap<Process, string>();
+  const askedForFolder = new WeakSet<Process>();
   /** By the first process that was asked about, which tells one vendor's question from another's. */
   const descriptors = { locks: new WeakMap<Process, Descriptors>(), files: new WeakMap<Process, Descriptors>() };
   /** Those whose folder was asked for while they could still change it. */
@@ -48,16 +51,16 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   }
 
   async function askFolders(processes: readonly Process[]): Promise<void> {
-    const unasked = processes.filter((process) => !folders.has(process));
+    const unasked = processes.filter((process) => !askedForFolder.has(process));
     if (unasked.length === 0) return;
     for (const process of unasked) {
-      folders.set(process, undefined);
+      askedForFolder.add(process);
       if (isStarting(process)) starting.add(process);
     }
     await lsof.ask(['-a', '-d', 'cwd', '-p', pidList(unasked)], (files) => {
       for (const process of unasked) {
         if (files) folders.set(process, files.find(({ pid }) => pid === process.pid)?.path ?? '');
-        else folders.delete(process);
+        else askedForFolder.delete(process);
       }
     });
   }
@@ -69,15 +72,17 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
   ): Promise<OpenFile[] | undefined> {
     const [first] = processes;
     if (!first) return [];
-    const circumstances = `${pidList(processes)} ${processes.some(isStarting)} ${sign}`;
+    const circumstances = `${pidList(processes)} ${sign}`;
     let known = descriptors[kind].get(first);
-    if (known?.circumstances !== circumstances) {
+    if (known?.circumstances !== circumstances || now() >= known.staleAt) {
       const fresh: Descriptors = (known = {
         circumstances,
+        files: known?.circumstances === circumstances ? known.files : undefined,
+        staleAt: Math.min(...processes.filter(isStarting).map(({ startedAt }) => startedAt + STARTING_MS)),
         // Apple's `-X` reads descriptors only, and skips the walk over every memory region.
         asked: lsof.ask(['-X', '-p', pidList(processes)], (files) => {
           if (files) fresh.files = files.filter(({ fd }) => /^\d/.test(fd));
-          else setTimeout(() => (fresh.circumstances = ''), QUIET_LISTING_MS).unref();
+          else fresh.staleAt = now() + QUIET_LISTING_MS;
         }),
       });
       descriptors[kind].set(first, fresh);
@@ -121,8 +126,8 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
       const open = await openIn('locks', suspects, `${sign} ${locks.join()}`);
       const holders = open && files.map(({ inode }) => open.find((file) => file.inode === inode)?.pid);
       // A kill leaves a lock file behind, and an agent that is starting may take it over without changing it.
-      if (holders?.includes(undefined) && suspects.some(isStarting))
-        for (const suspect of suspects) descriptors.locks.delete(suspect);
+      const known = suspects[0] && descriptors.locks.get(suspects[0]);
+      if (known && holders?.includes(undefined) && suspects.some(isStarting)) known.staleAt = now();
       return holders;
     },
 
@@ -130,7 +135,7 @@ export function darwin(source: Source, { uid }: Machine, now: () => number): Ope
     hasLateAnswers() {
       const started = [...starting].filter((process) => !isStarting(process) && starting.delete(process));
       const stale = started.filter(
-        (process) => latest?.processes.get(process.pid) === process && folders.delete(process),
+        (process) => latest?.processes.get(process.pid) === process && askedForFolder.delete(process),
       );
       const hasNews = lsof.takeNews() || hasMissedDetails || stale.length > 0;
       hasMissedDetails = false;
