@@ -1,5 +1,7 @@
 import { type DialogRules, meaningOf, type Patterns } from '../liveness/index.ts';
 
+/** Empty, or holding a draft or a prompt that was taken back. Its first mark is `*` when all is allowed. */
+const INPUT_BOX = /Type your message|^─{20,}.*\n[>*] /m;
 const STARTUP: Patterns = [
   [/Do you trust this folder\?/, 'trust this folder'],
   [/Connect a Provider|Select Authentication Method|How would you like to authenticate/, 'sign in'],
@@ -10,15 +12,15 @@ export const dialogs: DialogRules = {
     [/^✳/, 'asking'],
     [/^◐/, 'working'],
   ],
-  startup: (screen) => (screen.includes('Type your message') ? undefined : meaningOf(screen, STARTUP)),
+  startup: (screen) => (INPUT_BOX.test(screen) ? undefined : meaningOf(screen, STARTUP)),
   followClaim: true,
 };
 
 /** A dialog takes the input box's place, so words that a reply only quotes have the box below them. */
 export const SCREENS: Patterns<'asking' | 'working' | 'ready'> = [
-  [/Waiting for user confirmation\.\.\.(?![^]*Type your message)/, 'asking'],
+  [new RegExp(String.raw`Waiting for user confirmation\.\.\.(?![^]*(${INPUT_BOX.source}))`, 'm'), 'asking'],
   [/esc to cancel\)/, 'working'],
-  [/Type your message/, 'ready'],
+  [INPUT_BOX, 'ready'],
 ];
 
 /** The call that asks is marked with `?`, and its dialog follows. */
