@@ -11,6 +11,7 @@ export interface OpenCodeState extends TurnState {
   /** A message from before this is a fork's copy of its parent's. */
   createdAt?: number;
   isSubagent?: boolean;
+  isHeadless?: boolean;
   /** What the latest request has done so far. */
   request: { isOpen?: boolean; hasCalls?: boolean; wasRefused?: boolean; hasUsage?: boolean; isSummary?: boolean };
 }
@@ -60,6 +61,7 @@ function readSession(session: Json, state: OpenCodeState): SessionEvent[] {
   state.isSubagent = parent !== undefined;
   // `opencode run` has nobody to ask, and so denies its session the question tool.
   const headless = !parent && /"permission":"question"[^}]*"deny"/.test(asText(session.permission) ?? '');
+  state.isHeadless = headless;
   const [cwd, version] = [asText(session.directory), asText(session.version)];
   const named = title && !UNNAMED.test(title) ? title : undefined;
   return [{ kind: 'meta', cwd, version, parent, title: named, headless: headless || undefined, at: state.createdAt }];
@@ -93,8 +95,14 @@ function readPart(record: Json, part: Json, state: OpenCodeState): SessionEvent[
   const text = asText(part.text) ?? '';
   if (record.role !== 'user')
     return text.trim() ? [{ kind: 'reply', text, at: asNumber(asObject(part.time).end) }] : [];
-  const words = state.isSubagent ? '' : typedWords(text);
+  const words = state.isSubagent ? '' : typedWords(state.isHeadless ? unquoted(text) : text);
   return [...ensureTurn(state), ...(words ? [{ kind: 'prompt', text: words } as const] : [])];
+}
+
+/** `opencode run` stores an argument that has spaces in quotes, with its own quotes escaped. */
+function unquoted(prompt: string): string {
+  const inner = /^"(.*)"$/s.exec(prompt)?.[1];
+  return inner?.includes(' ') && !/(?<!\\)"/.test(inner) ? inner.replaceAll('\\"', '"') : prompt;
 }
 
 /** OpenCode's `input` leaves out the cache, and its `output` the reasoning. Older versions count reasoning in both. */
