@@ -53,29 +53,26 @@ export async function claims(context: LivenessContext<OpenCodeState>): Promise<C
   const log = context.agents.length > 0 ? await context.files.fold(`${context.home}/${LOG}`, runs) : undefined;
   // Kilo's screen logs under a run of its own, which opens no folder and no session.
   const atWork = [...(log?.values() ?? [])].filter(({ folder, sessions }) => folder ?? sessions[0]);
-  const free = atWork.sort((a, b) => a.startedAt - b.startedAt);
+  const free = new Set(atWork.sort((a, b) => a.startedAt - b.startedAt));
   const runOf = new Map<Agent, LoggedRun>();
   for (const agent of context.agents) {
     const isOwn = ({ startedAt, folder = agent.cwd }: LoggedRun): boolean => {
       const delay = startedAt - agent.process.startedAt;
       return folder === agent.cwd && delay > -START_TIME_ERROR_MS && delay < FIRST_LINE_WITHIN_MS;
     };
-    const run = free.find(isOwn);
-    if (run) runOf.set(agent, free.splice(free.indexOf(run), 1)[0] ?? run);
+    const run = [...free].find(isOwn);
+    if (run && free.delete(run)) runOf.set(agent, run);
   }
 
+  /** By session, the last run whose log names it. */
+  const loggers = new Map([...(log?.values() ?? [])].flatMap((run) => run.sessions.map((id) => [id, run] as const)));
   const held = new Map<string, Claim<LoggedRun | undefined>>();
   // Those that the log speaks for choose first, and then the newest, which can only have written what is newer still.
   const isLogged = (agent: Agent): number => Number(Boolean(runOf.get(agent)?.sessions.length));
   for (const agent of context.agents.toReversed().sort((a, b) => isLogged(b) - isLogged(a))) {
     const run = runOf.get(agent);
-    for (const [id, because] of sessionsOf(agent, run, held, context))
-      held.set(id, {
-        id,
-        agent,
-        because,
-        mark: run ?? [...(log?.values() ?? [])].findLast((other) => other.sessions.includes(id)),
-      });
+    for (const [id, because] of sessionsOf(agent, run, held, loggers, context))
+      held.set(id, { id, agent, because, mark: run ?? loggers.get(id) });
   }
   return { claims: [...held.values()], others: { holder: 'nobody', because: 'no running process has it open' } };
 }
@@ -85,6 +82,7 @@ function sessionsOf(
   agent: Agent,
   run: LoggedRun | undefined,
   held: ReadonlyMap<string, unknown>,
+  loggers: ReadonlyMap<string, LoggedRun>,
   context: LivenessContext<OpenCodeState>,
 ): Map<string, string> {
   const { sessions, transcripts } = context;
@@ -97,7 +95,8 @@ function sessionsOf(
   const inFolder = free.filter(({ session }) => session.meta.cwd === agent.cwd);
   const named = agent.args.map((word) => word.replace(/^(--session|-s)=/, '')).find(isFree);
   const continued = agent.args.some((word) => word === '-c' || word === '--continue') ? inFolder[0]?.id : undefined;
-  const unlogged = run ? undefined : likelySession(agent, free);
+  // The log is written in batches, so a new session is in the database first.
+  const unlogged = likelySession(agent, run ? free.filter(({ id }) => !loggers.has(id)) : free);
   const guesses = [...logged.toReversed(), named, unlogged, continued].filter((id) => id !== undefined);
 
   const found = new Map<string, string>();

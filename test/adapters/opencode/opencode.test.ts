@@ -7,6 +7,7 @@ import { createWorld } from '../../cli/world.ts';
 import { jsonLines, optionsFor, sourceWith, statesOn } from '../../support/fleet.ts';
 import { openCodeSession, SCHEMA } from '../../support/opencode.mjs';
 import { claude } from '../../support/records.ts';
+import { replay } from '../../support/replay.ts';
 import { databaseOf } from '../../support/sqlite.ts';
 
 const PATH = '.local/share/opencode/opencode.db';
@@ -133,4 +134,12 @@ test('the built command reads a database, lets no login token out, and loads no 
 
   const noEngine = write('no-engine.cjs', 'delete globalThis.WebAssembly;');
   expect((await run(['--json'], { NODE_OPTIONS: `--require ${noEngine}` })).stdout).toContain('Fix the cart');
+});
+
+test('a session that the log has yet to name belongs to the process in its folder', async () => {
+  const rows = await replay('opencode/slow-model/silent', ({ files }) => {
+    const log = files.find(({ path }) => path.endsWith('.log'));
+    log.content = log.content.replace(/^.*ses_.*\n/gm, '');
+  });
+  expect(rows).toMatchObject([{ state: 'active', last_user: 'Think hard about caching' }]);
 });
