@@ -37,6 +37,7 @@ const shell = (command, timeout = 60_000) =>
 const kept = new Set(['.local/state/fleetwatch/hooks']);
 const moments = [];
 let catchUp;
+let launchedAt = 0;
 const modelRequests = [];
 let modelMayReply = Promise.resolve();
 const scenario = (await loadScenarios(job.path)).scenarios[job.key];
@@ -85,9 +86,10 @@ const ONLY_MAYBE = 'only maybe';
 const MAC_LISTING_MS = 6000;
 
 async function watchedRows({ platform, watcher }, truths) {
-  const end = Date.now() + (platform === 'darwin' ? MAC_LISTING_MS : 0);
+  const end = platform === 'darwin' ? launchedAt + MAC_LISTING_MS : 0;
+  const countOpen = (rows) => rows.filter(({ state }) => state !== 'done').length;
   for (let rows; ; await sleep(200))
-    if ((rows = await watcher.rows()).length >= truths.length || Date.now() >= end) return rows;
+    if (countOpen((rows = await watcher.rows())) >= countOpen(truths) || Date.now() >= end) return rows;
 }
 
 const LOOKS = {
@@ -148,7 +150,10 @@ const stage = {
   home: HOME,
   agents: AGENTS,
   write,
-  open: (argv, options) => openPane(ENV, argv, options),
+  open(argv, options) {
+    launchedAt = Date.now();
+    return openPane(ENV, argv, options);
+  },
   serve,
   shell,
   sleep,
