@@ -9,7 +9,7 @@ export interface Presence {
   holder: 'terminal' | 'background' | 'nobody' | 'unknown';
   /** How that is known, as a clause in lower case: "no process holds its lock". */
   because: string;
-  /** An answer that would settle an `unknown` holder is on its way, so no state is certain until it comes. */
+  /** An answer that would settle who holds it is on its way, so no state is certain until it comes. */
   isPending?: boolean;
   /** When the holder took the session. A turn whose records are all older died with an earlier process. */
   heldSince?: number;

@@ -43,7 +43,7 @@ test('Gemini under --sandbox is read in the home that it has there', async () =>
   expect(await statesOf('gemini/bash-permission/pending', sandboxed)).toEqual([['waiting', true]]);
 });
 
-test.each(['codex/two-in-one-folder/newer-killed', 'gemini/two-in-one-folder/newer-killed'])(
+test.each(['codex/two-in-one-folder/newer-quit', 'gemini/two-in-one-folder/newer-killed'])(
   'until lsof answers, a closed session is not certainly open: %s',
   async (name) => {
     const withoutPwd = (moment) => moment.processes.forEach(({ env = {} }) => (env.PWD = '/elsewhere'));

@@ -66,6 +66,7 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
       pid: agent.process.pid,
       pane: agent.paneLink,
       attach: claim.attach,
+      isPending: others.isPending,
     };
     const all = { ...sessions.get(id)?.facts, ...facts, cwd: held.main?.session.meta.cwd ?? facts?.cwd ?? agent.cwd };
     sessions.set(id, { presence: { ...presence, signal: signals.get(id) }, facts: all, hidden: false });
