@@ -1,7 +1,7 @@
 // The debug log that FLEETWATCH_LOG=FILE turns on: one JSON object a line. People attach it to bug reports, so it holds
 // ids, paths, counts and fleetwatch's own words, and never text from a transcript, a pane or a command line.
 import { constants, openSync, readFileSync, writeSync } from 'node:fs';
-import { SourceMap, type SourceMapPayload } from 'node:module';
+import type { SourceMap, SourceMapPayload } from 'node:module';
 import { assertTouchable } from './own-files.ts';
 
 type LogFacts = Readonly<Record<string, string | number | boolean | null | undefined | readonly (string | number)[]>>;
@@ -74,6 +74,7 @@ function sourcePosition(file: string, line: number, column: number): string {
 
 function readSourceMap(file: string): SourceMap | undefined {
   try {
+    const { SourceMap } = process.getBuiltinModule('node:module');
     return new SourceMap(JSON.parse(readFileSync(`${file}.map`, 'utf8')) as SourceMapPayload);
   } catch {
     return undefined;

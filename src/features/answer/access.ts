@@ -1,4 +1,3 @@
-import { realpath } from 'node:fs/promises';
 import type { Duplex } from 'node:stream';
 import type { Answering, HomeAccess } from '../../adapters/answering.ts';
 import { hooksFolderOn, type FleetOptions, type HostSpec } from '../../fleet/options.ts';
@@ -39,9 +38,9 @@ export async function channelTo(options: AnswerOptions, state: SessionState): Pr
 
 async function connectHere(socket: string): Promise<Duplex> {
   assertTouchable(socket);
+  const [{ connect }, { realpath }] = await Promise.all([import('node:net'), import('node:fs/promises')]);
   // A socket's address holds only about 100 bytes, which is why an agent's home may have just a link to it.
-  const [{ connect }, path] = await Promise.all([import('node:net'), realpath(socket)]);
-  return connect(path);
+  return connect(await realpath(socket));
 }
 
 async function runRelay({ transport }: HostSpec, relay: readonly string[], env: Machine['env']): Promise<Duplex> {
