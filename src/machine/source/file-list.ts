@@ -28,7 +28,7 @@ export class FileList {
   readonly #folders = new Map<string, FolderContents>();
 
   constructor(files: readonly FileInfo[] = []) {
-    for (const file of files) this.#contents(parentOf(file.path)).files.set(file.path, file);
+    this.#addAll(files);
   }
 
   get(path: string): FileInfo | undefined {
@@ -63,12 +63,19 @@ export class FileList {
 
   /** Takes in all that a walk of `top` found, and returns the changes. */
   replace(top: string, files: readonly FileInfo[] = []): FileChange[] {
+    const found = files.map((file) => ({ path: file.path, file }));
+    const known = this.below(top);
+    if (known.length === 0 && !this.get(top)) {
+      this.#addAll(files);
+      return found;
+    }
     const present = new Set(files.map((file) => file.path));
-    const gone = [top, ...this.below(top).map((file) => file.path)].filter((path) => !present.has(path));
-    return this.update([
-      ...gone.map((path) => ({ path, file: undefined })),
-      ...files.map((file) => ({ path: file.path, file })),
-    ]);
+    const gone = [top, ...known.map((file) => file.path)].filter((path) => !present.has(path));
+    return this.update([...gone.map((path) => ({ path, file: undefined })), ...found]);
+  }
+
+  #addAll(files: readonly FileInfo[]): void {
+    for (const file of files) this.#contents(parentOf(file.path)).files.set(file.path, file);
   }
 
   #differs({ path, file }: FileChange): boolean {
