@@ -17,7 +17,7 @@ const cached = (source) => rowsOn(source, { adapters: [plainAgent()], cacheFolde
 const fresh = (source) => rowsOn(source, { adapters: [plainAgent()] });
 const saved = () =>
   readdirSync(join(cacheFolder, 'checkpoints'))
-    .filter((name) => name.endsWith('jsonl'))
+    .filter((name) => /jsonl_(whole|row)$/.test(name))
     .map((name) => join(cacheFolder, 'checkpoints', name));
 
 async function warmed() {
@@ -117,11 +117,11 @@ test.each([
 
 test('a FIFO in the place of a checkpoint changes only the speed', async () => {
   const source = await warmed();
-  const [path] = saved();
-  rmSync(path);
-  execFileSync('mkfifo', [path]);
+  const paths = saved();
+  for (const path of paths) rmSync(path);
+  execFileSync('mkfifo', paths);
   expect(await cached(source)).toEqual(await fresh(source));
-  expect(statSync(path).isFile()).toBe(true);
+  expect(paths.map((path) => statSync(path).isFile())).toEqual([true, true]);
 });
 
 test('a cache that cannot be written changes only the speed', async () => {
@@ -133,7 +133,7 @@ test('a cache that cannot be written changes only the speed', async () => {
 test("checkpoints are private, and no other host's", async () => {
   const source = await warmed();
   expect([join(cacheFolder, 'checkpoints'), ...saved()].map((path) => statSync(path).mode & 0o777)).toEqual([
-    0o700, 0o600,
+    0o700, 0o600, 0o600,
   ]);
   const read = vi.fn<Adapter['read']>(plainAgent().read);
   const on = (transport) =>
@@ -146,12 +146,13 @@ test("checkpoints are private, and no other host's", async () => {
 
 test('the oldest checkpoints go when they do not fit', async () => {
   const source = await warmed();
-  const [older] = saved();
-  utimesSync(older, 1, 1);
+  const older = saved();
+  for (const path of older) utimesSync(path, 1, 1);
   source.write(PATH.replace('a.jsonl', 'b.jsonl'), text('Two'));
   await cached(source);
-  new Cache(cacheFolder).prune(Date.now() + 2 * 86_400_000, statSync(older).size * 1.5);
-  expect(saved()).toEqual([expect.stringMatching(/b_jsonl$/)]);
+  const bytes = older.reduce((sum, path) => sum + statSync(path).size, 0);
+  new Cache(cacheFolder).prune(Date.now() + 2 * 86_400_000, bytes + 100);
+  expect(saved()).toEqual([expect.stringMatching(/b_jsonl/), expect.stringMatching(/b_jsonl/)]);
 });
 
 test('a run for rows alone costs the drill-in nothing', async () => {

@@ -67,9 +67,13 @@ export async function replayStates(
   alter(moment);
   const source = await sourceAt(moment);
   await reshape?.(source, moment);
+  return statesAt(moment, source);
+}
+
+export async function statesAt(moment: Moment, source: MemorySource, more = {}) {
   const hosts = [{ name: 'local', source }];
   const stalledAfter = Number(moment.env.FLEETWATCHER_STALLED_AFTER) * 1000 || undefined;
-  const fleet = await loadFleet({ hosts, adapters, stalledAfter, since: THREE_DAYS, now: () => moment.now });
+  const fleet = await loadFleet({ hosts, adapters, stalledAfter, since: THREE_DAYS, now: () => moment.now, ...more });
   fleet.close();
   return fleet.state().sessions;
 }

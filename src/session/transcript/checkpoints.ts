@@ -1,16 +1,14 @@
 import type { Cache } from '../../store/cache.ts';
+import { asObject } from '../../store/json.ts';
 import type { Transcript } from '../../store/store.ts';
 import { pricesFingerprint } from '../pricing/prices.ts';
 import { HOTSPOTS_IN_A_ROW } from '../reads/hotspots.ts';
-import type { Session } from '../session.ts';
+import { emptyLedger } from '../reads/ledger.ts';
 import { type FoldedTranscript, isCurrent } from './folded.ts';
 
-/** The large part of a session, which only a drill-in or more folding needs. */
-type SessionDetail = Pick<Session, 'timeline' | 'changedFiles' | 'milestones'> & {
-  otherFiles: Session['reads']['files'];
-};
+type Form = 'whole' | 'row';
 
-/** Folded transcripts, kept between runs. Each is two lines of JSON, so that a row costs only the parsing of the first. */
+/** Folded transcripts, kept between runs. Each is saved whole, and again with only what its row needs, which is far less. */
 export class Checkpoints {
   readonly #cache: Cache;
   readonly #namespace: string;
@@ -24,35 +22,43 @@ export class Checkpoints {
 
   /** With `rowOnly`, one that is current comes without its detail, and must not be folded into or saved. */
   load(transcript: Transcript, rowOnly = false): FoldedTranscript | undefined {
-    const bytes = this.#cache.read(this.#keyOf(transcript));
-    if (!bytes) return undefined;
-    const lineEnd = bytes.indexOf('\n');
-    const folded = JSON.parse(bytes.toString('utf8', 0, lineEnd)) as FoldedTranscript;
-    if (rowOnly && isCurrent(folded, transcript)) return folded;
-    const { otherFiles, ...rest } = JSON.parse(bytes.toString('utf8', lineEnd)) as SessionDetail;
-    Object.assign(folded.session, rest).reads.files.push(...otherFiles);
-    return folded;
+    const row = rowOnly ? this.#read('row', transcript) : undefined;
+    return row && isCurrent(row, transcript) ? row : this.#read('whole', transcript);
   }
 
   save(transcript: Transcript, folded: FoldedTranscript): void {
     // The missing base may turn up, with no change to this transcript.
     if (folded.lacksBase) return;
-    const { timeline, changedFiles, milestones, reads } = folded.session;
-    const hottest = { ...reads, files: reads.files.slice(0, HOTSPOTS_IN_A_ROW) };
-    const row = {
-      ...folded,
-      session: { ...folded.session, timeline: [], changedFiles: {}, milestones: undefined, reads: hottest },
-    };
-    const detail: SessionDetail = {
-      timeline,
-      changedFiles,
-      milestones,
-      otherFiles: reads.files.slice(HOTSPOTS_IN_A_ROW),
-    };
-    this.#cache.write(this.#keyOf(transcript), `${JSON.stringify(row)}\n${JSON.stringify(detail)}`);
+    this.#cache.write(this.#keyOf('whole', transcript), JSON.stringify(folded));
+    this.#cache.write(this.#keyOf('row', transcript), JSON.stringify(withoutDetail(folded)));
   }
 
-  #keyOf({ id, file }: Transcript): string {
-    return `${this.#namespace}\n${id}\n${file.path}`;
+  #read(form: Form, transcript: Transcript): FoldedTranscript | undefined {
+    const bytes = this.#cache.read(this.#keyOf(form, transcript));
+    return bytes && (JSON.parse(bytes.toString()) as FoldedTranscript);
   }
+
+  #keyOf(form: Form, { id, file }: Transcript): string {
+    return `${this.#namespace}\n${id}\n${file.path}\n${form}`;
+  }
+}
+
+/** Leaves out the large parts that only a drill-in or more folding needs. */
+function withoutDetail(folded: FoldedTranscript): FoldedTranscript {
+  const { session } = folded;
+  const { reads, progress } = session;
+  const files = reads.files.slice(0, HOTSPOTS_IN_A_ROW).map((file) => ({ ...file, slices: [] }));
+  return {
+    ...folded,
+    // `seen` is where adapters keep a hash of each record that they have read.
+    state: { ...asObject(folded.state), seen: undefined },
+    session: {
+      ...session,
+      timeline: session.timeline.slice(-1),
+      changedFiles: {},
+      milestones: undefined,
+      reads: { ...emptyLedger(), files },
+      progress: { ...progress, attempts: progress.attempts.filter(({ repeats }) => repeats > 0) },
+    },
+  };
 }
