@@ -43,14 +43,23 @@ test('Gemini under --sandbox is read in the home that it has there', async () =>
   expect(await statesOf('gemini/bash-permission/pending', sandboxed)).toEqual([['waiting', true]]);
 });
 
+const withSilentLsof = async (source, moment) => {
+  await showAsMac(source, moment);
+  source.runSlow = () => new Promise(() => {});
+};
+
+test.each(['goose/outside-tmux/pending', 'goose/api-error/failed'])(
+  'until lsof answers, %s is in doubt',
+  async (name) => {
+    expect(await replay(name, undefined, withSilentLsof)).toMatchObject([{ certain: false }]);
+  },
+);
+
 test.each(['codex/two-in-one-folder/newer-quit', 'gemini/two-in-one-folder/newer-killed'])(
   'until lsof answers, a closed session is not certainly open: %s',
   async (name) => {
     const withoutPwd = (moment) => moment.processes.forEach(({ env = {} }) => (env.PWD = '/elsewhere'));
-    const rows = await replay(name, withoutPwd, async (source, moment) => {
-      await showAsMac(source, moment);
-      source.runSlow = () => new Promise(() => {});
-    });
+    const rows = await replay(name, withoutPwd, withSilentLsof);
     expect(rows.find(({ last_user }) => last_user === 'Publish the package')).toMatchObject({ certain: false });
   },
 );

@@ -84,6 +84,7 @@ export async function activity(
       return { ...stopped('its pane shows the prompt'), unsettled: context.now - activeAt < BETWEEN_REQUESTS_MS };
   }
   if (action) return going(working('it has a command running', { action }));
+  if (!open && screen === undefined) return going(working('its open files are not known', { doubtful: true }));
   const isRequesting = !failure && open?.some((path) => /\/llm_request\.[^/]{8,}\.jsonl$/.test(path));
   const tool = isRequesting && (log?.lastAt ?? 0) >= activeAt ? log?.tools.at(-1) : undefined;
   const mayAsk = !agent.headless && meta.approvalMode !== 'auto' && !family.slice(1).some(isInTurn);

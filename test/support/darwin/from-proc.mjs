@@ -53,7 +53,9 @@ function readProcess(pid, args) {
  */
 export async function serveAppleTools(paths, { log, delays = USUAL_DELAY_MS } = {}) {
   const server = createServer(async (socket) => {
-    const [line] = await once(createInterface({ input: socket.on('error', () => {}) }), 'line');
+    // A caller that has given up resets the connection, and readline passes that on.
+    const lines = createInterface({ input: socket.on('error', () => {}) }).on('error', () => {});
+    const line = await new Promise((resolve) => lines.once('line', resolve));
     const [tool, ...args] = line.split(' ');
     if (log) appendFileSync(log, `${line}\n`);
     const pids = readdirSync('/proc').filter((name) => /^\d/.test(name));

@@ -6,7 +6,7 @@ import { IN_PLAIN_LOCALE } from './ps.ts';
 const LSOF = ['/usr/sbin/lsof', '-n', '-P', '-w', '-F', 'pfin'];
 /** A one-shot command has only its first answers, so those get longer. Later ones can be shown when they come. */
 const PATIENCE_MS = { atFirst: 1000, later: 200 };
-const FIRST_SCAN_MS = 2000;
+const FIRST_SCAN_MS = 5000;
 const RETRY_MS = 10_000;
 
 export interface OpenFile {
