@@ -51,7 +51,7 @@ export default async function soak() {
         turnOver();
         await sleep(begun + (at * (MS_A_ROUND - 1000)) / SESSIONS_A_ROUND - performance.now());
       }
-      await terminal.waitFor(`live${started - 1}`);
+      await terminal.waitFor(`${OPEN} active`);
       const heap = Number((await heapMegabytes()).toFixed(1));
       return { 'heap, in MB': heap, descriptors: descriptors(terminal.pid), watches: inotifyWatches(terminal.pid) };
     }),
