@@ -92,6 +92,9 @@ export class Host {
     const isFirst = !this.scanner;
     this.scanner?.reconnected(machine);
     const scanner = (this.scanner ??= new HostScanner(this.spec, machine, this.#options, this.historyQueue));
+    // Before there is a scheduler, so that no key can start a scan in the middle of it.
+    if (isFirst && this.#options.showsFirstLook && !this.spec.transport) await this.#showFirstLook(scanner);
+    if (this.#phase !== 'connected') return;
     const scheduler = (this.#scheduler = new ScanScheduler({
       source,
       scanner,
@@ -100,7 +103,6 @@ export class Host {
       onScanned: (mayWait) => this.#publish(scanner, mayWait),
       onError: (error) => this.#fail(error),
     }));
-    if (isFirst && this.#options.showsFirstLook && !this.spec.transport) await this.#showFirstLook(scanner);
     await scheduler.start();
     const hasDroppedMeanwhile = this.#scheduler !== scheduler;
     this.historyQueue.setPaused(hasDroppedMeanwhile);
