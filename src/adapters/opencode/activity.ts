@@ -19,9 +19,11 @@ const DIALOG = /(Permission required|Reject permission)[^]*(Allow once|confirm)/
 const ASK_SLACK_MS = 250;
 /** An allowed command reports its start, and an allowed edit ends, well within this. */
 const STARTS_WITHIN_MS = 3000;
+/** `/new` changes only the pane's title. Reading that starts a process, so it is watched only this long after a turn. */
+const TITLE_WATCHED_MS = 30_000;
 
 export async function activity(
-  { agent, family, since, mark: run }: Held<OpenCodeState, LoggedRun | undefined>,
+  { agent, main, family, since, mark: run }: Held<OpenCodeState, LoggedRun | undefined>,
   { now }: LivenessContext<OpenCodeState>,
 ): Promise<Activity> {
   const unstarted = family
@@ -29,7 +31,11 @@ export async function activity(
     .filter((call) => !call.stage && !putsQuestion(call) && (call.at ?? since) >= since);
   const asked = unstarted.filter(({ at = 0 }) => !run || (run.askedAt ?? 0) > at - ASK_SLACK_MS);
   const [first] = asked;
-  if (!first || agent.headless) return {};
+  if (agent.headless) return {};
+  if (!first) {
+    const { phase, at = 0 } = main?.session.turn ?? {};
+    return { unsettled: !!agent.pane && phase !== 'started' && Math.abs(now - at) < TITLE_WATCHED_MS };
+  }
   const waiting = (call: OpenCall, because: string, doubtful?: boolean): Activity => ({
     signal: blocked(because, { callId: call.id, doubtful }),
   });
