@@ -30,6 +30,7 @@ export async function send(delivery: Delivery, text: string): Promise<void> {
   if (draft === undefined) throw new Refusal('its pane is not showing the prompt box');
   if (draft !== '' || view.cursor.x !== 2) throw new Refusal('there is a draft in its prompt box');
 
+  const { turn } = delivery.session().session;
   delivery.markSent();
   // After a last `\`, or a word that is being completed, Enter would not submit. Claude Code drops the added space.
   if (!(await pane.write(`\x1b[200~${text} \x1b[201~`, view))) throw new Refusal('its pane changed just then');
@@ -41,9 +42,11 @@ export async function send(delivery: Delivery, text: string): Promise<void> {
   if (!pasted || !(await pane.write('\r', pasted)))
     throw new Error('the text was pasted but not submitted, since its prompt box changed');
 
-  const isTaken = async (): Promise<boolean> =>
-    (await statusOf(delivery)).statusUpdatedAt !== before.statusUpdatedAt &&
-    !holdsOnly(composerText(await pane.look()), text);
+  // A turn can be over so soon that the status file never shows it.
+  const hasBegun = async (): Promise<boolean> =>
+    delivery.session().session.turn?.number !== turn?.number ||
+    (await statusOf(delivery)).statusUpdatedAt !== before.statusUpdatedAt;
+  const isTaken = async (): Promise<boolean> => (await hasBegun()) && !holdsOnly(composerText(await pane.look()), text);
   if (!(await pollFor(isTaken, REACTS_MS))) throw new Error('no turn has started');
 }
 
