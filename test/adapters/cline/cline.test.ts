@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { open } from '../../../src/adapters/cline/records.ts';
 import { toRows } from '../../../src/session/row.ts';
 import { sourceWith, statesOn } from '../../support/fleet.ts';
 import { loadMoment, replay } from '../../support/replay.ts';
@@ -63,4 +65,13 @@ test('leaving after an interrupt is no crash, and a kill at a request is one', a
   const exit = (moment) => (moment.processes = []);
   expect(await replay('cline/slow-model/interrupted', exit)).toMatchObject([{ state: 'done', concerns: [] }]);
   expect(await replay('cline/approval-given/pending', exit)).toMatchObject([{ concerns: [{ kind: 'crashed' }] }]);
+});
+
+test('a manifest that is caught empty in mid-rewrite still gives the session its folder', async () => {
+  const manifest = '.cline/data/sessions/s1/s1.json';
+  const source = sourceWith({ [manifest]: '' });
+  const opening = open({ path: `${source.machine.home}/${manifest.replace('.json', '.messages.json')}` }, source);
+  await setImmediate();
+  source.write(`${source.machine.home}/${manifest}`, '{"cwd":"/shop"}');
+  expect(await opening).toMatchObject({ cwd: '/shop' });
 });
