@@ -67,3 +67,15 @@ test.each(['codex/two-in-one-folder/newer-quit', 'gemini/two-in-one-folder/newer
 test('with no pane, a request that Goose had open may have been interrupted since', async () => {
   expect(await statesOf('goose/slow-model/silent', (moment) => delete moment.panes)).toEqual([['active', false]]);
 });
+
+test("a running Codex command's unmarked processes are not taken for the command that asks", async () => {
+  const rows = await replay(
+    'codex/edge-busy-cell/second-asks',
+    (moment) => {
+      const startedAt = moment.now - 100;
+      for (const process of moment.processes.filter(isCommand)) process.startedAt = startedAt;
+    },
+    showAsMac,
+  );
+  expect(rows).toMatchObject([{ state: 'waiting', needs: 'run sh publish.sh' }]);
+});

@@ -50,23 +50,28 @@ const seenRunning = new WeakMap<Action, RunningCommand>();
 export async function commandsOf(runner: Agent, { inspector, processes }: CodexContext): Promise<Commands> {
   const below = descendants(runner.process, processes);
   const details = await inspector.details(below);
-  const commands = new Map<string | number, RunningCommand>();
-  const rootOf = new Map<number, number>();
+  const commands: Commands = [];
+  const commandOf = new Map<number, RunningCommand>();
   for (const { pid, parentPid, startedAt, argv } of below) {
     const env = details.get(pid)?.env ?? {};
-    const [thread, callId, root] = [env.CODEX_THREAD_ID, env.CODEX_TOOL_CALL_ID, rootOf.get(parentPid) ?? pid];
-    rootOf.set(pid, root);
-    const { commandLines = [], startedAt: earlier = startedAt } = commands.get(callId ?? root) ?? {};
-    commandLines.push(` ${argv.join(' ')}`.trimEnd());
-    const first = commands.get(callId ?? root) ?? {
+    const [thread, callId] = [env.CODEX_THREAD_ID, env.CODEX_TOOL_CALL_ID];
+    const marks = {
       thread,
       callId,
       proxied: !!env.CODEX_NETWORK_PROXY_ACTIVE,
       isUnmarked: Object.keys(env).length === 0,
     };
-    commands.set(callId ?? root, { ...first, commandLines, startedAt: Math.min(earlier, startedAt) });
+    // On a Mac one command's processes are a mix of marked and unmarked ones, which must not count as two commands.
+    const parent = commandOf.get(parentPid);
+    const known = callId === undefined || parent?.isUnmarked ? parent : commands.find((each) => each.callId === callId);
+    const command = known ?? { ...marks, startedAt, commandLines: [] };
+    if (!known) commands.push(command);
+    else if (known.isUnmarked && callId !== undefined) Object.assign(known, marks);
+    command.commandLines.push(` ${argv.join(' ')}`.trimEnd());
+    command.startedAt = Math.min(command.startedAt, startedAt);
+    commandOf.set(pid, command);
   }
-  return [...commands.values()];
+  return commands;
 }
 
 export function progressOf(thread: CodexSession, commands: Commands, hooks: Hook[], context: CodexContext): Progress {
