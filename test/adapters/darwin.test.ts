@@ -79,3 +79,8 @@ test("a running Codex command's unmarked processes are not taken for the command
   );
   expect(rows).toMatchObject([{ state: 'waiting', needs: 'run sh publish.sh' }]);
 });
+
+test('Gemini is found in its worktree though its folder was read before it moved there', async () => {
+  const unmoved = (moment) => moment.processes.forEach((process) => (process.cwd = '/home/dev/shop'));
+  expect(await statesOf('gemini/watched-worktree/pending', unmoved)).toEqual([['waiting', true]]);
+});

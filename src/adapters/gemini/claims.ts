@@ -13,6 +13,7 @@ import { home, SHORT_ID_LENGTH } from './store.ts';
 const PRINTS_AND_EXITS = /^(-[vhl]|--version|--help|--list-[a-z]+|--delete-session)(=|$)/;
 /** With this flag an editor runs it, and may open any number of sessions in any folder. */
 const SERVES_EDITOR = /^--(experimental-)?acp$/;
+const WORKTREES = '/.gemini/worktrees/';
 const OPENINGS: Reducer<Opening> = { start: () => ({}), step: noteOpening };
 /** A compression reopens the file too, and has said so within this time. */
 const COMPRESSION_MS = 1000;
@@ -30,6 +31,12 @@ export const program: ProgramRule = {
 /** Without the kernel's tick count, a start is known only to the second. */
 const startOf = ({ process }: Agent): number => process.startedAt - (process.startTicks === undefined ? 1000 : 0);
 
+/** With `--worktree NAME` it moves there as it starts. On a Mac the folder that is known may be from before that. */
+function folderOf({ cwd, args }: Agent): string | undefined {
+  const name = /(?:^| )(?:-w|--worktree)[= ]([^-\s]\S*)/.exec(args.join(' '))?.[1];
+  return cwd && name && !cwd.includes(WORKTREES) ? `${cwd}${WORKTREES}${name}` : cwd;
+}
+
 /** A session that some process may have open. */
 interface Candidate {
   id: string;
@@ -41,7 +48,7 @@ interface Candidate {
 
 export async function claims(context: LivenessContext<GeminiState>): Promise<Claims> {
   const agents = context.agents.filter(({ args }) => !hasFlag(args, SERVES_EDITOR));
-  const folders = [...new Set(agents.flatMap(({ cwd }) => cwd ?? []))];
+  const folders = [...new Set(agents.flatMap((agent) => folderOf(agent) ?? []))];
   const inFolders = await Promise.all(folders.map((cwd) => heldIn(cwd, agents, context)));
   const claimOn = (id: string, agent: Agent): Claim => {
     const since = Math.max(context.sessions.get(id)?.state.opening.at ?? 0, agent.process.startedAt);
@@ -71,7 +78,7 @@ function* exceptions({ agents, sessions }: LivenessContext<GeminiState>): Iterab
 type Trail = { agent: Agent; current: Candidate; ids: string[] };
 
 async function heldIn(cwd: string, agents: readonly Agent[], context: LivenessContext<GeminiState>): Promise<Trail[]> {
-  const neighbours = agents.filter((agent) => agent.cwd === cwd).reverse();
+  const neighbours = agents.filter((agent) => folderOf(agent) === cwd).reverse();
   const free = await candidatesIn(cwd, Math.min(...neighbours.map(startOf)), context);
   const trails = neighbours.flatMap((agent): Trail[] => {
     const first = firstSession(agent, free);
