@@ -39,7 +39,8 @@ describe('crashed', () => {
     async (name) => {
       const rows = await replay(name, (moment) => {
         Object.assign(moment, { processes: [], locks: {} });
-        moment.files = moment.files.filter(({ path }) => !/\.claude\/sessions\//.test(path));
+        // These two remove their process's file as they quit.
+        moment.files = moment.files.filter(({ path }) => !/\.(claude|qwen)\/sessions\//.test(path));
       });
       expect(rows.map(({ concerns }) => concerns)).toEqual(loadMoment(name).truths.map(() => []));
     },
