@@ -17,6 +17,7 @@ const HEADING = Buffer.from(`\n==> ${ROOT}`);
 const HEADING_END = ' <==\n';
 /** A name that `head` prints as it is, and that the shell neither splits nor expands. */
 const PLAIN_PATH = /^[\w/.@%+,-]+$/;
+const BLOCK_BYTES = 4096;
 
 export const READ_FUNCTIONS = `
 fw_check() { [ -e "$1" ] || return 1; [ -f "$1" ] || return 2; [ -r "$1" ] || return 3; }
@@ -59,13 +60,21 @@ function isSmallHead({ path, offset, length }: ByteRange): boolean {
 
 async function readRange(link: Link, { path, offset, length }: ByteRange): Promise<Buffer | Error> {
   if (!isAbsolutePath(path)) return readError('ENOENT');
-  // BSD's head refuses a count of 0.
-  const bytes = length > 0 ? `fw_range ${quoteArgv([path])} ${offset} ${length}` : ':';
+  const bytes = commandFor({ path, offset, length });
   const body = await link.requestBytes(
     `fw_check ${quoteArgv([path])}; fw_status=$?; printf $fw_status; [ $fw_status = 0 ] && ${bytes}`,
   );
   const status = Number(body.toString('latin1', 0, 1));
   return status === 0 ? body.subarray(1) : readError(ERROR_CODES[status]);
+}
+
+function commandFor({ path, offset, length }: ByteRange): string {
+  // BSD's head refuses a count of 0.
+  if (length === 0) return ':';
+  // A database is read in hundreds of whole pages, and starting processes is most of what each costs.
+  if (offset > 0 && offset % BLOCK_BYTES === 0 && length % BLOCK_BYTES === 0)
+    return `dd ${quoteArgv([`if=${path}`])} bs=${BLOCK_BYTES} skip=${offset / BLOCK_BYTES} count=${length / BLOCK_BYTES} 2>/dev/null`;
+  return `fw_range ${quoteArgv([path])} ${offset} ${length}`;
 }
 
 async function readHeads(link: Link, paths: readonly string[], length: number): Promise<Map<string, Buffer | Error>> {
