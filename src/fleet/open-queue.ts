@@ -3,7 +3,7 @@ import type { Follower } from './follower.ts';
 
 /** Sessions are opened newest first, about a screenful in each scan, so that rows show early and appends are not held up. */
 const OPENED_PER_SCAN = 50;
-const OPENED_IN_FIRST_LOCAL_SCAN = 8;
+const OPENED_IN_FIRST_SCAN = 8;
 /** A reader may hold its whole file as one line, so without this, memory would add up over the files read at once. */
 const MAX_BYTES_READ_TOGETHER = 16 * 2 ** 20;
 
@@ -31,7 +31,9 @@ export class OpenQueue {
   async openSome(): Promise<Follower[]> {
     const isFirst = this.#isFirst;
     this.#isFirst = false;
-    const some = this.#waiting.splice(0, isFirst && !this.#isRemote ? OPENED_IN_FIRST_LOCAL_SCAN : OPENED_PER_SCAN);
+    // Remote files share their round trips, so many cost little more than one. A database's rows cost by the page.
+    const areCheapTogether = this.#isRemote && this.#waiting[0]?.transcript.revision === undefined;
+    const some = this.#waiting.splice(0, isFirst && !areCheapTogether ? OPENED_IN_FIRST_SCAN : OPENED_PER_SCAN);
     if (this.#isRemote) await this.#openTogether(some);
     else
       for (const follower of some) {
