@@ -93,7 +93,7 @@ function smallStore() {
 /** Key times on the usual store, with so many remote hosts beside it. The first of them hangs once all are up. */
 function keys(count) {
   // By its project and host: with a host down, the list may scroll under a selection that stays on one line.
-  const selected = (screen) => /^›.{16}(.{30})/m.exec(screen)?.[1];
+  const selected = (screen) => /^›.{14}(.{44})/m.exec(screen)?.[1];
   const hosts = Array.from({ length: count }, (_, at) => ['--host', `box${at}`]).flat();
   return withHost(environment(smallStore()), {}, ({ host, relay }) => {
     host.configureClient('Host box0', `Port ${relay.port}`);
