@@ -55,7 +55,8 @@ export class ScanScheduler {
   #polls = 0;
   #pollsSinceChange = 0;
   #pollScheduledAt = 0;
-  #clockBase: number | undefined;
+  /** At the last poll and at each build since: a clock that is set and then put back may have decided a state meanwhile. */
+  #clockBases: number[] = [];
   #checkedAllAt = performance.now();
 
   constructor(options: ScheduleOptions) {
@@ -145,6 +146,7 @@ export class ScanScheduler {
     if (isPoll || !isRoutine || !changed.every(mayWait)) {
       await scanner.observe();
       if (!this.#isStopped) onScanned(mayWait);
+      this.#clockBases.push(this.#clockBase());
     }
     this.#deferrable.clear();
     for (const follower of this.#noisySessions()) {
@@ -224,11 +226,16 @@ export class ScanScheduler {
 
   /** Waking from sleep looks the same, and anything may have happened meanwhile. */
   #hasClockJumped(): boolean {
-    const before = this.#clockBase;
-    this.#clockBase = this.#options.now() - performance.now();
+    const [bases, current] = [this.#clockBases, this.#clockBase()];
+    this.#clockBases = [current];
     // On macOS both clocks run on during sleep, which then shows only as a poll that comes very late.
     const lateBy = performance.now() - this.#pollScheduledAt - this.#options.pollIntervalMs;
-    return lateBy > 2 * CLOCK_JUMP_MS || (before !== undefined && Math.abs(this.#clockBase - before) > CLOCK_JUMP_MS);
+    return lateBy > 2 * CLOCK_JUMP_MS || bases.some((base) => Math.abs(base - current) > CLOCK_JUMP_MS);
+  }
+
+  /** It stays the same until the clock is set. */
+  #clockBase(): number {
+    return this.#options.now() - performance.now();
   }
 
   async #guard(work: Promise<unknown>): Promise<void> {

@@ -143,6 +143,20 @@ test('a jump of the clock moves states on, and back', async () => {
   await expect.poll(state, PATIENT).toBe('active');
 });
 
+test('a clock that is put back before any poll has seen it jump leaves no state behind', async () => {
+  let jump = 0;
+  const source = starting(said('First'));
+  const fleet = watching(source, { now: () => Date.now() + jump, refreshEvery: 300 });
+  const state = () => fleet.state().sessions[0]?.verdict.state;
+  await fleet.settled();
+  jump = 3_600_000;
+  source.append(PATH, said('Next'));
+  await fleet.settled();
+  expect(state()).toBe('done');
+  jump = 0;
+  await expect.poll(state, PATIENT).toBe('active');
+});
+
 test('a host that drops keeps its rows, stale, and resumes from its offsets', async () => {
   const source = starting(jsonLines(filler(50)) + said('First'));
   const fleet = watching(source);
