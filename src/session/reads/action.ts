@@ -8,7 +8,7 @@ import type { Action } from '../events.ts';
 export const classifyOpenAction = memoised(classifyAction);
 
 /** What any tool call does, in the terms used for shell commands. `cwd` is the session's folder. */
-export function classifyAction(action: Action, cwd: string | undefined): Classification {
+function classifyAction(action: Action, cwd: string | undefined): Classification {
   switch (action.type) {
     case 'shell':
       return classify(action.command, action.cwd ? resolvePath(action.cwd, cwd) : cwd);

@@ -2,7 +2,7 @@ import { type Category, type Effect, type FileRead, isWholeFile } from '../../sh
 import { isWithin } from '../../shell/paths.ts';
 import { clip } from '../../text/clean.ts';
 import type { Action, Outcome } from '../events.ts';
-import { classifyAction } from './action.ts';
+import { classifyOpenAction } from './action.ts';
 import { type Cause, causeOf, isRepeat } from './cause.ts';
 import { type Failures, recordCommandEnd } from './failures.ts';
 import { addFile, type FileReads, promote } from './files.ts';
@@ -62,7 +62,7 @@ export function recordCompaction(ledger: ReadLedger, at: number | undefined): vo
 }
 
 export function recordCall(ledger: ReadLedger, { action, cwd, outcome, outputBytes }: FinishedCall): void {
-  const { category, effects, edits, unclear } = classifyAction(action, cwd);
+  const { category, effects, edits, unclear } = classifyOpenAction(action, cwd);
   addTo(ledger.calls, category, outputBytes);
   ledger.streak = 0;
   // A failed tool has had no effect, but a failed shell command may have run in part.
