@@ -13,8 +13,8 @@ import { firstVisit } from './visits.ts';
 const ABSENCE_MS = 15 * 60_000;
 /** The summary outlasts the first key by this long, since that key may come before it has been read. */
 const READING_TIME_MS = 60_000;
-/** A key is noted on disk at most this often, for a run that ends with no chance to say so. */
 const FIRST_SAVE_MS = 1000;
+/** A key is noted on disk at most this often, for a run that ends with no chance to say so. */
 const SAVE_EVERY_MS = 60_000;
 const MAX_WATCHED_WAITS = 500;
 
