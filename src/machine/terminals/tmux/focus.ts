@@ -85,11 +85,16 @@ function attachCommand({ socket, id }: PaneAddress, { source, transport }: PaneH
   return transport?.interactive(line) ?? attach;
 }
 
+/** It is one call of tmux, since a second would bring back a user who had moved on in between. */
 async function switchTo(server: TmuxServer, pane: string): Promise<boolean> {
-  const selected = await server.run(['select-window', '-t', pane], ['select-pane', '-t', pane]);
-  if (selected.status !== 0) return false;
-  const switched = await server.run(['switch-client', '-t', pane]);
-  return switched.status === 0 || (await server.clients()).length === 0;
+  const target = ['-t', pane];
+  const { status, stdout } = await server.run(
+    ['select-window', ...target],
+    ['select-pane', ...target],
+    ['display-message', '-p', 'selected'],
+    ['switch-client', ...target],
+  );
+  return status === 0 || (stdout.includes('selected') && (await server.clients()).length === 0);
 }
 
 async function openWindow(own: TmuxServer, pane: PaneAddress, request: FocusRequest): Promise<boolean> {
