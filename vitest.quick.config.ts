@@ -1,4 +1,4 @@
-// `npm run test:quick`: the tests that work in memory. They need no build, and start no tmux, ssh or agent.
+// `npm run test:quick`: the tests that start no tmux, ssh or agent. Nearly all work in memory.
 import { defineConfig } from 'vitest/config';
 import all from './vitest.config.ts';
 
@@ -6,7 +6,6 @@ export default defineConfig({
   test: {
     ...all.test,
     include: ['test/{adapters,fleet,session,shell,store,text,view}/**/*.test.ts', 'test/*.test.ts'],
-    globalSetup: [],
     isolate: false,
   },
 });
