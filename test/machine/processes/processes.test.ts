@@ -23,6 +23,16 @@ describe('the table', () => {
     expect((await pids()).filter((pid) => pid < 1000)).toEqual([200, 100]);
   });
 
+  test.for([
+    ['2 (kthreadd) S 0 0 0', []],
+    ['2 (sh) S 1 2 2', [100]],
+  ])('passes over the children of pid 2 only where that is the kernel: %s', async ([stat, kept]) => {
+    const { pids, source } = await probeOn({ processes: [agent, ...crowd] });
+    source.write('/proc/2/stat', stat);
+    source.write('/proc/2/task/2/children', '3 100 ');
+    expect((await pids()).filter((pid) => pid < 1000)).toEqual(kept);
+  });
+
   test('is unknown, not empty, where there is no /proc', async () => {
     const { inspector } = await probeOn({});
     expect(await inspector.processes()).toBeUndefined();

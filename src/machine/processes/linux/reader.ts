@@ -27,10 +27,18 @@ export class ProcessReader {
     this.#bootTime = bootClock(source, now);
   }
 
-  async ownedAmong(pids: readonly string[]): Promise<Set<string>> {
+  async ownedAmong(all: readonly string[]): Promise<Set<string>> {
+    const kernelThreads = await this.#kernelThreads();
+    const pids = all.filter((pid) => !kernelThreads.has(pid));
     const paths = pids.map((pid) => `/proc/${pid}/status`);
     const statuses = await readTexts(this.#source, paths);
     return new Set(pids.filter((_, index) => owner(statuses[index]) === this.#uid));
+  }
+
+  /** They are most of a machine's processes, and all are children of pid 2. In a container, that is an ordinary one. */
+  async #kernelThreads(): Promise<Set<string>> {
+    const [stat, children] = await readTexts(this.#source, ['/proc/2/stat', '/proc/2/task/2/children']);
+    return new Set(/^2 \(kthreadd\) . 0 /.test(stat ?? '') ? children?.split(' ') : []);
   }
 
   /** `owned` are already known to be this user's. */
