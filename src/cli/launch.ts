@@ -16,6 +16,7 @@ if (!('getBuiltinModule' in process)) {
   exit(1);
 }
 
+/** The checksum follows the code, since V8 copies code that does not start on a word boundary. */
 const CHECKSUM_BYTES = 4;
 const bundle = join(__dirname, 'main.js');
 const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${version} ${process.arch}`));
@@ -41,9 +42,10 @@ function codeFile(): string | undefined {
 function loadCode(file: string): Buffer | undefined {
   try {
     const bytes = readOwnFile(file);
-    const code = bytes.subarray(CHECKSUM_BYTES);
+    const code = bytes.subarray(0, -CHECKSUM_BYTES);
+    const isWhole = bytes.readUInt32BE(code.length) === checksum(code);
     // Under sudo, HOME may be another user's, whose code must not run.
-    return statSync(file).uid === process.getuid?.() && bytes.readUInt32BE() === checksum(code) ? code : undefined;
+    return statSync(file).uid === process.getuid?.() && isWhole ? code : undefined;
   } catch {
     return undefined;
   }
@@ -51,11 +53,11 @@ function loadCode(file: string): Buffer | undefined {
 
 function saveCode(file: string, code: Buffer): void {
   if (!canTouch(file)) return;
-  const [header, draft] = [Buffer.alloc(CHECKSUM_BYTES), `${file}.${process.pid}`];
-  header.writeUInt32BE(checksum(code));
+  const [sum, draft] = [Buffer.alloc(CHECKSUM_BYTES), `${file}.${process.pid}`];
+  sum.writeUInt32BE(checksum(code));
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, Buffer.concat([header, code]), { mode: 0o600, flag: 'wx' });
+    writeFileSync(draft, Buffer.concat([code, sum]), { mode: 0o600, flag: 'wx' });
     renameSync(draft, file);
   } catch {
     // The next run is only slower. On a full disk, each run would otherwise leave a part of its draft.
