@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 
 /**
- * An esbuild plugin that runs the matching modules now, and bundles only the JSON values that they export.
+ * An esbuild plugin that runs the matching modules now, and bundles only the JSON values that their functions return.
  * `plugins` serve the build that is run.
  */
 export const precomputed = (filter, plugins) => ({
@@ -20,7 +20,8 @@ export const precomputed = (filter, plugins) => ({
       const exported = await import(
         `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`
       );
-      const declare = ([name, value]) => `export const ${name} = JSON.parse(${JSON.stringify(JSON.stringify(value))});`;
+      const declare = ([name, value]) =>
+        `export const ${name} = () => JSON.parse(${JSON.stringify(JSON.stringify(value()))});`;
       return { contents: Object.entries(exported).map(declare).join('\n') };
     });
   },

@@ -3,4 +3,6 @@ import { waitForUpdate } from '@pydantic/genai-prices';
 import { compactPriceList, type PriceList } from './rates.ts';
 
 // With no update asked for, this is the list that ships in the package.
-export const bundledPrices: PriceList = compactPriceList(await waitForUpdate());
+const providers = await waitForUpdate();
+
+export const bundledPrices = (): PriceList => compactPriceList(providers);

@@ -31,6 +31,7 @@ const MAX_REMEMBERED_NAMES = 1000;
 // Each request is priced as it is folded, deep inside every command, so the prices belong to the process.
 let settings: PriceSettings = { own: {} };
 let downloaded: PriceList | undefined;
+let bundled: PriceList | undefined;
 const found = new Map<string, FoundPrices | undefined>();
 
 export function usePrices(chosen: PriceSettings): void {
@@ -97,7 +98,7 @@ function listedPrices(name: string): ModelPrices | undefined {
   // A list's rules match by prefix, and would take a fast model for the standard one.
   if (/(claude|gpt)-.*-fast\b/.test(name)) return undefined;
   downloaded ??= readDownloaded();
-  const listed = findIn(downloaded, name) ?? NEWER_MODELS.get(name) ?? findIn(bundledPrices, name);
+  const listed = findIn(downloaded, name) ?? NEWER_MODELS.get(name) ?? findIn((bundled ??= bundledPrices()), name);
   return listed ?? (name === 'codex-auto-review' ? listedPrices(AUTO_REVIEW_MODEL) : undefined);
 }
 
