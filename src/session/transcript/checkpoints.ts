@@ -50,8 +50,9 @@ function withoutDetail(folded: FoldedTranscript): FoldedTranscript {
   const files = reads.files.slice(0, HOTSPOTS_IN_A_ROW).map((file) => ({ ...file, slices: [] }));
   return {
     ...folded,
-    // `seen` is where adapters keep a hash of each record that they have read.
-    state: { ...asObject(folded.state), seen: undefined },
+    cursor: undefined,
+    // These are where adapters note the records and requests that they have read, so as to count each once.
+    state: { ...asObject(folded.state), seen: undefined, counted: undefined },
     session: {
       ...session,
       timeline: session.timeline.slice(-1),
