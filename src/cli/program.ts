@@ -11,9 +11,10 @@ type Choose = (spec: CommandSpec, flags: Flags, operands: string[]) => void;
 /** Runs the command that the arguments name, and resolves to its exit code. */
 export async function runProgram(args: readonly string[], io: ProcessIo): Promise<number> {
   let chosen: Parameters<Choose> | undefined;
-  const program = buildProgram(io, (...choice) => (chosen = choice));
+  const words = commandFirst(args);
+  const program = buildProgram(io, words[0], (...choice) => (chosen = choice));
   try {
-    program.parse(commandFirst(args), { from: 'user' });
+    program.parse(words, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     const message =
@@ -28,7 +29,8 @@ export async function runProgram(args: readonly string[], io: ProcessIo): Promis
   return handler(context, operands);
 }
 
-function buildProgram({ stdout }: ProcessIo, choose: Choose): Command {
+/** If the first word names a command, the others are left out. */
+function buildProgram({ stdout }: ProcessIo, firstWord: string | undefined, choose: Choose): Command {
   const program = new Command('fleetwatch')
     .version(version, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
@@ -36,9 +38,10 @@ function buildProgram({ stdout }: ProcessIo, choose: Choose): Command {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: () => {} });
-  for (const [name, spec] of Object.entries(commands)) {
+  const all = Object.entries(commands);
+  const named = all.filter(([name]) => name === firstWord);
+  for (const [name, spec] of named.length > 0 ? named : all)
     define(program.command(name).passThroughOptions(spec.passThrough ?? false), spec, choose);
-  }
   define(program.allowExcessArguments(), rootCommand, (spec, flags, [word]) => {
     if (word !== undefined) program.error(unknownCommand(word));
     choose(spec, flags, []);
