@@ -6,6 +6,7 @@ const FUNCTIONS = {
   acorn: ['parse'],
   'cli-truncate': ['default'],
   marked: ['lexer'],
+  'node:child_process': ['execFile', 'execFileSync', 'spawn'],
   'string-width': ['default'],
   unbash: ['parse'],
   'wrap-ansi': ['default'],

@@ -1,4 +1,4 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { quoteArgv } from '../../../shell/quote.ts';
 import { KILL_FUNCTIONS } from '../kill.ts';
@@ -70,8 +70,6 @@ export class CommandRunner {
   async #openShell(): Promise<ChildProcessWithoutNullStreams | undefined> {
     if (this.#shell?.exitCode === null && this.#shell.signalCode === null) return this.#shell;
     this.close();
-    // Most runs spawn nothing, and need not pay for loading this.
-    const { spawn } = await import('node:child_process');
     const shell = spawn('/bin/sh', [], { cwd: '/', env: this.#env }).on('error', () => {});
     if (shell.pid === undefined) return undefined;
     shell.unref();
@@ -82,7 +80,6 @@ export class CommandRunner {
 }
 
 function kill(pid: string): void {
-  const { spawn } = process.getBuiltinModule('node:child_process');
   spawn('/bin/sh', ['-c', `${KILL_FUNCTIONS}; fw_kill ${pid}`], { cwd: '/', stdio: 'ignore' })
     .on('error', () => {})
     .unref();
