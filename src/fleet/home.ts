@@ -37,9 +37,10 @@ export class AgentHome {
   readonly followers = new Map<string, Follower>();
   /** The sessions whose rows may be out of date. The state builder empties it. */
   readonly changedIds = new Set<string>();
+  /** The changed files that the store has yet to hear of. */
+  readonly pendingChanges: FileChange[] = [];
   readonly #options: FollowOptions;
   readonly #families = new Grouping();
-  readonly #pendingChanges: FileChange[] = [];
   readonly #behind = new Set<Follower>();
   /** The few that may come to need a retry, so that a poll does not cost a pass over all. */
   readonly #unsettled = new Set<Follower>();
@@ -71,11 +72,7 @@ export class AgentHome {
   }
 
   get hasWork(): boolean {
-    return this.#pendingChanges.length + this.#behind.size > 0;
-  }
-
-  changedPaths(): string[] {
-    return this.#pendingChanges.map(({ path }) => path);
+    return this.pendingChanges.length + this.#behind.size > 0;
   }
 
   parentOf(id: string): string | undefined {
@@ -113,7 +110,7 @@ export class AgentHome {
   }
 
   noteFile(change: FileChange): void {
-    this.#pendingChanges.push(change);
+    this.pendingChanges.push(change);
     this.observer.noteFile(change.path);
   }
 
@@ -137,11 +134,11 @@ export class AgentHome {
 
   /** Hands the changed files to the store. Resolves to whether a followed transcript has gone. */
   async updateStore(): Promise<boolean> {
-    if (this.#pendingChanges.length === 0) return false;
-    const changes = [...this.#pendingChanges];
+    if (this.pendingChanges.length === 0) return false;
+    const changes = [...this.pendingChanges];
     const ids = await this.store.update(changes);
     // Only now, so that they are not lost if the link drops.
-    this.#pendingChanges.splice(0, changes.length);
+    this.pendingChanges.splice(0, changes.length);
     let hasLostOne = false;
     for (const id of ids) {
       const [follower, transcript] = [this.followers.get(id), this.store.transcripts.get(id)];
@@ -149,7 +146,7 @@ export class AgentHome {
         follower.transcript = transcript;
         if (follower.phase !== 'unread') this.#behind.add(follower);
       } else this.#check(id);
-      if (!follower) this.#link(id);
+      if (!follower && transcript?.parent !== this.parentOf(id)) this.#link(id);
       hasLostOne ||= follower !== undefined && !transcript;
     }
     return hasLostOne;

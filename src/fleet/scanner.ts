@@ -140,7 +140,7 @@ export class HostScanner {
    */
   async read(): Promise<{ changed: Follower[]; isRoutine: boolean }> {
     const homes = this.homes.filter((home) => home.hasWork);
-    const paths = new Set(homes.flatMap((home) => home.changedPaths()));
+    const fileChanges = homes.map((home) => [...home.pendingChanges]);
     await Promise.all(homes.map((home) => this.#updateStore(home)));
     const filter = this.#filter();
     for (const home of this.homes) this.#unopened.add(home.select(filter));
@@ -152,10 +152,11 @@ export class HostScanner {
     if (changed.length + opened.length > 0)
       log('read', { host: this.#host.name, sessions: [...changed, ...opened].map(({ transcript }) => transcript.id) });
 
-    for (const { transcript } of changed) paths.delete(transcript.file.path);
+    const readPaths = new Set(changed.map(({ transcript }) => transcript.file.path));
+    const hasOtherFiles = fileChanges.some((changes) => changes.some(({ path }) => !readPaths.has(path)));
     const isStillWorking = (follower: Follower): boolean =>
       this.#builders.some((builder) => builder.isStillWorking(follower));
-    const isOnlyAppends = changed.length > 0 && opened.length + paths.size === 0 && !this.#hasHookNews;
+    const isOnlyAppends = changed.length > 0 && opened.length === 0 && !hasOtherFiles && !this.#hasHookNews;
     return { changed, isRoutine: isOnlyAppends && changed.every(isStillWorking) };
   }
 

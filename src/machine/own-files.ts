@@ -1,7 +1,7 @@
 // fleetwatch's own files (config, state, cache, log) are read and written in place, by calls that block.
 import { closeSync, constants, fstatSync, openSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { pathResolver } from './source/local/mounts.ts';
+import { pathResolver, stallingMounts } from './source/local/mounts.ts';
 import { unseenPathIn } from './source/mounts.ts';
 import { everyPoll } from './source/poll-timer.ts';
 
@@ -15,9 +15,13 @@ const PROBE = `trap 'kill -s KILL $!; exit 1' TERM; [ -e "$1" ] & wait`;
 
 const verdicts = new Map<string, { answers: boolean; expiresAt: number }>();
 
+function stallingMountOf(path: string): string | undefined {
+  return stallingMounts().size === 0 ? undefined : pathResolver()(resolve(path)).mount;
+}
+
 /** False if the path leads into a mount that does not answer, where any call would block for good. */
 export function canTouch(path: string): boolean {
-  const { mount } = pathResolver()(resolve(path));
+  const mount = stallingMountOf(path);
   if (mount === undefined) return true;
   const verdict = verdicts.get(mount);
   if (verdict && performance.now() < verdict.expiresAt) return verdict.answers;
@@ -59,7 +63,7 @@ export function watchOwnFile(path: string, onChange: () => void): () => void {
   // `fs.watchFile` would stat in a thread, and one that is blocked there keeps the process from exiting.
   let [last, polls] = [version(), 0];
   const poll = (): void => {
-    if (++polls % POLLS_PER_PROBE !== 0 && pathResolver()(resolve(path)).mount !== undefined) return;
+    if (++polls % POLLS_PER_PROBE !== 0 && stallingMountOf(path) !== undefined) return;
     const before = last;
     if ((last = version()) !== before) onChange();
   };

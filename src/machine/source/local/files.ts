@@ -1,5 +1,5 @@
 // These calls block, so they are never given a path on a mount that can stall.
-import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readlinkSync } from 'node:fs';
+import { closeSync, constants, existsSync, fstatSync, lstatSync, openSync, readdirSync, readlinkSync } from 'node:fs';
 import { readSync, statSync, type Stats } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readError, type ByteRange, type FileInfo } from '../source.ts';
@@ -119,7 +119,8 @@ function noteProblem(folder: FolderInfo, error: unknown): undefined {
 }
 
 export function listFolder(folder: string): string[] | undefined {
-  return orUndefined(() => withDescriptor(() => readdirSync(folder)));
+  // Many are asked for that are not there, and asking costs far less than the error would.
+  return existsSync(folder) ? orUndefined(() => withDescriptor(() => readdirSync(folder))) : undefined;
 }
 
 export function readLink(path: string): string | undefined {
