@@ -111,6 +111,9 @@ describe('a refresh', () => {
     calls.length = 0;
     await inspector.refresh('processes');
     expect(calls.map(({ name }) => name)).not.toContain('list');
+    calls.length = 0;
+    await inspector.refresh('pids');
+    expect(calls.map(({ name }) => name)).toEqual(['read']);
 
     source.write('/proc/loadavg', '0.1 0.1 0.1 1/89 300\n');
     await inspector.refresh('processes');

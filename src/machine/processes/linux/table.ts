@@ -45,9 +45,9 @@ export class ProcScanner {
     const wasAway = this.#now() - this.#scannedAt > LONG_ABSENCE_MS;
     const unknown = wasAway ? pids : this.#unknownAmong(pids);
     const gone = this.#goneFrom(pids, pids.length - unknown.length);
-    // Over SSH the `stat`s cost a fork, and the listing does not.
-    if (pidsOnly && !this.#pids.readsAreFree && unknown.length + gone.size === 0 && !this.#hasNewProcess())
-      return this.#table;
+    // Over SSH the `stat`s cost a fork, and the listing does not. Here, an agent cannot start or end with no thread doing so.
+    const isQuiet = this.#pids.readsAreFree ? pids === this.#listed : unknown.length + gone.size === 0;
+    if (pidsOnly && isQuiet && !this.#hasNewProcess()) return this.#table;
     const owned = unknown.length > MANY_NEW_PROCESSES ? await this.#reader.ownedAmong(unknown) : undefined;
     const started = [...(owned ?? unknown)];
     const due = wasAway ? [] : this.#due(pids, gone, watched);
