@@ -7,7 +7,7 @@ const TABLE_LIFETIME_MS = { proc: 250, program: 120_000 };
 const MAX_LINKS = 40;
 const PATH_MAX = 4096;
 
-let table: { mounts: Map<string, string>; expiresAt: number } | undefined;
+let table: { text: string; mounts: Map<string, string>; expiresAt: number } | undefined;
 
 /** This machine's mounts that can stall: the type of each, by path. */
 export function stallingMounts(): ReadonlyMap<string, string> {
@@ -22,7 +22,9 @@ export function stallingMounts(): ReadonlyMap<string, string> {
     text = spawnSync('/sbin/mount', { encoding: 'utf8', timeout: 1000 }).stdout ?? '';
     lifetime = TABLE_LIFETIME_MS.program;
   }
-  return (table = { mounts: parseStallingMounts(text), expiresAt: performance.now() + lifetime }).mounts;
+  const mounts = text === table?.text ? table.mounts : parseStallingMounts(text);
+  table = { text, mounts, expiresAt: performance.now() + lifetime };
+  return mounts;
 }
 
 /** Where a path leads: to its real path, or else into a mount that can stall, where resolving it stopped. */
