@@ -1,5 +1,4 @@
 import type { Fleet } from '../src/fleet/fleet.ts';
-import type { SessionState } from '../src/session/state.ts';
 import type { Away } from '../src/features/away/index.ts';
 import type { BackgroundSearch } from '../src/features/history/search/background.ts';
 import type { Answers } from '../src/features/answer/index.ts';
@@ -8,13 +7,14 @@ import type { Reviews } from '../src/features/review/reviews.ts';
 import type { Round } from '../src/features/triage/round.ts';
 import type { Triage } from '../src/features/triage/triage.ts';
 import type { Summaries } from '../src/features/summary/summaries.ts';
+import { chunkedFilter } from '../src/text/chunks.ts';
 import { memoised } from '../src/text/memo.ts';
 import type { Panes } from '../src/features/panes/panes.ts';
 import { Clock } from '../src/view/clock.ts';
 import { textWords } from '../src/view/find.ts';
 import type { Frame } from '../src/view/frame.ts';
 import type { Size } from '../src/view/line.ts';
-import { findRow, inOrderOf, listRows, type ListRow } from '../src/view/rows.ts';
+import { findRow, inOrderOf, rowLister, type ListRow } from '../src/view/rows.ts';
 import { AnswerMemory } from './answer/state.ts';
 import { planScreen, type ScreenPlan } from './screen.ts';
 import { INITIAL_UI, type DrillInState, type UiState } from './ui-state.ts';
@@ -47,13 +47,10 @@ const DATA_INTERVAL_MS = 50;
 const HOLD_MS = 2000;
 const MESSAGE_MS = 4000;
 
-const rowsOfVersion = memoised((_triage: object, _version: number) => new WeakMap<SessionState, ListRow>());
-const cachedRows = memoised(
-  (sessions: readonly SessionState[], { seen, triage, away }: DashboardServices, version: number) =>
-    listRows(sessions, seen.isNew, triage, rowsOfVersion(triage, version)).map((row) =>
-      away.wasCutOff(row.state) ? { ...row, wasCutOff: true } : row,
-    ),
+const listerFor = memoised(({ seen, triage, away }: DashboardServices, _marksVersion: number) =>
+  rowLister({ isNew: seen.isNew, choices: triage, wasCutOff: away.wasCutOff }),
 );
+const snoozedAmong = chunkedFilter(({ triaged }: ListRow) => triaged.snoozedUntil !== undefined);
 
 /** Holds the interface's state, and decides when to draw: at once for a key, and otherwise as seldom as it can. */
 export class DashboardStore {
@@ -177,8 +174,9 @@ export class DashboardStore {
     const { fleet, away, search, triage, reviews, summaries, panes, answers, now, demo, homeVariables } = this.services;
     const state = fleet.state();
     // The header's clock brings a frame every minute, so the end of a snooze needs no timer of its own.
-    if (this.rows.some(({ triaged }) => (triaged.snoozedUntil ?? Infinity) <= now())) this.#marksVersion++;
-    const fresh = cachedRows(state.sessions, this.services, this.#marksVersion + triage.version);
+    if (snoozedAmong(this.rows).some(({ triaged }) => (triaged.snoozedUntil ?? Infinity) <= now()))
+      this.#marksVersion++;
+    const fresh = listerFor(this.services, this.#marksVersion + triage.version)(state.sessions);
     this.rows = this.#held ? inOrderOf(this.#held, fresh) : fresh;
     this.ui = { ...this.ui, drillIns: this.ui.drillIns.filter(({ key }) => findRow(this.rows, key)) };
     const frame: Frame = {

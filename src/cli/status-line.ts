@@ -1,6 +1,6 @@
 import { escapeFormat } from '../machine/terminals/tmux/server.ts';
 import type { HostState } from '../session/state.ts';
-import { countByGroup, GROUP_LOOKS, type StateGroup } from '../view/display-state.ts';
+import { groupCounter, GROUP_LOOKS, type StateGroup } from '../view/display-state.ts';
 import type { ListRow } from '../view/rows.ts';
 
 /** The groups that a status bar shows, in the dashboard's colours. */
@@ -16,7 +16,7 @@ const TMUX_STYLES: Partial<Record<StateGroup, string>> = {
 export function statusLine(rows: readonly ListRow[], hosts: readonly HostState[], forTmux: boolean): string {
   const paint = (text: string, style: string): string =>
     forTmux ? `#[${style}]${escapeFormat(text)}#[default]` : text;
-  const counts = countByGroup(rows.flatMap(({ countedIn }) => countedIn));
+  const counts = groupCounter(({ countedIn }: ListRow) => countedIn)(rows);
   const countsOf = (isWanted: (group: StateGroup) => boolean): string[] =>
     counts.flatMap(([group, count]) => {
       const style = TMUX_STYLES[group];

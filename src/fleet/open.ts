@@ -5,7 +5,7 @@ import type { Fleet } from './fleet.ts';
 import { Host } from './host.ts';
 import type { FleetOptions } from './options.ts';
 import type { HostScanner } from './scanner.ts';
-import { byUrgency } from './order.ts';
+import { withInserted } from './order.ts';
 import { withoutSharedCopies } from './shared-sessions.ts';
 
 /** One complete look at every host. */
@@ -105,8 +105,9 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[]; syncHosts
   return { fleet, hosts, syncHosts };
 }
 
-/** Starts from the order that they had, since sorting a list that is nearly in order takes one pass. */
+/** Those that have not changed keep their order. */
 function sortedLike(before: readonly SessionState[], sessions: readonly SessionState[]): SessionState[] {
   const fresh = new Set(sessions);
-  return [...before.filter((state) => fresh.delete(state)), ...fresh].sort(byUrgency);
+  const kept = before.filter((state) => fresh.delete(state));
+  return withInserted(kept, [...fresh]);
 }

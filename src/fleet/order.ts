@@ -14,6 +14,23 @@ function placeInRank({ verdict, session, lastActivity, clockOffset }: SessionSta
   return verdict.state === 'waiting' || verdict.state === 'error' ? (verdict.since ?? lastActivity) : -lastActivity;
 }
 
-export function byUrgency(a: SessionState, b: SessionState): number {
+function byUrgency(a: SessionState, b: SessionState): number {
   return rank(a) - rank(b) || placeInRank(a) - placeInRank(b) || (a.key < b.key ? -1 : 1);
+}
+
+/** Adds sessions to a list that is in order of urgency. A few are placed by halving, with no look at most of the list. */
+export function withInserted(sorted: readonly SessionState[], more: readonly SessionState[]): SessionState[] {
+  const head: SessionState[] = [];
+  let from = 0;
+  for (const state of more.toSorted(byUrgency)) {
+    let [low, high] = [from, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (byUrgency(sorted[middle]!, state) < 0) low = middle + 1;
+      else high = middle;
+    }
+    while (from < low) head.push(sorted[from++]!);
+    head.push(state);
+  }
+  return head.concat(sorted.slice(from));
 }

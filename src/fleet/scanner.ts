@@ -6,7 +6,7 @@ import { isBelow } from '../machine/source/file-list.ts';
 import type { FileChange, Machine } from '../machine/source/source.ts';
 import { DEFAULT_STALLED_AFTER_MS } from '../session/concerns.ts';
 import { DEFAULT_TIMEOUTS } from '../session/decide.ts';
-import { type HomeState, type SessionState, withSubagents } from '../session/state.ts';
+import type { HomeState, SessionState } from '../session/state.ts';
 import { Checkpoints } from '../session/transcript/checkpoints.ts';
 import { Cache } from '../store/cache.ts';
 import { checkedBytes } from '../store/checksum.ts';
@@ -43,7 +43,7 @@ export class HostScanner {
   readonly #concerns = new ConcernTracker();
   readonly #unopened: OpenQueue;
   #hasHookNews = false;
-  #built: { sessions: readonly SessionState[]; shownCounts: number[] } = { sessions: [], shownCounts: [] };
+  #sessions: readonly SessionState[] = [];
 
   /** Without a `historyQueue` it takes a single look, and reads each transcript whole. */
   constructor(host: HostSpec, machine: Machine, options: FleetOptions, historyQueue?: HistoryQueue) {
@@ -201,26 +201,18 @@ export class HostScanner {
       mayWait,
     };
     if (this.#builders.filter((builder) => builder.build(context)).length > 0 || this.#isConcernDue()) {
-      const byHome = this.#builders.map(({ shown }) => [...shown.values()]);
-      const shownCounts = byHome.map((states) => withSubagents(states).filter(({ transcript }) => transcript).length);
-      this.#built = {
-        sessions: this.#concerns.apply(
-          withoutDuplicates(([] as SessionState[]).concat(...byHome)),
-          now(),
-          stalledAfter,
-        ),
-        shownCounts,
-      };
+      const all = ([] as SessionState[]).concat(...this.#builders.map(({ shown }) => [...shown.values()]));
+      this.#sessions = this.#concerns.apply(withoutDuplicates(all), now(), stalledAfter);
     }
     const homes = this.homes.map((home, at): HomeState => {
       const { adapter, path, store } = home;
       const [folder, transcripts] = [home.roots[0] ?? path, store.transcripts.size];
       const exists = this.files.roots.get(folder) === true;
-      const older = transcripts - (this.#built.shownCounts[at] ?? 0);
+      const older = transcripts - (this.#builders[at]?.shownTranscripts ?? 0);
       const warning = home.warning(this.files.list.unreadable);
       return { vendor: adapter.vendor, home: path, folder, exists, transcripts, older, warning };
     });
-    return { sessions: this.#built.sessions, homes };
+    return { sessions: this.#sessions, homes };
   }
 
   locate(key: string): { home: AgentHome; follower: Follower } | undefined {

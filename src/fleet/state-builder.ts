@@ -10,7 +10,7 @@ import { timeCorrection, withPlausibleSignal, withPlausibleTimes } from '../sess
 import type { Presence } from '../session/presence.ts';
 import type { Session, TimelineEntry } from '../session/session.ts';
 import { snapshot } from '../session/snapshot.ts';
-import type { SessionState } from '../session/state.ts';
+import { type SessionState, withSubagents } from '../session/state.ts';
 import type { Verdict } from '../session/verdict.ts';
 import type { Follower } from './follower.ts';
 import { type AgentHome, isPinned, type SessionFilter } from './home.ts';
@@ -46,6 +46,8 @@ export class SessionStateBuilder {
   readonly shown = new Map<string, SessionState>();
   /** The sessions whose state time alone could change. */
   readonly clockBound = new Set<string>();
+  /** How many transcripts those and their subagents have. */
+  shownTranscripts = 0;
   readonly home: AgentHome;
   readonly #keyPrefix: string;
   readonly #built = new Map<string, BuiltState>();
@@ -90,7 +92,10 @@ export class SessionStateBuilder {
       const state = isListed && this.#placeOf(id) === undefined ? this.#buildFamily(id, undefined, context) : undefined;
       const isIgnored = context.ignoreFolder !== undefined && state?.session.meta.cwd === context.ignoreFolder;
       const shown = state && passes(state, context) && !isIgnored ? state : undefined;
-      hasChanged ||= shown !== this.shown.get(id);
+      const before = this.shown.get(id);
+      if (shown === before) continue;
+      hasChanged = true;
+      this.shownTranscripts += transcriptCount(shown) - transcriptCount(before);
       if (shown) this.shown.set(id, shown);
       else this.shown.delete(id);
     }
@@ -236,6 +241,10 @@ function passes(state: SessionState, filter: SessionFilter): boolean {
     [...(filter.included ?? [])].some((id) => state.id.startsWith(id)) ||
     state.subagents.some((child) => passes(child, filter))
   );
+}
+
+function transcriptCount(state: SessionState | undefined): number {
+  return state ? withSubagents([state]).filter(({ transcript }) => transcript).length : 0;
 }
 
 function byStart(a: SessionState, b: SessionState): number {

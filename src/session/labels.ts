@@ -1,3 +1,5 @@
+import { chunkedFilter } from '../text/chunks.ts';
+import { memoised } from '../text/memo.ts';
 import type { SessionState } from './state.ts';
 
 /** What a session is called on screen and in notices: `project`, or `project:suffix`. */
@@ -15,12 +17,18 @@ export const labelText = ({ project, suffix }: SessionLabel): string => (suffix 
  * a search brings in older ones, and others grow too old to list.
  */
 export function labeller(sessions: readonly SessionState[]): (state: SessionState) => SessionLabel {
-  const { madeFrom } = latest;
-  if (sessions.length !== madeFrom.size || !sessions.every((state) => hasSameLabel(state, madeFrom.get(state.key))))
+  if (sessions.length !== latest.madeFrom.size || relabelled(sessions, latest.madeFrom).length > 0)
     latest = { labels: makeLabels(sessions), madeFrom: new Map(sessions.map((state) => [state.key, state])) };
-  const { labels } = latest;
-  return (state) => labels.get(state.key) ?? labelWith(state, '');
+  return lookUpIn(latest.labels);
 }
+
+const relabelled = chunkedFilter(
+  (state: SessionState, madeFrom: ReadonlyMap<string, SessionState>) => !hasSameLabel(state, madeFrom.get(state.key)),
+);
+/** The same function for as long as no label changes. */
+const lookUpIn = memoised(
+  (labels: ReadonlyMap<string, SessionLabel>) => (state: SessionState) => labels.get(state.key) ?? labelWith(state, ''),
+);
 
 /** Labels are asked for at every change of any session and hardly ever differ, so the last ones are kept. */
 let latest = { labels: new Map<string, SessionLabel>(), madeFrom: new Map<string, SessionState>() };

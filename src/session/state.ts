@@ -1,3 +1,4 @@
+import { chunked } from '../text/chunks.ts';
 import type { Presence } from './presence.ts';
 import type { Session } from './session.ts';
 import type { Verdict } from './verdict.ts';
@@ -97,8 +98,10 @@ export function withSubagents(states: readonly SessionState[]): SessionState[] {
 
 /** Makes a function that gives, of each list of snapshots, those that it has not been given before. */
 export function onlyChanged(): (states: readonly SessionState[]) => SessionState[] {
-  const given = new WeakSet<SessionState>();
-  return (states) => states.filter((state) => !given.has(state) && given.add(state));
+  const given = new WeakSet<object>();
+  const isFresh = (item: object): unknown => !given.has(item) && given.add(item);
+  const inChunks = chunked((chunk: readonly SessionState[]) => [chunk]);
+  return (states) => inChunks(states).filter(isFresh).flat().filter(isFresh);
 }
 
 /** What keeps some of a host's sessions from being shown, or shown right. */

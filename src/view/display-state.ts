@@ -1,6 +1,6 @@
 import type { SessionState } from '../session/state.ts';
 import type { Request, State } from '../session/verdict.ts';
-import { increase } from '../text/counts.ts';
+import { chunked } from '../text/chunks.ts';
 import { span, type Line, type Span, type Style } from './line.ts';
 
 /** The word that the screen uses for a session's state. */
@@ -39,18 +39,27 @@ export function groupOf(display: DisplayState): StateGroup {
 /** When the session came into its state, on our clock. */
 export const sinceOf = (state: SessionState): number => state.verdict.since ?? state.lastActivity;
 
-/** How often each group occurs, in order of attention, for those that do. */
-export function countByGroup(groups: readonly StateGroup[]): [StateGroup, number][] {
+type GroupCount = readonly [StateGroup, number];
+
+/** Makes a function that counts a list's rows by group: in order of attention, for the groups that occur. */
+export function groupCounter<Row>(
+  groupsOf: (row: Row) => readonly StateGroup[],
+): (rows: readonly Row[]) => GroupCount[] {
+  const countChunks = chunked((rows: readonly Row[]) => summed(rows.flatMap(groupsOf).map((group) => [group, 1])));
+  return (rows) => summed(countChunks(rows));
+}
+
+function summed(parts: readonly GroupCount[]): GroupCount[] {
   const counts = new Map<StateGroup, number>(GROUPS.map((group) => [group, 0]));
-  for (const group of groups) increase(counts, group);
+  for (const [group, count] of parts) counts.set(group, (counts.get(group) ?? 0) + count);
   return [...counts].filter(([, count]) => count > 0);
 }
 
 type CountWords = (group: StateGroup, count: number) => string;
 
 /** Each count after its group's glyph, as a bare number or in `words`. */
-export function groupCounts(groups: readonly StateGroup[], words?: CountWords): Line[] {
-  return countByGroup(groups).map(([group, count]) => {
+export function groupCounts(counts: readonly GroupCount[], words?: CountWords): Line[] {
+  return counts.map(([group, count]) => {
     const { glyph, style } = GROUP_LOOKS[group];
     return [span(words ? `${glyph} ${words(group, count)}` : glyph + count, style)];
   });

@@ -1,7 +1,8 @@
 // Which sessions the table or the cards show, and what stands in for those that do not fit.
 import { subjectOf } from '../session/describe.ts';
+import { chunkedFilter } from '../text/chunks.ts';
 import { rowActivity } from './activity.ts';
-import { badge, groupCounts, groupOf, type StateGroup } from './display-state.ts';
+import { badge, groupCounter, groupCounts, groupOf, type StateGroup } from './display-state.ts';
 import { isNarrow, isShort, type Frame } from './frame.ts';
 import { labelText } from '../session/labels.ts';
 import { cut, faint, fit, gap, joined, widthOf, type Line, type Size } from './line.ts';
@@ -50,10 +51,17 @@ export const CARD_INDENT = 4;
 const isQuiet = (row: ListRow): boolean => row.group === 'quiet' && row.heading !== 'pinned';
 const isTop = (row: ListRow): boolean => row.depth === 0;
 
+// Each of these remembers the last list that it was given, so each list has its own.
+const [quietAmongAll, quietAmongHidden] = [chunkedFilter(isQuiet), chunkedFilter(isQuiet)];
+const parentsAmong = chunkedFilter(({ state }: ListRow) => state.subagents.length > 0);
+const topAmong = chunkedFilter(isTop);
+const [lineForAbove, lineForBelow] = [hiddenRowsLine('↑'), hiddenRowsLine('↓')];
+const unreachableAmong = chunkedFilter(({ group }: ListRow) => group === 'unknown');
+
 export function planList(frame: Frame, ui: ListState, height: number): ListPlan {
   const { size } = frame;
   const { choices, folded } = chooseRows(frame, ui, height);
-  const kept = choices.findIndex(({ state }) => state.key === ui.selected);
+  const kept = ui.selected === undefined ? -1 : choices.findIndex(({ state }) => state.key === ui.selected);
   const index = kept >= 0 ? kept : clamp(ui.selectedAt, 0, choices.length - 1);
   // The folded sessions' line goes after the last row whose host still answers.
   const foldAt = choices.findLastIndex(({ group }) => group !== 'unknown');
@@ -71,7 +79,7 @@ export function planList(frame: Frame, ui: ListState, height: number): ListPlan 
   const whole = rangeIn(height);
   const fits = whole.first === 0 && whole.end === choices.length;
   const { first, end } = fits ? whole : rangeIn(height - 1);
-  const below = [...choices.slice(end), ...(foldAt >= end ? folded : [])];
+  const below = choices.slice(end).concat(foldAt >= end ? folded : []);
   const entries = choices.slice(first, end).flatMap((_, offset) => entriesAt(first + offset));
   if (!fits) entries.push({ line: overflowLine(choices.slice(0, first), below, frame) });
   if (choices.length === 0)
@@ -105,21 +113,21 @@ function chooseRows(
   { rows, size, filter, search }: Frame,
   ui: ListState,
   height: number,
-): { choices: ListRow[]; folded: ListRow[] } {
+): { choices: readonly ListRow[]; folded: ListRow[] } {
   // A search looks through every session, whatever the filter.
   const groups = ui.find === '' ? FILTERS.get(filter ?? '') : undefined;
   const passes = ({ state, countedIn, triaged }: ListRow): boolean =>
     !groups || Boolean(triaged.pinned) || state.key === ui.reached || countedIn.some((group) => groups.includes(group));
   const matches = groups ? rows.filter(passes) : matchingRows(rows, ui.find, search);
-  const buries = matches.length >= height && matches.some(({ group }) => group === 'unknown');
+  const buries = matches.length >= height && unreachableAmong(matches).length > 0;
   const folds = ui.find === '' && !groups && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
   const isFolded = (row: ListRow): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;
   const shown = folds ? matches.filter((row) => !isFolded(row)) : matches;
-  const withSubagents = (wanted: (row: ListRow) => boolean): ListRow[] => {
-    const listed: ListRow[] = [];
-    shown.forEach((row) =>
-      row.state.subagents.length > 0 ? listed.push(row, ...descendants(row, wanted)) : listed.push(row),
-    );
+  const withSubagents = (wanted: (row: ListRow) => boolean): readonly ListRow[] => {
+    if (parentsAmong(shown).length === 0) return shown;
+    const listed = [...shown];
+    for (const parent of parentsAmong(shown).toReversed())
+      listed.splice(shown.indexOf(parent) + 1, 0, ...descendants(parent, wanted));
     return listed;
   };
   const everyone = shown.length < height && !folds && !isNarrow(size) ? withSubagents(() => true) : undefined;
@@ -151,19 +159,23 @@ function quietLine(rows: readonly ListRow[], { size }: Frame, more = ''): Line {
 }
 
 function overflowLine(above: readonly ListRow[], below: readonly ListRow[], frame: Frame): Line {
-  const rest = below.filter(isTop);
-  if (above.length === 0 && rest.length > 0 && rest.every(isQuiet)) {
-    return quietLine(rest, frame, frame.rows.filter(isQuiet).length > rest.length ? 'more ' : '');
-  }
-  const side = (hidden: readonly ListRow[], arrow: string): Line => {
-    const rows = hidden.some(isTop) ? hidden.filter(isTop) : hidden;
+  const rest = topAmong(below);
+  if (above.length === 0 && rest.length > 0 && quietAmongHidden(rest).length === rest.length)
+    return quietLine(rest, frame, quietAmongAll(frame.rows).length > rest.length ? 'more ' : '');
+  return [gap(2), ...joined([lineForAbove(above, frame.size), lineForBelow(below, frame.size)], gap(3))];
+}
+
+/** Makes the function that counts the rows off one end of the screen. */
+function hiddenRowsLine(arrow: string): (hidden: readonly ListRow[], size: Size) => Line {
+  const [topsOf, countOf] = [chunkedFilter(isTop), groupCounter(({ attention }: ListRow) => [attention])];
+  return (hidden, size) => {
+    const rows = topsOf(hidden).length > 0 ? topsOf(hidden) : hidden;
     if (rows.length === 0) return [];
     const counts = groupCounts(
-      rows.map(({ attention }) => attention),
-      isNarrow(frame.size) ? undefined : (group, count) => `${count} ${group === 'concern' ? 'to check' : group}`,
+      countOf(rows),
+      isNarrow(size) ? undefined : (group, count) => `${count} ${group === 'concern' ? 'to check' : group}`,
     );
     const lead = faint(counts.length > 1 ? `${arrow} ${rows.length} more: ` : `${arrow} `);
-    return [lead, ...joined(counts, faint(isNarrow(frame.size) ? ' ' : ', '))];
+    return [lead, ...joined(counts, faint(isNarrow(size) ? ' ' : ', '))];
   };
-  return [gap(2), ...joined([side(above, '↑'), side(below, '↓')], gap(3))];
 }

@@ -2,6 +2,8 @@ import { foundIn, type SearchProgress } from '../features/history/search/backgro
 import type { QueueStop } from '../features/triage/round.ts';
 import { untriaged, type Triage, type Triaged } from '../features/triage/triage.ts';
 import type { SessionState } from '../session/state.ts';
+import { chunked, chunkedFilter, sharedEndLength } from '../text/chunks.ts';
+import { memoised } from '../text/memo.ts';
 import { hostWordsOnly, matcher, REBOOT_WORD } from './find.ts';
 import { type RowMatch, whyFound } from './history/match.ts';
 import { labeller, subagentLabel, type SessionLabel } from '../session/labels.ts';
@@ -48,31 +50,54 @@ export const FILTERS = new Map<string, readonly StateGroup[]>([
 
 type Choices = Pick<Triage, 'of'> & Partial<Pick<Triage, 'list'>>;
 
+interface RowSources {
+  isNew: (state: SessionState) => boolean;
+  choices?: Choices;
+  wasCutOff?: (state: SessionState) => boolean;
+}
+
 /**
- * The top-level sessions: those that are pinned, and then the rest in order of attention or by project.
- * `made` keeps rows from one call to the next, for as long as `isNew` and the choices stay the same.
+ * Makes a function that lists the top-level sessions: those that are pinned, and then the rest in order of attention or
+ * by project. It keeps rows from one call to the next, so it serves only while the sources' answers stay the same.
  */
+export function rowLister({
+  isNew,
+  choices = { of: untriaged },
+  wasCutOff,
+}: RowSources): (sessions: readonly SessionState[]) => readonly ListRow[] {
+  const rowFor = memoised((state: SessionState, name: SessionLabel): ListRow => {
+    const row = rowOf(state, name, isNew(state), choices.of(state));
+    const project = choices.list?.byProject && !state.stale ? state.project || 'no project' : undefined;
+    return { ...row, heading: row.triaged.pinned ? 'pinned' : project, wasCutOff: wasCutOff?.(state) };
+  });
+  const rowsOf = chunked((states: readonly SessionState[], nameOf: (state: SessionState) => SessionLabel) =>
+    states.map((state) => rowFor(state, nameOf(state))),
+  );
+  const quietAmong = chunkedFilter((row: ListRow) => row.group === 'quiet');
+  const othersAmong = chunkedFilter((row: ListRow) => row.group !== 'quiet');
+  const headedAmong = chunkedFilter((row: ListRow) => row.heading !== undefined);
+
+  return memoised((sessions: readonly SessionState[]) => {
+    const all = rowsOf(sessions, labeller(sessions));
+    // Most of a long list is quiet, and those rows are in order already.
+    const others = othersAmong(all).toSorted(byAttention);
+    const quietAt = others.findLastIndex(({ group }) => group !== 'unknown') + 1;
+    const rows = others.slice(0, quietAt).concat(quietAmong(all), others.slice(quietAt));
+    return headedAmong(all).length > 0 ? underHeadings(rows) : rows;
+  });
+}
+
 export function listRows(
   sessions: readonly SessionState[],
-  isNew: (state: SessionState) => boolean,
-  { of, list }: Choices = { of: untriaged },
-  made = new WeakMap<SessionState, ListRow>(),
-): ListRow[] {
-  const nameOf = labeller(sessions);
-  const rowFor = (state: SessionState): ListRow => {
-    const kept = made.get(state);
-    if (kept?.name === nameOf(state)) return kept;
-    const row = rowOf(state, nameOf(state), isNew(state), of(state));
-    made.set(state, row);
-    return row;
-  };
-  const rows = sessions.map(rowFor).sort(byAttention);
+  isNew: RowSources['isNew'],
+  choices?: Choices,
+): readonly ListRow[] {
+  return rowLister({ isNew, choices })(sessions);
+}
+
+function underHeadings(rows: readonly ListRow[]): ListRow[] {
   const byHeading = new Map<string | undefined, ListRow[]>([['pinned', []]]);
-  for (const row of rows) {
-    const project = list?.byProject && !row.state.stale ? row.state.project || 'no project' : undefined;
-    row.heading = row.triaged.pinned ? 'pinned' : project;
-    if (!byHeading.get(row.heading)?.push(row)) byHeading.set(row.heading, [row]);
-  }
+  for (const row of rows) if (!byHeading.get(row.heading)?.push(row)) byHeading.set(row.heading, [row]);
   return ([] as ListRow[]).concat(...byHeading.values());
 }
 
@@ -103,13 +128,16 @@ const seriousness = ({ display }: ListRow): number => ALARMS.findIndex((kind) =>
 /** `rows` in the places that they had in `held`, so that none moves from under a key. Newcomers come last. */
 export function inOrderOf(held: readonly ListRow[], rows: readonly ListRow[]): readonly ListRow[] {
   if (held === rows) return rows;
-  const waiting = new Map(rows.map((row) => [row.state.key, row]));
-  const placed = held.flatMap(({ state, group, heading }) => {
+  // A long list ends in rows that have not changed.
+  const shared = sharedEndLength(held, rows);
+  const waiting = new Map(rows.slice(0, rows.length - shared).map((row) => [row.state.key, row]));
+  const placed = held.slice(0, held.length - shared).flatMap(({ state, group, heading }) => {
     const row = waiting.get(state.key);
     waiting.delete(state.key);
-    return row ? [{ ...row, group, heading }] : [];
+    if (!row) return [];
+    return row.group === group && row.heading === heading ? row : { ...row, group, heading };
   });
-  return [...placed, ...waiting.values()];
+  return placed.concat(rows.slice(rows.length - shared), [...waiting.values()]);
 }
 
 /** The rows that hold the query in what is kept of them, or in which the search of whole transcripts has found it. */
@@ -140,6 +168,7 @@ export const family = (row: ListRow): ListRow[] => [row, ...descendants(row)];
 /** The row with this key, and the top-level row that it is or lies under. */
 export function findRow(rows: readonly ListRow[], key: string): { row: ListRow; root: ListRow } | undefined {
   for (const root of rows) {
+    if (root.state.key !== key && root.state.subagents.length === 0) continue;
     const row = family(root).find(({ state }) => state.key === key);
     if (row) return { row, root };
   }

@@ -1,5 +1,5 @@
 // Session states made from events by the real fold.
-import { byUrgency } from '../../src/fleet/order.ts';
+import { withInserted } from '../../src/fleet/order.ts';
 import { decideState } from '../../src/session/decide.ts';
 import { applyEvent, emptySession } from '../../src/session/fold.ts';
 
@@ -60,4 +60,4 @@ export function failed(project, error, minutes, more) {
 
 export const LOCAL = { name: 'local', link: 'up', userHome: '/home/me', homes: [] };
 
-export const fleetOf = (sessions, hosts = [LOCAL]) => ({ sessions: sessions.toSorted(byUrgency), hosts });
+export const fleetOf = (sessions, hosts = [LOCAL]) => ({ sessions: withInserted([], sessions), hosts });

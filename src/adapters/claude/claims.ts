@@ -9,6 +9,7 @@ import {
   likelySession,
   nobody,
   resting,
+  sessionsInTurn,
   START_SLACK_MS,
   unclaimed,
   unknown,
@@ -112,8 +113,8 @@ function* leftAtRest(
   closed: Presence,
   sessions: ClaudeSessions,
 ): Iterable<[string, SessionObservation]> {
-  for (const { id, session, state } of sessions.values()) {
-    if (state.isSubagent || session.turn?.phase !== 'started') continue;
+  for (const { id, session, state } of sessionsInTurn(sessions)) {
+    if (state.isSubagent) continue;
     const left = files.findLast(({ sessionId }) => sessionId === id);
     const wasAtRest = left
       ? left.status === 'idle' || left.status === 'shell'

@@ -5,7 +5,7 @@ import {
   agentThatWrote,
   COPIED,
   hasFlag,
-  isInTurn,
+  sessionsInTurn,
   likelySession,
   nobody,
   resting,
@@ -56,7 +56,7 @@ export async function claims(context: LivenessContext<GrokState>): Promise<Claim
   }
   // The event log says whether a turn whose process is out of sight asks, and whether a closed one was taken back.
   const others = nobody('no grok process has it open');
-  for (const followed of [...sessions.values()].filter((each) => isInTurn(each) && !held.has(each.id))) {
+  for (const followed of sessionsInTurn(sessions).filter(({ id }) => !held.has(id))) {
     const presence = !processes ? UNSEEN : (await isCopied(followed, context)) ? COPIED : others;
     const { signal } = await activity({ main: followed, since: 0 }, context);
     known.set(followed.id, { ...known.get(followed.id), presence: { ...presence, signal } });

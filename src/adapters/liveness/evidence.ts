@@ -2,6 +2,8 @@
 import type { Process } from '../../machine/processes/inspector.ts';
 import type { Presence, Signal } from '../../session/presence.ts';
 import type { OpenCall } from '../../session/session.ts';
+import { chunkedFilter } from '../../text/chunks.ts';
+import { memoised } from '../../text/memo.ts';
 import type { FollowedSession, ObserveContext } from '../observation.ts';
 import type { Agent } from './agents.ts';
 
@@ -74,3 +76,14 @@ export function runsCall({ argv, startedAt }: Process, { action, at = 0 }: OpenC
   const [firstLine = ''] = action.command.trim().split('\n', 1);
   return argv.join(' ').replace(/\s+/g, ' ').includes(firstLine.replace(/\s+/g, ' '));
 }
+
+/** A filter for a home's sessions that is asked at every look, and goes only over those that have changed since the last. */
+export function sessionsWhere<Rest extends unknown[]>(
+  passes: (followed: FollowedSession, ...rest: Rest) => boolean,
+): <Followed extends FollowedSession>(sessions: ReadonlyMap<string, Followed>, ...rest: Rest) => readonly Followed[] {
+  const filterOf = memoised((_sessions: object) => chunkedFilter(passes));
+  return <Followed extends FollowedSession>(sessions: ReadonlyMap<string, Followed>, ...rest: Rest) =>
+    filterOf(sessions)([...sessions.values()], ...rest) as readonly Followed[];
+}
+
+export const sessionsInTurn = sessionsWhere(isInTurn);

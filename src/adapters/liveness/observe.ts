@@ -3,7 +3,17 @@ import type { Inspector } from '../../machine/processes/inspector.ts';
 import type { Signal } from '../../session/presence.ts';
 import type { Observation, ObserveContext, SessionObservation } from '../observation.ts';
 import { findAgents } from './agents.ts';
-import { blocked, familyOf, hasTurnSince, isInTurn, PENDING, spread, unclaimed, UNSEEN } from './evidence.ts';
+import {
+  blocked,
+  familyOf,
+  hasTurnSince,
+  isInTurn,
+  PENDING,
+  sessionsWhere,
+  spread,
+  unclaimed,
+  UNSEEN,
+} from './evidence.ts';
 import type { Claim, Activity, Held, Liveness, LivenessContext } from './liveness.ts';
 import { paneOutsideTmux } from './pane.ts';
 
@@ -16,11 +26,13 @@ type Observe<State> = (context: ObserveContext<State>) => Promise<Observation>;
 type AnyLiveness = Liveness<unknown, unknown>;
 type AnyHeld = Held<unknown, unknown>;
 
+const writtenSince = sessionsWhere(({ file }, since: number) => file.modifiedAt >= since);
+
 export function observeWith<State, Mark>(liveness: Liveness<State, Mark>): Observe<State> {
   return async (context) => {
     const running = await findAgents(liveness, context);
     const since = running.agents[0]?.process.startedAt ?? Infinity;
-    const written = [...context.sessions.values()].filter(({ file }) => file.modifiedAt >= since);
+    const written = writtenSince(context.sessions, since);
     return observe(liveness, { ...context, ...running, sessionsWritten: String(written.length) }, context.inspector);
   };
 }

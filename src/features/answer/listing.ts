@@ -2,11 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Listing, RequestWatch } from '../../adapters/answering.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
-import { byUrgency } from '../../fleet/order.ts';
+import { withInserted } from '../../fleet/order.ts';
 import { kindOfRequest, runningCall } from '../../session/request.ts';
 import type { FleetState, SessionState } from '../../session/state.ts';
 import type { Verdict } from '../../session/verdict.ts';
 import { logError } from '../../machine/log.ts';
+import { chunkedFilter, isSameList } from '../../text/chunks.ts';
 import { type AnswerOptions, channelTo, hasChannel } from './access.ts';
 
 const FIRST_RETRY_MS = 1000;
@@ -17,6 +18,9 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
   const homes = new Map<string, WaitingHome>();
   /** Whatever draws a row relies on its staying the same object until it changes. */
   const overlaid = new WeakMap<SessionState, SessionState>();
+  const answerable = chunkedFilter(
+    (state: SessionState) => state.verdict.state === 'waiting' && !state.stale && hasChannel(options, state),
+  );
   let current = fleet.state();
 
   function overlay(state: SessionState, watch: RequestWatch | undefined): SessionState {
@@ -35,7 +39,10 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
     const base = fleet.state();
     const next: FleetState = { ...base };
     if (homes.size > 0) {
-      const sessions = base.sessions.map((state) => overlay(state, homes.get(homeKey(state))?.watch)).sort(byUrgency);
+      // Waiting sessions come first, so the rest of a long list is left as it is.
+      const end = base.sessions.indexOf(answerable(base.sessions).at(-1)!) + 1;
+      const waiting = base.sessions.slice(0, end).map((state) => overlay(state, homes.get(homeKey(state))?.watch));
+      const sessions = withInserted(base.sessions.slice(end), waiting);
       next.sessions = isSameList(sessions, current.sessions) ? current.sessions : sessions;
     }
     if (next.sessions === current.sessions && next.hosts === current.hosts) return;
@@ -44,9 +51,7 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
   }
 
   function followWaiting(): void {
-    const waiting = fleet
-      .state()
-      .sessions.filter((state) => state.verdict.state === 'waiting' && !state.stale && hasChannel(options, state));
+    const waiting = answerable(fleet.state().sessions);
     const byHome = new Map<string, SessionState[]>();
     for (const state of waiting) byHome.set(homeKey(state), [...(byHome.get(homeKey(state)) ?? []), state]);
     for (const [key, home] of homes) {
@@ -162,8 +167,4 @@ function verdictWith(listing: Listing, { verdict, session, lastActivity }: Sessi
 
 function homeKey({ host, vendor, home }: SessionState): string {
   return `${host}\n${vendor}\n${home}`;
-}
-
-function isSameList<Item>(a: readonly Item[], b: readonly Item[]): boolean {
-  return a.length === b.length && a.every((item, at) => item === b[at]);
 }

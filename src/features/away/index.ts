@@ -4,6 +4,7 @@ import { logError } from '../../machine/log.ts';
 import { onlyChanged, type SessionState } from '../../session/state.ts';
 import { asNumber } from '../../store/json.ts';
 import { readState, writeState } from '../../store/state-file.ts';
+import { chunkedFilter } from '../../text/chunks.ts';
 import { memoised } from '../../text/memo.ts';
 import { type AwaySummary, type FleetEvent, fleetEvents, openWaitOf, summariseAbsence } from './events.ts';
 import { Reboots } from './reboots.ts';
@@ -98,6 +99,10 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
   const cachedEvents = memoised((sessions: readonly SessionState[], waits: readonly FleetEvent[]) =>
     fleetEvents(sessions, waits).sort((a, b) => a.at - b.at),
   );
+  // The summary is made for every frame of an absence, and most sessions have been quiet all through it.
+  const activeSince = chunkedFilter(
+    ({ lastActivity, verdict }: SessionState, since: number) => lastActivity > since || verdict.state === 'waiting',
+  );
   const events = (): FleetEvent[] => cachedEvents(fleet.state().sessions, watchedWaits);
   const unsubscribe = fleet.subscribe(onFleetChange);
   onFleetChange();
@@ -118,10 +123,7 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
       noteAbsence();
       const since = leftAt;
       if (since === undefined || now() >= showsUntil) return undefined;
-      // This runs for every frame of an absence, and most sessions have been quiet all through it.
-      const active = fleet
-        .state()
-        .sessions.filter(({ lastActivity, verdict }) => lastActivity > since || verdict.state === 'waiting');
+      const active = activeSince(fleet.state().sessions, since);
       const hasRebooted = reboots.hasRebootedSince(since) && fleet.state().sessions.some(reboots.wasCutOff);
       return summariseAbsence(fleetEvents(active, watchedWaits), since, now(), hasRebooted);
     },

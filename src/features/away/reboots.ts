@@ -3,6 +3,7 @@ import type { Source } from '../../machine/source/source.ts';
 import type { SessionState } from '../../session/state.ts';
 import { asNumber, asObjects, asText, asTexts } from '../../store/json.ts';
 import { readState, writeState } from '../../store/state-file.ts';
+import { chunkedFilter } from '../../text/chunks.ts';
 
 /** The kernel derives its boot time from the clock, so it moves a little whenever the clock is set. */
 const SAME_BOOT_MS = 60_000;
@@ -23,7 +24,9 @@ interface HostBoot {
 export class Reboots {
   readonly #file: string | undefined;
   readonly #boots = new Map<string, HostBoot>();
-  readonly #lastSeenOpen = new Map<string, number>();
+  /** By host and key, when each session that was lately open closed: `Infinity` while it is open. */
+  readonly #closedAt = new Map<string, Map<string, number>>();
+  readonly #openAmong = chunkedFilter(({ verdict }: SessionState) => verdict.state !== 'done');
 
   constructor(file: string | undefined) {
     this.#file = file;
@@ -36,23 +39,21 @@ export class Reboots {
     const before = this.#boots.get(host) ?? this.#stored().find((boot) => boot.host === host);
     const hasRebooted = before !== undefined && Math.abs(before.bootAt - bootAt) > SAME_BOOT_MS;
     this.#boots.set(host, { host, bootAt, open: [], cutOff: (hasRebooted ? before.open : before?.cutOff) ?? [] });
-    this.#lastSeenOpen.clear();
+    this.#closedAt.delete(host);
   }
 
   /** Writes the file only when the list of open sessions has changed. */
   noteOpen(host: string, sessions: readonly SessionState[], now: number): void {
     const boot = this.#boots.get(host);
     if (!boot) return;
-    const open: string[] = [];
-    const wereOpen = sessions.filter(
-      (state) => state.host === host && (state.verdict.state !== 'done' || this.#lastSeenOpen.has(state.key)),
-    );
-    for (const { key, verdict } of wereOpen) {
-      if (verdict.state !== 'done') this.#lastSeenOpen.set(key, Infinity);
-      else if (this.#lastSeenOpen.get(key) === Infinity) this.#lastSeenOpen.set(key, now);
-      if (now - (this.#lastSeenOpen.get(key) ?? -Infinity) < SHUTDOWN_MS) open.push(key);
+    const closedAt = this.#closedAt.get(host) ?? new Map<string, number>();
+    this.#closedAt.set(host, closedAt);
+    for (const [key, at] of closedAt) {
+      if (at === Infinity) closedAt.set(key, now);
+      else if (now - at >= SHUTDOWN_MS) closedAt.delete(key);
     }
-    open.sort();
+    for (const state of this.#openAmong(sessions)) if (state.host === host) closedAt.set(state.key, Infinity);
+    const open = [...closedAt.keys()].sort();
     if (open.join() === boot.open.join()) return;
     boot.open = open;
     if (this.#file) writeState(this.#file, { hosts: [...this.#stored().filter((other) => other.host !== host), boot] });

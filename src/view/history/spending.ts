@@ -2,6 +2,7 @@
 import { forecastLimits, hasOpenWindow, type LimitForecast } from '../../session/limit-forecast.ts';
 import { PACE_SPAN_MS, spentSince } from '../../session/recent-usage.ts';
 import { type SessionState, withSubagents } from '../../session/state.ts';
+import { chunkedFilter } from '../../text/chunks.ts';
 import { memoised } from '../../text/memo.ts';
 import { type Clock, DAY, duration, MINUTE, timeOfDay } from '../clock.ts';
 import { labeller, labelText } from '../../session/labels.ts';
@@ -12,8 +13,9 @@ export type LimitsWording = 'long' | 'medium' | 'short';
 
 const NEARLY_SPENT_PERCENT = 80;
 
+const activeSince = chunkedFilter(({ lastActivity }: SessionState, from: number) => lastActivity >= from);
 const spentToday = memoised((sessions: readonly SessionState[], midnight: number) =>
-  spentSince(withSubagents(sessions.filter(({ lastActivity }) => lastActivity >= midnight)), midnight),
+  spentSince(withSubagents(activeSince(sessions, midnight)), midnight),
 );
 
 /** `≥` marks a sum that leaves something out: a model with no price, or today's sessions from before `since`. */
@@ -23,18 +25,19 @@ export function todayLine(sessions: readonly SessionState[], since: number, { no
   return usd > 0 ? [faint('today '), span(`${hasUnpriced || now - since > midnight ? '≥' : ''}${dollars(usd)}`)] : [];
 }
 
+const knowsLimit = (state: SessionState, now: number): boolean =>
+  withSubagents([state]).some((each) => hasOpenWindow(each, now));
+/** Most of a long list is old, and says nothing of a limit or of the pace. */
+const bearingOnLimits = chunkedFilter(
+  (state: SessionState, now: number) => now - state.lastActivity <= 2 * PACE_SPAN_MS || knowsLimit(state, now),
+);
+
 /** Sessions in one agent home share an account. */
 const accountsOf = memoised((sessions: readonly SessionState[], minute: number) => {
   const homes = new Map<string, SessionState[]>();
   const now = minute * MINUTE;
-  // Most of a long list is old, and says nothing of a limit or of the pace.
-  const bearing = withSubagents(sessions).some((state) => hasOpenWindow(state, now))
-    ? sessions.filter(
-        (state) =>
-          now - state.lastActivity <= 2 * PACE_SPAN_MS ||
-          withSubagents([state]).some((each) => hasOpenWindow(each, now)),
-      )
-    : [];
+  const recent = bearingOnLimits(sessions, now);
+  const bearing = recent.some((state) => knowsLimit(state, now)) ? recent : [];
   for (const state of bearing) {
     const home = `${state.host === 'local' ? '' : state.host}\0${state.home}`;
     if (!state.stale)
