@@ -2,6 +2,7 @@ import type { Adapter } from '../adapters/adapter.ts';
 import type { FollowedSession } from '../adapters/observation.ts';
 import type { SessionFolder } from '../machine/projects.ts';
 import { type FileChange, isBelow } from '../machine/source/file-list.ts';
+import { FILES_PER_TURN, pauseAfter } from '../machine/turns.ts';
 import { findCopies } from '../session/transcript/copies.ts';
 import type { ReadContext } from '../session/transcript/events.ts';
 import { openHome } from '../session/transcript/folded.ts';
@@ -134,11 +135,19 @@ export class AgentHome {
 
   /** Hands the changed files to the store. Resolves to whether a followed transcript has gone. */
   async updateStore(): Promise<boolean> {
-    if (this.pendingChanges.length === 0) return false;
-    const changes = [...this.pendingChanges];
-    const ids = await this.store.update(changes);
-    // Only now, so that they are not lost if the link drops.
-    this.pendingChanges.splice(0, changes.length);
+    let hasLostOne = false;
+    for (let left = this.pendingChanges.length; left > 0; left -= FILES_PER_TURN) {
+      const changes = this.pendingChanges.slice(0, FILES_PER_TURN);
+      const ids = await this.store.update(changes);
+      // Only now, so that they are not lost if the link drops.
+      this.pendingChanges.splice(0, changes.length);
+      hasLostOne = this.#noteTranscripts(ids) || hasLostOne;
+      await pauseAfter(changes.length);
+    }
+    return hasLostOne;
+  }
+
+  #noteTranscripts(ids: readonly string[]): boolean {
     let hasLostOne = false;
     for (const id of ids) {
       const [follower, transcript] = [this.followers.get(id), this.store.transcripts.get(id)];

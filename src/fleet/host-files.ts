@@ -1,6 +1,7 @@
 import { log } from '../machine/log.ts';
 import { FileList, isAtOrBelow } from '../machine/source/file-list.ts';
 import type { FileChange } from '../machine/source/source.ts';
+import { pauseAfter } from '../machine/turns.ts';
 import type { HostSpec } from './options.ts';
 
 type ChangeListener = (root: string, changes: readonly FileChange[]) => void;
@@ -32,6 +33,7 @@ export class HostFiles {
       const changes = this.list.replace(root, listings[at]);
       if (changes.length > 0) this.#onChanges(root, changes);
       log('walked', { host: this.#host.name, folder: root, files: listings[at]?.length ?? null });
+      await pauseAfter(listings[at]?.length ?? 0);
     }
   }
 

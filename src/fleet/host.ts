@@ -113,6 +113,8 @@ export class Host {
     // An open session with no transcript may only have had it missed.
     this.sessions = scanner.build().sessions.filter(({ transcript }) => transcript);
     this.#onChange();
+    // The walk will bring every file, and one pass over all costs less than a check of each.
+    scanner.checkAll();
     // The frame is drawn from a timer, which the walk would hold up.
     await sleep(1);
   }

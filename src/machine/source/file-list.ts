@@ -69,8 +69,9 @@ export class FileList {
       this.#addAll(files);
       return found;
     }
-    const present = new Set(files.map((file) => file.path));
-    const gone = [top, ...known.map((file) => file.path)].filter((path) => !present.has(path));
+    const missing = new Set([top, ...known.map((file) => file.path)]);
+    for (const { path } of files) missing.delete(path);
+    const gone = [...missing];
     return this.update([...gone.map((path) => ({ path, file: undefined })), ...found]);
   }
 

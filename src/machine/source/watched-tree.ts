@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isAtOrBelow, parentOf, type FileChange, type FileList } from './file-list.ts';
+import { FILES_PER_TURN, pauseAfter } from '../turns.ts';
+import { isAtOrBelow, parentOf, type FileChange, type FileInfo, type FileList } from './file-list.ts';
 import type { WatchHints } from './source.ts';
 import { ancestorsOf, isFolder, walkTrees, withoutFinalSlash } from './walk.ts';
 import type { Disk, FolderInfo, PathInfo, Tree } from './walk.ts';
@@ -68,13 +69,7 @@ export class WatchedTree {
   /** The files most likely to change: those that changed last, and those in use. */
   likelyFiles(): string[] {
     const { list, inUse } = this.#request;
-    const newestFirst = this.#recent ? [] : list.all().sort((a, b) => b.modifiedAt - a.modifiedAt);
-    this.#recent ??= new Set(
-      newestFirst
-        .slice(0, RECENT_FILES)
-        .reverse()
-        .map(({ path }) => path),
-    );
+    this.#recent ??= new Set(latestPaths(list.all()));
     const likely = new Set([...this.#recent, ...(inUse?.() ?? [])]);
     return [...likely]
       .filter((path) => list.get(path))
@@ -114,15 +109,24 @@ export class WatchedTree {
     const { list } = this.#request;
     const unreadableBefore = new Map(list.unreadable);
     const again: string[] = [];
-    const changes = tops.flatMap((top, index) => {
+    const changes: FileChange[][] = [];
+    for (const [index, top] of tops.entries()) {
       const [tree, root] = [trees[index] as Tree, this.#rootOf(top)];
       if (tree.hasFolderLinks) this.#rootsWithLinks.add(root);
       else if (top === root) this.#rootsWithLinks.delete(root);
-      if (tree.hasFolderLinks && top !== root) return (again.push(root), []);
+      if (tree.hasFolderLinks && top !== root) {
+        again.push(root);
+        continue;
+      }
       this.#store(top, tree, startedAt);
-      return list.replace(top, tree.files);
-    });
-    this.#report(changes, !isDeepStrictEqual(unreadableBefore, list.unreadable));
+      changes.push(list.replace(top, tree.files));
+      if (tree.files.length < FILES_PER_TURN) continue;
+      // What is in the list must have been reported by the time that the watch can be stopped.
+      this.#report(changes.splice(0).flat());
+      await pauseAfter(tree.files.length);
+      if (this.#isStopped) return;
+    }
+    this.#report(changes.flat(), !isDeepStrictEqual(unreadableBefore, list.unreadable));
     if (again.length > 0) await this.walk(again);
   }
 
@@ -169,4 +173,11 @@ export class WatchedTree {
     for (const oldest of this.#recent ?? []) if ((this.#recent?.size ?? 0) > RECENT_FILES) this.#recent?.delete(oldest);
     this.#request.onChange(changes);
   }
+}
+
+/** Oldest first. Sorting bare numbers takes a fraction of what sorting thousands of files would. */
+function latestPaths(files: readonly FileInfo[]): string[] {
+  const from = new Float64Array(files.map(({ modifiedAt }) => modifiedAt)).sort().at(-RECENT_FILES) ?? -Infinity;
+  const latest = files.filter(({ modifiedAt }) => modifiedAt >= from).sort((a, b) => a.modifiedAt - b.modifiedAt);
+  return latest.slice(-RECENT_FILES).map(({ path }) => path);
 }
