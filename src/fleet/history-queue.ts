@@ -19,6 +19,7 @@ export class HistoryQueue {
   readonly #running = new Map<object, Promise<void>>();
   #focus: object | undefined;
   #isPaused = true;
+  #lastTurn = Promise.resolve();
   #change = Promise.withResolvers<void>();
 
   constructor(listener: HistoryListener) {
@@ -70,7 +71,8 @@ export class HistoryQueue {
   }
 
   async #turnOf(owner: object): Promise<void> {
-    await setImmediate();
+    // One chunk for each turn of the event loop, however many reads there are, so that a key waits for only one.
+    await (this.#lastTurn = this.#lastTurn.then(() => setImmediate()));
     while (this.#focus && this.#focus !== owner && this.#running.has(this.#focus)) await this.#change.promise;
   }
 

@@ -9,7 +9,7 @@ import { pathResolver, stallingMounts } from './mounts.ts';
 /** The kernel sleeps for some 10 ms before it answers, which must not hold up a key. */
 const SLOW_FILE = '/proc/locks';
 /** A long scan pauses this often, to let key presses through. */
-const NAMES_PER_TURN = 500;
+const NAMES_PER_TURN = 250;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
