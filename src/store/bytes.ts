@@ -12,8 +12,9 @@ export async function* readBytes(
   file: FileInfo,
   from = 0,
   to = Infinity,
+  into?: Buffer,
 ): AsyncGenerator<Buffer, void> {
-  if (!isCompressed(file.path)) return yield* readStored(bytes, file.path, from, Math.min(to, file.size));
+  if (!isCompressed(file.path)) return yield* readStored(bytes, file.path, from, Math.min(to, file.size), into);
   const { decompress } = await import('./zstd.ts');
   let offset = 0;
   for await (const chunk of decompress(readStored(bytes, file.path, 0, file.size))) {
@@ -24,7 +25,10 @@ export async function* readBytes(
   }
 }
 
-/** The bytes after a cursor, once those just before it prove unchanged. */
+/** Fresh memory for each read costs as much as the read itself, so the last reader's buffer is kept for the next. */
+let spareBuffer: Buffer | undefined;
+
+/** The bytes after a cursor, once those just before it prove unchanged. Each chunk is overwritten by the next. */
 export async function* readAfter(
   bytes: ByteReader,
   file: FileInfo,
@@ -33,16 +37,29 @@ export async function* readAfter(
 ): AsyncGenerator<Buffer, void> {
   let expected = cursor.lastBytes;
   let isStart = cursor.offset === 0;
-  for await (const chunk of readBytes(bytes, file, cursor.offset - expected.length, to)) {
-    if (isStart && /^(\xff\xfe|\xfe\xff)/.test(chunk.toString('latin1', 0, 2)))
-      throw new Unreadable('it is UTF-16, not UTF-8');
-    isStart = false;
-    const overlap = chunk.toString('latin1', 0, expected.length);
-    if (!expected.startsWith(overlap)) throw new Rewritten();
-    expected = expected.slice(overlap.length);
-    yield chunk.subarray(overlap.length);
+  const from = cursor.offset - expected.length;
+  const into = bytes.isRemote ? undefined : takeBuffer(Math.min(bytes.readSize, Math.max(0, file.size - from)));
+  try {
+    for await (const chunk of readBytes(bytes, file, from, to, into)) {
+      if (isStart && /^(\xff\xfe|\xfe\xff)/.test(chunk.toString('latin1', 0, 2)))
+        throw new Unreadable('it is UTF-16, not UTF-8');
+      isStart = false;
+      const overlap = chunk.toString('latin1', 0, expected.length);
+      if (!expected.startsWith(overlap)) throw new Rewritten();
+      expected = expected.slice(overlap.length);
+      yield chunk.subarray(overlap.length);
+    }
+  } finally {
+    if (into && into.length > (spareBuffer?.length ?? 0)) spareBuffer = into;
   }
   if (expected !== '') throw new Rewritten();
+}
+
+function takeBuffer(length: number): Buffer {
+  const spare = spareBuffer;
+  if (!spare || spare.length < length) return Buffer.allocUnsafe(length);
+  spareBuffer = undefined;
+  return spare;
 }
 
 export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
@@ -56,9 +73,10 @@ async function* readStored(
   path: string,
   from: number,
   to: number,
+  into?: Buffer,
 ): AsyncGenerator<Buffer, void> {
   for (let offset = from; offset < to;) {
-    const [chunk] = await source.read([{ path, offset, length: Math.min(readSize, to - offset) }]);
+    const [chunk] = await source.read([{ path, offset, length: Math.min(readSize, to - offset), into }]);
     if (chunk instanceof Error) throw new Unreadable(chunk.message);
     if (!chunk?.length) return;
     offset += chunk.length;

@@ -64,7 +64,7 @@ function filteredOnHost(bytes: ByteReader, filter: LineFilter): ByteReader {
   const source: ByteReader['source'] = {
     read: (ranges) => Promise.all(ranges.map((range) => filters.read(range, filter))),
   };
-  return { source, readSize: FILTERED_READ_BYTES };
+  return { source, readSize: FILTERED_READ_BYTES, isRemote: true };
 }
 
 function mayBeAppendedTo(before: FileInfo, file: FileInfo, checksum: RangeChecksum | undefined): boolean {

@@ -67,7 +67,8 @@ export class LineSplitter {
 
   #hold(piece: Buffer, lines: RawLine[]): void {
     if (!this.#cursor.midLine && this.#pendingLength + piece.length <= MAX_LINE_BYTES) {
-      this.#pending.push(piece);
+      // The chunk may be overwritten by the next.
+      this.#pending.push(Buffer.from(piece));
       this.#pendingLength += piece.length;
       return;
     }
