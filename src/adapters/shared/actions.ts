@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { Action, Question, Todo } from '../../session/events.ts';
+import type { Action, FileEdit, Question, Todo } from '../../session/events.ts';
 import type { LineRange } from '../../shell/command.ts';
 import { asList, asObject, asObjects, asText } from '../../store/json.ts';
 
@@ -49,11 +49,23 @@ function linesOf(text: string): string[] {
 }
 
 export function writeAction(path: string, content: string): Action {
-  return { type: 'edit', changes: [{ change: 'add', path, diff: diffOf('', content) }] };
+  return { type: 'edit', changes: [editOf('add', path, '', content)] };
 }
 
 export function replaceAction(path: string, before: string, after: string): Action {
-  return { type: 'edit', changes: [{ change: 'update', path, diff: diffOf(before, after) }] };
+  return { type: 'edit', changes: [editOf('update', path, before, after)] };
+}
+
+/** The diff is found when it is first asked for, which `audit`, `search` and `usage` never do. */
+function editOf(change: FileEdit['change'], path: string, before: string, after: string): FileEdit {
+  let diff: string | undefined;
+  return {
+    change,
+    path,
+    get diff() {
+      return (diff ??= diffOf(before, after));
+    },
+  };
 }
 
 /** A tool that is known only by its name. `mcpName` captures the server and the tool in an MCP tool's. */

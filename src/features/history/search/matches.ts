@@ -106,9 +106,9 @@ function textsOfAction(action: Action, toolOutput: boolean): [MatchRole, string]
     case 'read':
       return [['path', action.path]];
     case 'edit':
-      return action.changes.flatMap(({ path, movedTo, diff }): [MatchRole, string][] => [
-        ['path', movedTo ? `${path} → ${movedTo}` : path],
-        ['output', toolOutput ? diff : ''],
+      return action.changes.flatMap((edit): [MatchRole, string][] => [
+        ['path', edit.movedTo ? `${edit.path} → ${edit.movedTo}` : edit.path],
+        ['output', toolOutput ? edit.diff : ''],
       ]);
     case 'search':
       return [['command', `${action.query} ${action.path ?? ''}`]];
