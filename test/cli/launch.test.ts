@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { builtCli } from '../support/built.ts';
 import { createWorld } from './world.ts';
 
 test.each(['status', '--json'])('the code that %s caches is accepted by the next run', async (mode) => {
@@ -30,6 +31,12 @@ test("the dashboard starts from the build's compiled code, which V8 accepts", as
   screen.type('q');
   await screen.exited;
   expect(statSync(join(world.home, '.cache/fleetwatch/code/screen'), { throwIfNoEntry: false })).toBeUndefined();
+});
+
+test.each(['outline', 'whole'])("the build's %s code names the bundle in a stack trace", (extent) => {
+  const bundle = join(dirname(builtCli), 'main.js');
+  const cachedData = readFileSync(bundle.replace(/\.js$/, `-${extent}-${process.version}-${process.arch}.code`));
+  expect(cachedData.includes(bundle)).toBe(true);
 });
 
 test('a Node that lacks what fleetwatch needs is told so', async () => {
