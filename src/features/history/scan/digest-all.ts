@@ -7,7 +7,8 @@ import { DigestCache } from './digest-cache.ts';
 import type { Digest } from './digest.ts';
 import { keyOf } from './files.ts';
 import { digesterFor, type DigestOutcome } from './jobs.ts';
-import { type PoolControl, runInPool, type WorkerInput, type WorkerReport } from './worker-pool.ts';
+import type { Report } from './queue.ts';
+import { type PoolControl, runInPool, type WorkerInput } from './worker-pool.ts';
 
 /** Enough reads under way to fill a slow link. */
 const REMOTE_CONCURRENCY = 8;
@@ -75,17 +76,21 @@ export async function digestAll(
   if (job.kind === 'search' && filters)
     unread = await grepOnHost(unread, job, filters, (file) => addProgress(sizeOf(file), 0));
 
-  function onReport([at, folded]: WorkerReport): Promise<void> {
-    const file = unread[at]!;
-    addProgress(sizeOf(file), 0);
-    cached?.set(file.transcript, folded);
-    return sortOut([[file, folded]]);
+  function onReports(reports: readonly Report[]): Promise<void> {
+    const batch = reports.map(([at, folded]): Digested => [unread[at]!, folded]);
+    for (const [file, folded] of batch) {
+      addProgress(sizeOf(file), 0);
+      cached?.set(file.transcript, folded);
+    }
+    return sortOut(batch);
   }
 
   const concurrency = filters ? REMOTE_CONCURRENCY : 1;
+  // In the background, results are shown as they come, and must come in the order given.
+  const kinds = unread.map(({ vendor }) => (control.inBackground ? '' : vendor));
   try {
     await runInPool(
-      { ...control, count: unread.length, bytes, concurrency, digestAt: (at) => digest(unread[at]!), onReport },
+      { ...control, kinds, bytes, concurrency, digestAt: (at) => digest(unread[at]!), onReports },
       script === undefined ? undefined : { script, inventory, digestOptions, keys: unread.map(keyOf) },
     );
     await onDigested(await excludeCopiedPrefixes());

@@ -21,7 +21,7 @@ export class DigestCache {
   }
 
   get(transcript: Transcript): Digest | undefined {
-    const json = this.#digests.get(fingerprint(transcript));
+    const json = this.#digests.size > 0 ? this.#digests.get(fingerprint(transcript)) : undefined;
     return json === undefined ? undefined : (JSON.parse(json) as Digest);
   }
 
@@ -40,7 +40,7 @@ export class DigestCache {
   }
 }
 
-/** As JSON, it holds no tab or newline. */
+/** It holds no tab or newline, since the names in it are JSON. */
 function fingerprint({ id, revision = '', file: { path, inode, size, modifiedAt, changedAt } }: Transcript): string {
-  return JSON.stringify([id, revision, path, inode, size, modifiedAt, changedAt]);
+  return `${size} ${modifiedAt} ${changedAt} ${JSON.stringify(`${inode} ${id}\0${revision}\0${path}`)}`;
 }

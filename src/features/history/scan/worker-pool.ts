@@ -5,17 +5,11 @@ import { logError } from '../../../machine/log.ts';
 import { type PriceSettings, pricesInUse } from '../../../session/pricing/prices.ts';
 import type { Inventory } from './files.ts';
 import type { DigestOptions, DigestOutcome } from './jobs.ts';
+import { claimFiles, closeQueue, digestInBatches, openQueue, type Report, type SharedQueue } from './queue.ts';
 
 const MAX_WORKERS = 5;
 /** A worker takes about as long to start as this much takes to read. */
 const BYTES_WORTH_A_WORKER = 16 * 2 ** 20;
-
-/** The files to read are numbered from 0. */
-interface SharedQueue {
-  count: number;
-  /** Shared by all threads: how many of them have been taken. */
-  taken: Int32Array;
-}
 
 export interface WorkerInput {
   inventory: Inventory;
@@ -23,10 +17,10 @@ export interface WorkerInput {
   /** Which transcript each number stands for. A database may change between two threads' lists of its sessions. */
   keys: string[];
   queue: SharedQueue;
+  /** The main thread is 0. */
+  thread: number;
   prices: PriceSettings;
 }
-
-export type WorkerReport = [at: number, outcome: DigestOutcome];
 
 export interface PoolControl {
   /** Stops the work, which then rejects. */
@@ -36,36 +30,32 @@ export interface PoolControl {
 }
 
 interface PoolWork extends PoolControl {
-  count: number;
+  /** Of each file. One vendor's are one kind. */
+  kinds: readonly string[];
   bytes: number;
   /** How many this thread reads at once. */
   concurrency: number;
   digestAt: (at: number) => Promise<DigestOutcome>;
-  onReport: (report: WorkerReport) => Promise<void>;
-}
-
-/** Takes files from the queue one at a time. The counter is atomic, so no two threads take the same one. */
-export function* claimFiles({ count, taken }: SharedQueue): Generator<number> {
-  for (let next = Atomics.add(taken, 0, 1); next < count; next = Atomics.add(taken, 0, 1)) yield next;
+  onReports: (reports: readonly Report[]) => Promise<void>;
 }
 
 /** Shares numbered files between this thread and, where a script is given and it pays, worker threads. */
 export async function runInPool(
   work: PoolWork,
-  workerSetup?: Omit<WorkerInput, 'queue' | 'prices'> & { script: string },
+  workerSetup?: Omit<WorkerInput, 'queue' | 'thread' | 'prices'> & { script: string },
 ): Promise<void> {
-  const { count, signal, inBackground } = work;
+  const { kinds, signal, inBackground } = work;
   signal?.throwIfAborted();
-  if (count === 0) return;
-  const queue = { count, taken: new Int32Array(new SharedArrayBuffer(4)) };
+  if (kinds.length === 0) return;
+  const queue = openQueue(kinds);
   const { promise: allReported, resolve, reject } = Promise.withResolvers<void>();
   signal?.addEventListener('abort', () => reject(signal.reason));
-  const undigested = new Set(Array(count).keys());
-  let unreported = count;
+  const undigested = new Set(kinds.keys());
+  let unreported = kinds.length;
 
-  function receive(report: WorkerReport): Promise<void> {
-    undigested.delete(report[0]);
-    return work.onReport(report).then(() => (--unreported === 0 ? resolve() : undefined), reject);
+  function receive(reports: readonly Report[]): Promise<void> {
+    for (const [at] of reports) undigested.delete(at);
+    return work.onReports(reports).then(() => ((unreported -= reports.length) === 0 ? resolve() : undefined), reject);
   }
 
   const worthIt = Math.min(MAX_WORKERS, availableParallelism() - 1, Math.floor(work.bytes / BYTES_WORTH_A_WORKER));
@@ -73,33 +63,32 @@ export async function runInPool(
   const workers = workerSetup
     ? Array.from(
         { length },
-        () => new Worker(workerSetup.script, { workerData: { ...workerSetup, queue, prices: pricesInUse() } }),
+        (_, at) =>
+          new Worker(workerSetup.script, {
+            workerData: { ...workerSetup, queue, thread: at + 1, prices: pricesInUse() },
+          }),
       )
     : [];
   const exits = workers.map((worker) => {
-    worker.on('message', (report: WorkerReport) => void receive(report));
+    worker.on('message', (reports: Report[]) => void receive(reports));
     worker.on('error', (error) => logError('a worker failed', error));
     return new Promise((onExit) => worker.on('exit', onExit));
   });
 
-  async function readFiles(files: Iterable<number>): Promise<void> {
-    for (const at of files) {
-      await receive([at, await work.digestAt(at)]);
-      // Local reads are synchronous, so without this the workers' messages would wait until the end.
-      await setImmediate();
-    }
-  }
+  // Local reads are synchronous, so without a pause the workers' messages would wait until the end.
+  const readFiles = (files: Iterable<number>): Promise<void> =>
+    digestInBatches(files, work.digestAt, (reports) => receive(reports).then(() => setImmediate()));
 
   try {
     const readers = inBackground && workerSetup ? 0 : work.concurrency;
     // A worker may fail, as for lack of descriptors. This thread then reads what is left.
-    Promise.all([...exits, ...Array.from({ length: readers }, () => readFiles(claimFiles(queue)))])
+    Promise.all([...exits, ...Array.from({ length: readers }, () => readFiles(claimFiles(queue, 0)))])
       .then(() => readFiles(undigested))
       .catch(reject);
     await allReported;
   } finally {
     undigested.clear();
-    Atomics.store(queue.taken, 0, count);
+    closeQueue(queue);
     for (const worker of workers) void worker.terminate();
   }
 }

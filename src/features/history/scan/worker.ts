@@ -3,20 +3,22 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { adapters } from '../../../adapters/index.ts';
 import { localSource } from '../../../machine/source/local.ts';
 import { usePrices } from '../../../session/pricing/prices.ts';
-import { type WorkerInput, type WorkerReport, claimFiles } from './worker-pool.ts';
+import { claimFiles, digestInBatches } from './queue.ts';
+import type { WorkerInput } from './worker-pool.ts';
 import { filesIn, keyOf } from './files.ts';
-import { digesterFor } from './jobs.ts';
+import { digesterFor, type DigestOutcome } from './jobs.ts';
 
-async function work({ inventory, digestOptions, keys, queue, prices }: WorkerInput): Promise<void> {
+async function work({ inventory, digestOptions, keys, queue, thread, prices }: WorkerInput): Promise<void> {
   usePrices(prices);
   const files = new Map(
     (await filesIn(inventory, localSource(process.env), adapters)).map((file) => [keyOf(file), file]),
   );
   const digest = digesterFor(digestOptions);
-  for (const at of claimFiles(queue)) {
+  const digestAt = async (at: number): Promise<DigestOutcome> => {
     const file = files.get(keys[at]!);
-    parentPort?.postMessage([at, file ? await digest(file) : 'it was deleted during the scan'] satisfies WorkerReport);
-  }
+    return file ? digest(file) : 'it was deleted during the scan';
+  };
+  await digestInBatches(claimFiles(queue, thread), digestAt, (reports) => parentPort?.postMessage(reports));
 }
 
 void work(workerData as WorkerInput);
