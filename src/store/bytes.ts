@@ -7,14 +7,24 @@ export function isCompressed(path: string): boolean {
 }
 
 /** A file's content from one offset to another. The offsets of a `.zst` count its decompressed bytes. */
-export async function* readBytes(
+export function readBytes(
   bytes: ByteReader,
   file: FileInfo,
   from = 0,
   to = Infinity,
   into?: Buffer,
 ): AsyncGenerator<Buffer, void> {
-  if (!isCompressed(file.path)) return yield* readStored(bytes, file.path, from, Math.min(to, file.size), into);
+  return isCompressed(file.path)
+    ? readDecompressed(bytes, file, from, to)
+    : readStored(bytes, file.path, from, Math.min(to, file.size), into);
+}
+
+async function* readDecompressed(
+  bytes: ByteReader,
+  file: FileInfo,
+  from: number,
+  to: number,
+): AsyncGenerator<Buffer, void> {
   const { decompress } = await import('./zstd.ts');
   let offset = 0;
   for await (const chunk of decompress(readStored(bytes, file.path, 0, file.size))) {

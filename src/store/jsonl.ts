@@ -17,7 +17,8 @@ const FILTERED_READ_BYTES = 4 * 2 ** 20;
 const OPENING_BYTES = 256;
 const CLOSING_BRACE = 0x7d;
 const OBJECT_START = Buffer.from('{"');
-const BEFORE_NESTED_OBJECT = Buffer.from(':,[ ');
+const BEFORE_NESTED_OBJECT = [...Buffer.from(':,[ ')];
+const GLUED_OBJECT = /[^:,[ ]\{"/;
 const MAX_SALVAGE_TRIES = 16;
 
 type Skips = ReadRange['skips'];
@@ -39,7 +40,8 @@ export const jsonl: FileFormat<JsonlCursor> = {
     // Looking through a line for `unless` would cost as much as parsing it.
     const skipsLine =
       filter && !filter.unless ? (opening: string) => filter.drop.test(opening) || !!skips?.(opening) : skips;
-    for await (const records of readRecords(summed(readAfter(reader, file, cursor, until), cursor), cursor, skipsLine))
+    const chunks = readAfter(reader, file, cursor, until);
+    for await (const records of readRecords(cursor.checksum ? summed(chunks, cursor) : chunks, cursor, skipsLine))
       yield { records, cursor: { ...cursor } };
   },
 
@@ -131,8 +133,7 @@ function leadingRecord(bytes: Buffer): Buffer | undefined {
 export function parseLine({ offset, bytes }: RawLine, skips?: Skips): StoredRecord | undefined {
   if (!bytes)
     return { offset, length: 0, damage: { warning: `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB was left out` } };
-  if (skips?.(bytes.toString('latin1', 0, OPENING_BYTES)) && closesObject(bytes) && gluedStart(bytes, 0) < 0)
-    return undefined;
+  if (skips && maySkip(bytes, skips)) return undefined;
   const length = contentLength(bytes);
   if (length === 0) return undefined;
   // Latin-1 is a plain copy, and most lines are ASCII.
@@ -145,6 +146,14 @@ export function parseLine({ offset, bytes }: RawLine, skips?: Skips): StoredReco
   if (tidied === '') return undefined;
   const record = parseJson(tidied);
   return isObject(record) ? { offset, length, record } : { offset, length, record: salvage(bytes), damage: {} };
+}
+
+/** A line that is torn, or has another record glued on, is parsed however it opens. */
+function maySkip(bytes: Buffer, skips: NonNullable<Skips>): boolean {
+  const opening = bytes.toString('latin1', 0, OPENING_BYTES);
+  if (!skips(opening) || !closesObject(bytes) || GLUED_OBJECT.test(opening)) return false;
+  // Most nested objects are in the opening, and each would cost a call of `indexOf`.
+  return bytes.length <= OPENING_BYTES || gluedStart(bytes, OPENING_BYTES - OBJECT_START.length) < 0;
 }
 
 /** A writer that died in mid-line leaves the next record on the same line. */

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { parentOf } from './file-list.ts';
 import { inspectPath, listFolder, readLink, readRange, scanTree, statPath } from './local/files.ts';
-import { pathResolver } from './local/mounts.ts';
+import { pathResolver, stallingMounts } from './local/mounts.ts';
 import { CommandRunner } from './local/run.ts';
 import { LocalWatch, type DiskOpener } from './local/watch.ts';
 import { split } from './mounts.ts';
@@ -32,7 +32,9 @@ export function localSource(env: Machine['env']): Source {
     direct: (item: Item) => Result | Promise<Result>,
     throughShell: (files: FileCalls, items: readonly Item[]) => Promise<Result[]>,
   ): Promise<Result[]> {
-    const resolve = pathResolver();
+    const mounts = stallingMounts();
+    if (mounts.size === 0) return Promise.all(items.map(direct));
+    const resolve = pathResolver(mounts);
     return split(
       items,
       items.map((item) => resolve(pathOf(item)).mount !== undefined),
