@@ -27,13 +27,13 @@ type Skips = ReadRange['skips'];
 type JsonlCursor = LineCursor & { file?: FileInfo; checksum?: RangeChecksum };
 
 export const jsonl: FileFormat<JsonlCursor> = {
-  async *read(bytes, { file }, { after, until, verify, skips, filter }) {
+  async *read(bytes, { file }, { after, until, verify, skips, filter, isFinal }) {
     if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
     // A spread would give each file's cursor another shape in V8, and the loop over lines would be compiled again for each.
     const { offset, lastBytes, midLine, checksum }: JsonlCursor = after ?? cursorAt(0);
     const cursor: JsonlCursor = { offset, lastBytes, midLine, file, checksum };
     // Only a fold of the whole is gone on from, and any change to an archive has it read anew.
-    if (!after && !filter && until === undefined && !isCompressed(file.path))
+    if (!after && !isFinal && until === undefined && !isCompressed(file.path))
       cursor.checksum = emptyChecksum(bytes, file.size);
     else if (verify && cursor.checksum) cursor.checksum = await verifyChecksum(bytes, file, cursor.checksum);
     const reader = filter && !isCompressed(file.path) ? filteredOnHost(bytes, filter) : bytes;

@@ -79,6 +79,8 @@ export interface ReadRange<Cursor = unknown> {
   skips?: (opening: string) => boolean;
   /** More lines that are not needed. A store may ignore it. */
   filter?: LineFilter;
+  /** No later read will go on from this one, so its cursor need not be able to prove the records unchanged. */
+  isFinal?: boolean;
 }
 
 export interface RecordBatch<Cursor = unknown> {

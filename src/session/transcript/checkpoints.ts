@@ -27,10 +27,18 @@ export class Checkpoints {
   }
 
   save(transcript: Transcript, folded: FoldedTranscript): void {
+    this.saveWhole(transcript, folded);
+    this.#write('row', transcript, withoutDetail(folded));
+  }
+
+  /** For a job that shows no rows. */
+  saveWhole(transcript: Transcript, folded: FoldedTranscript): void {
+    this.#write('whole', transcript, folded);
+  }
+
+  #write(form: Form, transcript: Transcript, folded: FoldedTranscript): void {
     // The missing base may turn up, with no change to this transcript.
-    if (folded.lacksBase) return;
-    this.#cache.write(this.#keyOf('whole', transcript), JSON.stringify(folded));
-    this.#cache.write(this.#keyOf('row', transcript), JSON.stringify(withoutDetail(folded)));
+    if (!folded.lacksBase) this.#cache.write(this.#keyOf(form, transcript), JSON.stringify(folded));
   }
 
   #read(form: Form, transcript: Transcript): FoldedTranscript | undefined {

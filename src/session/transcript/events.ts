@@ -48,6 +48,8 @@ export interface ReadContext {
   skipsBases?: boolean;
   /** The lines that this job can do without. */
   filter?: LineFilter;
+  /** No later read will go on from this one. */
+  isFinal?: boolean;
 }
 
 /** How far a transcript has been read: plain JSON data. */
@@ -118,6 +120,7 @@ export async function* readEvents(
       ...range,
       skips: reader.skips,
       filter: context.filter,
+      isFinal: context.isFinal,
     })) {
       progress.cursor = cursor;
       const events = toEvents(reader, records, progress.state, descendantPaths.length > 0 ? path : undefined);

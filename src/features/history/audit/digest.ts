@@ -33,15 +33,15 @@ export function auditDigester(options: {
   const auditCheckpoints =
     cacheFolder === undefined ? undefined : new Checkpoints(new Cache(cacheFolder), `audit of ${transportId}`);
   return async ({ transcript, context: whole }, change) => {
-    const context = { ...whole, apply: applyForAudit };
     const { size, modifiedAt } = transcript.file;
     const isWorthIt = size >= WORTH_A_CHECKPOINT.bytes || now - modifiedAt <= WORTH_A_CHECKPOINT.ageMs;
     const checkpoints = isWorthIt ? auditCheckpoints : undefined;
+    const context = { ...whole, apply: applyForAudit, isFinal: !checkpoints };
     const earlier = checkpoints?.load(transcript);
     const folded = await (change
       ? foldWithoutCopied(context, transcript, earlier, change.copied)
       : foldWhole(context, transcript, earlier));
-    checkpoints?.save(transcript, folded);
+    checkpoints?.saveWhole(transcript, folded);
     const { calls, causes, readCalls, unclear, files } = folded.session.reads;
     return digestOf(folded, folded.session, { calls, causes, readCalls, unclear, files: files.map(digestOfFile) });
   };

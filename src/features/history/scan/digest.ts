@@ -59,7 +59,7 @@ export async function collectEvents<Result>(
     newMeta = [];
   }
 
-  for await (const events of readEvents({ ...context, filter }, transcript, progress)) {
+  for await (const events of readEvents({ ...context, filter, isFinal: true }, transcript, progress)) {
     events.forEach(take);
     if (stopsEarly?.()) break;
   }
