@@ -1,17 +1,12 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { msUntilNextPoll } from '../machine/source/poll-timer.ts';
 import type { Source, Watch } from '../machine/source/source.ts';
-import { increase } from '../text/counts.ts';
 import type { Follower } from './follower.ts';
+import { NoisySessions } from './noisy-sessions.ts';
 import type { HostScanner } from './scanner.ts';
 
 /** Changes that come faster than this are read together, which bounds the cost of any flood. */
 const MIN_SCAN_GAP_MS = 20;
-/** Past this many changes in two polls a session is noisy, and its further steps in the same turn wait for a poll. */
-const NOISY_CHANGES = 3;
-/** Showing those steps sorts the whole list and copies each noisy session. So they wait a poll more for each this many. */
-const SESSIONS_PER_EXTRA_POLL = { listed: 1000, noisy: 10 };
-const MAX_EXTRA_POLLS = 3;
 /** An agent retitles its pane a moment after it writes, so panes are read for this many polls after a change. */
 const POLLS_AFTER_CHANGE = 2;
 /** Reading every process costs milliseconds. While nothing is written we only compare the pids, and read all this seldom. */
@@ -36,6 +31,7 @@ export interface ScheduleOptions {
  */
 export class ScanScheduler {
   readonly #options: ScheduleOptions;
+  readonly #noisy = new NoisySessions();
   #watch: Watch | undefined;
   #pollTimer: NodeJS.Timeout | undefined;
   #recheckTimer: NodeJS.Timeout | undefined;
@@ -48,10 +44,6 @@ export class ScanScheduler {
   #scannedAt = -Infinity;
   /** Whether the next scan also builds the rows of noisy sessions. */
   #showsNoisy = false;
-  /** How often each session has changed, since the last poll and in the interval before it. */
-  #changeCounts = [new Map<Follower, number>(), new Map<Follower, number>()] as const;
-  /** By path, the noisy sessions whose writes need not even be read before the next scan. */
-  readonly #deferrable = new Map<string, { follower: Follower; urgent: RegExp }>();
   #polls = 0;
   #pollsSinceChange = 0;
   #pollScheduledAt = 0;
@@ -121,11 +113,9 @@ export class ScanScheduler {
     this.#watch = source.watch([...scanner.files.roots.keys()], scanner.files.list, onChange, {
       inUse: () => scanner.filesInUse(),
       mayWaitUnless: (path) => {
-        const noisy = this.#deferrable.get(path);
-        if (!noisy) return undefined;
-        increase(this.#changeCounts[0], noisy.follower);
-        this.#pollsSinceChange = 0;
-        return noisy.urgent;
+        const urgent = this.#noisy.defer(path);
+        if (urgent) this.#pollsSinceChange = 0;
+        return urgent;
       },
     });
   }
@@ -141,31 +131,17 @@ export class ScanScheduler {
     this.#isScanPending = this.#showsNoisy = this.#isPollPending = false;
     if (this.#isStopped) return;
     const { changed, isRoutine } = await scanner.read();
-    for (const follower of changed) increase(this.#changeCounts[0], follower);
-    const mayWait = (follower: Follower): boolean => !showsNoisy && this.#isNoisy(follower);
+    for (const follower of changed) this.#noisy.noteChange(follower);
+    const mayWait = (follower: Follower): boolean => !showsNoisy && this.#noisy.has(follower);
     if (isPoll || !isRoutine || !changed.every(mayWait)) {
       await scanner.observe();
       if (!this.#isStopped) onScanned(mayWait);
       this.#clockBases.push(this.#clockBase());
     }
-    this.#deferrable.clear();
-    for (const follower of this.#noisySessions()) {
-      const urgent = scanner.urgentRecordsOf(follower);
-      if (urgent) this.#deferrable.set(follower.transcript.file.path, { follower, urgent });
-    }
+    this.#noisy.chooseDeferrable((follower) => scanner.urgentRecordsOf(follower));
     this.#scannedAt = scanner.isBehind ? -Infinity : performance.now();
     if (scanner.isBehind) void this.scanSoon();
     this.#scheduleRecheck();
-  }
-
-  #isNoisy(follower: Follower): boolean {
-    const [recent, earlier] = this.#changeCounts;
-    return (recent.get(follower) ?? 0) + (earlier.get(follower) ?? 0) > NOISY_CHANGES;
-  }
-
-  #noisySessions(): Follower[] {
-    const changed = new Set(this.#changeCounts.flatMap((counts) => [...counts.keys()]));
-    return [...changed].filter((follower) => this.#isNoisy(follower));
   }
 
   /** Some waits are known by a short silence. Left to the next poll, they would show up to a second late. */
@@ -196,7 +172,7 @@ export class ScanScheduler {
     const isActive =
       this.#pollsSinceChange < POLLS_AFTER_CHANGE || scanner.homes.some(({ observer }) => observer.latest.unsettled);
     const isFullRead = ++this.#pollsSinceChange % QUIET_POLLS_PER_FULL_READ === 0;
-    this.#changeCounts = [new Map(), this.#changeCounts[0]];
+    this.#noisy.notePoll();
     const [processesChanged] = await Promise.all([
       scanner.inspector.refresh(isActive ? 'all' : isFullRead ? 'processes' : 'pids'),
       // This costs nothing, and fails if the link has dropped, even where there is nothing else to ask.
@@ -218,8 +194,7 @@ export class ScanScheduler {
       observer.isDue ||=
         processesChanged || followers.size + observer.latest.sessions.size > 0 || !!observer.latest.unsettled;
     const listed = scanner.homes.reduce((sum, { followers }) => sum + followers.size, 0);
-    const load = listed / SESSIONS_PER_EXTRA_POLL.listed + this.#noisySessions().length / SESSIONS_PER_EXTRA_POLL.noisy;
-    this.#showsNoisy ||= this.#polls % (1 + Math.min(MAX_EXTRA_POLLS, Math.floor(load))) === 0;
+    this.#showsNoisy ||= this.#polls % this.#noisy.pollsPerBuild(listed) === 0;
     this.#isPollPending = true;
     void this.scanSoon();
   }
