@@ -16,6 +16,8 @@ const read = (path: string) => readFileSync(path, 'utf8');
 const pages = [
   'README.md',
   'CONTRIBUTING.md',
+  'components/README.md',
+  'src/adapters/README.md',
   'test/live/README.md',
   ...readdirSync('docs').map((name) => `docs/${name}`),
 ].filter((path) => path.endsWith('.md'));
