@@ -21,6 +21,14 @@ describe('the commands in a cell', () => {
     ],
     ['a raw string', run('String.raw`rg "\\d"`'), ['rg "\\d"']],
     ['a joined list', run('["git", "log"].join(" ")'), ['git log']],
+    [
+      'a joined list with a gap',
+      `const go = (flag) => tools.exec_command({cmd: ["ls", flag].join("")}); go();`,
+      ['ls'],
+    ],
+    ['a promise, in part', `${run('"ls"')} await new Promise(async () => { ${run('"pwd"')} });`, ['ls', 'script']],
+    ['a promise that only sleeps', `await new Promise((done) => setTimeout(done, 9)); ${run('"ls"')}`, ['ls']],
+    ['the start of a guarded block', `try { ${run('"ls"')} ${run('"pwd"')} } catch {}`, ['ls', 'script']],
     ['a spread', 'const base = {cmd: "ls"}; await tools.exec_command({...base, yield_time_ms: Date.now()});', ['ls']],
     [
       'a loop',
@@ -48,6 +56,7 @@ describe('the commands in a cell', () => {
   test.each([
     ['a comment or a string', `// ${run('"ls"')}\ntext('${run('"ls"')}');`],
     ['a branch', `if (maybe()) ${run('"ls"')}`],
+    ['a fallback', `let out = load("out"); out ||= ${run('"ls"')}`],
     ['a handler', `try { risky(); } catch { ${run('"ls"')} }`],
     ['a helper that is never called', `const go = async () => { ${run('"ls"')} };`],
     ['what follows an early exit', `for (const n of [1]) if (done()) exit(); ${run('"ls"')}`],

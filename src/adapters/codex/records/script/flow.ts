@@ -1,3 +1,5 @@
+import { Closure, type ScriptScope } from './values.ts';
+
 /** Which calls a script is sure to make, unless it throws first. */
 export interface Flow {
   calls: ScriptCall[];
@@ -9,6 +11,8 @@ export interface Flow {
   returned?: unknown;
   /** It has polled, or waited on a promise of its own, for who knows how long. */
   delayed?: boolean;
+  /** The functions that have been made and not yet entered. Code that cannot be followed may call them. */
+  unentered: Set<Closure>;
   stepsLeft: number;
   /** False once `tools` is used in a way that hides which tool is called. */
   whole: boolean;
@@ -23,6 +27,12 @@ export interface ScriptCall {
 }
 
 const JUMP_ORDER = [undefined, 'loop', 'function', 'script'];
+
+export function closureOf(node: Closure['node'], scope: ScriptScope, flow: Flow): Closure {
+  const closure = new Closure(node, scope);
+  flow.unentered.add(closure);
+  return closure;
+}
 
 /** Follows code that may not run. */
 export function followConditional(flow: Flow, follow: () => void): void {

@@ -1,6 +1,6 @@
 // Finds the tool calls in a cell's source. Nothing is run: constants, helpers and loops over literals are followed.
 import { type AnyNode, type CallExpression, type Expression, parse, type Pattern, type SpreadElement } from 'acorn';
-import { type Flow, jumpOutOf, followConditional, type ScriptCall, followBlock } from './flow.ts';
+import { closureOf, type Flow, jumpOutOf, followConditional, type ScriptCall, followBlock } from './flow.ts';
 import {
   Closure,
   isData,
@@ -23,10 +23,11 @@ const CHANGES_A_LIST = /^(push|pop|shift|unshift|splice|sort|reverse|fill)$/;
 
 /** `whole` is false where the script may make other calls than these. */
 export function readScript(source: string): { calls: ScriptCall[]; whole: boolean } {
-  const flow: Flow = { calls: [], certain: true, stepsLeft: MAX_STEPS, whole: true };
+  const flow: Flow = { calls: [], certain: true, unentered: new Set(), stepsLeft: MAX_STEPS, whole: true };
   try {
     const program = parse(source, { ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true });
     follow(program, new Map(), flow);
+    for (const closure of flow.unentered) enterPerhaps(closure, flow);
   } catch {
     // It does not parse, or goes on past the limits, as by calling itself.
     return { calls: [], whole: false };
@@ -85,17 +86,17 @@ function evaluate(node: AnyNode, scope: ScriptScope, flow: Flow): unknown {
       return value(node.expression);
     case 'ArrowFunctionExpression':
     case 'FunctionExpression':
+      return closureOf(node, scope, flow);
+    // Its block has named it already.
     case 'FunctionDeclaration':
-      return new Closure(node, scope);
+      return undefined;
     case 'CallExpression':
       return followCall(node, scope, flow);
     case 'AssignmentExpression':
-      return assign(
-        node.left,
-        node.operator === '=' ? value(node.right) : joined([value(node.right), UNKNOWN]),
-        scope,
-        flow,
-      );
+      if (node.operator === '=') return assign(node.left, value(node.right), scope, flow);
+      // `||=` and its like may leave their right side alone.
+      followConditional(flow, () => value(node.right));
+      return assign(node.left, UNKNOWN, scope, flow);
     case 'UpdateExpression':
       return assign(node.argument, UNKNOWN, scope, flow);
     default:
@@ -111,7 +112,7 @@ function followStatement(node: AnyNode, scope: ScriptScope, flow: Flow): void {
     case 'BlockStatement': {
       const inner = new Map(scope);
       for (const child of node.body)
-        if (child.type === 'FunctionDeclaration') inner.set(child.id.name, { value: new Closure(child, inner) });
+        if (child.type === 'FunctionDeclaration') inner.set(child.id.name, { value: closureOf(child, inner, flow) });
       return node.body.forEach((child) => follow(child, inner, flow));
     }
     case 'VariableDeclarator':
@@ -144,6 +145,13 @@ function followStatement(node: AnyNode, scope: ScriptScope, flow: Flow): void {
     case 'NewExpression':
       flow.delayed ||= globalName(node.callee) === 'Promise';
       return run(...node.arguments);
+    case 'TryStatement': {
+      const first = flow.calls.length;
+      run(node.block);
+      // A call that throws skips the rest, and the script then ends as if all was well.
+      if (node.handler) for (const call of flow.calls.slice(first + 1)) call.certain = false;
+      return run(node.handler, node.finalizer);
+    }
     case 'CatchClause':
     case 'ClassBody':
       return followConditional(flow, () => run(...childrenOf(node)));
@@ -177,25 +185,30 @@ function followCall({ callee, arguments: given }: CallExpression, scope: ScriptS
   else if (list && first instanceof Closure && (name === 'map' || name === 'forEach'))
     return list.map((item, index) => enter(first, [item, index], flow));
   else if (list && name === 'join')
-    return typeof (first ?? ',') === 'string' ? joined(list, (first ?? ',') as string) : UNKNOWN;
+    return typeof (first ?? ',') === 'string'
+      ? joined(
+          list.map((item) => item ?? ''),
+          (first ?? ',') as string,
+        )
+      : UNKNOWN;
   else if (typeof target === 'string' && name === 'trim') return target.trim();
   else if (globalName(callee) === 'exit') jumpOutOf(flow, 'script');
   else if (globalName(callee) === 'Object.assign') markMutated(first);
   else if (typeof name === 'string' && CHANGES_A_LIST.test(name)) markMutated(target);
 
   for (const callback of [memberOf(target, name), ...args])
-    if (callback instanceof Closure)
-      followConditional(flow, () =>
-        enter(
-          callback,
-          callback.node.params.map(() => UNKNOWN),
-          flow,
-        ),
-      );
+    if (callback instanceof Closure) enterPerhaps(callback, flow);
   return UNKNOWN;
 }
 
-function enter({ node, scope }: Closure, args: readonly unknown[], flow: Flow): unknown {
+function enterPerhaps(closure: Closure, flow: Flow): void {
+  const args = closure.node.params.map(() => UNKNOWN);
+  followConditional(flow, () => enter(closure, args, flow));
+}
+
+function enter(closure: Closure, args: readonly unknown[], flow: Flow): unknown {
+  const { node, scope } = closure;
+  flow.unentered.delete(closure);
   const inner = new Map(scope);
   const outer = flow.returned;
   node.params.forEach((parameter, at) => bind(parameter, args[at], inner, flow));
