@@ -54,6 +54,7 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
   let [lastKeyAt, savedAt] = [now(), -Infinity];
   let leftAt = visitsFile === undefined ? undefined : asNumber(readState(visitsFile).lastAt);
   let showsUntil = Infinity;
+  let expiryTimer: NodeJS.Timeout | undefined;
 
   function saveVisit(): void {
     savedAt = now();
@@ -94,6 +95,9 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
       else if (!connected.has(host.name)) void checkBoot(host);
       else if (connected.get(host.name) === 'checked') reboots.noteOpen(host.name, state.sessions, now());
     }
+    clearTimeout(expiryTimer);
+    const waitMs = reboots.nextExpiry(now()) - now();
+    if (waitMs < Infinity) expiryTimer = setTimeout(onFleetChange, waitMs).unref();
   }
 
   const cachedEvents = memoised((sessions: readonly SessionState[], waits: readonly FleetEvent[]) =>
@@ -136,6 +140,7 @@ export function openAway({ fleet, hosts, now, visitsFile, rebootsFile }: AwayOpt
       unsubscribe();
       clearTimeout(firstSave);
       onFleetChange();
+      clearTimeout(expiryTimer);
       saveVisit();
     },
   };

@@ -38,7 +38,8 @@ export class Reboots {
     if (bootAt === undefined) return;
     const before = this.#boots.get(host) ?? this.#stored().find((boot) => boot.host === host);
     const hasRebooted = before !== undefined && Math.abs(before.bootAt - bootAt) > SAME_BOOT_MS;
-    this.#boots.set(host, { host, bootAt, open: [], cutOff: (hasRebooted ? before.open : before?.cutOff) ?? [] });
+    const { open = [], cutOff = [] } = hasRebooted ? { cutOff: before.open } : (before ?? {});
+    this.#boots.set(host, { host, bootAt, open, cutOff });
     this.#closedAt.delete(host);
   }
 
@@ -57,6 +58,12 @@ export class Reboots {
     if (open.join() === boot.open.join()) return;
     boot.open = open;
     if (this.#file) writeState(this.#file, { hosts: [...this.#stored().filter((other) => other.host !== host), boot] });
+  }
+
+  /** When a session that has closed is next due to leave the list, which takes a call of `noteOpen`. */
+  nextExpiry(now: number): number {
+    const times = [...this.#closedAt.values()].flatMap((closedAt) => [...closedAt.values()]);
+    return Math.min(...times.map((at) => at + SHUTDOWN_MS).filter((at) => at > now));
   }
 
   hasRebootedSince(time: number): boolean {

@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openAway } from '../../../src/features/away/index.ts';
 import { repositoryOf } from '../../../src/features/panes/repository.ts';
 import { temporaryFolder } from '../../machine/source/machines.ts';
@@ -68,6 +69,31 @@ test('a reboot cuts off what was open or in mid-turn, and not what had exited', 
   expect(await cutOffAfterBoot(minute(-100), [withState(open, 'idle'), exited, midTurn])).toEqual([]);
   for (let run = 0; run < 2; run++)
     expect(await cutOffAfterBoot(minute(100), [open, exited, midTurn])).toEqual([open, midTurn]);
+
+  await cutOffAfterBoot(minute(100), [withState(open, 'idle')]);
+  await cutOffAfterBoot(minute(100), [open]);
+  expect(await cutOffAfterBoot(minute(150), [open])).toEqual([]);
+});
+
+test('a session that has closed leaves the list of open ones a minute later, though nothing else changes', async () => {
+  const [session] = await statesOn(sourceWith(claudeFile(uuidOf(1), [{ at: START, prompt: 'go' }])));
+  const [rebootsFile, source] = [join(temporaryFolder(), 'reboots.json'), sourceWith({})];
+  source.write('/proc/stat', `btime ${START / 1000}\n`);
+  const state = { sessions: [withState(session, 'idle')], hosts: [{ name: 'local', link: 'up' }] };
+  const subscribe = vi.fn<(listener: () => void) => () => void>(() => () => {});
+  const fleet = { state: () => state, subscribe };
+  const away = openAway({ fleet, hosts: [{ name: 'local', source }], now: () => Date.now(), rebootsFile });
+  const noted = () => JSON.parse(readFileSync(rebootsFile, 'utf8')).hosts[0].open;
+  await vi.waitFor(() => expect(noted()).toEqual([session.key]), { timeout: 30_000 });
+
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  state.sessions = [withState(session, 'done')];
+  subscribe.mock.calls[0][0]();
+  expect(noted()).toEqual([session.key]);
+  vi.advanceTimersByTime(MINUTE);
+  expect(noted()).toEqual([]);
+  away.close();
 });
 
 test.each([
