@@ -60,7 +60,7 @@ function saveCode(file: string, code: Buffer): void {
 
 const file = codeFile();
 // Only the dashboard uses enough of the bundle to gain by loading the code for all of it.
-const kept = (mode === 'screen' && codeFromBuild('main', 'whole')) || (file ? loadCode(file) : undefined);
+const kept = (file ? loadCode(file) : undefined) ?? (mode === 'screen' ? codeFromBuild('main', 'whole') : undefined);
 runBundle('main', kept ?? codeFromBuild('main', 'outline'), (script) => {
   if (file && (!kept || script.cachedDataRejected)) saveCode(file, script.createCachedData());
 });
