@@ -14,7 +14,10 @@ export class DeferredWrites {
   /** Takes the file, unless what was appended to it matches `urgent`, is long, or cannot be read. */
   defer(path: string, urgent: RegExp, reportedSize: () => number): boolean {
     try {
-      const file = this.#files.get(path) ?? { descriptor: openSync(path, PLAIN_FILE), offset: reportedSize() };
+      const file = this.#files.get(path) ?? {
+        descriptor: openSync(path, PLAIN_FILE),
+        offset: Math.max(0, reportedSize() - OVERLAP_BYTES),
+      };
       this.#files.set(path, file);
       const count = readSync(file.descriptor, scratch, 0, scratch.length, file.offset);
       const mayWait = count < scratch.length && !urgent.test(scratch.toString('latin1', 0, count));
