@@ -43,7 +43,7 @@ export class NoisySessions {
   }
 
   /** If a write to this file may wait, counts it, and returns what it must match to be read at once all the same. */
-  defer(path: string): RegExp | undefined {
+  noteWrite(path: string): RegExp | undefined {
     const noisy = this.#deferrable.get(path);
     if (noisy) this.noteChange(noisy.follower);
     return noisy?.urgent;

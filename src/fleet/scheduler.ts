@@ -113,7 +113,7 @@ export class ScanScheduler {
     this.#watch = source.watch([...scanner.files.roots.keys()], scanner.files.list, onChange, {
       inUse: () => scanner.filesInUse(),
       mayWaitUnless: (path) => {
-        const urgent = this.#noisy.defer(path);
+        const urgent = this.#noisy.noteWrite(path);
         if (urgent) this.#pollsSinceChange = 0;
         return urgent;
       },

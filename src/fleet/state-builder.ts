@@ -44,10 +44,10 @@ interface BuiltState {
 export class SessionStateBuilder {
   /** The top-level sessions that pass the filter, by id. */
   readonly shown = new Map<string, SessionState>();
-  /** The sessions whose state time alone could change. */
-  readonly clockBound = new Set<string>();
   /** How many transcripts those and their subagents have. */
   shownTranscripts = 0;
+  /** The sessions whose state time alone could change. */
+  readonly clockBound = new Set<string>();
   readonly home: AgentHome;
   readonly #keyPrefix: string;
   readonly #built = new Map<string, BuiltState>();

@@ -48,7 +48,10 @@ export async function* readAfter(
   let expected = cursor.lastBytes;
   let isStart = cursor.offset === 0;
   const from = cursor.offset - expected.length;
-  const into = bytes.isRemote ? undefined : takeBuffer(Math.min(bytes.readSize, Math.max(0, file.size - from)));
+  const into =
+    bytes.isRemote || isCompressed(file.path)
+      ? undefined
+      : takeBuffer(Math.min(bytes.readSize, Math.max(0, file.size - from)));
   try {
     for await (const chunk of readBytes(bytes, file, from, to, into)) {
       if (isStart && /^(\xff\xfe|\xfe\xff)/.test(chunk.toString('latin1', 0, 2)))

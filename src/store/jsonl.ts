@@ -66,7 +66,7 @@ function filteredOnHost(bytes: ByteReader, filter: LineFilter): ByteReader {
   const source: ByteReader['source'] = {
     read: (ranges) => Promise.all(ranges.map((range) => filters.read(range, filter))),
   };
-  return { source, readSize: FILTERED_READ_BYTES, isRemote: true };
+  return { ...bytes, source, readSize: FILTERED_READ_BYTES };
 }
 
 function mayBeAppendedTo(before: FileInfo, file: FileInfo, checksum: RangeChecksum | undefined): boolean {

@@ -1,3 +1,5 @@
+import { isSameList } from './chunks.ts';
+
 /** Keeps the latest answer for each object, for as long as the object lives and the other arguments stay the same. */
 export function memoised<Subject extends object, Rest extends unknown[], Answer>(
   compute: (subject: Subject, ...rest: Rest) => Answer,
@@ -5,7 +7,7 @@ export function memoised<Subject extends object, Rest extends unknown[], Answer>
   const kept = new WeakMap<Subject, { rest: Rest; answer: Answer }>();
   return (subject, ...rest) => {
     const last = kept.get(subject);
-    if (last?.rest.length === rest.length && last.rest.every((value, at) => value === rest[at])) return last.answer;
+    if (last && isSameList(last.rest, rest)) return last.answer;
     const answer = compute(subject, ...rest);
     kept.set(subject, { rest, answer });
     return answer;

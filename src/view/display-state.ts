@@ -1,6 +1,7 @@
 import type { SessionState } from '../session/state.ts';
 import type { Request, State } from '../session/verdict.ts';
 import { chunked } from '../text/chunks.ts';
+import { increase } from '../text/counts.ts';
 import { span, type Line, type Span, type Style } from './line.ts';
 
 /** The word that the screen uses for a session's state. */
@@ -51,7 +52,7 @@ export function groupCounter<Row>(
 
 function summed(parts: readonly GroupCount[]): GroupCount[] {
   const counts = new Map<StateGroup, number>(GROUPS.map((group) => [group, 0]));
-  for (const [group, count] of parts) counts.set(group, (counts.get(group) ?? 0) + count);
+  for (const [group, count] of parts) increase(counts, group, count);
   return [...counts].filter(([, count]) => count > 0);
 }
 

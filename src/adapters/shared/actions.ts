@@ -56,7 +56,7 @@ export function replaceAction(path: string, before: string, after: string): Acti
   return { type: 'edit', changes: [editOf('update', path, before, after)] };
 }
 
-/** The diff is found when it is first asked for, which `audit`, `search` and `usage` never do. */
+/** The diff is found when it is first asked for, which `audit`, `search` and `usage` seldom do. */
 function editOf(change: FileEdit['change'], path: string, before: string, after: string): FileEdit {
   let diff: string | undefined;
   return {

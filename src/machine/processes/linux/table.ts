@@ -45,7 +45,8 @@ export class ProcScanner {
     const wasAway = this.#now() - this.#scannedAt > LONG_ABSENCE_MS;
     const unknown = wasAway ? pids : this.#unknownAmong(pids);
     const gone = this.#goneFrom(pids, pids.length - unknown.length);
-    // Over SSH the `stat`s cost a fork, and the listing does not. Here, an agent cannot start or end with no thread doing so.
+    // Over SSH the `stat`s cost a fork, and the listing does not. Locally, the list is the same array until a thread
+    // starts or ends, which an agent's start or end always involves.
     const isQuiet = this.#pids.readsAreFree ? pids === this.#listed : unknown.length + gone.size === 0;
     if (pidsOnly && isQuiet && !this.#hasNewProcess()) return this.#table;
     const owned = unknown.length > MANY_NEW_PROCESSES ? await this.#reader.ownedAmong(unknown) : undefined;
