@@ -91,7 +91,8 @@ test('a file that could not be read is tried again', async () => {
 
 test('what is kept is private, and damage to it changes only the speed', async () => {
   const source = await warmed();
-  expect(cacheFiles().map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600, 0o600]);
+  // The digests, and the recent file's checkpoint.
+  expect(cacheFiles().map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o600]);
   for (const path of cacheFiles()) truncateSync(path, statSync(path).size - 9);
   expect((await scanned(source)).found).toEqual({ a: 3, b: 20 });
 });
