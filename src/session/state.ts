@@ -87,6 +87,15 @@ export interface HomeState {
   warning?: string;
 }
 
+/** The session or subagent with this key. */
+export function findByKey(states: readonly SessionState[], key: string): SessionState | undefined {
+  for (const state of states) {
+    const found = state.key === key ? state : findByKey(state.subagents, key);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 export function withSubagents(states: readonly SessionState[]): SessionState[] {
   const all: SessionState[] = [];
   for (const state of states) {

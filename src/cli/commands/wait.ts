@@ -3,7 +3,7 @@ import { matchSessions } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../session/row.ts';
-import { type FleetState, type SessionState, withSubagents } from '../../session/state.ts';
+import { type FleetState, type SessionState, findByKey } from '../../session/state.ts';
 import { nextChange } from '../../fleet/next-change.ts';
 import { SETTLE_MS } from '../../features/notify/occasion.ts';
 import type { Context } from '../context.ts';
@@ -42,7 +42,7 @@ async function untilInactive(context: Context, fleet: Fleet, id: string): Promis
 
   function inactiveState(): SessionState | undefined {
     const { sessions, hosts } = fleet.state();
-    const state = withSubagents(sessions).find((other) => other.key === key);
+    const state = findByKey(sessions, key);
     const outage = hosts.find(({ name }) => name === host)?.outage;
     if (outage && outage.nextTryAt === undefined) throw new Failure(`${host} will not be tried again`, EXIT.hostDown);
     if (!state) throw new Failure(`session ${id} is no longer there`);

@@ -2,7 +2,7 @@
 import { type Answering, type Delivery, NO_LONGER_ASKED, Refusal } from '../../adapters/answering.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import type { DeliveryResult, Reply } from '../../session/reply.ts';
-import { type SessionState, withSubagents } from '../../session/state.ts';
+import { type SessionState, findByKey, withSubagents } from '../../session/state.ts';
 import { logError } from '../../machine/log.ts';
 import { type AnswerOptions, channelTo, hasChannel } from './access.ts';
 import { checkedText, decide } from './decision.ts';
@@ -39,8 +39,7 @@ const GONE = 'that session is no longer there';
 
 export function openAnswers(fleet: Pick<Fleet, 'state'>, options: AnswersOptions): Answers {
   const underWay = new Set<Promise<DeliveryResult>>();
-  const find = (key: string): SessionState | undefined =>
-    withSubagents(fleet.state().sessions).find((state) => state.key === key);
+  const find = (key: string): SessionState | undefined => findByKey(fleet.state().sessions, key);
 
   async function deliver(
     key: string,
