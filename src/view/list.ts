@@ -49,10 +49,13 @@ const MAX_NAMED_QUIET = 40;
 export const CARD_INDENT = 4;
 
 const isQuiet = (row: ListRow): boolean => row.group === 'quiet' && row.heading !== 'pinned';
+const isFolded = (row: ListRow, selected: ListRow | undefined): boolean => isQuiet(row) && row !== selected;
 const isTop = (row: ListRow): boolean => row.depth === 0;
 
 // Each of these remembers the last list that it was given, so each list has its own.
 const [quietAmongAll, quietAmongHidden] = [chunkedFilter(isQuiet), chunkedFilter(isQuiet)];
+const foldedAmong = chunkedFilter(isFolded);
+const unfoldedAmong = chunkedFilter((row: ListRow, selected: ListRow | undefined) => !isFolded(row, selected));
 const parentsAmong = chunkedFilter(({ state }: ListRow) => state.subagents.length > 0);
 const topAmong = chunkedFilter(isTop);
 const [lineForAbove, lineForBelow] = [hiddenRowsLine('↑'), hiddenRowsLine('↓')];
@@ -113,7 +116,7 @@ function chooseRows(
   { rows, size, filter, search }: Frame,
   ui: ListState,
   height: number,
-): { choices: readonly ListRow[]; folded: ListRow[] } {
+): { choices: readonly ListRow[]; folded: readonly ListRow[] } {
   // A search looks through every session, whatever the filter.
   const groups = ui.find === '' ? FILTERS.get(filter ?? '') : undefined;
   const passes = ({ state, countedIn, triaged }: ListRow): boolean =>
@@ -121,8 +124,8 @@ function chooseRows(
   const matches = groups ? rows.filter(passes) : matchingRows(rows, ui.find, search);
   const buries = matches.length >= height && unreachableAmong(matches).length > 0;
   const folds = ui.find === '' && !groups && (ui.quiet === 'folded' || (ui.quiet === 'auto' && buries));
-  const isFolded = (row: ListRow): boolean => folds && isQuiet(row) && row.state.key !== ui.selected;
-  const shown = folds ? matches.filter((row) => !isFolded(row)) : matches;
+  const selectedQuiet = folds ? quietAmongAll(matches).find(({ state }) => state.key === ui.selected) : undefined;
+  const shown = folds ? unfoldedAmong(matches, selectedQuiet) : matches;
   const withSubagents = (wanted: (row: ListRow) => boolean): readonly ListRow[] => {
     if (parentsAmong(shown).length === 0) return shown;
     const listed = [...shown];
@@ -135,7 +138,7 @@ function chooseRows(
     state.key === ui.selected || ['waiting', 'active'].includes(groupOf(display));
   return {
     choices: everyone && everyone.length < height ? everyone : withSubagents(isLive),
-    folded: folds ? matches.filter(isFolded) : [],
+    folded: folds ? foldedAmong(matches, selectedQuiet) : [],
   };
 }
 

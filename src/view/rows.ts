@@ -125,9 +125,18 @@ function byAttention(a: ListRow, b: ListRow): number {
 
 const seriousness = ({ display }: ListRow): number => ALARMS.findIndex((kind) => kind === display);
 
+/** For each list that `inOrderOf` has made, the rows that it was given. */
+const madeFrom = new WeakMap<readonly ListRow[], readonly ListRow[]>();
+const listedUnder = memoised((row: ListRow, group: StateGroup, heading: string | undefined): ListRow => ({
+  ...row,
+  group,
+  heading,
+}));
+
 /** `rows` in the places that they had in `held`, so that none moves from under a key. Newcomers come last. */
 export function inOrderOf(held: readonly ListRow[], rows: readonly ListRow[]): readonly ListRow[] {
-  if (held === rows) return rows;
+  // Each key holds the list that the last one left, which is in order already unless the rows have changed.
+  if (held === rows || madeFrom.get(held) === rows) return held;
   // A long list ends in rows that have not changed.
   const shared = sharedEndLength(held, rows);
   const waiting = new Map(rows.slice(0, rows.length - shared).map((row) => [row.state.key, row]));
@@ -135,9 +144,11 @@ export function inOrderOf(held: readonly ListRow[], rows: readonly ListRow[]): r
     const row = waiting.get(state.key);
     waiting.delete(state.key);
     if (!row) return [];
-    return row.group === group && row.heading === heading ? row : { ...row, group, heading };
+    return row.group === group && row.heading === heading ? row : listedUnder(row, group, heading);
   });
-  return placed.concat(rows.slice(rows.length - shared), [...waiting.values()]);
+  const ordered = placed.concat(rows.slice(rows.length - shared), [...waiting.values()]);
+  madeFrom.set(ordered, rows);
+  return ordered;
 }
 
 /** The rows that hold the query in what is kept of them, or in which the search of whole transcripts has found it. */
