@@ -27,17 +27,13 @@ const UNSET_ID = 'unset build id..';
 const asAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-/** Writes a bundle, and V8's code for it. That is tied to V8's flags, so they are put back before it is taken. */
-function writeBundle(name, source, extents) {
-  const filename = join(outdir, `${name}.js`);
-  writeFileSync(filename, source);
-  for (const extent of extents) {
-    setFlagsFromString(`--no-compilation-cache ${extent === 'whole' ? '--no-lazy' : ''}`);
-    // Stack traces take the file's name from the code.
-    const script = new Script(source, { filename });
-    setFlagsFromString('--compilation-cache --lazy');
-    writeFileSync(join(outdir, `${name}-${extent}-${process.version}-${process.arch}.code`), script.createCachedData());
-  }
+/** V8's code for every function, and not only for those that have run. It is tied to V8's flags, so they are put back. */
+function compiledWhole(code) {
+  setFlagsFromString('--no-lazy');
+  // Stack traces take the file's name from the code.
+  const script = new Script(code, { filename: join(outdir, 'main.js') });
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
 }
 
 // CommonJS, because Node's ES module loader alone costs half of a bare Node's start.
@@ -55,26 +51,22 @@ const common = {
   external: ['./sqlite.js'],
 };
 
-// src/cli/bundle.ts compiles such a bundle as one function, and calls it.
-const asFunction = {
-  write: false,
-  supported: { 'dynamic-import': false },
-  banner: { js: '(function (require, __filename, keepCode) {' },
-  footer: { js: '})' },
-};
-
 const {
   outputFiles: [sourceMap, { text }],
 } = await build({
   ...common,
-  ...asFunction,
   entryPoints: ['src/cli/main.ts'],
   outfile: 'main.js',
+  write: false,
   // For the stack traces in FLEETWATCH_LOG. Short lines keep the columns that `asAscii` moves few.
   sourcemap: 'external',
   sourcesContent: false,
   lineLimit: 200,
   define: { 'process.env.NODE_ENV': '"production"', BUILD_ID: `"${UNSET_ID}"` },
+  supported: { 'dynamic-import': false },
+  // src/cli/launch.ts compiles this as one function, and calls it.
+  banner: { js: '(function (require, __filename, keepCode) {' },
+  footer: { js: '})' },
   // Libraries ask for it only on paths that never run here.
   logOverride: { 'empty-import-meta': 'silent' },
 });
@@ -83,22 +75,16 @@ const {
 const buildId = createHash('sha256').update(text).digest('hex').slice(0, 16);
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir, { recursive: true });
-writeBundle('main', asAscii(text.replaceAll(UNSET_ID, buildId)), ['outline', 'whole']);
+const main = asAscii(text.replaceAll(UNSET_ID, buildId));
+writeFileSync(join(outdir, 'main.js'), main);
 writeFileSync(join(outdir, 'main.js.map'), sourceMap.text);
+writeFileSync(join(outdir, `main-${process.version}-${process.arch}.code`), compiledWhole(main));
 writeFileSync(join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
-const define = { BUILD_ID: `"${buildId}"` };
-const { outputFiles } = await build({
-  ...common,
-  ...asFunction,
-  entryPoints: ['src/features/history/scan/worker.ts'],
-  define,
-});
-writeBundle('scan', asAscii(outputFiles[0].text), ['whole']);
 await build({
   ...common,
-  entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/cli/launch-worker.ts' },
+  entryPoints: { cli: 'src/cli/launch.ts', worker: 'src/features/history/scan/worker.ts' },
   outdir,
-  define,
+  define: { BUILD_ID: `"${buildId}"` },
 });
 await build({
   ...common,

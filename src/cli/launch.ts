@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 // Starts the bundle. Compiling it takes longer than a whole `status` may, so V8's compiled code is cached between runs.
 // Node does this itself only from version 22, and with no check that the cached code is whole.
-import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { exit, version } from 'node:process';
+import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
 import { canTouch, readOwnFile } from '../machine/own-files.ts';
-import { codeFromBuild, runBundle } from './bundle.ts';
 
 declare const BUILD_ID: string;
 
@@ -18,12 +18,19 @@ if (!('getBuiltinModule' in process)) {
 
 /** The checksum follows the code, since V8 copies code that does not start on a word boundary. */
 const CHECKSUM_BYTES = 4;
+const bundle = join(__dirname, 'main.js');
 const checksum = (code: Buffer): number => crc32(code, crc32(`${BUILD_ID} ${version} ${process.arch}`));
 
 const args = process.argv.slice(2);
 const mode =
   args.find((arg) => /^(status|audit|search|usage|--json|--export-json)$/.test(arg)) ??
   (process.stdout.isTTY ? 'screen' : 'other');
+
+/** The build compiles the whole bundle for the Node that runs it. Only the dashboard uses enough of that to gain by it. */
+function codeFromBuild(): Buffer | undefined {
+  const file = join(__dirname, `main-${version}-${process.arch}.code`);
+  return mode === 'screen' && existsSync(file) ? readFileSync(file) : undefined;
+}
 
 /** V8 compiles only the functions that run, so each mode of running has a file of its own. */
 function codeFile(): string | undefined {
@@ -59,8 +66,12 @@ function saveCode(file: string, code: Buffer): void {
 }
 
 const file = codeFile();
-// Only the dashboard uses enough of the bundle to gain by loading the code for all of it.
-const kept = (file ? loadCode(file) : undefined) ?? (mode === 'screen' ? codeFromBuild('main', 'whole') : undefined);
-runBundle('main', kept ?? codeFromBuild('main', 'outline'), (script) => {
-  if (file && (!kept || script.cachedDataRejected)) saveCode(file, script.createCachedData());
+const script = new Script(readFileSync(bundle, 'latin1'), {
+  filename: bundle,
+  cachedData: (file ? loadCode(file) : undefined) ?? codeFromBuild(),
 });
+function keepCode(): void {
+  if (file && script.cachedDataRejected !== false) saveCode(file, script.createCachedData());
+}
+
+(script.runInThisContext() as (...scope: unknown[]) => void)(require, bundle, keepCode);

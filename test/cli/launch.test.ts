@@ -33,9 +33,9 @@ test("the dashboard starts from the build's compiled code, which V8 accepts", as
   expect(statSync(join(world.home, '.cache/fleetwatch/code/screen'), { throwIfNoEntry: false })).toBeUndefined();
 });
 
-test.each(['outline', 'whole'])("the build's %s code names the bundle in a stack trace", (extent) => {
+test("the build's code names the bundle in a stack trace", () => {
   const bundle = join(dirname(builtCli), 'main.js');
-  const cachedData = readFileSync(bundle.replace(/\.js$/, `-${extent}-${process.version}-${process.arch}.code`));
+  const cachedData = readFileSync(bundle.replace(/\.js$/, `-${process.version}-${process.arch}.code`));
   expect(cachedData.includes(bundle)).toBe(true);
 });
 

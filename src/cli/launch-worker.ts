@@ -1,4 +1,0 @@
-// Starts a scan's worker thread.
-import { codeFromBuild, runBundle } from './bundle.ts';
-
-runBundle('scan', codeFromBuild('scan', 'whole'));
