@@ -1,6 +1,6 @@
-import { describe, expect, test } from 'vitest';
-import { findSession } from '../../src/fleet/find.ts';
-import { loadFleet } from '../../src/fleet/open.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { findSession, untilRead } from '../../src/fleet/find.ts';
+import { loadFleet, watchFleet } from '../../src/fleet/open.ts';
 import { warningsOf } from '../../src/session/state.ts';
 import { rowSchema } from '../../src/session/row-schema.ts';
 import { jsonLines, optionsFor, rowsOn, sourceWith } from '../support/fleet.ts';
@@ -161,6 +161,18 @@ describe('age', () => {
   test('an old session is found by the start of its id, with its subagents', async () => {
     const { matches } = await findSession(optionsFor(oldAndNew(), { adapters, since: DAY }), 'OL');
     expect(matches).toMatchObject([{ id: 'old', subagents: [{ id: 'helper' }] }]);
+  });
+
+  test('a whole id is read with its subagents, and waits for no other host', async () => {
+    const silent = Object.assign(sourceWith({}), { connect: () => new Promise(() => {}) });
+    const hosts = [
+      { name: 'local', source: oldAndNew() },
+      { name: 'silent', source: silent },
+    ];
+    const fleet = watchFleet({ hosts, adapters, since: 0, pinned: 'old', now: Date.now });
+    onTestFinished(() => fleet.close());
+    await untilRead(fleet, 'old');
+    expect(fleet.state().sessions).toMatchObject([{ id: 'old', subagents: [{ id: 'helper' }] }]);
   });
 
   test("a host's clock that is minutes off changes no state or age", async () => {

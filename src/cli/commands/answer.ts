@@ -1,9 +1,7 @@
 // The commands that write to an agent: `answer`, `send` and `interrupt`.
 import { text as readAll } from 'node:stream/consumers';
 import type { Answers } from '../../features/answer/index.ts';
-import { matchSessions } from '../../fleet/find.ts';
-import type { Fleet } from '../../fleet/fleet.ts';
-import { nextChange } from '../../fleet/next-change.ts';
+import { matchSessions, untilRead } from '../../fleet/find.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { needs } from '../../session/describe.ts';
 import type { DeliveryResult, Reply } from '../../session/reply.ts';
@@ -61,7 +59,7 @@ async function deliver(
   // Watched rather than read once, since a delivery is confirmed by what the session does next.
   const fleet = watchFleet({ ...options, since: 0, pinned: id || undefined });
   try {
-    await Promise.race([fleet.settled(), untilKnown(fleet, id)]);
+    await untilRead(fleet, id);
     const { sessions, hosts } = fleet.state();
     // Status 3 would say that something may have been sent.
     const down = hosts.find(({ outage }) => outage);
@@ -76,14 +74,4 @@ async function deliver(
   } finally {
     fleet.close();
   }
-}
-
-/** A whole id needs no other host to answer. A wait with no id may yet be given one, so it is not known until all is. */
-async function untilKnown(fleet: Fleet, id: string): Promise<void> {
-  const isKnown = (state: SessionState): boolean => {
-    const { verdict, complete, subagents } = state;
-    const isListed = verdict.state !== 'waiting' || (verdict.request?.answerId !== undefined && subagents.length === 0);
-    return state.id === id && complete && isListed;
-  };
-  while (!matchSessions(fleet.state().sessions, id).some(isKnown)) await nextChange(fleet);
 }

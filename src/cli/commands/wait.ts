@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { matchSessions } from '../../fleet/find.ts';
+import { untilRead } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../session/row.ts';
-import { type FleetState, type SessionState, findByKey } from '../../session/state.ts';
+import { type SessionState, findByKey } from '../../session/state.ts';
 import { nextChange } from '../../fleet/next-change.ts';
 import { SETTLE_MS } from '../../features/notify/occasion.ts';
 import type { Context } from '../context.ts';
@@ -31,12 +31,7 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
 }
 
 async function untilInactive(context: Context, fleet: Fleet, id: string): Promise<SessionState> {
-  // A prefix is known to be unique only once every host has answered. A whole id need not wait for that.
-  const isFound = ({ sessions }: FleetState): boolean => matchSessions(sessions, id).some((state) => state.id === id);
-  const found = async (): Promise<void> => {
-    while (!isFound(fleet.state())) await nextChange(fleet);
-  };
-  await Promise.race([found(), fleet.settled()]);
+  await untilRead(fleet, id);
   const { key, host } = onlySession(context, fleet.state(), id);
   warnOfOutages(context, fleet);
 
@@ -54,7 +49,7 @@ async function untilInactive(context: Context, fleet: Fleet, id: string): Promis
     while (!inactiveState()) await nextChange(fleet);
     await sleep(SETTLE_MS);
     // A request's id comes from its agent, a moment after the wait itself shows.
-    if (context.flags.json) await Promise.race([fleet.settled(), sleep(MAX_LISTING_MS)]);
+    if (context.flags.json) await Promise.race([fleet.settled(host), sleep(MAX_LISTING_MS)]);
     state = inactiveState();
   }
   return state;

@@ -76,8 +76,8 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    async settled() {
-      await fleet.settled();
+    async settled(host) {
+      await fleet.settled(host);
       await Promise.all([...homes.values()].flatMap(({ listing }) => listing ?? []));
     },
     close() {
