@@ -32,8 +32,9 @@ export function agentThatWrote(agents: readonly Agent[], pid: number | undefined
 
 /** The agents that no claim names, newest first: the newest must choose first, as it can only have written what is newer still. */
 export function unclaimed(agents: readonly Agent[], claims: Iterable<{ agent: Agent; runner?: Agent }>): Agent[] {
-  const named = new Set([...claims].flatMap(({ agent, runner }) => [agent, runner]));
-  return agents.filter((agent) => !named.has(agent)).reverse();
+  // By process, since a claim may hold a copy of its agent with another pane.
+  const named = new Set([...claims].flatMap(({ agent, runner }) => [agent.process, runner?.process]));
+  return agents.filter(({ process }) => !named.has(process)).reverse();
 }
 
 /** For an agent that leaves no mark: the latest session written in its folder since it started, else one that it names. */

@@ -128,6 +128,14 @@ test('a login prompt is waiting', async () => {
   expect(rows).toMatchObject([{ state: 'waiting', certain: true, needs: expect.stringContaining('log in') }]);
 });
 
+test('a background job that found no spare process, and so has a plain command line, is still one row', async () => {
+  const rows = await replay('claude/watched-backgrounded/working', (moment) => {
+    for (const job of moment.processes.filter(({ argv, tty }) => tty && argv[0] === 'claude bg-spare'))
+      job.argv = ['claude', '--session-id', `${job.pid}`];
+  });
+  expect(rows.map(({ state }) => state)).toEqual(['active', 'done']);
+});
+
 test('outside tmux, a start-up dialog can only be suspected', async () => {
   expect(await replay('claude/odd-trust-prompt-outside-tmux/asked')).toMatchObject([
     { state: 'waiting', certain: false },
