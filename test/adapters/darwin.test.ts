@@ -64,6 +64,18 @@ test.each(['codex/two-in-one-folder/newer-quit', 'gemini/two-in-one-folder/newer
   },
 );
 
+test.each(['opencode/killed-waiting/killed', 'grok/bash-permission/approved', 'codex/command-approval/approved'])(
+  'when ps has timed out, %s is in doubt',
+  async (name) => {
+    const withFailingPs = async (source, moment) => {
+      await showAsMac(source, moment);
+      const { answer } = source;
+      source.answer = (command) => (command.includes('ps') ? { status: 124, stdout: '' } : answer(command));
+    };
+    expect(await replay(name, undefined, withFailingPs)).toMatchObject([{ certain: false }]);
+  },
+);
+
 test('with no pane, a request that Goose had open may have been interrupted since', async () => {
   expect(await statesOf('goose/slow-model/silent', (moment) => delete moment.panes)).toEqual([['active', false]]);
 });

@@ -87,9 +87,19 @@ async function observe(liveness: AnyLiveness, context: LivenessContext, inspecto
   };
   await Promise.all([...claimed.values(), ...placeholders].map(observeHeld));
   inspector.expectProcesses(context.home, expectsProcesses);
+  // Every Mac has a `ps`, so it has only timed out, and the next may show that any of these has exited.
+  if (!context.processes && context.machine.platform === 'darwin')
+    return { ...asPending(sessions), unsettled, recheckAt };
   // An agent whose folder is not known for sure may hold any session that nothing has claimed.
   const rest = bare.some(({ isCwdGuessed }) => isCwdGuessed) ? PENDING : others;
   return { sessions, others: context.processes ? rest : UNSEEN, unsettled, recheckAt };
+}
+
+function asPending(sessions: ReadonlyMap<string, SessionObservation>): Pick<Observation, 'sessions' | 'others'> {
+  const doubted = [...sessions].map(
+    ([id, seen]) => [id, { ...seen, presence: seen.presence && { ...seen.presence, isPending: true } }] as const,
+  );
+  return { sessions: new Map(doubted), others: { ...UNSEEN, isPending: true } };
 }
 
 /** An agent that reports its activity says when its last dialog closes, but not when one gives way to the next. */
