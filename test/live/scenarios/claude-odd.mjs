@@ -178,7 +178,8 @@ export default {
       say('Planned.'),
     ]);
     await agent.finishes('Added.');
-    await stage.sleep(7000);
+    // Claude Code clears a finished list from a timer of its own.
+    await stage.shell('while ls ~/.claude/tasks/*/1.json; do sleep 0.2; done');
     await stage.moment('cleared', [row('idle', { todos: [{ text: 'Design the table', status: 'completed' }] })]);
     await agent.say('Now document them');
     await agent.finishes('Planned.');
