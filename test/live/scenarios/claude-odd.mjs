@@ -171,14 +171,18 @@ export default {
   async 'tasks-all-done'(stage) {
     const agent = await start(stage, 'Add gift cards', [
       task('Design the table'),
+      say('Listed.'),
       mark(1, 'completed'),
       say('Added.'),
       task('Write the docs'),
       tool('TaskUpdate', { taskId: '2', subject: 'Write the manual' }),
       say('Planned.'),
     ]);
+    // Claude Code clears a finished list some seconds later, but only one that its screen has shown unfinished.
+    await agent.finishes('Listed.');
+    await agent.sees(/◻ Design the table/);
+    await agent.say('Go on');
     await agent.finishes('Added.');
-    // Claude Code clears a finished list from a timer of its own.
     await stage.shell('while ls ~/.claude/tasks/*/1.json; do sleep 0.2; done');
     await stage.moment('cleared', [row('idle', { todos: [{ text: 'Design the table', status: 'completed' }] })]);
     await agent.say('Now document them');
