@@ -78,7 +78,8 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
     },
     async settled(host) {
       await fleet.settled(host);
-      await Promise.all([...homes.values()].flatMap(({ listing }) => listing ?? []));
+      const wanted = [...homes.values()].filter((home) => host === undefined || home.host === host);
+      await Promise.all(wanted.flatMap(({ listing }) => listing ?? []));
     },
     close() {
       listeners.clear();
@@ -102,6 +103,10 @@ class WaitingHome {
   constructor(options: AnswerOptions, onListed: () => void) {
     this.#options = options;
     this.#onListed = onListed;
+  }
+
+  get host(): string | undefined {
+    return this.#sessions[0]?.host;
   }
 
   follow(sessions: readonly SessionState[]): void {
