@@ -1,7 +1,7 @@
 import type { CheckoutReview } from '../features/review/checkout.ts';
 import type { PullRequest } from '../features/review/pull-request.ts';
 import { labelText } from '../session/labels.ts';
-import { withSubagents, type SessionState } from '../session/state.ts';
+import { findByKey, type SessionState } from '../session/state.ts';
 import { counted } from '../text/counts.ts';
 import { aside, diffPassages } from './action.ts';
 import type { Passage } from './wrap.ts';
@@ -38,7 +38,7 @@ export function testsLine(state: SessionState, { lastWriteAt }: CheckoutReview):
 /** git cannot say which of the sessions in one checkout made a change. */
 export function sharedLine({ key, host, checkout }: SessionState, rows: readonly ListRow[]): Line | undefined {
   const others = rows.filter(({ state }) => {
-    const isOther = !withSubagents([state]).some((member) => member.key === key);
+    const isOther = !findByKey([state], key);
     return isOther && state.host === host && state.checkout?.root === checkout?.root && state.verdict.state !== 'done';
   });
   return (
