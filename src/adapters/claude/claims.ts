@@ -57,7 +57,7 @@ export async function claims(context: ClaudeContext): Promise<Claims<Json>> {
   return {
     claims: held.filter(({ mark }) => !mark?.parkedJobId).map((claim) => withViewer(claim, held)),
     // A terminal that only lists its background jobs has no row of its own.
-    sessionless: (agent) => ({ holder: held.some((claim) => claim.agent === agent) ? 'background' : 'terminal' }),
+    sessionless: (agent) => ({ holder: unclaimed([agent], held).length > 0 ? 'terminal' : 'background' }),
     known: [...(files && processes ? leftAtRest(files, others, sessions) : []), ...known],
     others,
   };
