@@ -9,6 +9,20 @@ export interface TerminalOptions {
   rows?: number;
 }
 
+const FRAME_START = '\x1b[?2026h';
+const FRAME_END = '\x1b[?2026l';
+
+/**
+ * A pseudo-terminal hands over a frame in pieces, and a check between two of them would see parts of two screens. Ink marks
+ * each frame's start and end, so this says how much of the text can be shown: all but a frame, or a mark, that has only begun.
+ */
+function showableLength(text: string) {
+  const start = text.lastIndexOf(FRAME_START);
+  if (start > text.lastIndexOf(FRAME_END)) return start;
+  const escape = text.lastIndexOf('\x1b');
+  return escape >= 0 && FRAME_START.startsWith(text.slice(escape)) ? escape : text.length;
+}
+
 function createEmulator(columns: number, rows: number) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
   emulator.loadAddon(new Unicode11Addon());
@@ -40,16 +54,20 @@ export function openTerminal([program, ...args]: string[], { env, cwd, columns =
   const child = spawn(program!, args, { name: 'xterm-256color', cols: columns, rows, cwd, env });
   const watchers = new Set<() => void>();
   let output = '';
+  let unshown = '';
   let running = true;
 
   child.onData((data) => {
     output += data;
-    emulator.write(data, () => watchers.forEach((watcher) => watcher()));
+    unshown += data;
+    const length = showableLength(unshown);
+    emulator.write(unshown.slice(0, length), () => watchers.forEach((watcher) => watcher()));
+    unshown = unshown.slice(length);
   });
   const exited = new Promise<{ exitCode: number; signal?: number }>((resolve) => {
     child.onExit((ending) => {
       running = false;
-      emulator.write('', () => resolve(ending));
+      emulator.write(unshown, () => resolve(ending));
     });
   });
 
