@@ -6,15 +6,15 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-// Coarse, so that an idle screen rarely changes.
+// Coarse, so that an idle screen rarely changes. An age moves on at the next multiple of `tick`, so that those of fifty
+// rows change in a few frames, not in fifty. The header's clock needs a frame each minute in any case.
 const AGES = [
-  { below: MINUTE, step: 10 * SECOND, unit: SECOND, suffix: 's' },
-  { below: HOUR, step: MINUTE, unit: MINUTE, suffix: 'm' },
-  { below: 2 * DAY, step: HOUR, unit: HOUR, suffix: 'h' },
-  { below: 1000 * DAY, step: DAY, unit: DAY, suffix: 'd' },
+  { below: MINUTE, step: 10 * SECOND, tick: 5 * SECOND, unit: SECOND, suffix: 's' },
+  { below: HOUR, step: MINUTE, tick: 20 * SECOND, unit: MINUTE, suffix: 'm' },
+  { below: 2 * DAY, step: HOUR, tick: MINUTE, unit: HOUR, suffix: 'h' },
+  { below: 1000 * DAY, step: DAY, tick: MINUTE, unit: DAY, suffix: 'd' },
 ];
-const MAX_LATENESS_MS = 10 * SECOND;
-const YEARS = { step: 365 * DAY, unit: 365 * DAY, suffix: 'y' };
+const YEARS = { step: 365 * DAY, tick: MINUTE, unit: 365 * DAY, suffix: 'y' };
 
 /** The time of one frame. It notes when the first of its answers will change, so that nothing need wake before then. */
 export class Clock {
@@ -28,11 +28,9 @@ export class Clock {
 
   age(since: number): string {
     const elapsed = Math.max(0, this.now - since);
-    const { step, unit, suffix } = AGES.find(({ below }) => elapsed < below) ?? YEARS;
+    const { step, tick, unit, suffix } = AGES.find(({ below }) => elapsed < below) ?? YEARS;
     const shown = elapsed - (elapsed % step);
-    // Rounding the moment up lets the ages of fifty rows change in a few frames, not in fifty.
-    const lateness = Math.min(step / 5, MAX_LATENESS_MS);
-    this.isBefore(Math.ceil((since + shown + step) / lateness) * lateness);
+    this.isBefore(Math.ceil((since + shown + step) / tick) * tick);
     return shown === 0 ? 'now' : `${shown / unit}${suffix}`;
   }
 

@@ -152,13 +152,25 @@ test('ages that turn within seconds of each other turn in one frame', () => {
   expect(turns).toEqual([40_000, 40_000, 40_000]);
 });
 
+test.each([
+  ['minutes', 2 * 60_000, [20, 40, 60]],
+  ['hours', 2 * 3_600_000 - 60_000, [60]],
+])('sixty ages in %s, a second apart, take few frames in a minute', (_, youngest, expected) => {
+  const frames = [];
+  for (let clock = new Clock(NOW); clock.now < NOW + 60_000; clock = new Clock(clock.changesAt)) {
+    for (let second = 0; second < 60; second++) clock.age(NOW - youngest - second * 1000);
+    frames.push((clock.changesAt - NOW) / 1000);
+  }
+  expect(frames).toEqual(expected);
+});
+
 test('the clock sleeps until an age or the minute changes', () => {
   const clock = new Clock(NOW + 5000);
   expect(clock.changesAt).toBe(NOW + 60_000);
   expect(clock.age(NOW - 7 * 60_000 - 20_000)).toBe('7m');
   expect(clock.changesAt).toBe(NOW + 40_000);
   expect(clock.age(NOW - 22_000)).toBe('20s');
-  expect(clock.changesAt).toBe(NOW + 8000);
+  expect(clock.changesAt).toBe(NOW + 10_000);
   expect(clock.age(NOW + 999_999)).toBe('now');
   expect(clock.moment(1e20)).toBe('');
 });
