@@ -22,15 +22,25 @@ export async function findSession(
 }
 
 /**
- * Resolves once a watched fleet can say which session this is, and how it stands. A prefix needs every host, to be known
- * as unique. A whole id needs only its own host, but all of that: a row shows before its subagents, which may change its state.
+ * Resolves once a watched fleet can say which session this is, and how it stands. A prefix needs every host's rows, to be
+ * known as unique. A whole id needs only its own host's, but all of those: a subagent may show after its parent, and change
+ * its state. No history is waited for but that family's.
  */
 export async function untilRead(fleet: Fleet, prefix: string): Promise<void> {
-  const find = (): SessionState | undefined =>
-    matchSessions(fleet.state().sessions, prefix).find(({ id }) => id === prefix);
-  const ownHostSettled = async (): Promise<void> => {
-    while (!find()) await nextChange(fleet);
-    await fleet.settled(find()?.host);
+  const matches = (): SessionState[] => matchSessions(fleet.state().sessions, prefix);
+  const exact = (): SessionState | undefined => matches().find(({ id }) => id === prefix);
+  const ownHostShown = async (): Promise<void> => {
+    while (!exact()) await nextChange(fleet);
+    await fleet.shown(exact()?.host);
   };
-  await Promise.race([ownHostSettled(), fleet.settled()]);
+  await Promise.race([ownHostShown(), fleet.shown()]);
+
+  while (matches().length === 1) {
+    const preview = withSubagents(matches()).find(({ complete, stale }) => !complete && !stale);
+    if (!preview) return;
+    fleet.focus(preview.key);
+    await nextChange(fleet);
+    // Its history may name further subagents.
+    await fleet.shown(preview.host);
+  }
 }

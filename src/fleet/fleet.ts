@@ -6,8 +6,10 @@ export interface Fleet {
   /** The same object until something changes. */
   state: () => FleetState;
   subscribe: (listener: () => void) => () => void;
-  /** Resolves once every host, or the one that is named, has been read in full or is down. */
-  settled: (host?: string) => Promise<void>;
+  /** Resolves once every host, or the one that is named, is down or has a row for each session, if only a preview. */
+  shown: (host?: string) => Promise<void>;
+  /** Resolves once every host has been read in full or is down. */
+  settled: () => Promise<void>;
   /** Reads this session's history before the others'. */
   focus: (key: string) => void;
   /** Looks this far back from now on, in ms. */

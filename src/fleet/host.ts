@@ -60,6 +60,11 @@ export class Host {
     this.#attempt = this.#connect().catch((error: unknown) => this.#fail(error, { endsConnecting: true }));
   }
 
+  async shown(): Promise<void> {
+    await this.#attempt;
+    await this.#scheduler?.settled();
+  }
+
   async settled(): Promise<void> {
     await this.#attempt;
     await this.historyQueue.drained();

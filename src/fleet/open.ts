@@ -71,9 +71,12 @@ function assemble(given: FleetOptions): { fleet: Fleet; hosts: Host[]; syncHosts
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    async settled(name) {
+    async shown(name) {
       const wanted = hosts.filter(({ spec }) => name === undefined || spec.name === name);
-      await Promise.all(wanted.map((host) => host.settled()));
+      await Promise.all(wanted.map((host) => host.shown()));
+    },
+    async settled() {
+      await Promise.all(hosts.map((host) => host.settled()));
     },
     focus(key) {
       for (const host of hosts) host.historyQueue.focus(host.scanner?.locate(key)?.follower);

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { untilRead } from '../../src/fleet/find.ts';
 import { toRows } from '../../src/session/row.ts';
 import { Unreachable } from '../../src/machine/source/source.ts';
 import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
@@ -91,6 +92,23 @@ test('a long file shows by its ends first, follows appends meanwhile, and ends a
   await fleet.settled();
   expect(toRows(fleet.state().sessions)).toEqual(await rowsOn(source, { adapters: [plainAgent()] }));
   expect(fleet.state().sessions).toMatchObject([{ complete: true, session: { lastPrompt: 'Buried' } }]);
+});
+
+test.each(['wanted', 'want'])("'%s' is read whole with its subagent, and waits for no other history", async (id) => {
+  const source = sourceWith({
+    '.plain/sessions/other.jsonl': jsonLines(filler(3000)),
+    '.plain/sessions/wanted.jsonl': jsonLines(filler(3000)),
+    '.plain/sessions/helper.jsonl': jsonLines([{ kind: 'meta', parent: 'wanted' }, ...filler(3000)]),
+  });
+  const read = source.read.bind(source);
+  const isStuck = ({ path, offset }) => path.endsWith('other.jsonl') && offset > 300_000 && offset < 2_000_000;
+  source.read = (ranges) => (ranges.some(isStuck) ? new Promise(() => {}) : read(ranges));
+  const fleet = watching(source);
+  await untilRead(fleet, id);
+  expect(fleet.state().sessions.toSorted((a, b) => a.id.localeCompare(b.id))).toMatchObject([
+    { id: 'other', complete: false },
+    { id: 'wanted', complete: true, subagents: [{ id: 'helper', complete: true }] },
+  ]);
 });
 
 test("the selected session's history is read before the others'", async () => {

@@ -49,7 +49,7 @@ async function untilInactive(context: Context, fleet: Fleet, id: string): Promis
     while (!inactiveState()) await nextChange(fleet);
     await sleep(SETTLE_MS);
     // A request's id comes from its agent, a moment after the wait itself shows.
-    if (context.flags.json) await Promise.race([fleet.settled(host), sleep(MAX_LISTING_MS)]);
+    if (context.flags.json) await Promise.race([fleet.shown(host), sleep(MAX_LISTING_MS)]);
     state = inactiveState();
   }
   return state;

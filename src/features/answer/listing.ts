@@ -67,6 +67,11 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
     publish();
   }
 
+  async function requestsListed(host?: string): Promise<void> {
+    const wanted = [...homes.values()].filter((home) => host === undefined || home.host === host);
+    await Promise.all(wanted.flatMap(({ listing }) => listing ?? []));
+  }
+
   fleet.subscribe(followWaiting);
   followWaiting();
   return {
@@ -76,11 +81,8 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
       listeners.add(listener);
       return () => listeners.delete(listener);
     },
-    async settled(host) {
-      await fleet.settled(host);
-      const wanted = [...homes.values()].filter((home) => host === undefined || home.host === host);
-      await Promise.all(wanted.flatMap(({ listing }) => listing ?? []));
-    },
+    shown: (host) => fleet.shown(host).then(() => requestsListed(host)),
+    settled: () => fleet.settled().then(() => requestsListed()),
     close() {
       listeners.clear();
       for (const home of homes.values()) home.close();

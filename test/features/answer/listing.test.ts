@@ -4,7 +4,7 @@ import { withListedRequests } from '../../../src/features/answer/listing.ts';
 import { watchFleet } from '../../../src/fleet/open.ts';
 import { loadMoment, sourceAt } from '../../support/replay.ts';
 
-test("one host settles without another host's requests", async () => {
+test("one host is shown without another host's requests", async () => {
   const moment = loadMoment('codex/command-approval/pending');
   const hostWith = async (name, follow) => ({
     name,
@@ -17,5 +17,5 @@ test("one host settles without another host's requests", async () => {
   const fleet = withListedRequests(watchFleet(options), options);
   onTestFinished(() => fleet.close());
   await vi.waitFor(() => expect(never).toHaveBeenCalled(), 10_000);
-  await expect(fleet.settled('local')).resolves.toBeUndefined();
+  await expect(fleet.shown('local')).resolves.toBeUndefined();
 });
