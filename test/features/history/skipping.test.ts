@@ -84,6 +84,76 @@ test('on random transcripts, here and over a link', async () => {
   expect(withResults).toBeGreaterThan(15);
 });
 
+/** What agents do to their own records: each takes the lines, and two numbers that pick among them. */
+const REWRITES = {
+  'history is appended again': (lines, from, to) =>
+    lines.toSpliced(to + 1, 0, ...lines.slice(Math.min(from, to), to + 1)),
+  'a reply is written again with more output': (lines, from, to) =>
+    lines.toSpliced(Math.max(from, to) + 1, 0, lines[from].replace('"output_tokens":10', '"output_tokens":25')),
+  'the branch changes': (lines, from) => lines.map((line, at) => (at < from ? line : line.replace('"main"', '"fix"'))),
+  'a record loses its time': (lines, at) => lines.with(at, lines[at].replace('"timestamp"', '"time"')),
+  'a record is from another session': (lines, at) =>
+    lines.with(at, lines[at].replace(/"sessionId":"\d/, '"sessionId":"9')),
+};
+
+test('usage, on random transcripts whose records are repeated and changed', async () => {
+  const limits = fc.constantFrom(null, { primary: { used_percent: 42, window_minutes: 300 } });
+  const timedStep = fc.tuple(step, limits, fc.constantFrom(90_000, 90_000, 90_000, 1, 0, -90_000));
+  const rewrite = fc.tuple(fc.constantFrom(...Object.keys(REWRITES)), fc.nat(30), fc.nat(30));
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(claudeFile, codexFile),
+      fc.array(timedStep, { minLength: 2, maxLength: 6 }),
+      fc.array(rewrite, { minLength: 1, maxLength: 3 }),
+      async (write, steps, rewrites) => {
+        let at = 1.7e12;
+        const timed = steps.map(([one, limits, gap]) => ({ ...one, limits, at: (at += gap) }));
+        const [[path, text]] = Object.entries(write(uuidOf(1), timed));
+        let lines = text.split(/(?<=\n)/);
+        for (const [name, from, to] of rewrites) lines = REWRITES[name](lines, from % lines.length, to % lines.length);
+        const source = sourceWith({ [path]: lines.join('') });
+        const expected = await resultsOf({ source }, { kind: 'usage' }, { adapters: thorough });
+        expect(await resultsOf({ source }, { kind: 'usage' })).toEqual(expected);
+      },
+    ),
+    {
+      numRuns: 400,
+      examples: [
+        [
+          claudeFile,
+          [[{ run: 'ls' }, null, 1]],
+          [
+            ['the branch changes', 1, 0],
+            ['a reply is written again with more output', 0, 1],
+          ],
+        ],
+      ],
+    },
+  );
+});
+
+test.each([claudeFile, codexFile])(
+  'usage reads a plain transcript without its calls, and one that asks in full',
+  async (write) => {
+    const callsRead = async (last) => {
+      const events = [];
+      const spied = adapters.map((adapter) => ({
+        ...adapter,
+        read: (...args) => adapter.read(...args).map((event) => (events.push(event), event)),
+      }));
+      const steps = [{ prompt: 'Go' }, { run: 'ls' }, last].map((one, order) => ({ ...one, at: 1.7e12 + order }));
+      const found = await resultsOf(
+        { source: sourceWith(write(uuidOf(1), steps)) },
+        { kind: 'usage' },
+        { adapters: spied },
+      );
+      expect(Object.values(found)[0].result.minutes[0][2]).toMatchObject({ input: 200, output: 20 });
+      return events.filter(({ kind }) => kind === 'call').length;
+    };
+    expect([await callsRead({ reply: 'Done' }), await callsRead({ ask: 'Which?' })]).toEqual([0, 2]);
+  },
+);
+
 test('on what the real agents wrote', async () => {
   const files = {};
   for (const name of readdirSync('fixtures/claude'))

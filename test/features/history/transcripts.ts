@@ -62,7 +62,10 @@ export function codexFile(id, steps, { cwd = '/src/shop', model = 'gpt-5-codex' 
     const last_token_usage = { input_tokens: tokens, cached_input_tokens: 0, output_tokens: 10 };
     const count = event({
       type: 'token_count',
-      info: { total_token_usage: { ...total }, last_token_usage },
+      info: {
+        total_token_usage: { ...total, total_tokens: total.input_tokens + total.output_tokens },
+        last_token_usage,
+      },
       rate_limits: limits,
     });
     if (reply !== undefined)
