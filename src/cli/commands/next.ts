@@ -54,7 +54,8 @@ export async function next(context: Context): Promise<number> {
   const resume = arrival.kind === 'resume' ? ` To resume it: ${arrival.command}` : '';
   const why = target.display === 'crashed' ? 'crashed' : 'needs you';
   await say(context, panes, `${oneLine(labelText(target.name))} ${why}. ${arrival.message}${resume}`);
-  return reportOutages(context, hosts) || EXIT.failed;
+  // Scripts take a failure to mean that a session waits or has failed, and one with a concern may be at work.
+  return reportOutages(context, hosts) || (target.attention === 'concern' ? EXIT.ok : EXIT.failed);
 }
 
 function readRound(file: string | undefined, notBefore: number): Round {

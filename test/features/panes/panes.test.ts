@@ -134,6 +134,17 @@ describe.skipIf(lacks('tmux'))('going to a pane', () => {
     expect(await status()).toBe('');
   });
 
+  test('with no pane to go to, next names a session that has a concern, and fails only for a wait', async () => {
+    const world = createWorld();
+    const agent = world.agent('stuck');
+    world.write('.config/fleetwatch/config.toml', 'stalled_after = "1s"\n');
+    await expect
+      .poll(() => world.run(['next']), { timeout: 30_000 })
+      .toMatchObject({ status: 0, stdout: expect.stringContaining('stuck needs you.') });
+    agent.ask('make');
+    expect(await world.run(['next'])).toMatchObject({ status: 1, stdout: expect.stringContaining('stuck needs you.') });
+  });
+
   test("with no pane to go to, next says so in tmux's status line, where a hostile name stays text", async () => {
     const world = createWorld();
     const server = world.tmuxServer();
