@@ -1,6 +1,7 @@
 // The commands that write to an agent: `answer`, `send` and `interrupt`.
 import { text as readAll } from 'node:stream/consumers';
 import type { Answers } from '../../features/answer/index.ts';
+import { withListedRequests } from '../../features/answer/listing.ts';
 import { matchSessions, untilRead } from '../../fleet/find.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { needs } from '../../session/describe.ts';
@@ -57,7 +58,8 @@ async function deliver(
   if (context.settings.readOnly) throw refusal(`${context.settings.configFile} says read_only = true`);
   const options = await context.fleetOptions();
   // Watched rather than read once, since a delivery is confirmed by what the session does next.
-  const fleet = watchFleet({ ...options, since: 0, pinned: id || undefined });
+  const watched = watchFleet({ ...options, since: 0, pinned: id || undefined, overlay: undefined });
+  const fleet = withListedRequests(watched, { ...options, env: context.env }, { needsRequests: true });
   try {
     await untilRead(fleet, id);
     const { sessions, hosts } = fleet.state();

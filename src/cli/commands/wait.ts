@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { untilRead } from '../../fleet/find.ts';
+import { matchSessions, untilRead } from '../../fleet/find.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { watchFleet } from '../../fleet/open.ts';
 import { toRow } from '../../session/row.ts';
@@ -11,12 +11,10 @@ import { EXIT, Failure } from '../failure.ts';
 import { warnOfOutages } from '../warnings.ts';
 import { onlySession } from '../only-session.ts';
 
-const MAX_LISTING_MS = 3000;
-
 export async function wait(context: Context, [id = '']: string[]): Promise<number> {
   const { timeout, json } = context.flags;
   const fleet = watchFleet({ ...(await context.fleetOptions()), pinned: id || undefined });
-  const timeUp = timeout === undefined ? [] : [sleep(timeout, undefined)];
+  const timeUp = timeout === undefined ? [] : [sleep(timeout).then(() => alreadyWaiting(fleet, id))];
   try {
     const state = await Promise.race([untilInactive(context, fleet, id), ...timeUp]);
     if (!state) throw new Failure(`timed out while waiting for ${id}`, EXIT.timedOut);
@@ -28,6 +26,12 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
   } finally {
     fleet.close();
   }
+}
+
+/** The time can run out while a slow agent is still listing its requests, which is after its wait has been seen. */
+function alreadyWaiting(fleet: Fleet, id: string): SessionState | undefined {
+  const [state, other] = matchSessions(fleet.state().sessions, id);
+  return !other && state?.verdict.state === 'waiting' && !state.stale ? state : undefined;
 }
 
 async function untilInactive(context: Context, fleet: Fleet, id: string): Promise<SessionState> {
@@ -49,7 +53,7 @@ async function untilInactive(context: Context, fleet: Fleet, id: string): Promis
     while (!inactiveState()) await nextChange(fleet);
     await sleep(SETTLE_MS);
     // A request's id comes from its agent, a moment after the wait itself shows.
-    if (context.flags.json) await Promise.race([fleet.shown(host), sleep(MAX_LISTING_MS)]);
+    if (context.flags.json) await fleet.shown(host);
     state = inactiveState();
   }
   return state;

@@ -1,4 +1,5 @@
 // Lays what the agents' own channels say over a fleet's waiting rows: the request in full, and the id that answers it.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Listing, RequestWatch } from '../../adapters/answering.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
@@ -12,8 +13,11 @@ import { type AnswerOptions, channelTo, hasChannel } from './access.ts';
 
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 60_000;
+/** An agent that has stopped answering must not hold up a command that can do without it. A remote listing logs in first. */
+const MAX_LISTING_MS = { local: 3000, remote: 10_000 };
 
-export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet {
+/** With `needsRequests`, the fleet is neither shown nor settled until each listing has ended, however long it takes. */
+export function withListedRequests(fleet: Fleet, options: AnswerOptions, { needsRequests = false } = {}): Fleet {
   const listeners = new Set<() => void>();
   const homes = new Map<string, WaitingHome>();
   /** Whatever draws a row relies on its staying the same object until it changes. */
@@ -69,7 +73,7 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
 
   async function requestsListed(host?: string): Promise<void> {
     const wanted = [...homes.values()].filter((home) => host === undefined || home.host === host);
-    await Promise.all(wanted.flatMap(({ listing }) => listing ?? []));
+    await Promise.all(wanted.flatMap(({ listing }) => (needsRequests ? listing?.ended : listing?.endedOrLate) ?? []));
   }
 
   fleet.subscribe(followWaiting);
@@ -95,7 +99,7 @@ export function withListedRequests(fleet: Fleet, options: AnswerOptions): Fleet 
 class WaitingHome {
   watch: RequestWatch | undefined;
   /** The listing under way. */
-  listing: Promise<void> | undefined;
+  listing: { ended: Promise<void>; endedOrLate: Promise<void> } | undefined;
   readonly #options: AnswerOptions;
   readonly #onListed: () => void;
   #sessions: readonly SessionState[] = [];
@@ -125,8 +129,11 @@ class WaitingHome {
 
   #relist = (): void => {
     this.#isOutdated = true;
-    if (this.#sessions.length === 0 || this.#retry.timer) return;
-    this.listing ??= this.#list().finally(() => (this.listing = undefined));
+    if (this.#sessions.length === 0 || this.#retry.timer || this.listing) return;
+    const isRemote = this.#options.hosts.some(({ name, transport }) => name === this.host && transport);
+    const late = sleep(MAX_LISTING_MS[isRemote ? 'remote' : 'local'], undefined, { ref: false });
+    const ended = this.#list().finally(() => (this.listing = undefined));
+    this.listing = { ended, endedOrLate: Promise.race([ended, late]) };
   };
 
   async #list(): Promise<void> {
