@@ -63,6 +63,18 @@ describe('wait', () => {
   });
 });
 
+test('show prints the rest of a session when git does not answer, and says so', async () => {
+  const world = createWorld();
+  world.write('shop/.git/HEAD', 'ref: refs/heads/main\n');
+  world.write('bin/git', '#!/bin/sh\nexec sleep 600\n', 0o755);
+  world.agent('abcdef', { cwd: join(world.home, 'shop') }).finish('All done.');
+  expect(await world.run(['show', 'abcdef'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('All done.'),
+    stderr: expect.stringContaining('git is slow'),
+  });
+});
+
 test('--json --follow prints each row, then only those that change, and ends cleanly on a signal', async () => {
   const world = createWorld();
   const [busy] = [world.agent('busy'), world.agent('quiet').finish()];

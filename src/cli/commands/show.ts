@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { printSession } from '../../../components/print-session.tsx';
 import { Reviews } from '../../features/review/reviews.ts';
 import type { SessionState } from '../../session/state.ts';
@@ -10,6 +11,9 @@ import { onlySession } from '../only-session.ts';
 import { stillFrame } from '../still-frame.ts';
 import { summariseOnce } from '../summaries.ts';
 
+/** The rest of a session's details must not wait on a huge checkout. */
+const MAX_REVIEW_MS = 5000;
+
 export async function show(context: Context, [id = '']: string[]): Promise<number> {
   const options = await context.fleetOptions();
   const { fleet } = await findSession(options, id);
@@ -18,7 +22,8 @@ export async function show(context: Context, [id = '']: string[]): Promise<numbe
   let state: SessionState;
   try {
     state = onlySession(context, fleet.state(), id);
-    if (!settings.demo) await reviews.load(state);
+    const isLate = !settings.demo && (await Promise.race([reviews.load(state), sleep(MAX_REVIEW_MS, true)]));
+    if (isLate && !reviews.of(state)) context.warn("git is slow in its checkout, so the changes are the transcript's");
   } finally {
     fleet.close();
   }
