@@ -91,3 +91,17 @@ test('repeats are known in a session of any length, in bounded space', () => {
   expect(times.filter((at) => !isRepeat(seen, `id-${at}`, at))).toEqual([]);
   expect(seen.hashes.length).toBeLessThan(4097);
 });
+
+// Each of Claude Code's requests is noted twice, the second time with no time of its own.
+test.each([
+  [2100, 1],
+  [2100, 2],
+  [4200, 2],
+])('%i requests after %i prompts, all appended again, count once', async (count, prompts) => {
+  const records = [
+    ...Array.from({ length: prompts }, () => claude.prompt('Go')),
+    ...Array.from({ length: count }, () => claude.reply('Step')),
+  ];
+  const { row } = await sessionOf(claude, [...records, ...records]);
+  expect(row.tokens.input).toBe(1000 * count);
+});

@@ -7,6 +7,8 @@ export interface SeenRecords {
   droppedUntil?: number;
   /** The time of the latest record that the next drop will remove. */
   nextDropUntil?: number;
+  /** The time of the last record that had one. */
+  notedAt?: number;
 }
 
 /** Hashes are dropped this many at a time, when there are twice as many. */
@@ -21,12 +23,13 @@ export function isRepeat(seen: SeenRecords, id: string | undefined, at: number |
   const hash = hashOf(id);
   if (seen.hashes.includes(hash) || (at ?? Infinity) <= (seen.droppedUntil ?? -1)) return true;
   const count = seen.hashes.push(hash);
+  const notedAt = (seen.notedAt = at ?? seen.notedAt);
   if (count === 2 * HASHES_PER_DROP) {
     seen.hashes.splice(0, HASHES_PER_DROP);
     // If time has not moved on since, the clock was set back, and times prove nothing.
-    seen.droppedUntil = (seen.nextDropUntil ?? Infinity) < (at ?? 0) ? seen.nextDropUntil : undefined;
+    seen.droppedUntil = (seen.nextDropUntil ?? Infinity) < (notedAt ?? 0) ? seen.nextDropUntil : undefined;
   }
-  if (count % HASHES_PER_DROP === 0) seen.nextDropUntil = at;
+  if (count % HASHES_PER_DROP === 0) seen.nextDropUntil = notedAt;
   return false;
 }
 
