@@ -105,3 +105,10 @@ test.each([
   const { row } = await sessionOf(claude, [...records, ...records]);
   expect(row.tokens.input).toBe(1000 * count);
 });
+
+test('after the clock is set back in a long session, new records are still new', () => {
+  const seen = { hashes: [] };
+  for (let at = 1; at <= 6000; at++) isRepeat(seen, `id-${at}`, at);
+  const again = Array.from({ length: 9000 }, (_, at) => at + 100);
+  expect(again.filter((at) => isRepeat(seen, `later-${at}`, at))).toEqual([]);
+});
