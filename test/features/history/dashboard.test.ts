@@ -44,6 +44,28 @@ test('/ finds the second prompt of a long session from last month, and Enter ope
   await screen.waitFor((text) => text.includes('other') && !text.includes('billing'));
 });
 
+test("/ finds what a subagent's subagent said last month", async () => {
+  const at = Date.now() - 30 * 86_400_000;
+  const rollout = (digit, parent, steps) => {
+    const [[path, text]] = Object.entries(codexFile(uuidOf(digit), steps, { cwd: '/src/billing' }));
+    return { [path]: parent ? text.replace('"cwd"', `"parent_thread_id":"${uuidOf(parent)}","cwd"`) : text };
+  };
+  const filler = Array.from({ length: 250 }, (_, index) => ({ at, run: `echo step${index}` }));
+  const world = worldWith(
+    {
+      ...rollout(1, undefined, [{ at, prompt: 'first of all' }]),
+      ...rollout(2, 1, [{ at, reply: 'handed on' }]),
+      ...rollout(3, 2, [{ at, run: 'grep doublecharge' }, ...filler]),
+    },
+    at,
+  );
+  world.agent('other');
+  const screen = world.terminal(['fleetwatch']);
+  await screen.waitFor('other');
+  screen.type('/doublecharge');
+  expect(await screen.waitFor(/grep doublecharge/)).toMatch(/billing.*grep doublecharge/);
+});
+
 test('the timeline scrolls back past what the fold keeps, and an old entry opens', async () => {
   const at = Date.now() - MINUTE;
   const commands = Array.from({ length: 300 }, (_, index) => ({

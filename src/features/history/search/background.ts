@@ -3,7 +3,7 @@
 import type { Fleet } from '../../../fleet/fleet.ts';
 import type { FleetOptions } from '../../../fleet/options.ts';
 import { logError } from '../../../machine/log.ts';
-import type { SessionState } from '../../../session/state.ts';
+import { type SessionState, withSubagents } from '../../../session/state.ts';
 import type { FoundSession } from './index.ts';
 
 /** A search starts once the typing has paused for this long. */
@@ -33,8 +33,10 @@ export interface BackgroundSearch {
 
 export const NO_SEARCH: SearchProgress = { found: [], gaps: [] };
 
-export function foundIn({ found }: SearchProgress, { id, host, vendor }: SessionState): FoundSession | undefined {
-  return found.find((session) => session.id === id && session.host === host && session.vendor === vendor);
+/** A search knows only each match's own parent, which may itself be a subagent. */
+export function foundIn({ found }: SearchProgress, state: SessionState): FoundSession | undefined {
+  const family = withSubagents([state]).map(({ id }) => id);
+  return found.find(({ id, host, vendor }) => family.includes(id) && host === state.host && vendor === state.vendor);
 }
 
 /** `newOptions` must make new sources each time, since a search closes them. */
