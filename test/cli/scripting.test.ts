@@ -54,6 +54,12 @@ describe('wait', () => {
     expect(await world.run(['wait', 'abcdef'])).toMatchObject({ status: 11, stdout: 'Stopped in mid-turn.\n' });
   });
 
+  test('says so if the transcript could be read only in part', async () => {
+    const world = createWorld();
+    world.write('.codex/sessions/rollout-2026-01-01T00-00-00-abcdef.jsonl.zst', 'no archive');
+    expect((await world.run(['wait', 'abcdef'])).stderr).toMatch(/^fleetwatch: .*(zst|archive|compress)/);
+  });
+
   test('returns at once for a session at rest, however old, and refuses an unknown one', async () => {
     const world = createWorld();
     world.agent('abcdef').finish().exit();

@@ -19,6 +19,8 @@ export async function wait(context: Context, [id = '']: string[]): Promise<numbe
     const state = await Promise.race([untilInactive(context, fleet, id), ...timeUp]);
     if (!state) throw new Failure(`timed out while waiting for ${id}`, EXIT.timedOut);
     const row = toRow(state);
+    // It may stand on a transcript that could be read only in part.
+    if (row.warning && !json) context.warn(row.warning);
     await context.print(`${json ? JSON.stringify(row, null, 2) : `${row.certain ? '' : 'Maybe: '}${row.summary}`}\n`);
     if (row.state === 'waiting') return EXIT.waiting;
     const hasCrashed = row.concerns.some(({ kind }) => kind === 'crashed');
