@@ -106,9 +106,28 @@ test.each([
   expect(row.tokens.input).toBe(1000 * count);
 });
 
-test('after the clock is set back in a long session, new records are still new', () => {
-  const seen = { hashes: [] };
-  for (let at = 1; at <= 6000; at++) isRepeat(seen, `id-${at}`, at);
-  const again = Array.from({ length: 9000 }, (_, at) => at + 100);
-  expect(again.filter((at) => isRepeat(seen, `later-${at}`, at))).toEqual([]);
+describe('in a session that is too long to remember each record', () => {
+  const run = (name, from, count) => Array.from({ length: count }, (_, step) => [`${name}-${step}`, from + step]);
+  const repeatsIn = (seen, records) => records.filter(([id, at]) => isRepeat(seen, id, at)).length;
+
+  test.each([
+    ['the clock is set back a long way', [...run('a', 1000, 6000), ...run('b', 1100, 50)]],
+    ['it steps back just before hashes are dropped', [...run('a', 1000, 2040), ...run('b', 3000, 3000)]],
+    ['one old record turns up late', [...run('a', 1000, 6000), ['late', 999]]],
+    ['one record is dated in the future', [['future', 9e12], ...run('a', 1000, 60_000)], 1],
+  ])('if %s, each is new once', (_, records, skipped = 0) => {
+    const seen = { hashes: [] };
+    expect(repeatsIn(seen, records)).toBe(0);
+    expect(repeatsIn(seen, records.slice(skipped))).toBe(records.length - skipped);
+  });
+
+  test('a prompt that was queued long ago is not new when history is appended again', async () => {
+    const queued = claude.record('attachment', { attachment: { type: 'queued_command', prompt: 'Old words' } });
+    const records = [
+      queued,
+      ...Array.from({ length: 1500 }, (_, at) => [claude.prompt(`Turn ${at}`), claude.reply('Done')]),
+    ];
+    const { row } = await sessionOf(claude, [...records, ...records]);
+    expect(row.last_user).toBe('Turn 1499');
+  });
 });

@@ -5,44 +5,44 @@ export interface SeenRecords {
   hashes: number[];
   /** A Bloom filter of the dropped hashes, 16 bits to a number. It may claim one that it never held, but denies none. */
   dropped?: number[];
-  /** Once hashes have been dropped, the time of the latest record among them. */
+  /** No dropped record is later than this. */
   droppedUntil?: number;
-  /** The time of the latest record that the next drop will remove. */
+  /** The same, for after the next drop. */
   nextDropUntil?: number;
-  /** The time of the last record that had one. */
-  notedAt?: number;
+  latestAt?: number;
 }
 
 /** Hashes are dropped this many at a time, when there are twice as many. */
 const HASHES_PER_DROP = 2048;
-const FILTER_BITS = 2 ** 16;
+const FILTER_BITS = 2 ** 17;
 
 /**
- * Notes a record, and says whether it was read before. One that is older than thousands of records before it must be
- * a repeat too, so a session of any length is covered, unless the filter shows it to be new: the clock was then set back.
+ * Notes a record, and says whether it was read before. The filter fills up in a very long session, so it is asked only
+ * about a record that is old enough to have been dropped. Age alone would not do, since a clock can be set back.
  */
 export function isRepeat(seen: SeenRecords, id: string | undefined, at: number | undefined): boolean {
   if (!id) return false;
   const hash = hashOf(id);
   if (seen.hashes.includes(hash)) return true;
-  if ((at ?? Infinity) <= (seen.droppedUntil ?? -1)) {
-    if (bitsOf(hash).every((bit) => (seen.dropped?.[bit >> 4] ?? 0) & (1 << (bit & 15)))) return true;
-    seen.droppedUntil = undefined;
-  }
+  if ((at ?? Infinity) <= (seen.droppedUntil ?? -1) && mayHaveDropped(seen, hash)) return true;
   const count = seen.hashes.push(hash);
-  const notedAt = (seen.notedAt = at ?? seen.notedAt);
+  seen.latestAt = Math.max(seen.latestAt ?? 0, at ?? 0);
   if (count === 2 * HASHES_PER_DROP) {
     const dropped = (seen.dropped ??= Array.from({ length: FILTER_BITS / 16 }, () => 0));
     for (const bit of seen.hashes.splice(0, HASHES_PER_DROP).flatMap(bitsOf)) dropped[bit >> 4]! |= 1 << (bit & 15);
-    // If time has not moved on since, the clock was set back, and times prove nothing.
-    seen.droppedUntil = (seen.nextDropUntil ?? Infinity) < (notedAt ?? 0) ? seen.nextDropUntil : undefined;
+    // One record dated in the future must not make all that follow it seem old.
+    seen.droppedUntil = Math.min(seen.nextDropUntil ?? 0, (at ?? Infinity) - 1);
   }
-  if (count % HASHES_PER_DROP === 0) seen.nextDropUntil = notedAt;
+  if (count % HASHES_PER_DROP === 0) seen.nextDropUntil = seen.latestAt;
   return false;
 }
 
+function mayHaveDropped({ dropped = [] }: SeenRecords, hash: number): boolean {
+  return bitsOf(hash).every((bit) => (dropped[bit >> 4] ?? 0) & (1 << (bit & 15)));
+}
+
 function bitsOf(hash: number): number[] {
-  return [hash % FILTER_BITS, Math.floor(hash / 2 ** 32) % FILTER_BITS];
+  return [0, 1, 2].map((part) => Math.floor(hash / FILTER_BITS ** part) % FILTER_BITS);
 }
 
 /** 52 bits, from two multiplicative hashes. It runs for every record, where a digest would be several times slower. */

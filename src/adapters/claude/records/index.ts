@@ -119,7 +119,8 @@ function readAttachment(record: Json, state: ClaudeState): SessionEvent[] {
   const attachment = asObject(record.attachment);
   if (attachment.type === 'model')
     state.wideWindowModel = /^(.*)\[1m\]$/i.exec(asText(asObject(attachment.identity).modelId) ?? '')?.[1];
-  const isNew = attachment.type === 'queued_command' && !isRepeat(state.seen, asText(record.uuid), undefined);
+  const isNew =
+    attachment.type === 'queued_command' && !isRepeat(state.seen, asText(record.uuid), asTime(record.timestamp));
   return isNew ? readQueued(attachment, state) : [];
 }
 
