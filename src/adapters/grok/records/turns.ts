@@ -6,7 +6,7 @@ import type { GrokState } from './state.ts';
 
 const TICKS_PER_USD = 1e10;
 const PROMPT_PARTS_WITHIN_MS = 100;
-export const MAX_SUBAGENTS = 200;
+export const MAX_SUBAGENTS = 1000;
 const TYPED_IN_TURN = /<user_query>\n?([^]*?)\n?<\/user_query>/;
 
 export function readPrompt(update: Json, state: GrokState, at: number | undefined): SessionEvent[] {
