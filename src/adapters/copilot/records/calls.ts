@@ -5,7 +5,7 @@ import type { PendingCall, CopilotState } from './state.ts';
 import { applySql } from './todos.ts';
 import { actionOf, requestedAction } from './tools.ts';
 
-const MAX_CALLS = 64;
+const MAX_CALLS = 256;
 /** A shell's output ends with one of these notes. */
 const EXITED = /\n?<[^<>\n]*exit code (-?\d+)>\s*$/;
 const STILL_RUNNING = /<command [^<>\n]*?(?:shellId|sessionId): ([^\s>]+)[^\n]*>\s*$/;
