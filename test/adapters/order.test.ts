@@ -131,3 +131,14 @@ describe('in a session that is too long to remember each record', () => {
     expect(row.last_user).toBe('Turn 1499');
   });
 });
+
+test('a Copilot subagent that still runs is not forgotten for the many that have finished since', async () => {
+  const of = (agentId, type) => ({ ...copilot.record(type, { toolCallId: agentId }), agentId });
+  const brief = Array.from({ length: 60 }, (_, at) => [
+    of(`s${at}`, 'subagent.started'),
+    of(`s${at}`, 'subagent.completed'),
+  ]);
+  const records = [copilot.start(), copilot.prompt('Go'), of('slow', 'subagent.started'), brief];
+  const { session } = await sessionOf(copilot, [...records, copilot.reply('Waiting for it.')]);
+  expect(session.turn.phase).toBe('started');
+});

@@ -1,7 +1,6 @@
 // What Copilot calls a turn is one step: a model request and its calls. No record marks the end of the user's turn.
 import type { SessionEvent } from '../../../session/events.ts';
 import { asList, asText, type Json } from '../../../store/json.ts';
-import { keepLatest } from '../../shared/latest.ts';
 import { endTurn, ensureTurn } from '../../shared/turn.ts';
 import { typedWords } from '../../shared/typed.ts';
 import type { Actor, CopilotState, Subagent } from './state.ts';
@@ -97,6 +96,11 @@ function subagentOf(state: CopilotState, id: string): Subagent {
   const known = state.subagents.find((subagent) => subagent.id === id);
   if (known) return known;
   const subagent = { id, running: true };
-  keepLatest(state.subagents, subagent, MAX_SUBAGENTS);
+  // One that still runs keeps its parent's turn open, so the oldest that has finished makes room, if any has.
+  const oldest = Math.max(
+    0,
+    state.subagents.findIndex(({ running }) => !running),
+  );
+  if (state.subagents.push(subagent) > MAX_SUBAGENTS) state.subagents.splice(oldest, 1);
   return subagent;
 }
