@@ -2,7 +2,7 @@ import { userInfo } from 'node:os';
 import { parentOf } from './file-list.ts';
 import { inspectPath, listFolder, readLink, readRange, scanTree, statPath } from './local/files.ts';
 import { pathResolver, stallingMounts } from './local/mounts.ts';
-import { CommandRunner } from './local/run.ts';
+import { CommandRunner, SideBySideRunner } from './local/run.ts';
 import { LocalWatch, type DiskOpener } from './local/watch.ts';
 import { split } from './mounts.ts';
 import type { FileCalls, ShellFiles } from './remote/shell-files.ts';
@@ -23,7 +23,7 @@ import { isFolder, walkFiles } from './walk.ts';
 export function localSource(env: Machine['env']): Source {
   const watches: Watch[] = [];
   const runner = new CommandRunner(env, COMMAND_TIMEOUT_SECONDS);
-  const slowRunner = new CommandRunner(env, SLOW_COMMAND_TIMEOUT_SECONDS);
+  const slowRunner = new SideBySideRunner(env, SLOW_COMMAND_TIMEOUT_SECONDS);
   let shell: Promise<ShellFiles> | undefined;
 
   function route<Item, Result>(

@@ -185,3 +185,11 @@ test('on macOS, one watch covers a root, and what it does not announce is found 
   disk.append(`${home}/top/day/a`, 'x');
   await expect.poll(sizes, PATIENTLY).toEqual({ 'day/a': 2, 'new/er/b': 1 });
 });
+
+test('one slow command holds up no other', async () => {
+  const [source, folder] = [localSource(process.env), temporaryFolder()];
+  onTestFinished(() => source.close());
+  const first = source.runSlow(['sh', '-c', `until [ -e ${folder}/go ]; do sleep 0.05; done; echo late`]);
+  await source.runSlow(['touch', `${folder}/go`]);
+  expect(await first).toEqual({ status: 0, stdout: 'late\n' });
+});

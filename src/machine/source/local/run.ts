@@ -79,6 +79,33 @@ export class CommandRunner {
   }
 }
 
+/** For commands of which none may wait for another. Each has a `sh` to itself, and one of those is kept for the next. */
+export class SideBySideRunner {
+  readonly #open: () => CommandRunner;
+  readonly #busy = new Set<CommandRunner>();
+  #spare: CommandRunner | undefined;
+
+  constructor(env: Machine['env'], timeoutSeconds: number) {
+    this.#open = () => new CommandRunner(env, timeoutSeconds);
+  }
+
+  async run(command: readonly string[]): Promise<CommandResult> {
+    const runner = this.#spare ?? this.#open();
+    this.#spare = undefined;
+    this.#busy.add(runner);
+    const result = await runner.run(command);
+    this.#busy.delete(runner);
+    if (this.#spare) runner.close();
+    this.#spare ??= runner;
+    return result;
+  }
+
+  close(): void {
+    for (const runner of this.#busy) runner.close();
+    this.#spare?.close();
+  }
+}
+
 function kill(pid: string): void {
   spawn('/bin/sh', ['-c', `${KILL_FUNCTIONS}; fw_kill ${pid}`], { cwd: '/', stdio: 'ignore' })
     .on('error', () => {})
