@@ -31,7 +31,9 @@ export async function examine(
   try {
     await fleet.settled();
     await sleep(watchMs);
-    await fleet.settled();
+    // One that is down is being dialled again by now, which could take as long once more.
+    const up = fleet.state().hosts.filter(({ link }) => link === 'up');
+    await Promise.all(up.map(({ name }) => fleet.shown(name)));
     const state = fleet.state();
     const hosts = await Promise.all(options.hosts.map((spec) => examineHost(spec, state, options, checks)));
     return {

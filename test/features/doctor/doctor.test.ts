@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { adapters } from '../../../src/adapters/index.ts';
 import { hookStore } from '../../../src/adapters/shared/hook-store.ts';
 import { demoHosts } from '../../../src/features/demo/index.ts';
@@ -131,6 +131,15 @@ test('a host that is down gets its cause and remedy, and hides no other', async 
   const { sections, anyHostDown } = await examine(optionsFor(undefined, { hosts }), [hookFindings], 0);
   expect(anyHostDown).toBe(true);
   expect(formatReport(sections)).toMatch(/^box\n! link .*publickey.*\n.*ssh-add.*ssh me@box true\n\nlocal\n/);
+});
+
+test('a host that is down is not waited for while it is dialled again', async () => {
+  const source = new MemorySource();
+  const connect = vi.spyOn(source, 'connect').mockReturnValue(new Promise(() => {}));
+  connect.mockRejectedValueOnce(new Unreachable('lost', 'connection lost'));
+  const hosts = [{ name: 'box', transport: sshTransport('me@box'), source }];
+  expect((await examine(optionsFor(undefined, { hosts }), [], 1500)).anyHostDown).toBe(true);
+  expect(connect).toHaveBeenCalledTimes(2);
 });
 
 test('the cache is measured, and one that cannot be made is a gap', () => {
