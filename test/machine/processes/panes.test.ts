@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { KILLED } from '../../../src/machine/source/source.ts';
 import { agent, LONG_AGO, NOW, pane, probeOn } from './support.ts';
 
 const server = (pid, argv, more) => ({ pid, argv, startedAt: LONG_AGO, ...more });
@@ -45,6 +46,18 @@ test('with no socket nothing is spawned, and a dead one is asked only once', asy
     expect(await inspector.panes()).toHaveLength(1);
   }
   expect(spawned().filter((command) => command.includes('/tmp/tmux-1000/dead'))).toHaveLength(1);
+});
+
+test('a server that has stopped answering is left out of each look until it answers', async () => {
+  const { inspector, source, spawned } = await probeOn({ processes: [agent, server(10, ['tmux'])], panes: [pane] });
+  const { promise: resumed, resolve: resume } = Promise.withResolvers();
+  const run = vi.spyOn(source, 'run').mockResolvedValue([{ status: KILLED, stdout: '' }]);
+  source.runSlow = () => resumed;
+  const look = async () => (await inspector.refresh('all'), inspector.panes());
+  expect([await look(), await look(), await look(), spawned().length]).toEqual([[], [], [], 1]);
+  run.mockRestore();
+  resume({ status: 0, stdout: '' });
+  expect(await look()).toMatchObject([{ id: pane.id }]);
 });
 
 const shell = { pid: 50, argv: ['bash'], startedAt: LONG_AGO, tty: '/dev/pts/5' };

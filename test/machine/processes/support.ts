@@ -14,7 +14,7 @@ export async function probeOn(world, machine = {}) {
   const source = new MemorySource(machine);
   const calls = [];
   const logged = Object.fromEntries(
-    ['list', 'stat', 'read', 'readLinks', 'run'].map((name) => [
+    ['list', 'stat', 'read', 'readLinks', 'run', 'runSlow'].map((name) => [
       name,
       (batch) => {
         calls.push({ name, batch });

@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path/posix';
 import { parseArgs } from 'node:util';
 import type { OperatingSystem, Process, ProcessDetails } from '../../processes/system.ts';
-import { MISSING_PROGRAM, type Machine, type Source } from '../../source/source.ts';
+import { KILLED, MISSING_PROGRAM, type Machine, type Source } from '../../source/source.ts';
 import type { Pane, PaneAddress, Terminal } from '../terminal.ts';
 import { socketIn, TmuxServer } from './server.ts';
 
@@ -29,6 +29,8 @@ export function tmux(
 ): Terminal {
   /** The sockets worth asking. They hold for as long as the same servers and ttys exist, which `validFor` lists. */
   let cached: { validFor: string | undefined; sockets: string[] } | undefined;
+  /** By socket, the servers that have stopped answering. Asking one again would hold up each look for two seconds. */
+  const silent = new Map<string, 'left' | 'asked'>();
 
   async function panes(processes: readonly Process[] | undefined): Promise<Pane[]> {
     const servers = processes?.filter(mayBeServer) ?? [];
@@ -65,7 +67,10 @@ export function tmux(
 
   async function panesOf(socket: string): Promise<Pane[] | undefined> {
     const server = new TmuxServer(source, socket);
+    if (silent.get(socket) === 'left') void askInBackground(server);
+    if (silent.has(socket)) return [];
     const { status, items } = await server.list(['list-panes', '-a'], [...FIELDS, ...paneOptions]);
+    if (status === KILLED) silent.set(socket, 'left');
     if (status === NO_SERVER || status === MISSING_PROGRAM) return undefined;
     return items.flatMap(([dead, id = '', session, window, index, windowName = '', tty = '', title = '', ...rest]) => {
       // A dead pane still names its tty, which may be another pane's by now.
@@ -73,6 +78,13 @@ export function tmux(
       const options = Object.fromEntries(paneOptions.flatMap((name, at) => (rest[at] ? [[name, rest[at]]] : [])));
       return { socket, id, address: `${session}:${window}.${index}`, windowName, tty, title, options };
     });
+  }
+
+  async function askInBackground(server: TmuxServer): Promise<void> {
+    silent.set(server.socket, 'asked');
+    const { status } = await source.runSlow(server.argv(['list-panes', '-a']));
+    if (status === KILLED) silent.set(server.socket, 'left');
+    else silent.delete(server.socket);
   }
 
   return { panes, text };
