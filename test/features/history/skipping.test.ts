@@ -119,6 +119,13 @@ test('usage, on random transcripts whose records are repeated and changed', asyn
   );
 });
 
+test('a request with no time of its own is dated by the reply before it', async () => {
+  const [[path, text]] = Object.entries(codexFile(uuidOf(1), [{ at: 1.7e12, reply: 'Done' }]));
+  const source = sourceWith({ [path]: text.replace(/"timestamp"(?=.*token_count)/, '"time"') });
+  const [{ result }] = Object.values(await resultsOf({ source }, { kind: 'usage' }));
+  expect(result.minutes.map(([minute]) => minute)).toEqual([Math.floor(1.7e12 / 60_000)]);
+});
+
 test('on what the real agents wrote', async () => {
   const files = {};
   for (const name of readdirSync('fixtures/claude'))

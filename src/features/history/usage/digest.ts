@@ -60,6 +60,8 @@ class UsageCollector {
 
   add(event: SessionEvent): void {
     if (event.kind === 'meta') return this.#addMeta(event);
+    // A request with no time takes that of the last prompt or reply, which may have been left out.
+    this.needsEveryLine ||= event.kind === 'usage' && event.at === undefined;
     if (event.inherited || event.kind === 'base') this.needsEveryLine = true;
     else if (event.kind === 'usage' && !(event.model ?? this.#model)) this.#beforeModel.push(event);
     else if (event.kind === 'usage') this.#addRequest(event, this.#model);
