@@ -8,4 +8,6 @@ if (unknown) throw new Error(`no part is called ${unknown}: choose from ${PARTS.
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);
 console.log('| | target | measured | |\n|---|---|---|---|');
-for (const part of asked.length > 0 ? asked : PARTS) await (await import(`./${part}.mjs`)).default();
+// Always in this order, since the parts share their stores, and `history` adds to them.
+for (const part of PARTS)
+  if (asked.length === 0 || asked.includes(part)) await (await import(`./${part}.mjs`)).default();
