@@ -5,10 +5,11 @@ export interface SeenRecords {
   hashes: number[];
   /** A Bloom filter of the dropped hashes, 16 bits to a number. It may claim one that it never held, but denies none. */
   dropped?: number[];
-  /** No dropped record is later than this. */
+  /** The filter is asked about records up to this time: the latest that was dropped, unless that lay in the future. */
   droppedUntil?: number;
-  /** The same, for after the next drop. */
+  /** The latest time up to the end of the next drop. */
   nextDropUntil?: number;
+  /** The latest time of any record so far. */
   latestAt?: number;
 }
 
