@@ -2,8 +2,8 @@ import type { OpenTranscript } from '../../../adapters/named-file.ts';
 import { pricesFingerprint } from '../../../session/pricing/prices.ts';
 import { findCopies } from '../../../session/transcript/copies.ts';
 import { Cache } from '../../../store/cache.ts';
+import { TranscriptCache } from '../../../store/transcript-cache.ts';
 import { grepOnHost } from '../search/digest.ts';
-import { DigestCache } from './digest-cache.ts';
 import type { Digest } from './digest.ts';
 import { keyOf } from './files.ts';
 import { digesterFor, type DigestOutcome } from './jobs.ts';
@@ -37,10 +37,16 @@ export async function digestAll(
   const { job, cacheFolder, transportId } = digestOptions;
   // A search's digests hold transcript text, and serve only the same words.
   const cache = cacheFolder === undefined || job.kind === 'search' ? undefined : new Cache(cacheFolder);
-  const cached = cache && new DigestCache(cache, `${transportId ?? ''}\n${pricesFingerprint()}\n${job.kind} digests`);
+  const cached =
+    cache && new TranscriptCache<Digest>(cache, `${transportId ?? ''}\n${pricesFingerprint()}\n${job.kind} digests`);
   const digest = digesterFor(digestOptions);
   // These wait until all have been read, since any of them may prove to be a copy of another.
   const maybeCopies: (OpenTranscript & { folded: Digest })[] = [];
+
+  function remember({ transcript }: OpenTranscript, outcome: DigestOutcome): void {
+    // An unreadable file may become readable, and a missing past turn up, with no change to the transcript.
+    if (typeof outcome === 'object' && !outcome.lacksBase) cached?.set(transcript, outcome);
+  }
 
   async function sortOut(batch: readonly Digested[]): Promise<void> {
     const final: Digested[] = [];
@@ -55,7 +61,7 @@ export async function digestAll(
     const settled = new Map<OpenTranscript, DigestOutcome>(maybeCopies.map((file) => [file, file.folded]));
     for (const [file, copied] of await findCopies(maybeCopies)) {
       const withoutCopy = await digest(file, { copied });
-      cached?.set(file.transcript, withoutCopy);
+      remember(file, withoutCopy);
       settled.set(file, withoutCopy);
     }
     return [...settled];
@@ -80,7 +86,7 @@ export async function digestAll(
     const batch = reports.map(([at, folded]): Digested => [unread[at]!, folded]);
     for (const [file, folded] of batch) {
       addProgress(sizeOf(file), 0);
-      cached?.set(file.transcript, folded);
+      remember(file, folded);
     }
     return sortOut(batch);
   }
