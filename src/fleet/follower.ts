@@ -1,7 +1,7 @@
 import { reportFault } from '../machine/log.ts';
 import { Unreachable } from '../machine/source/source.ts';
 import type { Session } from '../session/session.ts';
-import type { Checkpoints } from '../session/transcript/checkpoints.ts';
+import { type Checkpoints, withoutDetail } from '../session/transcript/checkpoints.ts';
 import { basesHold, type CopiedPrefix, type ReadContext } from '../session/transcript/events.ts';
 import {
   type FoldedTranscript,
@@ -12,6 +12,7 @@ import {
   isCurrent,
 } from '../session/transcript/folded.ts';
 import { isSameVersion, type Transcript, Unreadable } from '../store/store.ts';
+import type { TranscriptCache } from '../store/transcript-cache.ts';
 import type { HistoryQueue } from './history-queue.ts';
 
 /** More new bytes than this would hold up the other rows, so they are read in the background. */
@@ -25,7 +26,8 @@ export interface FollowOptions {
   checkpoints: Checkpoints | undefined;
   /** Absent for a single look, which reads everything whole at once. */
   historyQueue: HistoryQueue | undefined;
-  rowsOnly: boolean | undefined;
+  /** Only for a single look that needs nothing but rows. */
+  rows: TranscriptCache<FoldedTranscript> | undefined;
   /** The size beyond which a check for edits costs no more. */
   checkedBytes: number;
 }
@@ -45,6 +47,8 @@ export class Follower {
   #history: FoldedTranscript | undefined;
   /** Not shown, but gone on from once the transcript can be read again. */
   #beforeFailure: FoldedTranscript | undefined;
+  /** The fold without its detail that `rows` held, if any. */
+  #row: FoldedTranscript | undefined;
   #reading: Promise<void> | undefined;
   #tornSince: number | undefined;
   #verifyAt: number | undefined;
@@ -91,8 +95,10 @@ export class Follower {
 
   save(): void {
     const whole = this.phase === 'complete' ? this.folded : this.#history;
-    if (this.#isSaved || !whole || this.#reading) return;
-    this.#options.checkpoints?.save(this.transcript, whole);
+    if (!whole || this.#reading) return;
+    const isNewRow = whole !== this.#row && isCurrent(whole, this.transcript) && !whole.lacksBase;
+    if (isNewRow) this.#options.rows?.set(this.transcript, withoutDetail(whole));
+    if (!this.#isSaved) this.#options.checkpoints?.save(this.transcript, whole);
     this.#isSaved = true;
   }
 
@@ -101,8 +107,9 @@ export class Follower {
   }
 
   async #advance(): Promise<void> {
-    const [context, { transcript }, { checkpoints, historyQueue, rowsOnly }] = [this.#context, this, this.#options];
-    const earlier = this.folded ?? this.#beforeFailure ?? checkpoints?.load(transcript, rowsOnly);
+    const [context, { transcript }, { checkpoints, historyQueue, rows }] = [this.#context, this, this.#options];
+    const earlier =
+      this.folded ?? this.#beforeFailure ?? (this.#row = rows?.get(transcript)) ?? checkpoints?.load(transcript);
     this.#isSaved &&= earlier !== undefined && isCurrent(earlier, transcript) && basesHold(context, earlier);
     if (!historyQueue) return this.#show(await foldWhole(context, transcript, earlier), 'complete');
 

@@ -206,6 +206,15 @@ export class AgentHome {
     for (const [{ follower }, copied] of await findCopies(candidates)) await follower.excludeCopiedPrefix(copied);
   }
 
+  close(): void {
+    const followers = [...this.followers.values()];
+    for (const follower of followers) {
+      follower.stop();
+      follower.save();
+    }
+    this.#options.rows?.save(followers.map(({ transcript }) => transcript));
+  }
+
   #matcher({ from, pinned, included }: SessionFilter): (transcript: Transcript) => boolean {
     // Some subagents name their parent only in their own first record, so all that ran during a pinned session are read.
     const pinnedOnes = pinned === undefined ? [] : [...this.followers].filter(([id]) => isPinned(id, pinned));

@@ -57,14 +57,13 @@ export class HostScanner {
     const readSize = historyQueue ? Math.min(machine.readSize, MAX_LIVE_READ_BYTES) : machine.readSize;
     const isRemote = transport !== undefined;
     this.#unopened = new OpenQueue({ isRemote, isWatching: historyQueue !== undefined });
-    const following = {
-      checkpoints,
-      historyQueue,
-      rowsOnly: options.rowsOnly,
-      checkedBytes: checkedBytes({ isRemote }),
+    const following = { checkpoints, historyQueue, checkedBytes: checkedBytes({ isRemote }) };
+    this.#openHome = ({ adapter, path, moved }) => {
+      // A look at all of history must not leave thousands of rows for each `status` to read.
+      const rows = options.rowsOnly ? checkpoints?.rows(`${adapter.vendor} ${path} ${options.since}`) : undefined;
+      const storeContext = { home: path, moved, source, readSize, isRemote, cache: this.#hostCache };
+      return new AgentHome(adapter, storeContext, { ...following, rows });
     };
-    this.#openHome = ({ adapter, path, moved }) =>
-      new AgentHome(adapter, { home: path, moved, source, readSize, isRemote, cache: this.#hostCache }, following);
     this.#addHomes(homesOn(host, machine, options.adapters));
     this.#hooksFolder = hooksFolderOn(host, machine);
     this.files.roots.set(this.#hooksFolder, false);
@@ -225,10 +224,7 @@ export class HostScanner {
   }
 
   close(): void {
-    for (const follower of this.homes.flatMap(({ followers }) => [...followers.values()])) {
-      follower.stop();
-      follower.save();
-    }
+    for (const home of this.homes) home.close();
     this.#cache?.prune(this.#options.now());
   }
 

@@ -17,7 +17,7 @@ const cached = (source) => rowsOn(source, { adapters: [plainAgent()], cacheFolde
 const fresh = (source) => rowsOn(source, { adapters: [plainAgent()] });
 const saved = () =>
   readdirSync(join(cacheFolder, 'checkpoints'))
-    .filter((name) => /jsonl_(whole|row)$/.test(name))
+    .filter((name) => /_(jsonl|rows)$/.test(name))
     .map((name) => join(cacheFolder, 'checkpoints', name));
 
 async function warmed() {
@@ -146,13 +146,42 @@ test("checkpoints are private, and no other host's", async () => {
 
 test('the oldest checkpoints go when they do not fit', async () => {
   const source = await warmed();
-  const older = saved();
-  for (const path of older) utimesSync(path, 1, 1);
+  for (const path of saved()) utimesSync(path, 1, 1);
   source.write(PATH.replace('a.jsonl', 'b.jsonl'), text('Two'));
   await cached(source);
-  const bytes = older.reduce((sum, path) => sum + statSync(path).size, 0);
+  const newer = saved().filter((path) => !path.endsWith('a_jsonl'));
+  const bytes = newer.reduce((sum, path) => sum + statSync(path).size, 0);
   new Cache(cacheFolder).prune(Date.now() + 2 * 86_400_000, bytes + 100);
-  expect(saved()).toEqual([expect.stringMatching(/b_jsonl/), expect.stringMatching(/b_jsonl/)]);
+  expect(newer).toHaveLength(2);
+  expect(saved()).toEqual(newer);
+});
+
+test('a second run for rows reads them all from one file, and writes nothing', async () => {
+  const source = await warmed();
+  source.write(PATH.replace('a.jsonl', 'b.jsonl'), text('Two'));
+  await cached(source);
+  for (const path of saved()) if (path.endsWith('_jsonl')) rmSync(path);
+  const [[rows], read] = [saved(), vi.fn<Adapter['read']>(plainAgent().read)];
+  utimesSync(rows, 1, 1);
+  const again = await rowsOn(source, { adapters: [plainAgent({ read })], cacheFolder, rowsOnly: true });
+  expect(again).toEqual(await fresh(source));
+  expect(read).not.toHaveBeenCalled();
+  expect(saved().map((path) => statSync(path).mtimeMs)).toEqual([1000]);
+});
+
+test('a look at all of history leaves no old rows for the next look at the last hour to read', async () => {
+  const source = sourceWith({});
+  const look = (since) =>
+    rowsOn(source, { adapters: [plainAgent()], cacheFolder, rowsOnly: true, since, now: () => 1e9 });
+  source.write(PATH, text('Long ago'), 1000);
+  source.write(PATH.replace('a.jsonl', 'b.jsonl'), jsonLines([{ kind: 'prompt', text: 'Just now', at: 1e9 }]), 1e9);
+  expect(await look(Infinity)).toHaveLength(2);
+  const read = vi.spyOn(Cache.prototype, 'read');
+  expect(await look(3_600_000)).toHaveLength(1);
+  const bytes = read.mock.results.map(({ value }) => String(value)).join();
+  read.mockRestore();
+  expect(bytes).toContain('Just now');
+  expect(bytes).not.toContain('Long ago');
 });
 
 test('a run for rows alone costs the drill-in nothing', async () => {

@@ -1,14 +1,13 @@
 import type { Cache } from '../../store/cache.ts';
 import { asObject } from '../../store/json.ts';
 import type { Transcript } from '../../store/store.ts';
+import { TranscriptCache } from '../../store/transcript-cache.ts';
 import { pricesFingerprint } from '../pricing/prices.ts';
 import { HOTSPOTS_IN_A_ROW } from '../reads/hotspots.ts';
 import { emptyLedger } from '../reads/ledger.ts';
-import { type FoldedTranscript, isCurrent } from './folded.ts';
+import type { FoldedTranscript } from './folded.ts';
 
-type Form = 'whole' | 'row';
-
-/** Folded transcripts, kept between runs. Each is saved whole, and again with only what its row needs, which is far less. */
+/** Folded transcripts, kept between runs, in a file each. */
 export class Checkpoints {
   readonly #cache: Cache;
   readonly #namespace: string;
@@ -20,39 +19,28 @@ export class Checkpoints {
     this.#namespace = `${namespace}\n${pricesFingerprint()}`;
   }
 
-  /** With `rowOnly`, one that is current comes without its detail, and must not be folded into or saved. */
-  load(transcript: Transcript, rowOnly = false): FoldedTranscript | undefined {
-    const row = rowOnly ? this.#read('row', transcript) : undefined;
-    return row && isCurrent(row, transcript) ? row : this.#read('whole', transcript);
-  }
-
-  save(transcript: Transcript, folded: FoldedTranscript): void {
-    this.saveWhole(transcript, folded);
-    this.#write('row', transcript, withoutDetail(folded));
-  }
-
-  /** For a job that shows no rows. */
-  saveWhole(transcript: Transcript, folded: FoldedTranscript): void {
-    this.#write('whole', transcript, folded);
-  }
-
-  #write(form: Form, transcript: Transcript, folded: FoldedTranscript): void {
-    // The missing base may turn up, with no change to this transcript.
-    if (!folded.lacksBase) this.#cache.write(this.#keyOf(form, transcript), JSON.stringify(folded));
-  }
-
-  #read(form: Form, transcript: Transcript): FoldedTranscript | undefined {
-    const bytes = this.#cache.read(this.#keyOf(form, transcript));
+  load(transcript: Transcript): FoldedTranscript | undefined {
+    const bytes = this.#cache.read(this.#keyOf(transcript));
     return bytes && (JSON.parse(bytes.toString()) as FoldedTranscript);
   }
 
-  #keyOf(form: Form, { id, file }: Transcript): string {
-    return `${this.#namespace}\n${id}\n${file.path}\n${form}`;
+  save(transcript: Transcript, folded: FoldedTranscript): void {
+    // The missing base may turn up, with no change to this transcript.
+    if (!folded.lacksBase) this.#cache.write(this.#keyOf(transcript), JSON.stringify(folded));
+  }
+
+  /** One file for the folds of many sessions, each `withoutDetail`. `name` says which sessions. */
+  rows(name: string): TranscriptCache<FoldedTranscript> {
+    return new TranscriptCache(this.#cache, `${this.#namespace}\n${name}\nrows`);
+  }
+
+  #keyOf({ id, file }: Transcript): string {
+    return `${this.#namespace}\n${id}\n${file.path}`;
   }
 }
 
-/** Leaves out the large parts that only a drill-in or more folding needs. */
-function withoutDetail(folded: FoldedTranscript): FoldedTranscript {
+/** Only what a row needs, which is far less. The result must not be folded into, or saved as a checkpoint. */
+export function withoutDetail(folded: FoldedTranscript): FoldedTranscript {
   const { session } = folded;
   const { reads, progress } = session;
   const files = reads.files.slice(0, HOTSPOTS_IN_A_ROW).map((file) => ({ ...file, slices: [] }));
@@ -63,7 +51,7 @@ function withoutDetail(folded: FoldedTranscript): FoldedTranscript {
     state: { ...asObject(folded.state), seen: undefined, counted: undefined },
     session: {
       ...session,
-      timeline: session.timeline.slice(-1),
+      timeline: session.timeline.slice(-1).map((entry) => ({ ...entry, text: '' })),
       changedFiles: {},
       milestones: undefined,
       reads: { ...emptyLedger(), files },

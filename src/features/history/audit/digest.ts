@@ -41,7 +41,7 @@ export function auditDigester(options: {
     const folded = await (change
       ? foldWithoutCopied(context, transcript, earlier, change.copied)
       : foldWhole(context, transcript, earlier));
-    checkpoints?.saveWhole(transcript, folded);
+    checkpoints?.save(transcript, folded);
     const { calls, causes, readCalls, unclear, files } = folded.session.reads;
     return digestOf(folded, folded.session, { calls, causes, readCalls, unclear, files: files.map(digestOfFile) });
   };
