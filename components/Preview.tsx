@@ -5,7 +5,7 @@ import { relativeTo, subjectOf } from '../src/session/describe.ts';
 import { hotspots } from '../src/session/reads/hotspots.ts';
 import type { HostState, SessionState } from '../src/session/state.ts';
 import { memoised } from '../src/text/memo.ts';
-import { revealLookAlikes } from '../src/text/reveal.ts';
+import { revealLookAlikes } from '../src/text/look-alikes.ts';
 import { actionText, field, replyField } from '../src/view/action.ts';
 import { brief, progress } from '../src/view/activity.ts';
 import { sinceOf } from '../src/view/display-state.ts';

@@ -1,6 +1,6 @@
 import { relativeTo, subjectOf } from '../session/describe.ts';
 import type { Action, FileEdit, Question } from '../session/events.ts';
-import { revealLookAlikes } from '../text/reveal.ts';
+import { revealLookAlikes } from '../text/look-alikes.ts';
 import { gap, joined, span, type Line, type Style } from './line.ts';
 import { markdownLines } from './markdown.ts';
 import type { Passage } from './wrap.ts';

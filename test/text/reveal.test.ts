@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clean } from '../../src/text/clean.ts';
-import { revealHidden, revealLookAlikes } from '../../src/text/reveal.ts';
+import { revealLookAlikes } from '../../src/text/look-alikes.ts';
+import { revealHidden } from '../../src/text/reveal.ts';
 
 test.each([
   ['ls\u200b -l', 'ls<U+200B> -l'],
