@@ -28,7 +28,7 @@ function oneOf<Parameter extends Argument | Option>(parameter: Parameter, words:
 
 export const rootCommand: CommandSpec = {
   summary: 'A terminal dashboard for many coding agents: who needs you, for what, and what everyone else is doing',
-  options: [
+  options: () => [
     new Option('--once', 'print the table and exit; the default when stdout is no terminal'),
     new Option('--json', 'print the sessions as JSON and exit'),
     new Option('--export-json', 'the same as --json').implies({ json: true }),
@@ -56,30 +56,34 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   show: {
     summary: "print one session's details",
     operands: [sessionId()],
-    options: [new Option('--json', 'print its row as JSON'), ...fleetFlags()],
+    options: () => [new Option('--json', 'print its row as JSON'), ...fleetFlags()],
     load: async ({ json }) =>
       json ? (await import('./commands/json.ts')).jsonRow : (await import('./commands/show.ts')).show,
   },
   next: {
     summary: 'go to the tmux pane that has waited longest; repeat for the others',
-    options: fleetFlags(),
+    options: fleetFlags,
     load: async () => (await import('./commands/next.ts')).next,
   },
   status: {
     summary: 'print one line for a status bar',
-    options: [new Option('--tmux', "add tmux's colours"), ...fleetFlags()],
+    options: () => [new Option('--tmux', "add tmux's colours"), ...fleetFlags()],
     load: async () => (await import('./commands/status.ts')).status,
   },
   wait: {
     summary: 'block while a session is active; exit 0 (finished), 10 (waiting), 11 (error, crash) or 124 (timed out)',
     operands: [sessionId()],
-    options: [timeout('give up after this long'), new Option('--json', 'print its row at the end'), ...fleetFlags()],
+    options: () => [
+      timeout('give up after this long'),
+      new Option('--json', 'print its row at the end'),
+      ...fleetFlags(),
+    ],
     load: async () => (await import('./commands/wait.ts')).wait,
   },
   search: {
     summary: 'find sessions of any age by their prompts, replies, commands and paths; exit 1 if none matches',
     operands: [new Argument('<words...>', 'each must occur in the session, in any letter case')],
-    options: [
+    options: () => [
       new Option('--project <name>', 'list only this project'),
       new Option('--tool-output', 'look also in what tools printed, and in the lines that edits changed'),
       new Option('--json', 'print the matches as JSON'),
@@ -89,7 +93,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   },
   usage: {
     summary: 'report tokens, cost and how long agents waited for you',
-    options: [
+    options: () => [
       oneOf(new Option('--by <what>', 'what each line sums'), GROUPINGS).default('day'),
       new Option('--project <name>', 'count only this project'),
       new Option('--json', 'print the figures as JSON'),
@@ -100,25 +104,25 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   answer: {
     summary: 'answer one request, named by its request_id; exit 0 (resolved), 4 (refused) or 3 (may have been sent)',
     operands: [sessionId()],
-    options: [...answerFlags(), ...fleetFlags()],
+    options: () => [...answerFlags(), ...fleetFlags()],
     load: async () => (await import('./commands/answer.ts')).answer,
   },
   send: {
     summary: 'give Codex or Claude Code a follow-up prompt',
     operands: [sessionId(), new Argument('<text>', 'the prompt, or - to read it from stdin')],
-    options: fleetFlags(),
+    options: fleetFlags,
     load: async () => (await import('./commands/answer.ts')).send,
   },
   interrupt: {
     summary: 'stop the turn that Codex or Claude Code is working on',
     operands: [sessionId()],
-    options: fleetFlags(),
+    options: fleetFlags,
     load: async () => (await import('./commands/answer.ts')).interrupt,
   },
   audit: {
     summary: 'report what agents read, and how much of it was a repeat',
     operands: [new Argument('[paths...]', "transcripts or folders to read in place of the agents' own")],
-    options: [
+    options: () => [
       new Option('--project <name>', 'count only this project'),
       new Option('--unclear', 'list the commands whose target file is unclear'),
       new Option('--json', 'print the figures as JSON'),
@@ -129,7 +133,7 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   export: {
     summary: "print a session's whole record",
     operands: [new Argument('<session>', 'an id, a transcript file, or - for stdin')],
-    options: [
+    options: () => [
       oneOf(new Option('--format <format>', 'what to print'), ['stream-json', 'markdown']).default('stream-json'),
       noRedact(),
       ...fleetFlags(),
@@ -139,14 +143,14 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
   run: {
     summary: 'run a headless agent, and print its record as stream-json',
     operands: [new Argument('<command...>', 'the job and its arguments, after --')],
-    options: [timeout('end the job after this long'), noRedact()],
+    options: () => [timeout('end the job after this long'), noRedact()],
     passThrough: true,
     ignoresConfig: true,
     load: async () => (await import('./commands/run.ts')).run,
   },
   serve: {
     summary: 'serve the sessions over HTTP on 127.0.0.1',
-    options: [
+    options: () => [
       new Option('--port <number>', 'where to listen; 0, the default, picks a free port').argParser(parsePort),
       ...watchFlags(),
       ...fleetFlags(),
@@ -159,19 +163,19 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       oneOf(new Argument('<action>', 'what to do'), ['install', 'uninstall', 'status']),
       new Argument('[agent]', 'whose hooks: codex, the default, or claude'),
     ],
-    options: [otherHost(), execFlag()],
+    options: () => [otherHost(), execFlag()],
     load: async () => (await import('./commands/hooks.ts')).hooks,
   },
   quota: {
     summary: "have Claude Code's status line pass its rate limits on; your own line stays as it is",
     operands: [oneOf(new Argument('<action>', 'what to do'), ['install', 'uninstall', 'status'])],
-    options: [otherHost(), execFlag()],
+    options: () => [otherHost(), execFlag()],
     load: async () => (await import('./commands/quota.ts')).quota,
   },
   prices: {
     summary: 'fetch the current list of model prices; nothing else ever does',
     operands: [oneOf(new Argument('<action>', 'what to do'), ['update'])],
-    options: [new Option('--url <address>', 'fetch it from a mirror')],
+    options: () => [new Option('--url <address>', 'fetch it from a mirror')],
     ignoresConfig: true,
     load: async () => (await import('./commands/prices.ts')).prices,
   },
@@ -181,13 +185,13 @@ export const commands: Readonly<Record<string, CommandSpec>> = {
       oneOf(new Argument('[action]', 'what to do'), ['add', 'remove', 'list']).default('list'),
       new Argument('[hosts...]', 'as for --host'),
     ],
-    options: [execFlag()],
+    options: () => [execFlag()],
     ignoresConfig: true,
     load: async () => (await import('./commands/hosts.ts')).hosts,
   },
   doctor: {
     summary: 'say where fleetwatch looked, what it found and what is missing',
-    options: fleetFlags(),
+    options: fleetFlags,
     load: async () => (await import('./commands/doctor.ts')).doctor,
   },
   schema: {

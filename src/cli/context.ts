@@ -29,7 +29,7 @@ export type Handler = (context: Context, operands: string[]) => Promise<number>;
 export interface CommandSpec {
   summary: string;
   operands?: Argument[];
-  options?: Option[];
+  options?: () => Option[];
   /** Everything from its first operand on is an operand, even if it looks like a flag. */
   passThrough?: boolean;
   /** No setting bears on it, so a mistake in the config file must not stop it. */

@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, type Option } from 'commander';
 import { version } from '../../package.json';
 import { commands, rootCommand } from './commands.ts';
 import { type CommandSpec, createContext } from './context.ts';
@@ -12,7 +12,7 @@ type Choose = (spec: CommandSpec, flags: Flags, operands: string[]) => void;
 export async function runProgram(args: readonly string[], io: ProcessIo): Promise<number> {
   let chosen: Parameters<Choose> | undefined;
   const words = commandFirst(args);
-  const program = buildProgram(io, words[0], (...choice) => (chosen = choice));
+  const program = buildProgram(io, words, (...choice) => (chosen = choice));
   try {
     program.parse(words, { from: 'user' });
   } catch (error) {
@@ -29,8 +29,8 @@ export async function runProgram(args: readonly string[], io: ProcessIo): Promis
   return handler(context, operands);
 }
 
-/** If the first word names a command, the others are left out. */
-function buildProgram({ stdout }: ProcessIo, firstWord: string | undefined, choose: Choose): Command {
+/** Only the command that the first word names is defined, unless the help lists them all, or one follows `--`. */
+function buildProgram({ stdout }: ProcessIo, words: readonly string[], choose: Choose): Command {
   const program = new Command('fleetwatch')
     .version(version, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
@@ -39,8 +39,9 @@ function buildProgram({ stdout }: ProcessIo, firstWord: string | undefined, choo
     .exitOverride()
     .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: () => {} });
   const all = Object.entries(commands);
-  const named = all.filter(([name]) => name === firstWord);
-  for (const [name, spec] of named.length > 0 ? named : all)
+  const named = all.filter(([name]) => name === words[0]);
+  const needsAll = named.length === 0 && words.some((word) => ['help', '--help', '-h', '--'].includes(word));
+  for (const [name, spec] of needsAll ? all : named)
     define(program.command(name).passThroughOptions(spec.passThrough ?? false), spec, choose);
   define(program.allowExcessArguments(), rootCommand, (spec, flags, [word]) => {
     if (word !== undefined) program.error(unknownCommand(word));
@@ -55,7 +56,7 @@ function unknownCommand(word: string | undefined): string {
 
 function define(command: Command, spec: CommandSpec, choose: Choose): void {
   for (const operand of spec.operands ?? []) command.addArgument(operand);
-  for (const option of spec.options ?? []) command.addOption(option);
+  for (const option of spec.options?.() ?? []) command.addOption(option);
   // `processedArgs` has the declared operands as their parsers left them, and `undefined` for one that was left out.
   const operands = (): string[] =>
     spec.operands ? command.processedArgs.flat().filter((word) => typeof word === 'string') : command.args;
@@ -64,9 +65,9 @@ function define(command: Command, spec: CommandSpec, choose: Choose): void {
 
 /** Moves the command's name to the front, so that its flags may stand on either side of it. */
 function commandFirst(args: readonly string[]): string[] {
-  const options = [rootCommand, ...Object.values(commands)].flatMap((spec) => spec.options ?? []);
+  const options = (): Option[] => [rootCommand, ...Object.values(commands)].flatMap((spec) => spec.options?.() ?? []);
   const takesValue = (arg?: string): boolean =>
-    arg !== undefined && options.some(({ required, long, short }) => required && (arg === long || arg === short));
+    arg !== undefined && options().some(({ required, long, short }) => required && (arg === long || arg === short));
   const at = args.findIndex((arg, index) => arg === '--' || !(arg.startsWith('-') || takesValue(args[index - 1])));
   const name = args[at];
   return name !== undefined && Object.hasOwn(commands, name) ? [name, ...args.toSpliced(at, 1)] : [...args];

@@ -42,9 +42,9 @@ function operandsOf(operand: Argument | undefined): Values {
   return operand?.argChoices ?? OPERAND_VALUES[operand?.name() ?? ''] ?? [];
 }
 
-function commandOutline(name: string, { summary, options = [], operands = [] }: CommandSpec): CommandOutline {
+function commandOutline(name: string, { summary, options = () => [], operands = [] }: CommandSpec): CommandOutline {
   const help = { name: '--help', description: 'print the help', repeats: false };
-  return { name, summary, flags: [...options.flatMap(flagsOf), help], operands: operandsOf(operands[0]) };
+  return { name, summary, flags: [...options().flatMap(flagsOf), help], operands: operandsOf(operands[0]) };
 }
 
 /** All that a completion script is made from. */
