@@ -60,7 +60,9 @@ export class Projects {
   async learn(folders: readonly SessionFolder[]): Promise<void> {
     const isDue = ({ cwd, isInUse }: SessionFolder): boolean =>
       !this.#checkouts.has(cwd) ||
-      (isInUse === true && !this.checkoutOf(cwd) && performance.now() - (this.#lookedAt.get(cwd) ?? 0) > LOOK_AGAIN_MS);
+      (isInUse === true &&
+        !this.checkoutOf(cwd) &&
+        Math.abs(Date.now() - (this.#lookedAt.get(cwd) ?? 0)) > LOOK_AGAIN_MS);
     const due = new Map(folders.filter(isDue).map(({ cwd, branch }) => [cwd, branch]));
     if (due.size > 0) await Promise.all([...due].map(([cwd, branch]) => this.#learn(cwd, branch)));
   }
@@ -82,7 +84,7 @@ export class Projects {
       this.#formerRepositories.set(cwd, remembered ?? (await this.#formerRepositoryOf({ cwd, branch })));
     }
     this.#checkouts.set(cwd, checkout);
-    this.#lookedAt.set(cwd, performance.now());
+    this.#lookedAt.set(cwd, Date.now());
   }
 
   /** The folder and those above it, short of the user's home: a dotfiles repository there would swallow every project. */

@@ -7,11 +7,12 @@ const TABLE_LIFETIME_MS = { proc: 250, program: 120_000 };
 const MAX_LINKS = 40;
 const PATH_MAX = 4096;
 
-let table: { text: string; mounts: Map<string, string>; expiresAt: number } | undefined;
+let table: { text: string; mounts: Map<string, string>; readAt: number; lifetime: number } | undefined;
 
 /** This machine's mounts that can stall: the type of each, by path. */
 export function stallingMounts(): ReadonlyMap<string, string> {
-  if (table && performance.now() < table.expiresAt) return table.mounts;
+  // Every command starts here, and `performance` takes a millisecond to load. The clock may be set either way.
+  if (table && Math.abs(Date.now() - table.readAt) < table.lifetime) return table.mounts;
   let [text, lifetime] = ['', TABLE_LIFETIME_MS.proc];
   try {
     text = readFileSync('/proc/self/mounts', 'utf8');
@@ -23,7 +24,7 @@ export function stallingMounts(): ReadonlyMap<string, string> {
     lifetime = TABLE_LIFETIME_MS.program;
   }
   const mounts = text === table?.text ? table.mounts : parseStallingMounts(text);
-  table = { text, mounts, expiresAt: performance.now() + lifetime };
+  table = { text, mounts, readAt: Date.now(), lifetime };
   return mounts;
 }
 
