@@ -6,9 +6,13 @@ import { rowOf, summariseOnce } from '../summaries.ts';
 import { onlySession } from '../only-session.ts';
 import { withoutOptimiser } from '../optimiser.ts';
 
-export async function json(context: Context): Promise<number> {
+export function json(context: Context): Promise<number> {
+  return withoutOptimiser(() => printRows(context));
+}
+
+async function printRows(context: Context): Promise<number> {
   const options = await context.fleetOptions();
-  const fleet = await withoutOptimiser(() => loadFleet({ ...options, rowsOnly: true }));
+  const fleet = await loadFleet({ ...options, rowsOnly: true });
   fleet.close();
   const { sessions, hosts } = fleet.state();
   const summaries = await summariseOnce(context, options, sessions);

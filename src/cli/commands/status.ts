@@ -11,10 +11,14 @@ import { withoutOptimiser } from '../optimiser.ts';
 /** A status bar runs this every few seconds. Runs this close together count as one unbroken watch of the fleet. */
 const MAX_GAP_MS = 5 * 60_000;
 
-export async function status(context: Context): Promise<number> {
+export function status(context: Context): Promise<number> {
+  return withoutOptimiser(() => printStatus(context));
+}
+
+async function printStatus(context: Context): Promise<number> {
   const seen = readSeen(context, watchingSince(context));
   const options = await context.fleetOptions();
-  const fleet = await withoutOptimiser(() => loadFleet({ ...options, rowsOnly: true }));
+  const fleet = await loadFleet({ ...options, rowsOnly: true });
   const { sessions, hosts } = fleet.state();
 
   seen.witness(sessions);
