@@ -66,9 +66,9 @@ export function rowLister({
   wasCutOff,
 }: RowSources): (sessions: readonly SessionState[]) => readonly ListRow[] {
   const rowFor = memoised((state: SessionState, name: SessionLabel): ListRow => {
-    const row = rowOf(state, name, isNew(state), choices.of(state));
+    const row = unnamedRow(state, isNew(state), choices.of(state));
     const project = choices.list?.byProject && !state.stale ? state.project || 'no project' : undefined;
-    return { ...row, heading: row.triaged.pinned ? 'pinned' : project, wasCutOff: wasCutOff?.(state) };
+    return { ...row, name, heading: row.triaged.pinned ? 'pinned' : project, wasCutOff: wasCutOff?.(state) };
   });
   const rowsOf = chunked((states: readonly SessionState[], nameOf: (state: SessionState) => SessionLabel) =>
     states.map((state) => rowFor(state, nameOf(state))),
@@ -101,7 +101,8 @@ function underHeadings(rows: readonly ListRow[]): ListRow[] {
   return ([] as ListRow[]).concat(...byHeading.values());
 }
 
-function rowOf(state: SessionState, name: SessionLabel, isNew: boolean, triaged: Triaged): ListRow {
+/** A name must differ from those of all the other sessions, which takes a pass over them. */
+export function unnamedRow(state: SessionState, isNew: boolean, triaged: Triaged): Omit<ListRow, 'name'> {
   const [alarm] = triaged.alarms;
   const plain = triaged.snoozedUntil && !state.stale ? 'snoozed' : displayStateOf(state, isNew);
   const plainGroup = triaged.errorDismissed && plain === 'error' ? 'quiet' : groupOf(plain);
@@ -112,7 +113,7 @@ function rowOf(state: SessionState, name: SessionLabel, isNew: boolean, triaged:
   const attention = shown ? 'concern' : plainGroup;
   const countedIn = [...(shown?.kind === 'crashed' ? [] : [plainGroup]), ...(alarm ? (['concern'] as const) : [])];
   const since = shown?.since ?? sinceOf(state);
-  return { state, display, attention, group: attention, countedIn, triaged, since, name, depth: 0 };
+  return { state, display, attention, group: attention, countedIn, triaged, since, depth: 0 };
 }
 
 // The fleet has the rest of the order already, and the sort is stable.
@@ -167,8 +168,14 @@ export function matchingRows(rows: readonly ListRow[], query: string, search?: S
 export function descendants(parent: ListRow, wanted: (row: ListRow) => boolean = () => true): ListRow[] {
   return parent.state.subagents
     .map((state): ListRow => {
-      const row = rowOf(state, subagentLabel(state), false, untriaged(state));
-      return { ...row, group: parent.group, heading: parent.heading, depth: parent.depth + 1 };
+      const row = unnamedRow(state, false, untriaged(state));
+      return {
+        ...row,
+        name: subagentLabel(state),
+        group: parent.group,
+        heading: parent.heading,
+        depth: parent.depth + 1,
+      };
     })
     .filter(wanted)
     .flatMap((row) => [row, ...descendants(row, wanted)]);

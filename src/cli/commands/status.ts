@@ -1,7 +1,7 @@
 import { loadFleet } from '../../fleet/open.ts';
 import { readState, writeState } from '../../store/state-file.ts';
 import { asNumber } from '../../store/json.ts';
-import { listRows } from '../../view/rows.ts';
+import { unnamedRow } from '../../view/rows.ts';
 import type { Context } from '../context.ts';
 import { reportOutages } from '../warnings.ts';
 import { readSeen, readTriage, stateFile } from '../seen.ts';
@@ -29,7 +29,8 @@ async function printStatus(context: Context): Promise<number> {
     for (const state of unseen) if (await panes.isInView(state)) seen.mark([state]);
   }
 
-  const rows = listRows(sessions, seen.isNew, readTriage(context));
+  const triage = readTriage(context);
+  const rows = sessions.map((state) => unnamedRow(state, seen.isNew(state), triage.of(state)));
   await context.print(`${statusLine(rows, hosts, context.flags.tmux ?? false)}\n`);
   fleet.close();
   return reportOutages(context, hosts);
