@@ -150,7 +150,8 @@ export class AgentHome {
   #noteTranscripts(ids: readonly string[]): boolean {
     let hasLostOne = false;
     for (const id of ids) {
-      const [follower, transcript] = [this.followers.get(id), this.store.transcripts.get(id)];
+      const follower = this.followers.get(id);
+      const transcript = this.store.transcripts.get(id);
       if (follower && transcript) {
         follower.transcript = transcript;
         if (follower.phase !== 'unread') this.#behind.add(follower);

@@ -1,7 +1,7 @@
 import type { Machine } from '../../machine/source/source.ts';
 import type { TranscriptName } from '../../store/files.ts';
 
-const SESSION = /^projects\/[^/]+\/([^/]+)\.jsonl$/;
+const SESSION = /^projects\/[^/]+\/(?!agent-[^/]+\.jsonl$)([^/]+)\.jsonl$/;
 /** A workflow keeps its agents in a folder of its own. Before 2.1 they lay beside the sessions. */
 const SUBAGENT = /^projects\/[^/]+\/(?:(?<parent>[^/]+)\/subagents\/(?:.+\/)?)?agent-(?<agent>[^/]+)\.jsonl$/;
 /** Chores that Claude Code runs as agents, each on a copy of its session. */
@@ -12,10 +12,10 @@ export function home(user: Pick<Machine, 'home' | 'env'>): string {
 }
 
 export function identify(path: string): TranscriptName | undefined {
-  const { parent, agent } = SUBAGENT.exec(path)?.groups ?? {};
-  if (agent) return CHORE.test(agent) ? undefined : { id: agent, parent };
   const id = SESSION.exec(path)?.[1];
-  return id ? { id } : undefined;
+  if (id) return { id };
+  const { parent, agent } = SUBAGENT.exec(path)?.groups ?? {};
+  return agent && !CHORE.test(agent) ? { id: agent, parent } : undefined;
 }
 
 /** The name of the folder below `projects` that holds the sessions run in `cwd`. */

@@ -13,8 +13,9 @@ export function parseStallingMounts(table: string): Map<string, string> {
   const mounts = new Map<string, string>();
   for (const line of table.split('\n')) {
     const [, escaped = '', type = ''] = LINUX_LINE.exec(line) ?? BSD_LINE.exec(line) ?? [];
+    if (!STALLING_TYPES.test(type)) continue;
     const path = escaped.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(Number.parseInt(octal, 8)));
-    if (STALLING_TYPES.test(type) && !IGNORED_MOUNTS.test(path)) mounts.set(path, type);
+    if (!IGNORED_MOUNTS.test(path)) mounts.set(path, type);
   }
   return mounts;
 }
