@@ -76,7 +76,7 @@ test('a folder that becomes a repository is found to be one while a session work
   const [projects, cwd] = [new Projects(source, '/home/dev'), '/home/dev/shop/api'];
   await projects.learn([{ cwd }]);
   source.write('/home/dev/shop/.git/HEAD', '');
-  const later = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 6000);
+  const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 6000);
   await projects.learn([{ cwd, isInUse: true }]).finally(() => later.mockRestore());
   expect(projects.nameOf(cwd)).toBe('shop');
 });
