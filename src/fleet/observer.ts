@@ -63,8 +63,11 @@ export class HomeObserver {
     this.isDue = true;
   }
 
-  async observe(host: HostView): Promise<void> {
+  /** `hasFolders` says whether any of the adapter's `folders` exists. */
+  async observe(host: HostView, hasFolders: boolean): Promise<void> {
     this.isDue = false;
+    // Most people use only a few of the agents. One that has written nothing, and does not run, has no session.
+    if (!this.#hasObserved && !hasFolders && !(await this.#mayBeRunning(host))) return;
     const stale = [...this.#staleFacts];
     this.#staleFacts.clear();
     await Promise.all(stale.map((id) => this.#readSideFacts(id, host)));
@@ -82,6 +85,11 @@ export class HomeObserver {
     this.#hasObserved = true;
     this.#merge(new Set([...before.sessions.keys(), ...after.sessions.keys()]));
     if (changesAll) this.#onChange(this.#sessions.keys());
+  }
+
+  async #mayBeRunning({ inspector }: HostView): Promise<boolean> {
+    const processes = (await inspector.processes()) ?? [];
+    return processes.some(({ argv }) => argv.some((word) => word.includes(this.#adapter.vendor)));
   }
 
   async #readSideFacts(id: string, { files: sideFiles, hooksFolder }: HostView): Promise<void> {

@@ -250,8 +250,9 @@ export class HostScanner {
     await home.excludeCopiedPrefixes();
     const [machine, files, hooksFolder] = [this.#machine, this.#sideFiles, this.#hooksFolder];
     const view = { machine, now: this.#hostNow(), files, inspector: this.inspector, hooksFolder };
+    const hasFolders = home.roots.some((root) => this.files.roots.get(root));
     // Most folders are known before observing, so over a link the two share their round trips.
-    await Promise.all([home.observer.observe(view), learnProjects()]);
+    await Promise.all([home.observer.observe(view, hasFolders), learnProjects()]);
     await learnProjects();
   }
 

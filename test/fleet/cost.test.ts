@@ -2,6 +2,7 @@
 import { expect, test, vi } from 'vitest';
 import type { Adapter } from '../../src/adapters/adapter.ts';
 import { nextChange } from '../../src/fleet/next-change.ts';
+import { simulate } from '../../src/machine/processes/simulate.ts';
 import { decideState } from '../../src/session/decide.ts';
 import { jsonLines, rowsOn, sourceWith } from '../support/fleet.ts';
 import { plainAgent, watching } from '../support/plain-agent.ts';
@@ -106,4 +107,15 @@ test.each([
   const adapter = plainAgent({ open: () => ((most = Math.max(most, ++held)), {}), read: () => (held--, []) });
   await rowsOn(source, { hosts: [{ name: 'host', source, transport }], adapters: [adapter] });
   expect([held, most]).toEqual([0, transport ? 2 : 1]);
+});
+
+test('an agent that has written nothing is not looked for until a process bears its name', async () => {
+  const source = sourceWith({});
+  const look = vi.fn<Adapter['observe']>(holding('new'));
+  const run = (...argv) => simulate(source, { now: Date.now(), processes: [{ pid: 50, argv, startedAt: 0 }] });
+  await run('vim', 'notes.txt');
+  expect(await rowsOn(source, { adapters: [plainAgent({ observe: look })] })).toEqual([]);
+  expect(look).not.toHaveBeenCalled();
+  await run('node', '/opt/plain/cli.js');
+  expect(await rowsOn(source, { adapters: [plainAgent({ observe: look })] })).toMatchObject([{ session_id: 'new' }]);
 });
