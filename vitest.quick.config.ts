@@ -7,5 +7,7 @@ export default defineConfig({
     ...all.test,
     include: ['test/{adapters,fleet,session,shell,store,text,view}/**/*.test.ts', 'test/*.test.ts'],
     isolate: false,
+    // These mock a module, which has no effect once another file has loaded it.
+    exclude: ['test/fleet/{cost,model}.test.ts'],
   },
 });
