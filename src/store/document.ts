@@ -12,7 +12,7 @@ export function jsonDocument(split: (document: Json) => Json[] = (document) => [
       if (after) throw new Rewritten();
       if (file.size > MAX_LINE_BYTES)
         throw new Unreadable(`it is one JSON document of over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
-      const whole = parseLine({ offset: 0, bytes: await collect(readBytes(bytes, file)) });
+      const whole = parseLine(0, await collect(readBytes(bytes, file)));
       const parts = whole?.record ? split(whole.record) : [];
       const records = parts.map((record, offset) => ({ record, offset, length: file.size }));
       yield { records: whole?.damage ? [{ ...whole, record: undefined }, ...records] : records, cursor: 'end' };

@@ -1,11 +1,10 @@
 // JSON lines that are only appended to, plain or compressed with zstd.
 import { isSameFile } from '../machine/source/file-list.ts';
-import { isAscii } from 'node:buffer';
 import type { FileInfo, LineFilter } from '../machine/source/source.ts';
 import { isCompressed, readAfter } from './bytes.ts';
 import { emptyChecksum, extendChecksum, type RangeChecksum, verifyChecksum } from './checksum.ts';
 import { isObject, type Json, parseJson } from './json.ts';
-import { cursorAt, type LineCursor, LineSplitter, MAX_LINE_BYTES, type RawLine } from './lines.ts';
+import { cursorAt, type LineCursor, LF, LineSplitter, MAX_LINE_BYTES, type RawLines } from './lines.ts';
 import { type ByteReader, type FileFormat, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
 
 const HEAD_BYTES = 48 * 1024;
@@ -20,6 +19,7 @@ const OBJECT_START = Buffer.from('{"');
 const BEFORE_NESTED_OBJECT = [...Buffer.from(':,[ ')];
 const GLUED_OBJECT = /[^:,[ ]\{"/;
 const MAX_SALVAGE_TRIES = 16;
+const TOO_LONG = `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB was left out`;
 
 type Skips = ReadRange['skips'];
 
@@ -94,31 +94,41 @@ export async function* readRecords(
   const splitter = new LineSplitter(cursor);
   for await (const chunk of chunks) {
     const batch: StoredRecord[] = [];
-    for (const line of splitter.push(chunk)) {
-      const parsed = parseLine(line, skips);
-      if (parsed?.damage) for (const part of parseJoined(line, skips)) batch.push(part);
-      else if (parsed) batch.push(parsed);
-    }
+    for (const lines of splitter.push(chunk)) parseLines(lines, skips, batch);
     yield batch;
   }
   for (let rest = splitter.rest(); rest; rest = splitter.rest()) {
     const bytes = leadingRecord(rest.bytes) ?? rest.bytes;
-    const last = closesObject(bytes) ? parseLine({ offset: rest.offset, bytes }) : undefined;
+    const last =
+      bytes[contentEnd(bytes, 0, bytes.length) - 1] === CLOSING_BRACE ? parseLine(rest.offset, bytes) : undefined;
     if (!last?.record || last.damage) return;
     splitter.acceptRest(bytes.length);
     yield [last];
   }
 }
 
+function parseLines({ offset, bytes }: RawLines, skips: Skips, batch: StoredRecord[]): void {
+  if (!bytes) return void batch.push({ offset, length: 0, damage: { warning: TOO_LONG } });
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    // Millions of blank lines must cost no more than their bytes.
+    end = bytes[start] === LF ? start + 1 : bytes.indexOf(LF, start) + 1;
+    const length = contentEnd(bytes, start, end) - start;
+    if (length === 0 || (skips && maySkip(bytes, start, start + length, skips))) continue;
+    const record = parseJson(bytes.toString('utf8', start, end));
+    if (isObject(record)) batch.push({ offset: offset + start, length, record });
+    else for (const part of parseJoined(offset + start, bytes.subarray(start, end))) batch.push(part);
+  }
+}
+
 /** In a file that was saved with no final LF, the agent's next record follows the last one on its line. Both are whole. */
-function* parseJoined({ offset, bytes }: RawLine, skips?: Skips): Generator<StoredRecord> {
-  do {
-    const part = bytes && (leadingRecord(bytes) ?? bytes);
-    const parsed = parseLine({ offset, bytes: part }, skips);
+function* parseJoined(offset: number, line: Buffer): Generator<StoredRecord> {
+  for (let start = 0; start < line.length;) {
+    const rest = line.subarray(start);
+    const part = leadingRecord(rest) ?? rest;
+    const parsed = parseLine(offset + start, part);
     if (parsed) yield parsed;
-    offset += part?.length ?? 0;
-    bytes = bytes?.subarray(part?.length);
-  } while (bytes?.length);
+    start += part.length;
+  }
 }
 
 /** The whole record with which these bytes begin, if another begins straight after it. */
@@ -129,15 +139,9 @@ function leadingRecord(bytes: Buffer): Buffer | undefined {
   return undefined;
 }
 
-/** `undefined` for a line that is blank or cannot matter. */
-export function parseLine({ offset, bytes }: RawLine, skips?: Skips): StoredRecord | undefined {
-  if (!bytes)
-    return { offset, length: 0, damage: { warning: `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB was left out` } };
-  if (skips && maySkip(bytes, skips)) return undefined;
-  const length = contentLength(bytes);
-  if (length === 0) return undefined;
-  // Latin-1 is a plain copy, and most lines are ASCII.
-  const text = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
+/** `undefined` for a line that is blank. */
+export function parseLine(offset: number, bytes: Buffer): StoredRecord | undefined {
+  const [text, length] = [bytes.toString(), contentEnd(bytes, 0, bytes.length)];
   const value = parseJson(text);
   if (isObject(value)) return { offset, length, record: value };
 
@@ -149,11 +153,12 @@ export function parseLine({ offset, bytes }: RawLine, skips?: Skips): StoredReco
 }
 
 /** A line that is torn, or has another record glued on, is parsed however it opens. */
-function maySkip(bytes: Buffer, skips: NonNullable<Skips>): boolean {
-  const opening = bytes.toString('latin1', 0, OPENING_BYTES);
-  if (!skips(opening) || !closesObject(bytes) || GLUED_OBJECT.test(opening)) return false;
+function maySkip(bytes: Buffer, start: number, end: number, skips: NonNullable<Skips>): boolean {
+  const openingEnd = Math.min(end, start + OPENING_BYTES);
+  const opening = bytes.toString('latin1', start, openingEnd);
+  if (!skips(opening) || bytes[end - 1] !== CLOSING_BRACE || GLUED_OBJECT.test(opening)) return false;
   // Most nested objects are in the opening, and each would cost a call of `indexOf`.
-  return bytes.length <= OPENING_BYTES || gluedStart(bytes, OPENING_BYTES - OBJECT_START.length) < 0;
+  return end === openingEnd || gluedStart(bytes, openingEnd - OBJECT_START.length, end) < 0;
 }
 
 /** A writer that died in mid-line leaves the next record on the same line. */
@@ -167,19 +172,16 @@ function salvage(bytes: Buffer): Json | undefined {
 }
 
 /** The next object to open where no nested one could, or -1. */
-function gluedStart(bytes: Buffer, after: number): number {
-  let start = bytes.indexOf(OBJECT_START, after + 1);
-  while (start > 0 && BEFORE_NESTED_OBJECT.includes(bytes[start - 1] ?? 0))
-    start = bytes.indexOf(OBJECT_START, start + 1);
-  return start;
+function gluedStart(bytes: Buffer, after: number, end = bytes.length): number {
+  let start = after;
+  do start = bytes.indexOf(OBJECT_START, start + 1);
+  while (start > 0 && start < end && BEFORE_NESTED_OBJECT.includes(bytes[start - 1] ?? 0));
+  return start < end ? start : -1;
 }
 
-function contentLength(bytes: Buffer): number {
-  let length = bytes.length;
-  while (length > 0 && (bytes[length - 1] ?? 0) <= 0x20) length--;
-  return length;
-}
-
-function closesObject(bytes: Buffer): boolean {
-  return bytes[contentLength(bytes) - 1] === CLOSING_BRACE;
+/** Where a line ends, without its trailing blanks. */
+function contentEnd(bytes: Buffer, start: number, lineEnd: number): number {
+  let end = lineEnd;
+  while (end > start && (bytes[end - 1] ?? 0) <= 0x20) end--;
+  return end;
 }

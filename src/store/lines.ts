@@ -1,4 +1,4 @@
-const LF = 0x0a;
+export const LF = 0x0a;
 const COMPARED_BYTES = 160;
 export const MAX_LINE_BYTES = 100 * 2 ** 20;
 
@@ -11,7 +11,8 @@ export interface LineCursor {
   midLine?: boolean;
 }
 
-export interface RawLine {
+/** One line or several, each with its LF. */
+export interface RawLines {
   offset: number;
   /** Absent for a line past the limit. */
   bytes?: Buffer;
@@ -21,7 +22,7 @@ export function cursorAt(offset: number): LineCursor {
   return { offset, lastBytes: '', midLine: offset > 0 };
 }
 
-/** Splits bytes on LF alone, holding at most one line, and moves a cursor past each line that it hands out. */
+/** Cuts chunks at an LF, holding at most one line, and moves a cursor past the lines that it hands out. */
 export class LineSplitter {
   readonly #cursor: LineCursor;
   #pending: Buffer[] = [];
@@ -31,25 +32,24 @@ export class LineSplitter {
     this.#cursor = cursor;
   }
 
-  push(chunk: Buffer): RawLine[] {
-    const lines: RawLine[] = [];
-    let start = 0;
-    let last: Buffer | undefined;
-    for (let end = chunk.indexOf(LF); end >= 0; start = end + 1, end = chunk.indexOf(LF, start)) {
-      // A run of blank lines is taken as one, so that millions of them cost no more than their bytes.
-      if (end === start && this.#pendingLength === 0) while (chunk[end + 1] === LF) end++;
-      const { offset, midLine } = this.#cursor;
-      last = this.#take(chunk.subarray(start, end + 1));
-      if (!midLine) lines.push({ offset, bytes: last.length > MAX_LINE_BYTES ? undefined : last });
-      this.#cursor.midLine = undefined;
+  /** Most lines come out together, since most of them will only be glanced at. */
+  push(chunk: Buffer): RawLines[] {
+    const lines: RawLines[] = [];
+    const end = chunk.lastIndexOf(LF) + 1;
+    const start = this.#pendingLength > 0 || this.#cursor.midLine ? chunk.indexOf(LF) + 1 : 0;
+    if (start > 0) this.#finishLine(chunk.subarray(0, start), lines);
+    if (start < end) {
+      const bytes = chunk.subarray(start, end);
+      lines.push({ offset: this.#cursor.offset, bytes });
+      this.#advance(bytes);
+      this.#noteLastBytes(bytes);
     }
-    if (last) this.#noteLastBytes(last);
-    if (start < chunk.length) this.#hold(chunk.subarray(start), lines);
+    if (end < chunk.length) this.#hold(chunk.subarray(end), lines);
     return lines;
   }
 
   /** The last line, which has no LF yet. */
-  rest(): Required<RawLine> | undefined {
+  rest(): Required<RawLines> | undefined {
     if (this.#pendingLength === 0) return undefined;
     const bytes = this.#pending.length === 1 ? this.#pending[0]! : Buffer.concat(this.#pending);
     this.#pending = [bytes];
@@ -65,7 +65,7 @@ export class LineSplitter {
     this.#pending = this.#pendingLength > 0 ? [bytes.subarray(length)] : [];
   }
 
-  #hold(piece: Buffer, lines: RawLine[]): void {
+  #hold(piece: Buffer, lines: RawLines[]): void {
     if (!this.#cursor.midLine && this.#pendingLength + piece.length <= MAX_LINE_BYTES) {
       // The chunk may be overwritten by the next.
       this.#pending.push(Buffer.from(piece));
@@ -78,10 +78,13 @@ export class LineSplitter {
     this.#noteLastBytes(piece);
   }
 
-  #take(end: Buffer): Buffer {
-    const line = this.#pendingLength === 0 ? end : Buffer.concat([...this.#pending, end]);
+  #finishLine(end: Buffer, lines: RawLines[]): void {
+    const { offset, midLine } = this.#cursor;
+    const bytes = Buffer.concat([...this.#pending, end]);
+    if (!midLine) lines.push({ offset, bytes: bytes.length > MAX_LINE_BYTES ? undefined : bytes });
+    this.#cursor.midLine = undefined;
     this.#advance(end);
-    return line;
+    this.#noteLastBytes(bytes);
   }
 
   #advance(end: Buffer): void {

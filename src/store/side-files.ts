@@ -202,6 +202,8 @@ async function* parseLines<Value>(
   reducer: Reducer<Value>,
 ): AsyncGenerator<{ record: Json | undefined }[]> {
   const splitter = new LineSplitter(cursor);
-  for await (const chunk of chunks)
-    yield splitter.push(chunk).map(({ bytes }) => ({ record: bytes && reducer.parse?.(bytes.toString()) }));
+  for await (const chunk of chunks) {
+    const lines = splitter.push(chunk).flatMap(({ bytes }) => bytes?.toString().match(/[^\n]+\n/g) ?? []);
+    yield lines.map((line) => ({ record: reducer.parse?.(line) }));
+  }
 }
