@@ -13,7 +13,9 @@ export function clean(untrusted: string): string {
 
 /** The same, on one line. */
 export function oneLine(text: string): string {
-  return clean(text).replace(/\s\s+|[^\S ]/g, ' ').trim();
+  return clean(text)
+    .replace(/\s\s+|[^\S ]/g, ' ')
+    .trim();
 }
 
 /** At most `length` UTF-16 units, in a string of its own: a slice would keep the whole original alive. */
