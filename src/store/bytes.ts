@@ -63,12 +63,16 @@ export async function* readAfter(
       yield chunk.subarray(overlap.length);
     }
   } finally {
-    if (into && into.length > (spareBuffer?.length ?? 0)) spareBuffer = into;
+    if (into) keepBuffer(into);
   }
   if (expected !== '') throw new Rewritten();
 }
 
-function takeBuffer(length: number): Buffer {
+export function keepBuffer(buffer: Buffer): void {
+  if (buffer.length > (spareBuffer?.length ?? 0)) spareBuffer = buffer;
+}
+
+export function takeBuffer(length: number): Buffer {
   const spare = spareBuffer;
   if (!spare || spare.length < length) return Buffer.allocUnsafe(length);
   spareBuffer = undefined;

@@ -1,11 +1,18 @@
 // JSON lines that are only appended to, plain or compressed with zstd.
 import { isSameFile } from '../machine/source/file-list.ts';
 import type { FileInfo, LineFilter } from '../machine/source/source.ts';
-import { isCompressed, readAfter } from './bytes.ts';
+import { isCompressed, keepBuffer, readAfter, takeBuffer } from './bytes.ts';
 import { emptyChecksum, extendChecksum, type RangeChecksum, verifyChecksum } from './checksum.ts';
 import { isObject, type Json, parseJson } from './json.ts';
 import { cursorAt, type LineCursor, LF, LineSplitter, MAX_LINE_BYTES, type RawLines } from './lines.ts';
-import { type ByteReader, type FileFormat, type ReadRange, Rewritten, type StoredRecord } from './store.ts';
+import {
+  type ByteReader,
+  type FileFormat,
+  type ReadRange,
+  type RecordBatch,
+  Rewritten,
+  type StoredRecord,
+} from './store.ts';
 
 const HEAD_BYTES = 48 * 1024;
 const TAIL_BYTES = 96 * 1024;
@@ -14,6 +21,7 @@ const LEAD_IN_BYTES = 256 * 1024;
 /** Each filtered read starts several programs on the host, and sends back only a small part of this. */
 const FILTERED_READ_BYTES = 4 * 2 ** 20;
 const OPENING_BYTES = 256;
+const OPENING_BRACE = 0x7b;
 const CLOSING_BRACE = 0x7d;
 const OBJECT_START = Buffer.from('{"');
 const BEFORE_NESTED_OBJECT = [...Buffer.from(':,[ ')];
@@ -25,24 +33,12 @@ type Skips = ReadRange['skips'];
 
 /** `file` is the version in which the cursor was last moved. One that began in mid-file has no `checksum`. */
 type JsonlCursor = LineCursor & { file?: FileInfo; checksum?: RangeChecksum };
+type Batches = AsyncGenerator<RecordBatch<JsonlCursor>>;
 
 export const jsonl: FileFormat<JsonlCursor> = {
-  async *read(bytes, { file }, { after, until, verify, skips, filter, isFinal }) {
-    if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
-    // A spread would give each file's cursor another shape in V8, and the loop over lines would be compiled again for each.
-    const { offset, lastBytes, midLine, checksum }: JsonlCursor = after ?? cursorAt(0);
-    const cursor: JsonlCursor = { offset, lastBytes, midLine, file, checksum };
-    // Only a fold of the whole is gone on from, and any change to an archive has it read anew.
-    if (!after && !isFinal && until === undefined && !isCompressed(file.path))
-      cursor.checksum = emptyChecksum(bytes, file.size);
-    else if (verify && cursor.checksum) cursor.checksum = await verifyChecksum(bytes, file, cursor.checksum);
-    const reader = filter && !isCompressed(file.path) ? filteredOnHost(bytes, filter) : bytes;
-    // Looking through a line for `unless` would cost as much as parsing it.
-    const skipsLine =
-      filter && !filter.unless ? (opening: string) => filter.drop.test(opening) || !!skips?.(opening) : skips;
-    const chunks = readAfter(reader, file, cursor, until);
-    for await (const records of readRecords(cursor.checksum ? summed(chunks, cursor) : chunks, cursor, skipsLine))
-      yield { records, cursor: { ...cursor } };
+  read(bytes, { file }, range) {
+    const isWhole = range.isFinal && !range.after && range.until === undefined;
+    return (isWhole && !bytes.isRemote && !isCompressed(file.path) ? readOnce : readOn)(bytes, file, range);
   },
 
   rangeAround: (_transcript, { offset, length }) => ({
@@ -59,6 +55,51 @@ export const jsonl: FileFormat<JsonlCursor> = {
     };
   },
 };
+
+/** Reads from a cursor, and leaves one from which a later version of the file can be read on. */
+async function* readOn(bytes: ByteReader, file: FileInfo, range: ReadRange<JsonlCursor>): Batches {
+  const { after, until, verify, filter, isFinal } = range;
+  if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
+  // A spread would give each file's cursor another shape in V8, and the loop over lines would be compiled again for each.
+  const { offset, lastBytes, midLine, checksum }: JsonlCursor = after ?? cursorAt(0);
+  const cursor: JsonlCursor = { offset, lastBytes, midLine, file, checksum };
+  // Only a fold of the whole is gone on from, and any change to an archive has it read anew.
+  if (!after && !isFinal && until === undefined && !isCompressed(file.path))
+    cursor.checksum = emptyChecksum(bytes, file.size);
+  else if (verify && cursor.checksum) cursor.checksum = await verifyChecksum(bytes, file, cursor.checksum);
+  const reader = filter && !isCompressed(file.path) ? filteredOnHost(bytes, filter) : bytes;
+  const chunks = readAfter(reader, file, cursor, until);
+  for await (const records of readRecords(cursor.checksum ? summed(chunks, cursor) : chunks, cursor, skipsOf(range)))
+    yield { records, cursor: { ...cursor } };
+}
+
+/**
+ * For a scan, which reads thousands of files and goes on from none. It costs less to read the start of a line twice than
+ * to carry it over. The rest of a file is left to `readOn` after anything odd, such as a line longer than one read.
+ */
+async function* readOnce(bytes: ByteReader, file: FileInfo, range: ReadRange<JsonlCursor>): Batches {
+  const skips = skipsOf(range);
+  let offset = 0;
+  while (offset < file.size) {
+    const length = Math.min(bytes.readSize, file.size - offset);
+    const into = takeBuffer(length);
+    const [chunk] = await bytes.source.read([{ path: file.path, offset, length, into }]);
+    if (!Buffer.isBuffer(chunk) || chunk[0] !== OPENING_BRACE) break;
+    const lines = chunk.subarray(0, chunk.lastIndexOf(LF) + 1);
+    const records: StoredRecord[] = [];
+    parseLines({ offset, bytes: lines }, skips, records);
+    keepBuffer(into);
+    if (lines.length === 0) break;
+    offset += lines.length;
+    yield { records, cursor: { offset, lastBytes: '' } };
+  }
+  if (offset < file.size) yield* readOn(bytes, file, { ...range, after: { offset, lastBytes: '' } });
+}
+
+function skipsOf({ skips, filter }: ReadRange): Skips {
+  // Looking through a line for `unless` would cost as much as parsing it.
+  return filter && !filter.unless ? (opening) => filter.drop.test(opening) || !!skips?.(opening) : skips;
+}
 
 function filteredOnHost(bytes: ByteReader, filter: LineFilter): ByteReader {
   const { filters } = bytes.source;

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/store/lines.ts';
-import { readRecords } from '../../src/store/jsonl.ts';
+import { jsonl, readRecords } from '../../src/store/jsonl.ts';
+import { sourceWith } from '../support/fleet.ts';
 
 async function read(chunks, skips, cursor = { offset: 0, lastBytes: '' }) {
   const parsed = [];
@@ -69,5 +70,27 @@ test('any split into appends gives each record once', async () => {
       }
       expect(found).toEqual(written);
     }),
+  );
+});
+
+test('a final read gives the same records, in the same places, as one that can be gone on from', async () => {
+  const pieces = ['{"n":1}\n', '{"n":2}\r\n', '{"skip":{"é":3}}\n', '{"n":4}', '{"te', '\n', '\ufeff', '\0', '[5]\n'];
+  const text = fc
+    .array(fc.constantFrom(...pieces, ...pieces.slice(0, 3)), { maxLength: 12 })
+    .map((all) => all.join(''));
+  await fc.assert(
+    fc.asyncProperty(text, fc.integer({ min: 1, max: 60 }), async (content, readSize) => {
+      const source = sourceWith({ 'a.jsonl': content });
+      const [file] = await source.stat(['/home/user/a.jsonl']);
+      const recordsOf = async (isFinal) => {
+        const range = { isFinal, skips: (opening) => opening.startsWith('{"skip"') };
+        const found = [];
+        for await (const batch of jsonl.read({ source, readSize }, { id: 'a', file }, range))
+          found.push(...batch.records);
+        return found;
+      };
+      expect(await recordsOf(true)).toEqual(await recordsOf(false));
+    }),
+    { numRuns: 500 },
   );
 });
