@@ -9,6 +9,7 @@ import { dialogs, suspectDialog } from './dialogs.ts';
 import { sideFacts } from './facts.ts';
 import { home, identify } from './store.ts';
 import { isKnownType, read, skips, TOOL_RESULT_LINES } from './records/index.ts';
+import { plainUsage } from './records/plain-usage.ts';
 import { startState, type ClaudeState } from './records/state.ts';
 
 export const claude: Adapter<ClaudeState> = {
@@ -34,6 +35,7 @@ export const claude: Adapter<ClaudeState> = {
   skips,
   linesWithoutWords: TOOL_RESULT_LINES,
   linesWithoutUsage: TOOL_RESULT_LINES,
+  plainUsage,
   markOf({ type, uuid, isSidechain, timestamp }) {
     const isSaid = (type === 'user' || type === 'assistant') && !isSidechain;
     return isSaid && typeof uuid === 'string'

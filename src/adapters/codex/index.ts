@@ -10,6 +10,7 @@ import { HOOK_EVENTS } from './hooks.ts';
 import { program } from './program.ts';
 import { homeOf, identify, LOCKS, RULES } from './store.ts';
 import { skips, opensRollout, read } from './records/index.ts';
+import { plainUsage } from './records/plain-usage.ts';
 import { openRollout, type Rollout } from './records/state.ts';
 
 export const codex: Adapter<Rollout> = {
@@ -25,6 +26,7 @@ export const codex: Adapter<Rollout> = {
   skips,
   linesWithoutWords: LINES_WITHOUT_WORDS,
   linesWithoutUsage: LINES_WITHOUT_USAGE,
+  plainUsage,
   urgentRecords: /"type":"(task_|turn_|error)|request_(user_input|permissions)|_permissions\\*"?:|apply_patch/,
   sideFacts,
   observe: observeWith({ program, claims, activity, dialogs, suspectDialog }),

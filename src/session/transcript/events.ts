@@ -31,13 +31,18 @@ export interface RecordReader<State = unknown> {
    * `search` leaves them out, on a remote host with `awk`. So it must mean the same there: no `\d`, `(?:` or `{n}`.
    */
   linesWithoutWords?: RegExp;
-  /** The same, for all that `usage` can leave out of a transcript that is no fork or subagent, and asks no question. */
+  /** The same, for all that `usage` can leave out of a **plain** transcript: one that is no fork or subagent, and asks no question. */
   linesWithoutUsage?: RegExp;
+  /** Takes the place of `read` for the other lines of such a transcript, and does less. */
+  plainUsage?(state: State): PlainUsageReader;
   /** The subagents that only this transcript names, each with whether its tokens are in this one's totals already. */
   subagentsOf?(state: State): [id: string, isCounted: boolean][];
   /** A record's id and time, for a vendor whose forks can copy records and leave no other sign of it. */
   markOf?(record: Json): { id: string; at: number | undefined } | undefined;
 }
+
+/** Gives at least the `usage`, `limits` and `meta` events that `read` would, or `undefined` if it takes `read` to tell. */
+export type PlainUsageReader = (record: Json) => SessionEvent[] | undefined;
 
 /** What it takes to read one home's transcripts. */
 export interface ReadContext {

@@ -90,6 +90,7 @@ const REWRITES = {
     lines.toSpliced(to + 1, 0, ...lines.slice(Math.min(from, to), to + 1)),
   'a reply is written again with more output': (lines, from, to) =>
     lines.toSpliced(Math.max(from, to) + 1, 0, lines[from].replace('"output_tokens":10', '"output_tokens":25')),
+  'the branch changes': (lines, from) => lines.map((line, at) => (at < from ? line : line.replace('"main"', '"fix"'))),
   'a record loses its time': (lines, at) => lines.with(at, lines[at].replace('"timestamp"', '"time"')),
   'a record is from another session': (lines, at) =>
     lines.with(at, lines[at].replace(/"sessionId":"\d/, '"sessionId":"9')),
@@ -115,7 +116,19 @@ test('usage, on random transcripts whose records are repeated and changed', asyn
         expect(await resultsOf({ source }, { kind: 'usage' })).toEqual(expected);
       },
     ),
-    { numRuns: 400 },
+    {
+      numRuns: 400,
+      examples: [
+        [
+          claudeFile,
+          [[{ run: 'ls' }, null, 1]],
+          [
+            ['the branch changes', 1, 0],
+            ['a reply is written again with more output', 0, 1],
+          ],
+        ],
+      ],
+    },
   );
 });
 
@@ -125,6 +138,28 @@ test('a request with no time of its own is dated by the reply before it', async 
   const [{ result }] = Object.values(await resultsOf({ source }, { kind: 'usage' }));
   expect(result.minutes.map(([minute]) => minute)).toEqual([Math.floor(1.7e12 / 60_000)]);
 });
+
+test.each([claudeFile, codexFile])(
+  'usage reads a plain transcript without its calls, and one that asks in full',
+  async (write) => {
+    const callsRead = async (last) => {
+      const events = [];
+      const spied = adapters.map((adapter) => ({
+        ...adapter,
+        read: (...args) => adapter.read(...args).map((event) => (events.push(event), event)),
+      }));
+      const steps = [{ prompt: 'Go' }, { run: 'ls' }, last].map((one, order) => ({ ...one, at: 1.7e12 + order }));
+      const found = await resultsOf(
+        { source: sourceWith(write(uuidOf(1), steps)) },
+        { kind: 'usage' },
+        { adapters: spied },
+      );
+      expect(Object.values(found)[0].result.minutes[0][2]).toMatchObject({ input: 200, output: 20 });
+      return events.filter(({ kind }) => kind === 'call').length;
+    };
+    expect([await callsRead({ reply: 'Done' }), await callsRead({ ask: 'Which?' })]).toEqual([0, 2]);
+  },
+);
 
 test('on what the real agents wrote', async () => {
   const files = {};

@@ -3,6 +3,8 @@ import { asNumber, asObjects, asText, type Json } from '../../../store/json.ts';
 import { diffOf, lineRange, namedTool, questionsFrom, replaceAction, writeAction } from '../../shared/actions.ts';
 
 const MCP_TOOL = /^mcp__(.+?)__(.+)$/;
+/** Those whose action is a question or a proposal. */
+export const ASKING_TOOLS: ReadonlySet<unknown> = new Set(['AskUserQuestion', 'ExitPlanMode']);
 
 export function actionOf(name: string, input: Json, cwd: string | undefined): Action {
   const text = (field: string): string => asText(input[field]) ?? '';

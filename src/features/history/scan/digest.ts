@@ -42,26 +42,40 @@ export function digestOf<Result>(progress: ReadProgress, session: Digest['sessio
 export async function collectEvents<Result>(
   { context, transcript }: OpenTranscript,
   collector: EventCollector<Result>,
-  { filter, copied, stopsEarly }: { filter?: LineFilter; copied?: CopiedPrefix; stopsEarly?: () => boolean },
+  { filter, copied }: { filter?: LineFilter; copied?: CopiedPrefix },
 ): Promise<Digest<Result>> {
   const progress = { ...(await startProgress(context, transcript)), copied };
-  const session: Digest['session'] = { meta: {}, badLines: 0 };
-  let newMeta: Meta[] = [];
+  const builder = new DigestBuilder(collector);
+  for await (const events of readEvents({ ...context, filter, isFinal: true }, transcript, progress))
+    builder.add(events);
+  return builder.digest(progress);
+}
 
-  function take(event: SessionEvent): void {
-    collector.add(event);
-    if (event.kind === 'meta') newMeta.push(event);
-    else if (event.kind === 'damage') session.warning = event.warning ?? session.warning;
-    if (!collector.datedBy.has(event.kind) || event.inherited) return;
-    if (event.at !== undefined) session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
-    if (newMeta.length === 0) return;
-    for (const meta of newMeta) mergeMeta(session.meta, meta);
-    newMeta = [];
+/** Notes what every job needs to know of a session, and leaves the rest to the job's collector. */
+export class DigestBuilder<Result> {
+  readonly #collector: EventCollector<Result>;
+  readonly #session: Digest['session'] = { meta: {}, badLines: 0 };
+  #newMeta: Meta[] = [];
+
+  constructor(collector: EventCollector<Result>) {
+    this.#collector = collector;
   }
 
-  for await (const events of readEvents({ ...context, filter, isFinal: true }, transcript, progress)) {
-    events.forEach(take);
-    if (stopsEarly?.()) break;
+  add(events: readonly SessionEvent[]): void {
+    const session = this.#session;
+    for (const event of events) {
+      this.#collector.add(event);
+      if (event.kind === 'meta') this.#newMeta.push(event);
+      else if (event.kind === 'damage') session.warning = event.warning ?? session.warning;
+      if (!this.#collector.datedBy.has(event.kind) || event.inherited) continue;
+      if (event.at !== undefined) session.lastEventAt = Math.max(session.lastEventAt ?? 0, event.at);
+      if (this.#newMeta.length === 0) continue;
+      for (const meta of this.#newMeta) mergeMeta(session.meta, meta);
+      this.#newMeta = [];
+    }
   }
-  return digestOf(progress, session, collector.result(progress.state));
+
+  digest(progress: ReadProgress): Digest<Result> {
+    return digestOf(progress, this.#session, this.#collector.result(progress.state));
+  }
 }

@@ -1,9 +1,11 @@
 import type { OpenTranscript } from '../../../adapters/named-file.ts';
 import type { EventOf, SessionEvent, Tokens } from '../../../session/events.ts';
 import { priceOf } from '../../../session/pricing/cost.ts';
+import { startProgress } from '../../../session/transcript/events.ts';
 import { addTokens } from '../../../session/usage.ts';
 import { type OpenWait, trackWait, type Wait } from '../../../session/waits.ts';
-import { collectEvents, type Digester } from '../scan/digest.ts';
+import { CutShort, type StoredRecord } from '../../../store/store.ts';
+import { collectEvents, type Digest, DigestBuilder, type Digester } from '../scan/digest.ts';
 
 export const MINUTE_MS = 60_000;
 
@@ -23,20 +25,39 @@ export interface UsageDigest {
   subagents?: [id: string, isCounted: boolean][];
 }
 
-/** Most of a transcript holds no usage and is left undecoded, unless it turns out to be one that needs every line. */
-export const digestUsage: Digester<UsageDigest> = async (file, { copied } = { copied: undefined }) => {
-  const drop = file.context.reader.linesWithoutUsage;
-  if (drop) {
-    const collector = new UsageCollector(file);
-    const digest = await collectEvents(file, collector, {
-      copied,
-      filter: { drop },
-      stopsEarly: () => collector.needsEveryLine,
-    });
-    if (!collector.needsEveryLine) return digest;
+export const digestUsage: Digester<UsageDigest> = async (file, { copied } = { copied: undefined }) =>
+  (copied ? undefined : await digestPlain(file)) ?? collectEvents(file, new UsageCollector(file), { copied });
+
+/** Most of a transcript holds no usage, and is left undecoded. `undefined` if it proves to be one that needs every line. */
+async function digestPlain(file: OpenTranscript): Promise<Digest<UsageDigest> | undefined> {
+  const { context, transcript } = file;
+  const { reader, store } = context;
+  if (!reader.plainUsage || !reader.linesWithoutUsage) return undefined;
+  const progress = await startProgress(context, transcript);
+  const read = reader.plainUsage(progress.state);
+  const collector = new UsageCollector(file);
+  const builder = new DigestBuilder(collector);
+
+  /** Returns whether the transcript is still plain. */
+  function add({ record, damage }: StoredRecord): boolean {
+    if (damage) builder.add([{ kind: 'damage', ...damage }]);
+    if (!record) return true;
+    progress.firstRecord ??= reader.markOf?.(record)?.id;
+    const events = read(record);
+    if (events) builder.add(events);
+    return events !== undefined && !collector.needsEveryLine;
   }
-  return collectEvents(file, new UsageCollector(file), { copied });
-};
+
+  try {
+    const range = { skips: reader.skips, filter: { drop: reader.linesWithoutUsage }, isFinal: true };
+    for await (const { records } of store.read(transcript, range)) if (!records.every(add)) return undefined;
+  } catch (error) {
+    // A cut archive, or a record that overflows the stack. The usual reading keeps the rest of either.
+    if (error instanceof CutShort || error instanceof RangeError) return undefined;
+    throw error;
+  }
+  return builder.digest(progress);
+}
 
 /** Adds up one transcript's requests and waits as its events go by. */
 class UsageCollector {
