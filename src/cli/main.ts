@@ -29,7 +29,12 @@ let signalled: Promise<NodeJS.Signals> | undefined;
 
 function interrupted(): Promise<NodeJS.Signals> {
   return (signalled = new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, resolve);
+    const onFirst = (signal: NodeJS.Signals): void => {
+      resolve(signal);
+      // Not at once: `signal-exit` hears the same signal, and kills the process if it finds no other listener.
+      process.nextTick(() => process.off(signal, onFirst));
+    };
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, onFirst);
     // A second interrupt is a person insisting, but one hang-up can be signalled twice.
     process.on('SIGHUP', resolve);
   }));

@@ -101,6 +101,17 @@ test('--json --follow prints each row, then only those that change, and ends cle
   expect(rows('quiet')).toHaveLength(1);
 });
 
+test('--json --follow also ends cleanly while a notice command is running', async () => {
+  const world = createWorld();
+  const agent = world.agent('busy');
+  const follower = world.start(['--json', '--follow', '--notify-command', 'touch "$HOME/ran"; sleep 600']);
+  await expect.poll(() => follower.lines().length, SOON).toBe(1);
+  agent.ask('make');
+  await expect.poll(() => existsSync(join(world.home, 'ran')), SOON).toBe(true);
+  follower.child.kill('SIGTERM');
+  expect((await follower.ended).status).toBe(0);
+});
+
 test('serve prints a URL that gives the --json array, and says so if its port is taken', async () => {
   const world = createWorld();
   world.agent('one').ask('make');
