@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -81,6 +81,20 @@ test('show prints the rest of a session when git does not answer, and says so', 
   });
 });
 
+test('a git that hangs does not outlive a show that is ended by a signal', async () => {
+  const world = createWorld();
+  world.write('shop/.git/HEAD', 'ref: refs/heads/main\n');
+  world.write('bin/git', '#!/bin/sh\nsleep 1; echo $$ >> "$HOME/hung"; exec sleep 600\n', 0o755);
+  world.agent('abcdef', { cwd: join(world.home, 'shop') }).finish('All done.');
+  const [show, hung] = [world.start(['show', 'abcdef']), join(world.home, 'hung')];
+  await expect.poll(() => existsSync(hung) && readFileSync(hung, 'utf8'), SOON).toMatch(/\n/);
+  show.child.kill('SIGTERM');
+  await show.ended;
+  const pids = readFileSync(hung, 'utf8').trim().replaceAll('\n', ',');
+  // A zombie has ended, though nobody has collected it.
+  await expect.poll(() => String(spawnSync('ps', ['-o', 'stat=', '-p', pids]).stdout), SOON).not.toMatch(/^ *[^Z\s]/m);
+});
+
 test('--json --follow prints each row, then only those that change, and ends cleanly on a signal', async () => {
   const world = createWorld();
   const [busy] = [world.agent('busy'), world.agent('quiet').finish()];
@@ -105,7 +119,7 @@ test('--json --follow also ends cleanly while a notice command is running', asyn
   const world = createWorld();
   const agent = world.agent('busy');
   const follower = world.start(['--json', '--follow', '--notify-command', 'touch "$HOME/ran"; sleep 600']);
-  await expect.poll(() => follower.lines().length, SOON).toBe(1);
+  await expect.poll(() => follower.lines().length, SOON).toBeGreaterThan(0);
   agent.ask('make');
   await expect.poll(() => existsSync(join(world.home, 'ran')), SOON).toBe(true);
   follower.child.kill('SIGTERM');

@@ -1,8 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { onExit } from 'signal-exit';
 import { quoteArgv } from '../../../shell/quote.ts';
 import { KILL_FUNCTIONS } from '../kill.ts';
 import { CANNOT_RUN, KILLED, MISSING_PROGRAM, type CommandResult, type Machine } from '../source.ts';
+
+/** Only a command that has run for this long is ended with us. Others end by themselves, and catching signals has a cost. */
+const MAY_HANG_AFTER_MS = 250;
 
 /**
  * Runs commands one after another through one small `sh`, which ends when this process does. Node starts a child by
@@ -44,6 +48,8 @@ export class CommandRunner {
       const finish = (status: number, stdout: string): void => {
         this.#runningPid = undefined;
         clearTimeout(timer);
+        clearTimeout(hangTimer);
+        stopCatchingExit?.();
         shell.stdout.removeAllListeners('data');
         shell.stderr.removeAllListeners('data');
         shell.off('exit', abandon);
@@ -54,6 +60,8 @@ export class CommandRunner {
         finish(KILLED, output);
       };
       const timer = setTimeout(abandon, this.#timeoutMs);
+      let stopCatchingExit: (() => void) | undefined;
+      const hangTimer = setTimeout(() => (stopCatchingExit = onExit(() => this.close())), MAY_HANG_AFTER_MS);
       shell.once('exit', abandon);
       shell.stderr.on('data', (text: string) => (this.#runningPid = text.match(/^\d+$/gm)?.at(-1) ?? this.#runningPid));
       shell.stdout.on('data', (text: string) => {
