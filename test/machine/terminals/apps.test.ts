@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createInspector } from '../../../src/machine/processes/index.ts';
 import { localSource } from '../../../src/machine/source/local.ts';
+import { KILLED } from '../../../src/machine/source/source.ts';
 import { locateInApp } from '../../../src/machine/terminals/apps/index.ts';
 import { createWorld, eventually, SOON } from '../../cli/world.ts';
 import { lacks } from '../../support/sshd.mjs';
@@ -144,6 +145,15 @@ describe('by its documented commands', () => {
   ])('%s finds the pane', async (name, env, owner, answer, title, focus) => {
     const { app, pane } = await locate(env, owner, answer);
     expect([app, pane.title, pane.focusCommand.join(' ')]).toEqual([name, title, expect.stringMatching(focus)]);
+  });
+
+  test('a terminal that does not answer is said not to', async () => {
+    const source = { runSlow: async () => ({ status: KILLED, stdout: '' }) };
+    const processes = [{ pid: 10, parentPid: 1, argv: ['wezterm-gui'] }, shell, agent];
+    expect(await locateInApp(agent, { env: { WEZTERM_PANE: '1' } }, processes, source)).toEqual({
+      app: 'WezTerm',
+      remedy: 'try again once WezTerm answers, or put wezterm on the PATH',
+    });
   });
 
   test.each([

@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import { withAncestors, type Process, type ProcessDetails } from '../../processes/system.ts';
-import type { Source } from '../../source/source.ts';
+import { KILLED, type Source } from '../../source/source.ts';
 import type { AppPane } from './app.ts';
 import { appleTerminal, ghostty, iterm } from './apple.ts';
 import { kitty } from './kitty.ts';
@@ -30,8 +30,17 @@ export async function locateInApp(
   const lineage = end < 0 ? ancestry : ancestry.slice(0, end);
   const named = APPS.filter((app) => app.isNamedIn(env));
   for (const app of named) {
-    const pane = await app.find({ env, lineage, processes, run: (command) => outputOf(source, command) });
+    let isSilent = false;
+    const run = async (command: readonly string[]): Promise<string | undefined> => {
+      const { status, stdout } = await source.runSlow(command);
+      isSilent ||= status === KILLED;
+      return status === 0 ? stdout : undefined;
+    };
+    const pane = await app.find({ env, lineage, processes, run });
     if (pane) return { app: app.name, pane };
+    // A Mac holds the call while it asks for permission, so the usual remedy may still be the right one.
+    const remedy = [`try again once ${app.name} answers`, ...(app.remedy ? [app.remedy] : [])].join(', or ');
+    if (isSilent) return { app: app.name, remedy };
   }
   // An editor started from a terminal inherits that one's variables, but sets this itself.
   if (env.TERM_PROGRAM === 'vscode') return { app: 'VS Code' };
