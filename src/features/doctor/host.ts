@@ -95,6 +95,13 @@ async function locks({ inspector }: ReachedHost): Promise<Finding> {
 async function tmux({ spec, inspector }: ReachedHost): Promise<Finding> {
   const [[version], panes] = await Promise.all([spec.source.run([['tmux', '-V']]), inspector.panes()]);
   const servers = new Set(panes.map(({ socket }) => socket)).size;
+  const silent = inspector.silentServers();
+  if (silent.length > 0)
+    return {
+      topic: 'tmux',
+      text: `no answer on ${silent.join(' or ')}, so the sessions there have no pane`,
+      advice: 'That server is stopped or very busy. If ps shows it in state T, kill -CONT with its pid resumes it.',
+    };
   if (version?.status === 0)
     return {
       topic: 'tmux',

@@ -110,6 +110,10 @@ class HostInspector implements Inspector {
     return this.#panes.get('all', async () => this.#terminal.panes(await this.processes()));
   }
 
+  silentServers(): string[] {
+    return this.#terminal.silentServers();
+  }
+
   paneText(pane: Pane): Promise<string | undefined> {
     return this.#paneTexts.get(`${pane.id} ${pane.socket}`, () => this.#terminal.text(pane));
   }

@@ -20,6 +20,8 @@ export interface Inspector {
   lockHolders(files: readonly FileInfo[], question?: LockQuestion): Promise<Map<string, number> | undefined>;
   /** The panes of all this user's tmux servers. It spawns, so ask only when some agent is alive. */
   panes(): Promise<Pane[]>;
+  /** The sockets of the tmux servers that `panes` left out, since they did not answer. */
+  silentServers(): string[];
   /** What a pane shows now: the last resort, for a session in doubt. */
   paneText(pane: Pane): Promise<string | undefined>;
   /** An agent's own pane in another terminal: dearer still. `sign` is whatever else is known of the agent. */

@@ -7,6 +7,8 @@ import type { UserTerminal } from './user-terminal.ts';
 export interface Terminal {
   /** Its panes, each with its title. `processes` are the user's, where they can be seen. */
   panes(processes: readonly Process[] | undefined): Promise<Pane[]>;
+  /** The sockets of the servers that `panes` left out, since they did not answer. */
+  silentServers(): string[];
   /** What a pane shows now. */
   text(pane: PaneAddress): Promise<string | undefined>;
 }

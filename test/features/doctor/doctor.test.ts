@@ -15,7 +15,7 @@ import { hookCommand } from '../../../src/features/hooks/command.ts';
 import { withHooks } from '../../../src/features/hooks/settings.ts';
 import { simulate } from '../../../src/machine/processes/simulate.ts';
 import { MemorySource } from '../../../src/machine/source/memory.ts';
-import { Unreachable } from '../../../src/machine/source/source.ts';
+import { KILLED, Unreachable } from '../../../src/machine/source/source.ts';
 import { sshTransport } from '../../../src/machine/transports/ssh.ts';
 import { jsonLines, optionsFor, sourceWith } from '../../support/fleet.ts';
 
@@ -85,6 +85,16 @@ test('hidden processes, locks and tmux are each a gap, and so is a session that 
   const report = await reportOn(sourceWith({ [TRANSCRIPT]: jsonLines([prompt]) }));
   expect(report.match(/(?<=^! )\w+/gm)).toEqual(['processes', 'locks', 'tmux', 'unseen']);
   expect(report.match(/→/g)).toHaveLength(4);
+});
+
+test('a tmux server that does not answer is named', async () => {
+  const source = sourceWith({});
+  await simulate(source, { now: Date.now(), processes: [], panes: [{ id: '%1', tty: '/dev/pts/1' }] });
+  const run = source.run.bind(source);
+  source.run = async (commands) =>
+    commands[0].includes('list-panes') ? [{ status: KILLED, stdout: '' }] : run(commands);
+  source.runSlow = () => new Promise(() => {});
+  expect(await reportOn(source)).toMatch(/! tmux +no answer on \/tmp\/tmux-1000\/default, /);
 });
 
 test('a running agent whose home is not watched is pointed out', async () => {

@@ -87,7 +87,7 @@ export function tmux(
     else silent.delete(server.socket);
   }
 
-  return { panes, text };
+  return { panes, text, silentServers: () => [...silent.keys()] };
 }
 
 /** A server keeps the arguments of the client that started it. */
