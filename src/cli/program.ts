@@ -29,7 +29,7 @@ export async function runProgram(args: readonly string[], io: ProcessIo): Promis
   return handler(context, operands);
 }
 
-/** Only the command that the first word names is defined, unless the help lists them all, or one follows `--`. */
+/** Defines only the command that the first word names. The help lists them all, and any of them may follow a `--`. */
 function buildProgram({ stdout }: ProcessIo, words: readonly string[], choose: Choose): Command {
   const program = new Command('fleetwatch')
     .version(version, '-V, --version', 'print the version')

@@ -27,7 +27,7 @@ export interface FollowOptions {
   /** Absent for a single look, which reads everything whole at once. */
   historyQueue: HistoryQueue | undefined;
   /** Only for a single look that needs nothing but rows. */
-  rows: TranscriptCache<FoldedTranscript> | undefined;
+  rowCache: TranscriptCache<FoldedTranscript> | undefined;
   /** The size beyond which a check for edits costs no more. */
   checkedBytes: number;
 }
@@ -47,8 +47,8 @@ export class Follower {
   #history: FoldedTranscript | undefined;
   /** Not shown, but gone on from once the transcript can be read again. */
   #beforeFailure: FoldedTranscript | undefined;
-  /** The fold without its detail that `rows` held, if any. */
-  #row: FoldedTranscript | undefined;
+  /** What the row cache gave, so that it is not written back. */
+  #cachedRow: FoldedTranscript | undefined;
   #reading: Promise<void> | undefined;
   #tornSince: number | undefined;
   #verifyAt: number | undefined;
@@ -96,8 +96,8 @@ export class Follower {
   save(): void {
     const whole = this.phase === 'complete' ? this.folded : this.#history;
     if (!whole || this.#reading) return;
-    const isNewRow = whole !== this.#row && isCurrent(whole, this.transcript) && !whole.lacksBase;
-    if (isNewRow) this.#options.rows?.set(this.transcript, withoutDetail(whole));
+    const isNewRow = whole !== this.#cachedRow && isCurrent(whole, this.transcript) && !whole.lacksBase;
+    if (isNewRow) this.#options.rowCache?.set(this.transcript, withoutDetail(whole));
     if (!this.#isSaved) this.#options.checkpoints?.save(this.transcript, whole);
     this.#isSaved = true;
   }
@@ -107,9 +107,12 @@ export class Follower {
   }
 
   async #advance(): Promise<void> {
-    const [context, { transcript }, { checkpoints, historyQueue, rows }] = [this.#context, this, this.#options];
+    const [context, { transcript }, { checkpoints, historyQueue, rowCache }] = [this.#context, this, this.#options];
     const earlier =
-      this.folded ?? this.#beforeFailure ?? (this.#row = rows?.get(transcript)) ?? checkpoints?.load(transcript);
+      this.folded ??
+      this.#beforeFailure ??
+      (this.#cachedRow = rowCache?.get(transcript)) ??
+      checkpoints?.load(transcript);
     this.#isSaved &&= earlier !== undefined && isCurrent(earlier, transcript) && basesHold(context, earlier);
     if (!historyQueue) return this.#show(await foldWhole(context, transcript, earlier), 'complete');
 

@@ -213,7 +213,7 @@ export class AgentHome {
       follower.stop();
       follower.save();
     }
-    this.#options.rows?.save(followers.map(({ transcript }) => transcript));
+    this.#options.rowCache?.save(followers.map(({ transcript }) => transcript));
   }
 
   #matcher({ from, pinned, included }: SessionFilter): (transcript: Transcript) => boolean {

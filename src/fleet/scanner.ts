@@ -60,9 +60,11 @@ export class HostScanner {
     const following = { checkpoints, historyQueue, checkedBytes: checkedBytes({ isRemote }) };
     this.#openHome = ({ adapter, path, moved }) => {
       // A look at all of history must not leave thousands of rows for each `status` to read.
-      const rows = options.rowsOnly ? checkpoints?.rows(`${adapter.vendor} ${path} ${options.since}`) : undefined;
+      const rowCache = options.rowsOnly
+        ? checkpoints?.rowCache(`${adapter.vendor} ${path} ${options.since}`)
+        : undefined;
       const storeContext = { home: path, moved, source, readSize, isRemote, cache: this.#hostCache };
-      return new AgentHome(adapter, storeContext, { ...following, rows });
+      return new AgentHome(adapter, storeContext, { ...following, rowCache });
     };
     this.#addHomes(homesOn(host, machine, options.adapters));
     this.#hooksFolder = hooksFolderOn(host, machine);

@@ -38,7 +38,11 @@ type Batches = AsyncGenerator<RecordBatch<JsonlCursor>>;
 export const jsonl: FileFormat<JsonlCursor> = {
   read(bytes, { file }, range) {
     const isWhole = range.isFinal && !range.after && range.until === undefined;
-    return (isWhole && !bytes.isRemote && !isCompressed(file.path) ? readOnce : readOn)(bytes, file, range);
+    return (isWhole && !bytes.isRemote && !isCompressed(file.path) ? readForHistory : readFromCursor)(
+      bytes,
+      file,
+      range,
+    );
   },
 
   rangeAround: (_transcript, { offset, length }) => ({
@@ -57,7 +61,7 @@ export const jsonl: FileFormat<JsonlCursor> = {
 };
 
 /** Reads from a cursor, and leaves one from which a later version of the file can be read on. */
-async function* readOn(bytes: ByteReader, file: FileInfo, range: ReadRange<JsonlCursor>): Batches {
+async function* readFromCursor(bytes: ByteReader, file: FileInfo, range: ReadRange<JsonlCursor>): Batches {
   const { after, until, verify, filter, isFinal } = range;
   if (after?.file && !mayBeAppendedTo(after.file, file, after.checksum)) throw new Rewritten();
   // A spread would give each file's cursor another shape in V8, and the loop over lines would be compiled again for each.
@@ -74,10 +78,10 @@ async function* readOn(bytes: ByteReader, file: FileInfo, range: ReadRange<Jsonl
 }
 
 /**
- * For a scan, which reads thousands of files and goes on from none. It costs less to read the start of a line twice than
- * to carry it over. The rest of a file is left to `readOn` after anything odd, such as a line longer than one read.
+ * For `audit`, `search` and `usage`, which read thousands of files and go on from none. It costs less to read the start of
+ * a line twice than to carry it over. After anything odd, such as a line longer than one read, `readFromCursor` takes over.
  */
-async function* readOnce(bytes: ByteReader, file: FileInfo, range: ReadRange<JsonlCursor>): Batches {
+async function* readForHistory(bytes: ByteReader, file: FileInfo, range: ReadRange<JsonlCursor>): Batches {
   const skips = skipsOf(range);
   let offset = 0;
   while (offset < file.size) {
@@ -93,7 +97,7 @@ async function* readOnce(bytes: ByteReader, file: FileInfo, range: ReadRange<Jso
     offset += lines.length;
     yield { records, cursor: { offset, lastBytes: '' } };
   }
-  if (offset < file.size) yield* readOn(bytes, file, { ...range, after: { offset, lastBytes: '' } });
+  if (offset < file.size) yield* readFromCursor(bytes, file, { ...range, after: { offset, lastBytes: '' } });
 }
 
 function skipsOf({ skips, filter }: ReadRange): Skips {

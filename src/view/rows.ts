@@ -101,7 +101,7 @@ function underHeadings(rows: readonly ListRow[]): ListRow[] {
   return ([] as ListRow[]).concat(...byHeading.values());
 }
 
-/** A name must differ from those of all the other sessions, which takes a pass over them. */
+/** A row without its name, which takes a pass over all sessions to choose. */
 export function unnamedRow(state: SessionState, isNew: boolean, triaged: Triaged): Omit<ListRow, 'name'> {
   const [alarm] = triaged.alarms;
   const plain = triaged.snoozedUntil && !state.stale ? 'snoozed' : displayStateOf(state, isNew);

@@ -30,7 +30,7 @@ export class Checkpoints {
   }
 
   /** One file for the folds of many sessions, each `withoutDetail`. `name` says which sessions. */
-  rows(name: string): TranscriptCache<FoldedTranscript> {
+  rowCache(name: string): TranscriptCache<FoldedTranscript> {
     return new TranscriptCache(this.#cache, `${this.#namespace}\n${name}\nrows`);
   }
 

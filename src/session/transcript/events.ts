@@ -41,7 +41,7 @@ export interface RecordReader<State = unknown> {
   markOf?(record: Json): { id: string; at: number | undefined } | undefined;
 }
 
-/** Gives at least the `usage`, `limits` and `meta` events that `read` would, or `undefined` if it takes `read` to tell. */
+/** Gives at least the `usage`, `limits` and `meta` events that `read` would, or else `undefined`, and `read` starts over. */
 export type PlainUsageReader = (record: Json) => SessionEvent[] | undefined;
 
 /** What it takes to read one home's transcripts. */

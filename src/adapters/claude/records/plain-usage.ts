@@ -19,6 +19,7 @@ export function plainUsage(state: ClaudeState): PlainUsageReader {
     if (isReply && (!id || !model || asList(content).some(asksUser))) return undefined;
 
     const events = readEnvelope(record, state, undefined);
+    // As an aside it gives the same tokens, and leaves out the size of the context, which `usage` does not need.
     if (isReply) events.push(...readUsage(record, state, 'aside'));
     // Only `read` knows which parts of a record that is written again count.
     if (events.length > 0 && uuids.has(record.uuid)) return undefined;
