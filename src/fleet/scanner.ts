@@ -58,11 +58,11 @@ export class HostScanner {
     const isRemote = transport !== undefined;
     this.#unopened = new OpenQueue({ isRemote, isWatching: historyQueue !== undefined });
     const following = { checkpoints, historyQueue, checkedBytes: checkedBytes({ isRemote }) };
+    // A look at all of history must not leave thousands of rows for each `status` to read. Nor may a script that works
+    // out its `--since` make a new file at each run.
+    const span = Math.ceil(Math.log2(options.since));
     this.#openHome = ({ adapter, path, moved }) => {
-      // A look at all of history must not leave thousands of rows for each `status` to read.
-      const rowCache = options.rowsOnly
-        ? checkpoints?.rowCache(`${adapter.vendor} ${path} ${options.since}`)
-        : undefined;
+      const rowCache = options.rowsOnly ? checkpoints?.rowCache(`${adapter.vendor} ${path} ${span}`) : undefined;
       const storeContext = { home: path, moved, source, readSize, isRemote, cache: this.#hostCache };
       return new AgentHome(adapter, storeContext, { ...following, rowCache });
     };

@@ -202,3 +202,11 @@ test('a run for rows alone costs the drill-in nothing', async () => {
   expect(kept.session).toEqual(read.session);
   expect(kept.session.reads.files).toHaveLength(67);
 });
+
+test('a --since that is a little longer at each run adds no files', async () => {
+  const source = sourceWith({});
+  source.write(PATH, text('One'), 1000);
+  for (const since of [5000, 5005, 5010])
+    await rowsOn(source, { adapters: [plainAgent()], cacheFolder, rowsOnly: true, since, now: () => 2000 });
+  expect(saved()).toHaveLength(2);
+});
