@@ -96,9 +96,12 @@ export class Follower {
   save(): void {
     const whole = this.phase === 'complete' ? this.folded : this.#history;
     if (!whole || this.#reading) return;
-    const isNewRow = whole !== this.#cachedRow && isCurrent(whole, this.transcript) && !whole.lacksBase;
-    if (isNewRow) this.#options.rowCache?.set(this.transcript, withoutDetail(whole));
-    if (!this.#isSaved) this.#options.checkpoints?.save(this.transcript, whole);
+    const { rowCache, checkpoints } = this.#options;
+    // These depend on other transcripts too. Copies must all come from checkpoints, which every command keeps in step.
+    if (whole.lacksBase || whole.copied) rowCache?.delete(this.transcript);
+    else if (whole !== this.#cachedRow && isCurrent(whole, this.transcript))
+      rowCache?.set(this.transcript, withoutDetail(whole));
+    if (!this.#isSaved) checkpoints?.save(this.transcript, whole);
     this.#isSaved = true;
   }
 

@@ -31,6 +31,10 @@ export class TranscriptCache<Value> {
     this.#hasChanged = true;
   }
 
+  delete(transcript: Transcript): void {
+    if (this.#values.delete(fingerprint(transcript))) this.#hasChanged = true;
+  }
+
   /** Only the values of these transcripts, as they are now, are kept. */
   save(transcripts: readonly Transcript[]): void {
     if (!this.#hasChanged) return;

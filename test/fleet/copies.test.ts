@@ -88,3 +88,26 @@ test('a fork that was first seen half written is compared again', async () => {
     .poll(() => inputs(toRows(fleet.state().sessions)), { timeout: 20_000 })
     .toEqual({ parent: 200, fork: 100 });
 });
+
+test('a look for rows alone follows what another command has since found out about two copies', async () => {
+  const cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'));
+  onTestFinished(() => rmSync(cacheFolder, { recursive: true }));
+  const source = store({ a: [1], b: [1] });
+  await rowsOn(source, { cacheFolder, rowsOnly: true });
+  source.append(`/home/user/${pathOf('a')}`, transcript('a', [2]));
+  await rowsOn(source, { cacheFolder });
+  expect(inputs(await rowsOn(source, { cacheFolder, rowsOnly: true }))).toEqual({ a: 100, b: 100 });
+});
+
+test('a session that has gained a copy is compared with it only once, for rows too', async () => {
+  const cacheFolder = mkdtempSync(join(tmpdir(), 'fleetwatch-cache-'));
+  onTestFinished(() => rmSync(cacheFolder, { recursive: true }));
+  const source = store({ parent: [1] });
+  const look = () => rowsOn(source, { cacheFolder, rowsOnly: true });
+  await look();
+  source.write(`/home/user/${pathOf('fork')}`, transcript('fork', [1, 2]));
+  await look();
+  const read = vi.spyOn(source, 'read');
+  expect(inputs(await look())).toEqual({ parent: 100, fork: 100 });
+  expect(read.mock.calls.flat(2).filter(({ path }) => path.includes('/projects/'))).toEqual([]);
+});
