@@ -65,7 +65,9 @@ function define(command: Command, spec: CommandSpec, choose: Choose): void {
 
 /** Moves the command's name to the front, so that its flags may stand on either side of it. */
 function commandFirst(args: readonly string[]): string[] {
-  const options = (): Option[] => [rootCommand, ...Object.values(commands)].flatMap((spec) => spec.options?.() ?? []);
+  let built: Option[] | undefined;
+  const options = (): Option[] =>
+    (built ??= [rootCommand, ...Object.values(commands)].flatMap((spec) => spec.options?.() ?? []));
   const takesValue = (arg?: string): boolean =>
     arg !== undefined && options().some(({ required, long, short }) => required && (arg === long || arg === short));
   const at = args.findIndex((arg, index) => arg === '--' || !(arg.startsWith('-') || takesValue(args[index - 1])));
