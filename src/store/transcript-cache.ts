@@ -6,13 +6,13 @@ import type { Transcript } from './store.ts';
  * share one cache file, since opening a file for each would be most of the cost of reading them.
  */
 export class TranscriptCache<Value> {
-  readonly #cache: Pick<Cache, 'read' | 'write'>;
+  readonly #cache: Cache;
   readonly #key: string;
   /** As JSON, by the fingerprint of the transcript. */
   readonly #values = new Map<string, string>();
   #hasChanged = false;
 
-  constructor(cache: Pick<Cache, 'read' | 'write'>, key: string) {
+  constructor(cache: Cache, key: string) {
     this.#cache = cache;
     this.#key = key;
     for (const line of cache.read(this.#key)?.toString().split('\n') ?? []) {
