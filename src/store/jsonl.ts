@@ -38,11 +38,8 @@ type Batches = AsyncGenerator<RecordBatch<JsonlCursor>>;
 export const jsonl: FileFormat<JsonlCursor> = {
   read(bytes, { file }, range) {
     const isWhole = range.isFinal && !range.after && range.until === undefined;
-    return (isWhole && !bytes.isRemote && !isCompressed(file.path) ? readForHistory : readFromCursor)(
-      bytes,
-      file,
-      range,
-    );
+    if (isWhole && !bytes.isRemote && !isCompressed(file.path)) return readForHistory(bytes, file, range);
+    return readFromCursor(bytes, file, range);
   },
 
   rangeAround: (_transcript, { offset, length }) => ({
